@@ -1,0 +1,26 @@
+#!/bin/sh
+# Lint, types and tests. Installs what they need into .venv and .tools, and nowhere else.
+# Arguments go to pytest.
+set -eu
+cd "$(dirname "$0")/.."
+
+if command -v uv >/dev/null 2>&1; then
+  uv=uv
+  [ -d .venv ] || uv venv --quiet --python '>=3.10' .venv
+else
+  uv=.venv/bin/uv
+  [ -x "$uv" ] || { python3 -m venv .venv && .venv/bin/pip install --quiet uv; }
+fi
+"$uv" pip install --quiet --python .venv --requirement requirements-dev.txt --editable .
+.venv/bin/python scripts/install_tools.py
+
+.venv/bin/python scripts/lint.py
+.tools/bin/shellcheck --shell=sh bootstrap.sh scripts/*.sh .ci/run template/.claude/hooks/agent_kit/*.sh
+.venv/bin/mypy
+
+# Users' hooks may run on the oldest Python the runtime supports.
+[ -d .tools/py39 ] || "$uv" venv --quiet --python .tools/bin/python3.9 .tools/py39
+"$uv" pip install --quiet --python .tools/py39 'pytest==8.4.*' 'pytest-xdist==3.8.*'
+[ $# -gt 0 ] || .tools/py39/bin/python -m pytest --quiet --numprocesses auto tests/runtime
+
+.venv/bin/python -m pytest --quiet --numprocesses auto "$@"

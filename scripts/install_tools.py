@@ -1,0 +1,35 @@
+"""Install the programs that the tests need and PyPI does not have into .tools."""
+
+import asyncio
+import os
+import subprocess
+from pathlib import Path
+
+import rattler
+
+TOOLS = Path(__file__).resolve().parent.parent / ".tools"
+CONDA = ["python=3.9", "powershell=7", "shellcheck=0.11", "nodejs=22"]
+NPM = ["prettier@3"]
+
+
+async def install_conda() -> None:
+    machine = rattler.VirtualPackage.detect()
+    records = await rattler.solve(["conda-forge"], CONDA, virtual_packages=machine)
+    await rattler.install(records, TOOLS, show_progress=False)
+
+
+def main() -> None:
+    stamp, wanted = TOOLS / "installed.txt", " ".join(CONDA + NPM)
+    if stamp.exists() and stamp.read_text() == wanted:
+        return
+    asyncio.run(install_conda())
+    path = f"{TOOLS / 'bin'}{os.pathsep}{os.environ['PATH']}"
+    npm = ["npm", "install", "--silent", "--no-audit", "--prefix", str(TOOLS / "js"), *NPM]
+    subprocess.run(npm, check=True, env={**os.environ, "PATH": path})
+    stamp.write_text(wanted)
+
+
+if __name__ == "__main__":
+    main()
+    # rattler's threads can crash the interpreter while it shuts down.
+    os._exit(0)

@@ -1,0 +1,1 @@
+"""Installs the kit into a repository and keeps it up to date."""
