@@ -1,1 +1,28 @@
+_min_copier_version: "9.19"
+_kit_version: "0.1.0"
 _subdirectory: template
+# A template in a subfolder gets no default exclusions.
+_exclude: [__pycache__, "*.py[co]", .DS_Store]
+_envops:
+  keep_trailing_newline: true
+  undefined: jinja2.StrictUndefined
+
+project_name:
+  type: str
+  help: The project's name
+  default: this project
+
+stack:
+  type: str
+  help: Its language and tools
+  default: ""
+
+test_command:
+  type: str
+  help: The command that runs its tests (empty, and the kit finds the runner)
+  default: ""
+
+protected:
+  type: json
+  help: Paths or globs that the agent may read but not change
+  default: ["data/"]

@@ -12,10 +12,11 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 HEADER = "# fmt: off\n# flake8: noqa  # isort: skip_file  # pylint: skip-file\n"
+BLANKED = "# The header was here.\n# Two lines, so that line numbers hold.\n"
 
 
 def ruff(folder: Path, fix: bool) -> bool:
-    steps = [["check", "--fix"], ["format"]] if fix else [["check"], ["format", "--check"]]
+    steps = [["format"], ["check", "--fix"]] if fix else [["check"], ["format", "--check"]]
     command = [sys.executable, "-m", "ruff", "--quiet"]
     return not sum(subprocess.call(command + step, cwd=folder) for step in steps)
 
@@ -27,10 +28,10 @@ def ruff_runtime(fix: bool) -> bool:
         shutil.copy(ROOT / "pyproject.toml", copy)
         for file in files:
             (copy / file).parent.mkdir(parents=True, exist_ok=True)
-            (copy / file).write_text((ROOT / file).read_text().removeprefix(HEADER))
+            (copy / file).write_text(BLANKED + (ROOT / file).read_text().removeprefix(HEADER))
         passed = ruff(copy, fix)
         for file in files:
-            wanted = HEADER + (copy / file).read_text()
+            wanted = HEADER + (copy / file).read_text().removeprefix(BLANKED)
             if (ROOT / file).read_text() == wanted:
                 continue
             if fix:

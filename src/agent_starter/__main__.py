@@ -1,0 +1,3 @@
+from agent_starter.cli import main
+
+main()

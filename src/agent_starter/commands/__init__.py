@@ -1,0 +1,30 @@
+"""One module per command, and the steps they share."""
+
+from collections.abc import Callable
+from contextlib import nullcontext
+from pathlib import Path
+
+from agent_starter.apply import apply, check_writable, exclusive
+from agent_starter.changes import Plan
+from agent_starter.errors import Misuse
+
+
+def resolve_target(folder: str) -> Path:
+    target = Path(folder).expanduser().resolve()
+    if target == target.parent or target == Path.home().resolve():
+        what = "the filesystem root" if target == target.parent else "your home folder"
+        raise Misuse(f"{target} is {what}. Run this in a project's folder, or name one.")
+    if target.exists() and not target.is_dir():
+        raise Misuse(f"{target} is a file. Name a project's folder.")
+    return target
+
+
+def carry_out(target: Path, fill: Callable[[Plan], None], *, dry_run: bool) -> Plan:
+    """Build the whole plan, and only then write. A dry run is the same plan, unapplied."""
+    plan = Plan(target)
+    with exclusive(target) if target.exists() else nullcontext():
+        fill(plan)
+        if not dry_run:
+            check_writable(plan)
+            apply(plan)
+    return plan

@@ -1,0 +1,231 @@
+"""agent-starter doctor: prove that the kit works, by running it the way the client does."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from agent_starter import git, json_text, layout, lock, report, settings, text
+from agent_starter.changes import Plan
+from agent_starter.commands import resolve_target
+from agent_starter.lock import Lock
+from agent_starter.plan_files import runtime_edits
+from agent_starter.plan_wiring import parsed, why_hooks_are_disabled
+
+TEST_SECONDS = 120
+_STYLES = {"ok": "green", "warning": "yellow", "failed": "bold red"}
+
+
+@dataclass
+class Check:
+    name: str
+    status: str
+    detail: str
+    remedy: str = ""
+
+
+def run(folder: str, *, as_json: bool) -> int:
+    view = Plan(resolve_target(folder))  # an empty plan: the target as it is
+    checks = list(_checks(view, lock.require(view.target)))
+    healthy = all(check.status != "failed" for check in checks)
+    if as_json:
+        rows = [{**asdict(check), "ok": check.status != "failed"} for check in checks]
+        report.print_json({"target": str(view.target), "ok": healthy, "checks": rows})
+        return int(not healthy)
+    lines = [("Checked the kit in", "bold", f" {view.target}")]
+    for check in checks:
+        lines.append(
+            report.row(check.status, _STYLES[check.status], f"{check.name}: {check.detail}")
+        )
+        lines += [report.row("", "", check.remedy)] if check.remedy else []
+    report.show(lines)
+    return int(not healthy)
+
+
+def _checks(view: Plan, installed: Lock) -> Iterator[Check]:
+    yield _git(view.target)
+    yield _runtime(view, installed)
+    for path in (layout.SETTINGS, layout.LOCAL_SETTINGS):
+        if path != layout.SETTINGS or not (installed.local or view.obstacle(path)):
+            yield _wiring(view, installed, path)
+    cause = why_hooks_are_disabled(view)
+    yield Check("hooks", "failed", *cause) if cause else Check("hooks", "ok", "not disabled")
+
+    probe = "import sys; print(sys.version.split()[0], sys.executable, sep=' at ')"
+    status, output = _with_kit_python(view.target, "-c", probe)
+    found = status == 0 and bool(re.match(r"3\.\d+\S* at ", output))
+    if found:
+        yield Check("python", "ok", output)
+    else:
+        yield Check(
+            "python",
+            "failed",
+            "the hooks find no Python 3.9 or later",
+            "Install it, or put it on PATH.",
+        )
+    yield _guard(view)
+    if found:
+        status, output = _with_kit_python(view.target, layout.ENTRY, "verify")
+        remedy = f"Put that right, then check with: python3 {layout.ENTRY} verify"
+        yield (
+            Check("policy", "failed", _last(output), remedy)
+            if status
+            else Check("policy", "ok", output)
+        )
+        yield _tests(view.target)
+
+
+def _git(target: Path) -> Check:
+    version = git.ask(target, "--version")
+    if version is None:
+        return Check(
+            "git", "failed", "it does not run", "Install git: merges and test selection use it."
+        )
+    if git.ask(target, "rev-parse", "--git-dir") is None:
+        return Check("git", "warning", "this is not a repository", "Run git init, to have history.")
+    return Check("git", "ok", version)
+
+
+def _runtime(view: Plan, installed: Lock) -> Check:
+    files = {path: entry for path, entry in installed.files.items() if layout.is_runtime(path)}
+    faults = [f"{path} is edited" for path in runtime_edits(view, files, files)]
+    faults += [f"{path} is missing" for path in files or [layout.ENTRY] if view.read(path) is None]
+    if faults:
+        remedy = f"Run: agent-starter update --take {layout.ENTRY} (edits are backed up)"
+        return Check("runtime", "failed", ", ".join(faults[:3]), remedy)
+    return Check("runtime", "ok", f"{installed.source}, unedited")
+
+
+def _wiring(view: Plan, installed: Lock, path: str) -> Check:
+    name = Path(path).name
+    try:
+        own = json_text.parse(view.read(path) or b"")
+    except ValueError as error:
+        return Check(
+            name,
+            "failed",
+            f"it does not parse ({error})",
+            f"Fix {path}: the client ignores all of it.",
+        )
+    entry = installed.files.get(layout.SETTINGS)
+    wanted = json_text.parse(text.encode(entry.base if entry else "")).get("hooks", {})
+    missing = [event for event in wanted if not settings.our_groups(own, event)]
+    if not missing:
+        return Check(name, "ok", "valid, and every hook is wired")
+    if path == layout.LOCAL_SETTINGS and not installed.local:
+        return Check(
+            name,
+            "warning",
+            "a client started in a subfolder has no guard",
+            "Run: agent-starter init",
+        )
+    return Check(name, "failed", f"no hook for {', '.join(missing)}", "Run: agent-starter init")
+
+
+def _guard(view: Plan) -> Check:
+    """Offer the wired command a write to each kind of guarded path. Nothing is written."""
+    protected = parsed(view, layout.POLICY).get("protected", ["data/"])
+    entries = [str(entry) for entry in protected] if isinstance(protected, list) else []
+    samples = [
+        re.sub(r"\[(.)[^]]*\]|[*?]+", lambda m: m[1] or "x", e).strip("/")
+        + "/sample" * e.endswith("/")
+        for e in entries
+    ]
+    groups = [
+        g
+        for p in (layout.SETTINGS, layout.LOCAL_SETTINGS)
+        for g in settings.our_groups(parsed(view, p), "PreToolUse")
+    ]
+    for tool, sample in (("Write", [*samples, layout.ENTRY][0]), ("Bash", layout.ENTRY)):
+        given = (
+            {"file_path": str(view.target / sample)}
+            if tool == "Write"
+            else {"command": f"echo x > {sample}"}
+        )
+        payload = {"hook_event_name": "PreToolUse", "session_id": "doctor", "cwd": str(view.target)}
+        payload_text = json.dumps({**payload, "tool_name": tool, "tool_input": given})
+        commands = [g["hooks"][0]["command"] for g in groups if _matches(g.get("matcher"), tool)]
+        output = (
+            _shell(view.target, ["-c", commands[0]], payload_text)[1]
+            if commands
+            else "no hook is wired"
+        )
+        if '"deny"' not in output:
+            detail = (
+                f"a {tool} call to change {sample} was not refused ({_last(output) or 'no reply'})"
+            )
+            return Check(
+                "guard",
+                "failed",
+                detail,
+                f'Fix any failure above, and check "allowed" in {layout.POLICY}.',
+            )
+    return Check("guard", "ok", f"a sample write to {[*samples, layout.ENTRY][0]} was refused")
+
+
+def _matches(matcher: object, tool: str) -> bool:
+    return matcher in (None, "", "*") or tool in str(matcher).split("|")
+
+
+def _tests(target: Path) -> Check:
+    status, output = _with_kit_python(target, layout.ENTRY, "test")
+    summary = _last(output).partition(". `")[0]
+    if status is None:
+        return Check(
+            "tests",
+            "warning",
+            f"they started, and were stopped after {TEST_SECONDS} s",
+            f"Run them whole with: python3 {layout.ENTRY} test",
+        )
+    if status == 0:
+        return Check("tests", "ok", summary.removeprefix("Tests: "))
+    if "no test" in summary:
+        return Check(
+            "tests",
+            "warning",
+            "there are none yet",
+            f"If there are, set test_command in {layout.POLICY}.",
+        )
+    if re.match(r"Tests: \d", summary):
+        return Check(
+            "tests",
+            "warning",
+            f"they run, but not all pass: {summary.removeprefix('Tests: ')}",
+            f"See which with: python3 {layout.ENTRY} test",
+        )
+    return Check(
+        "tests",
+        "failed",
+        summary.removeprefix("Tests: "),
+        f"Install what it needs, or correct test_command in {layout.POLICY}.",
+    )
+
+
+def _last(output: str) -> str:
+    return output.rpartition("\n")[2][:400]
+
+
+def _with_kit_python(target: Path, *arguments: str) -> tuple[int | None, str]:
+    return _shell(target, ["-c", f". ./{layout.RUNTIME}/python.sh", "sh", *arguments])
+
+
+def _shell(target: Path, arguments: list[str], feed: str = "") -> tuple[int | None, str]:
+    """The exit status, or None after a time-out, and the output."""
+    with subprocess.Popen(
+        [shutil.which("sh") or "/bin/sh", *arguments],
+        cwd=target,
+        env={**os.environ, "CLAUDE_PROJECT_DIR": str(target)},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    ) as child:
+        try:
+            output = child.communicate(feed.encode(), TEST_SECONDS)[0]
+        except subprocess.TimeoutExpired:
+            child.terminate()  # the kit then ends the tests that it started
+            return None, ""
+    return child.returncode, text.decode(output).strip()

@@ -1,0 +1,144 @@
+"""agent-starter init"""
+
+import os
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from agent_starter import detect, git, json_text, layout, lock, render, report
+from agent_starter.changes import Plan
+from agent_starter.commands import carry_out, resolve_target
+from agent_starter.errors import Misuse, Problem
+from agent_starter.lock import Lock
+from agent_starter.plan_files import Choices
+from agent_starter.plan_install import plan_install
+from agent_starter.source import Sources
+
+
+@dataclass
+class Options:
+    test_command: str | None
+    protect: tuple[str, ...]
+    template: str | None
+    ref: str | None
+    local: bool
+
+
+def run(folder: str, options: Options, *, dry_run: bool, as_json: bool) -> int:
+    target = resolve_target(folder)
+    with Sources() as sources:
+        plan = carry_out(target, lambda plan: _fill(plan, sources, options), dry_run=dry_run)
+    if as_json:
+        report.print_json(report.as_json(plan, dry_run))
+    else:
+        report.show(_lines(plan, dry_run))
+    return int(bool(plan.problems))
+
+
+def _fill(plan: Plan, sources: Sources, options: Options) -> None:
+    asked: dict[str, Any] = {}
+    if options.test_command is not None:
+        asked["test_command"] = options.test_command
+    if options.protect:
+        asked["protected"] = [_pattern(plan.target, path) for path in options.protect]
+
+    old = lock.read(plan.target)
+    if old and options.local and not old.local:
+        raise Misuse("The kit is already installed here without --local. Uninstall it first.")
+    if old:
+        new = Lock(old.source, old.answers | asked, old.local)
+        kit = _installed_kit(plan, sources, options, old, new)
+    else:
+        template = sources.choose(plan.target, None, options.template, options.ref)
+        found = detect.answers(plan.target, template.files.get(layout.STACKS, b"[]"))
+        new = Lock(template.origin_for(plan.target), found | asked, options.local)
+        kit = render.render(template, new.answers)
+    plan_install(plan, kit, old, new, Choices(), rewire=True)
+    plan.facts |= {"version": str(new.source), "project": new.answers.get("project_name", "")}
+    plan.facts |= {"stack": new.answers.get("stack", ""), **_policy(plan)}
+    _add_notes(plan, new)
+
+
+def _installed_kit(
+    plan: Plan, sources: Sources, options: Options, old: Lock, new: Lock
+) -> render.Kit:
+    """The kit that is here already. Moving to another version is update's job."""
+    runtime = list(filter(layout.is_runtime, old.files))
+    whole = runtime and all(plan.read(path) is not None for path in runtime)
+    if whole and new.answers == old.answers and not (options.template or options.ref):
+        return render.recall(old, None)
+    template = sources.choose(plan.target, old.source, options.template, options.ref)
+    if template.origin.digest != old.source.digest:
+        raise Problem(
+            f"The kit here is {old.source} and the template is {template.origin}. "
+            "Run agent-starter update first."
+        )
+    return render.render(template, new.answers)
+
+
+def _pattern(target: Path, given: str) -> str:
+    """A --protect value as guard.json holds it: from the root, with a folder ending in a slash."""
+    path = os.path.realpath(given) if os.path.isabs(given) else target / given.replace("\\", "/")
+    pattern = Path(os.path.relpath(path, target)).as_posix()
+    if pattern == "." or pattern.split("/")[0] == "..":
+        raise Misuse(f"--protect takes a path or glob inside {target}, not {given!r}.")
+    return pattern + "/" * (given.endswith("/") or os.path.isdir(path))
+
+
+def _policy(plan: Plan) -> dict[str, Any]:
+    file = plan.target / layout.POLICY
+    try:
+        policy = json_text.parse(
+            plan.result(layout.POLICY) or (file.read_bytes() if file.is_file() else b"")
+        )
+        protected = policy.get("protected", ["data/"])
+        if not isinstance(protected, list) or not all(isinstance(p, str) for p in protected):
+            raise ValueError('"protected" is not a list of paths')
+    except ValueError as error:
+        plan.problems.append(f"{layout.POLICY} cannot be used ({error}). Fix it.")
+        return {"protected": ["data/"], "test_command": ""}
+    return {"protected": protected, "test_command": policy.get("test_command") or ""}
+
+
+def _add_notes(plan: Plan, new: Lock) -> None:
+    if not plan.target.exists() or plan.problems:
+        return
+    prefix = git.ask(plan.target, "rev-parse", "--show-prefix")
+    if prefix is None:
+        plan.notes.append(
+            "This is not a git repository yet. The guard works; run git init for history."
+        )
+    elif prefix:
+        plan.notes.append("This is a subfolder of its repository: start claude here, not above.")
+    if prefix is not None and not new.local and git.ask(plan.target, "check-ignore", layout.ENTRY):
+        plan.notes.append("git ignores the kit's hooks here, so teammates will not get the guard.")
+
+
+def _lines(plan: Plan, dry_run: bool) -> list[report.Line]:
+    facts = plan.facts
+    changed = any(change.writes for change in plan.changes)
+    title = (
+        "Dry run, nothing written:"
+        if dry_run
+        else "Installed the kit in"
+        if changed
+        else "Nothing changed in"
+    )
+    stack = f" ({facts['stack']})" if facts["stack"] else ""
+    lines = [(title, "bold", f" {plan.target}{stack}"), *report.file_lines(plan)]
+    if facts.get("guard") == "on":
+        tests = facts["test_command"] or "none yet; the kit finds the runner once there is one"
+        protected = ", ".join([*facts["protected"], "the kit itself"])
+        lines += [report.BLANK, ("Protected: ", "bold", f"{protected} (set in {layout.POLICY})")]
+        lines += [("Tests:     ", "bold", str(tests))]
+    lines += report.closing_lines(plan)
+    if dry_run:
+        lines += [report.BLANK, ("Next: ", "bold", "run this again without --dry-run.")]
+    elif not plan.problems:
+        move = "" if plan.target == Path.cwd() else f"cd {shlex.quote(str(plan.target))} && "
+        lines += [report.BLANK, (f"Next: {move}claude", "bold", "")]
+        lines += [
+            ("", "", "Trust the folder when asked, say what you want built, then type /next.")
+        ]
+    return lines

@@ -1,0 +1,96 @@
+"""agent-starter update"""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from agent_starter import lock, render, report
+from agent_starter.changes import Plan
+from agent_starter.commands import carry_out, resolve_target
+from agent_starter.errors import Problem
+from agent_starter.lock import Lock
+from agent_starter.plan_files import Choices
+from agent_starter.plan_install import plan_install
+from agent_starter.source import Sources, refuse_downgrade
+
+
+@dataclass
+class Options:
+    template: str | None
+    ref: str | None
+    keep: tuple[str, ...] = ()
+    take: tuple[str, ...] = ()
+
+
+def run(
+    folders: tuple[str, ...], options: Options, *, check: bool, dry_run: bool, as_json: bool
+) -> int:
+    dry_run = dry_run or check
+    plans, status = [], 0
+    with Sources() as sources:
+        for folder in folders or (".",):
+            try:
+                target = resolve_target(folder)
+                plan = carry_out(target, lambda plan: fill(plan, sources, options), dry_run=dry_run)
+            except (Problem, OSError) as error:
+                if len(folders) < 2:
+                    raise
+                # One bad folder must not hold back the others.
+                plan = Plan(Path(folder).absolute(), problems=[str(report.as_problem(error))])
+                status = max(status, report.as_problem(error).status)
+            status = max(status, bool(plan.problems) or (check and plan.facts["pending"]))
+            plans.append(plan)
+    if not as_json:
+        report.show([line for plan in plans for line in [report.BLANK, *_lines(plan, dry_run)]][1:])
+    elif len(plans) == 1:
+        report.print_json(report.as_json(plans[0], dry_run))
+    else:
+        report.print_json({"targets": [report.as_json(plan, dry_run) for plan in plans]})
+    return int(status)
+
+
+def fill(plan: Plan, sources: Sources, options: Options) -> None:
+    old = lock.require(plan.target)
+    template = sources.choose(plan.target, old.source, options.template, options.ref)
+    refuse_downgrade(old.source, template)
+    origin = template.origin_for(plan.target)
+    same = origin.digest == old.source.digest
+    if same and (origin.url, origin.branch) == (old.source.url, old.source.branch):
+        origin = old.source  # a commit that left the template alone is no update
+    settled = same and all(entry.state != "conflict" for entry in old.files.values())
+    kit = render.recall(old, template) if settled else render.render(template, old.answers)
+
+    keep, take = (
+        frozenset(_path(plan, p) for p in paths) for paths in (options.keep, options.take)
+    )
+    new = Lock(origin, old.answers, old.local)
+    plan_install(plan, kit, old, new, Choices(keep, take))
+    # Files for this machine alone are missing from every fresh clone, so they do not count.
+    plan.facts |= {"from": str(old.source), "to": str(origin), "pending": not settled}
+    if not origin.url and same:
+        plan.notes.append(
+            "This is the template that came with this agent-starter. For a newer one, run the "
+            "bootstrap script again, or pass --template with a git address."
+        )
+
+
+def _path(plan: Plan, given: str) -> str:
+    """A path as typed: from the target, from the current folder, or absolute."""
+    for path in (plan.target / given, Path.cwd().resolve() / given):
+        relative = Path(os.path.relpath(path, plan.target)).as_posix()
+        if not relative.startswith("..") and os.path.lexists(path):
+            return relative
+    return Path(os.path.normpath(given)).as_posix()
+
+
+def _lines(plan: Plan, dry_run: bool) -> list[report.Line]:
+    facts = plan.facts
+    if not facts:
+        return [(f"Not updated: {plan.target}", "bold", ""), *report.closing_lines(plan)]
+    versions = facts["to"] if facts["from"] == facts["to"] else f"{facts['from']} -> {facts['to']}"
+    title = "An update is waiting in" if dry_run else "Updated"
+    if not facts["pending"]:
+        title = "Up to date:"
+    # What was skipped or left edited is said when it happens, and not again on every run.
+    files = report.file_lines(plan, ("skipped",) * (not facts["pending"]))
+    return [(title, "bold", f" {plan.target}, {versions}"), *files, *report.closing_lines(plan)]

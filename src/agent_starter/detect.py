@@ -1,0 +1,50 @@
+"""Work out a project's name, stack and test command from its files."""
+
+import json
+import re
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+_NAMES = {
+    "pyproject.toml": r"""(?ms)^\[(?:project|tool\.poetry)\].*?^name\s*=\s*["'](.+?)["']""",
+    "Cargo.toml": r"""(?ms)^\[package\].*?^name\s*=\s*["'](.+?)["']""",
+    "go.mod": r"(?m)^module\s+(?:\S*?/)*?([^\s/]+)(?:/v\d+)?\s*$",
+}
+
+
+def answers(target: Path, stacks: bytes) -> dict[str, Any]:
+    """`stacks` is the template's table, which the runtime reads too. The first match wins."""
+
+    def holds(pattern: str, wanted: str) -> bool:
+        paths = (path for part in pattern.split() for path in islice(target.glob(part), 20))
+        return any(not wanted or re.search(wanted, _read(path)) for path in paths)
+
+    for row in json.loads(stacks):
+        needs, bars = row["when"].items(), row.get("unless", {}).items()
+        if all(holds(*need) for need in needs) and not any(holds(*bar) for bar in bars):
+            return {
+                "project_name": _name(target),
+                "stack": row["stack"],
+                "test_command": row["test"],
+            }
+    return {"project_name": _name(target), "stack": "", "test_command": ""}
+
+
+def _name(target: Path) -> str:
+    found = [re.search(pattern, _read(target / file)) for file, pattern in _NAMES.items()]
+    name = next((match[1] for match in found if match), None)
+    try:
+        name = name or json.loads(_read(target / "package.json"))["name"]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        name = None
+    # One short line: it goes into the agent's standing context.
+    printable = str(name or target.name).encode(errors="replace").decode()
+    return " ".join(printable.split())[:60]
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_text("utf-8-sig", "replace") if path.is_file() else ""
+    except OSError:
+        return ""

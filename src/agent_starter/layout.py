@@ -1,0 +1,29 @@
+"""Where the kit's files live, from the root of the target."""
+
+LOCK = ".claude/agent-starter.lock"
+SETTINGS = ".claude/settings.json"
+LOCAL_SETTINGS = ".claude/settings.local.json"
+POLICY = ".claude/guard.json"
+TEST_LOCKS = ".claude/test-locks.json"
+GITIGNORE = ".claude/.gitignore"
+STACKS = ".claude/kit/stacks.json"
+
+AGREEMENT = "CLAUDE.md"
+AGREEMENT_AS_RULE = ".claude/rules/agent-starter.md"
+DOCUMENTS = ("PROMPT.md", "PLAN.md", "NOTES.md", "DECISIONS.md")
+
+ENTRY = ".claude/hooks/kit.py"
+RUNTIME = ".claude/hooks/agent_kit"
+
+# For this machine only. It ignores itself in git, and the client loads nothing from it.
+PRIVATE = ".claude/agent-starter.local"
+
+
+def is_runtime(path: str) -> bool:
+    return path in (ENTRY, RUNTIME) or path.startswith(RUNTIME + "/")
+
+
+def is_safe(path: str) -> bool:
+    """Whether a path named by a template or a lock stays in the target and out of git's folder."""
+    parts = path.lower().split("/")
+    return not {"", ".", "..", ".git"}.intersection(parts) and not {"\\", ":", "\0"} & set(path)

@@ -1,0 +1,175 @@
+"""What happens to each file: a comparison of the disk, the lock and the new render."""
+
+from dataclasses import dataclass, replace
+
+from agent_starter import json_text, layout, merge, private, settings, text, theirs
+from agent_starter.changes import Plan
+from agent_starter.lock import Entry
+from agent_starter.render import Kit
+
+
+@dataclass(frozen=True)
+class Choices:
+    """How the user settled conflicts."""
+
+    keep: frozenset[str] = frozenset()
+    take: frozenset[str] = frozenset()
+
+
+def plan_file(plan: Plan, path: str, kit: Kit, old: Entry | None, choices: Choices) -> Entry:
+    """Plan one file of the new render, and return what the lock should say of it."""
+    new = kit.files[path]
+    fresh = Entry(text.fingerprint(new), text.decode(new), had=old.had if old else {})
+    ours = old if old and old.state != "theirs" else None
+
+    def skip(cause: str) -> Entry:
+        plan.leave(path, "skipped", f"{cause}; {theirs.meaning(path)}")
+        return replace(fresh, state="theirs")
+
+    if obstacle := plan.obstacle(path):
+        skipped = skip(obstacle)
+        return ours or skipped
+    disk = plan.read(path)
+    if disk is None:
+        if ours and path not in choices.take:
+            plan.leave(path, "skipped", f"you deleted it; update --take {path} brings it back")
+        elif rival := theirs.rival(plan.target, path):
+            return skip(f"you have {rival}")
+        else:
+            plan.write(path, "created", new, executable=path in kit.executable)
+        return fresh
+
+    on_disk = text.fingerprint(disk)
+    if on_disk == fresh.sha256:
+        plan.leave(path, "unchanged")
+    elif not ours and path not in choices.take:
+        return skip("you have your own")
+    elif ours and path in layout.DOCUMENTS and path not in choices.take:
+        plan.leave(path, "unchanged")
+        return ours
+    elif ours and on_disk == ours.sha256:
+        plan.write(path, "updated", text.styled_like(disk, new))
+    elif ours and ours.sha256 != fresh.sha256:
+        try:
+            _merge(plan, path, text.encode(ours.base), disk, new, choices)
+        except merge.Conflict as cause:
+            private.put(plan, private.waiting(path), new)
+            _conflict(plan, path, f"{cause}; the new text is in {private.waiting(path)}")
+            return replace(ours, state="conflict")
+    elif path in choices.take:
+        _take(plan, path, disk, new)
+    else:
+        plan.leave(path, "unchanged", "your edits stay")
+    return fresh
+
+
+def _merge(plan: Plan, path: str, base: bytes, disk: bytes, new: bytes, choices: Choices) -> None:
+    take, keep = path in choices.take, path in choices.keep
+    if path.endswith(".json"):
+        try:
+            sides = map(json_text.parse, (base, disk, new))
+            value, clashes = merge.values(*sides, prefer_new=take)
+            merged = json_text.rewrite(disk, value)
+        except ValueError as error:
+            if not (take or keep):
+                raise merge.Conflict(f"it does not parse ({error})") from None
+        else:
+            if clashes and not (take or keep):
+                raise merge.Conflict(f"you and the template both changed {', '.join(clashes)}")
+            if clashes and take:
+                return _take(plan, path, disk, merged)
+            return plan.write(path, "merged", merged)
+    if take:
+        return _take(plan, path, disk, new)
+    if keep:
+        return plan.leave(path, "kept", "yours stays, as you asked")
+    return plan.write(path, "merged", merge.lines(base, disk, new))
+
+
+def _take(plan: Plan, path: str, disk: bytes, new: bytes) -> None:
+    backup = private.back_up(plan, path, disk)
+    plan.write(path, "updated", text.styled_like(disk, new), f"yours is saved as {backup}")
+
+
+def _conflict(plan: Plan, path: str, reason: str) -> None:
+    plan.leave(path, "conflict", reason)
+    plan.problems.append(
+        f"{path} is not updated. Settle it with agent-starter update --keep {path} (yours) "
+        f"or --take {path} (the template's, with a backup)."
+    )
+
+
+def plan_dropped(plan: Plan, path: str, old: Entry, why: str = "") -> None:
+    """Plan a file that the kit no longer has."""
+    if old.state == "theirs":
+        return
+    disk = plan.read(path)
+    if obstacle := plan.obstacle(path):
+        plan.leave(path, "skipped", obstacle)
+    elif disk is None:
+        plan.leave(path, "removed")  # so that a rerun still clears its empty folder
+        plan.changes[-1].listed = False
+    elif text.fingerprint(disk) == old.sha256:
+        plan.write(path, "removed", None, why)
+    else:
+        plan.leave(path, "kept", "you edited it" + (f"; {why}" if why else ""))
+
+
+def plan_extension(plan: Plan, kit: Kit) -> Entry:
+    """Add our entries to a settings.json that is already there, by insertion only."""
+    new, disk = kit.files[layout.SETTINGS], plan.read(layout.SETTINGS) or b""
+    entry = Entry(text.fingerprint(new), text.decode(new))
+    try:
+        own, ours = json_text.parse(disk), json_text.parse(new)
+        value, clashes = merge.values({}, own, ours)
+        if not settings.our_groups(value, "PreToolUse") and clashes:
+            raise ValueError(f'"{clashes[0]}" has the wrong shape')
+        extended = json_text.rewrite(disk, value)
+    except ValueError as error:
+        plan.leave(layout.SETTINGS, "skipped", f"it does not parse ({error}); the guard is off")
+        return replace(entry, state="theirs")
+    plan.write(layout.SETTINGS, "extended", extended, "our hooks are added; all of yours stays")
+    return replace(entry, had=merge.common(ours, settings.without_ours(own)) or {})
+
+
+def runtime_edits(plan: Plan, old: dict[str, Entry], new: dict[str, Entry]) -> list[str]:
+    """Runtime files that are neither as installed nor as the new render has them."""
+    edited = []
+    for path in {**old, **new}:
+        known = {side[path].sha256 for side in (old, new) if path in side}
+        if (disk := plan.read(path)) is not None and text.fingerprint(disk) not in known:
+            edited.append(path)
+    return edited
+
+
+def plan_runtime(plan: Plan, kit: Kit, old: dict[str, Entry], choices: Choices) -> dict[str, Entry]:
+    """The runtime is replaced whole or not at all: its modules only work with each other."""
+    files = {path: data for path, data in kit.files.items() if layout.is_runtime(path)}
+    new = {path: Entry(text.fingerprint(data)) for path, data in files.items()}
+    for path in files:
+        if obstacle := plan.obstacle(path):
+            plan.leave(path, "skipped", f"{obstacle}; the kit's hooks are not installed")
+            return old
+    edited = runtime_edits(plan, old, new)
+    if edited and not any(map(layout.is_runtime, choices.take)):
+        if not old:
+            for path in edited:
+                plan.leave(path, "skipped", "you have your own; the kit's hooks are not installed")
+            return old
+        if new == old or any(map(layout.is_runtime, choices.keep)):
+            plan.leave(edited[0], "kept", "you edited it, so the runtime stays as it is")
+            return new
+        _conflict(plan, edited[0], "you edited it, and the runtime is only replaced whole")
+        return {**old, edited[0]: replace(old.get(edited[0], new[layout.ENTRY]), state="conflict")}
+
+    # The entry point goes last: until it exists, the hooks leave a half-written runtime alone.
+    for path in sorted({**old, **new}, key=lambda path: path == layout.ENTRY):
+        disk = plan.read(path)
+        reason = ""
+        if disk is not None and path in edited:
+            reason = f"yours is saved as {private.back_up(plan, path, disk)}"
+        if path in files:
+            plan.write(path, "updated", text.styled_like(disk or b"", files[path]), reason)
+        elif disk is not None:
+            plan.write(path, "removed", None, reason)
+    return new

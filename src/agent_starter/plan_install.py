@@ -1,0 +1,110 @@
+"""Plan an install or an update: bring a target to a rendered kit without losing anything."""
+
+from dataclasses import replace
+
+from agent_starter import json_text, layout, private, text, theirs
+from agent_starter.changes import Plan
+from agent_starter.errors import Misuse, Problem
+from agent_starter.lock import Entry, Lock
+from agent_starter.plan_files import Choices, plan_dropped, plan_extension, plan_file, plan_runtime
+from agent_starter.plan_wiring import (
+    parsed,
+    plan_ignore_rules,
+    plan_local_settings,
+    why_guard_is_off,
+)
+from agent_starter.render import Kit
+
+
+def plan_install(
+    plan: Plan, kit: Kit, old: Lock | None, lock: Lock, choices: Choices, *, rewire: bool = False
+) -> None:
+    """Fill in `plan` and the new `lock`. With `rewire`, hooks that were taken out are put back."""
+    if obstacle := plan.obstacle(layout.LOCK):
+        # With no lock, nothing that we added could be updated or removed again.
+        for path in kit.files:
+            plan.leave(path, "skipped", obstacle if "/" in path else "the kit cannot be installed")
+        plan.problems.append(
+            f"The guard is off and nothing was written: {layout.LOCK} cannot be stored "
+            f"({obstacle}). Move that away and run this again."
+        )
+        return
+
+    known = old.files if old else {}
+    kit = _place_agreement(plan, kit, known)
+    _check(kit, known, choices)
+    runtime = {path: entry for path, entry in known.items() if layout.is_runtime(path)}
+    if any(map(layout.is_runtime, kit.files)):
+        runtime = plan_runtime(plan, kit, runtime, choices)
+    lock.files = dict(runtime)
+
+    for path in sorted(kit.files, key=lambda path: ("/" in path, path)):
+        if path == layout.SETTINGS and layout.ENTRY not in runtime:
+            plan.leave(path, "skipped", "there is no runtime for the hooks to call")
+            lock.files[path] = Entry("-", text.decode(kit.files[path]), "theirs")
+        elif path == layout.SETTINGS:
+            lock.files[path] = _plan_settings(plan, kit, known.get(path), lock, choices, rewire)
+        elif not layout.is_runtime(path):
+            lock.files[path] = plan_file(plan, path, kit, known.get(path), choices)
+    for path, entry in known.items():
+        if path not in lock.files and not layout.is_runtime(path) and path not in layout.DOCUMENTS:
+            plan_dropped(plan, path, entry, "the template no longer has it")
+        if entry.state == "conflict" and lock.files.get(path) != entry:
+            private.drop(plan, private.waiting(path))
+
+    plan_ignore_rules(plan, lock, lock.local)
+    if layout.ENTRY in runtime and layout.SETTINGS in kit.files:
+        wired_alone = lock.local or plan.obstacle(layout.SETTINGS)
+        ours = json_text.parse(kit.files[layout.SETTINGS])
+        plan_local_settings(plan, ours if wired_alone else parsed(plan, layout.SETTINGS) or ours)
+    private.write_receipt(plan)
+    if lock != old:
+        plan.write(
+            layout.LOCK, "updated", text.styled_like(plan.read(layout.LOCK) or b"", lock.dump())
+        )
+    if cause := why_guard_is_off(plan, lock):
+        plan.problems.append(f"The guard is off: {cause}")
+    plan.facts["guard"] = "off" if cause else "on"
+
+
+def _place_agreement(plan: Plan, kit: Kit, known: dict[str, Entry]) -> Kit:
+    """Beside instructions of their own, the agreement becomes a rules file. Then it stays one."""
+    files = dict(kit.files)
+    if layout.AGREEMENT not in files or layout.AGREEMENT in known:
+        return kit
+    if layout.AGREEMENT_AS_RULE not in known:
+        own = theirs.instructions(plan.target)
+        if not own or text.plain(plan.read(layout.AGREEMENT) or b"") == files[layout.AGREEMENT]:
+            return kit
+        reason = f"you have {own}; the working agreement is in {layout.AGREEMENT_AS_RULE} instead"
+        plan.leave(layout.AGREEMENT, "skipped", reason)
+    files[layout.AGREEMENT_AS_RULE] = files.pop(layout.AGREEMENT)
+    return replace(kit, files=files)
+
+
+def _check(kit: Kit, known: dict[str, Entry], choices: Choices) -> None:
+    for path in choices.keep | choices.take:
+        if path not in kit.files and path not in known and not layout.is_runtime(path):
+            raise Misuse(f"{path} is not one of the kit's files. Name it as the report does.")
+    if both := choices.keep & choices.take:
+        raise Misuse(f"{min(both)} cannot be both kept and taken.")
+    for path in {layout.SETTINGS, layout.POLICY}.intersection(kit.files):
+        try:
+            json_text.parse(kit.files[path])
+        except ValueError as error:
+            raise Problem(
+                f"The template's {path} does not parse ({error}). Fix it there."
+            ) from None
+
+
+def _plan_settings(
+    plan: Plan, kit: Kit, old: Entry | None, lock: Lock, choices: Choices, rewire: bool
+) -> Entry:
+    path = layout.SETTINGS
+    ours = old if old and old.state != "theirs" else None
+    if plan.read(path) is None:
+        return plan_file(plan, path, kit, None if rewire else old, choices)
+    if lock.local or (ours and not rewire):
+        return plan_file(plan, path, kit, old, choices)
+    entry = plan_extension(plan, kit)
+    return ours or entry

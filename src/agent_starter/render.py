@@ -1,0 +1,80 @@
+"""Turn a template and answers into the files of a kit, in memory."""
+
+import os
+import tempfile
+import warnings
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from agent_starter import layout, text
+from agent_starter.errors import Problem
+from agent_starter.lock import Lock
+from agent_starter.source import Template
+
+MAX_BYTES = 20_000_000
+
+
+@dataclass
+class Kit:
+    files: dict[str, bytes]
+    executable: set[str] = field(default_factory=set)
+
+
+def render(template: Template, answers: dict[str, Any]) -> Kit:
+    # The runtime is never templated, and copier is slow per file, so it is taken as it is.
+    kit = Kit(_runtime(template))
+    with tempfile.TemporaryDirectory() as name:
+        _run_copier(template.folder, name, answers)
+        for path in sorted(Path(name).rglob("*")):
+            if path.is_file() and not path.is_symlink():
+                relative = path.relative_to(name).as_posix()
+                kit.files[relative] = path.read_bytes()
+                if os.name == "posix" and path.stat().st_mode & 0o100:
+                    kit.executable.add(relative)
+    reserved = (layout.LOCK, layout.PRIVATE, layout.LOCAL_SETTINGS, layout.GITIGNORE)
+    for relative in kit.files:
+        if not layout.is_safe(relative) or relative.startswith(reserved):
+            raise Problem(f"The template is refused: it may not write {relative}.")
+    if sum(map(len, kit.files.values())) > MAX_BYTES:
+        raise Problem(f"The template is refused: it is larger than {MAX_BYTES // 10**6} MB.")
+    return kit
+
+
+def recall(lock: Lock, template: Template | None) -> Kit:
+    """The kit as last rendered, without loading copier. With no template, without the runtime."""
+    kept = {path: entry for path, entry in lock.files.items() if not layout.is_runtime(path)}
+    files = {path: text.encode(entry.base) for path, entry in kept.items()}
+    return Kit(files | (_runtime(template) if template else {}))
+
+
+def _runtime(template: Template) -> dict[str, bytes]:
+    return {path: data for path, data in template.files.items() if layout.is_runtime(path)}
+
+
+def _run_copier(source: Path, destination: str, answers: dict[str, Any]) -> None:
+    import copier
+    from copier.errors import UnsafeTemplateError
+    from plumbum import local
+
+    try:
+        # With git hidden, copier treats the source as a plain folder. Otherwise it calls git for
+        # every file, and crashes where git exists but fails, as on a new Mac.
+        with local.env(PATH=destination), warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            copier.run_copy(
+                str(source),
+                destination,
+                answers,
+                settings=copier.Settings(),
+                exclude=[f"/{layout.ENTRY}", f"/{layout.RUNTIME}"],
+                defaults=True,
+                quiet=True,
+            )
+    except UnsafeTemplateError:
+        raise Problem(
+            "The template is refused: it has tasks or Jinja extensions, which would run its code "
+            "on your machine. Remove them from its copier.yml."
+        ) from None
+    except Exception as error:  # a fork can fail in any of copier's, Jinja's and YAML's ways
+        raise Problem(f"The template could not be rendered: {error}") from None
