@@ -1,0 +1,24 @@
+# fmt: off
+# flake8: noqa  # isort: skip_file  # pylint: skip-file
+"""Reads shell text to find the paths it would write. It runs nothing and knows no policy.
+
+syntax parses, words expands, and reader walks the result. What each program writes is a row in
+programs; the other modules cover the few that need more than a row. What cannot be worked out is
+left out, for the watch to catch.
+"""
+
+from __future__ import annotations
+
+MAX_LENGTH = 1_000_000
+MAX_DEPTH = 40
+
+# Stands for text that is known only once the command runs, as in data/run-$(date +%s).csv.
+UNKNOWN = "\ue000"
+
+
+class TooBig(Exception):
+    """The command is past MAX_LENGTH or MAX_DEPTH."""
+
+
+class Unreadable(Exception):
+    """The rest of the command is not valid shell, or would take too long to work out."""

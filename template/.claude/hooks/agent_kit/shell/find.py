@@ -1,0 +1,156 @@
+# fmt: off
+# flake8: noqa  # isort: skip_file  # pylint: skip-file
+"""find: apply its tests to the real tree, to see which files its actions would reach."""
+
+from __future__ import annotations
+
+import os
+import stat
+import time
+from fnmatch import fnmatchcase
+
+from agent_kit.shell import UNKNOWN
+from agent_kit.shell.state import UNSEARCHED
+from agent_kit.shell.wrappers import only_reads
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Callable
+
+    from agent_kit.shell.options import Arguments
+    from agent_kit.shell.state import Output, State
+
+    Test = Callable[[str, os.stat_result], bool]
+
+_EXECS = ("-exec", "-execdir", "-ok", "-okdir")
+_BARE = "-print -print0 -ls -depth -xdev -mount -follow -true -readable -writable -daystart -quit"
+_TYPES = {"f": stat.S_ISREG, "d": stat.S_ISDIR, "l": stat.S_ISLNK}
+_UNITS = {"c": 1, "k": 2**10, "M": 2**20, "G": 2**30}
+
+
+def read(argv: list[str], given: Arguments, state: State) -> Output:
+    find = _Find([word for word in argv[1:] if word not in ("-L", "-H", "-P")], state)
+    # With no action that writes, the tree is walked only if the list is passed on.
+    return find.walk().__str__ if find.writes else find.walk
+
+
+class _Find:
+    def __init__(self, words: list[str], state: State) -> None:
+        self.state, self.words, self.starts = state, words, []
+        while words and words[0][:1] != "-" and words[0] not in ("(", "!"):
+            self.starts.append(words.pop(0))
+        self.depths = {"-mindepth": 0, "-maxdepth": 10**6}
+        self.writes = self.acts = self.pruned = False
+        self.printed: list[str] = []
+        self.test = self.either()
+
+    def walk(self) -> str:
+        todo = [(start, 0) for start in reversed(self.starts or ["."])]
+        while todo:
+            path, depth = todo.pop()
+            try:
+                status = os.lstat(self.state.path(path))
+            except OSError:
+                continue
+            self.pruned = False
+            if depth >= self.depths["-mindepth"] and self.test(path, status) and not self.acts:
+                self.printed.append(path)
+            deeper = stat.S_ISDIR(status.st_mode) and depth < self.depths["-maxdepth"]
+            if deeper and not self.pruned and not (depth and os.path.basename(path) in UNSEARCHED):
+                names = reversed(self.state.listing(path))
+                todo += [(os.path.join(path, name), depth + 1) for name in names]
+        return "".join(path + "\n" for path in self.printed)
+
+    def next(self) -> str:
+        return self.words.pop(0) if self.words else ""
+
+    def either(self) -> Test:
+        options: list[list[Test]] = [[]]
+        while self.words and (word := self.next()) != ")":
+            if word in ("-o", "-or"):
+                options.append([])
+            elif word not in ("-a", "-and"):
+                options[-1].append(self.single(word))
+        return lambda *file: any(all(test(*file) for test in tests) for tests in options)
+
+    def single(self, word: str) -> Test:
+        if word == "(":
+            return self.either()
+        if word in ("!", "-not"):
+            negated = self.single(self.next())
+            return lambda *file: not negated(*file)
+        if word in _EXECS:
+            return self.execute(word.endswith("dir"))
+        self.acts |= word in ("-print", "-print0", "-delete")
+        self.writes |= word == "-delete"
+        bare = word in _BARE.split() or word in (
+            "-delete",
+            "-prune",
+            "-empty",
+            "-false",
+            "-executable",
+        )
+        value = "" if bare else self.next()
+        if word in self.depths and value.isdecimal() and len(value) < 9:
+            self.depths[word] = int(value)
+        elif word.startswith(("-fprint", "-fls")):
+            self.state.write(value)
+        return lambda path, status: self.holds(word, value, path, status)
+
+    def holds(self, word: str, value: str, path: str, status: os.stat_result) -> bool:
+        if word in ("-iname", "-ipath", "-iwholename"):
+            word, value, path = "-" + word[2:], value.lower(), path.lower()
+        if word in ("-name", "-path", "-wholename"):
+            return fnmatchcase(
+                os.path.basename(path.rstrip("/")) if word == "-name" else path, value
+            )
+        if word == "-type":
+            return any(_TYPES[kind](status.st_mode) for kind in value if kind in _TYPES)
+        if word == "-empty":
+            return not (
+                self.state.listing(path) if stat.S_ISDIR(status.st_mode) else status.st_size
+            )
+        if word == "-size":
+            return _compare(
+                -(-status.st_size // _UNITS.get(value[-1:], 512)), value.rstrip("bckMG")
+            )
+        if word in ("-mtime", "-mmin"):
+            return _compare(
+                int(time.time() - status.st_mtime) // (60 if word == "-mmin" else 86400), value
+            )
+        if word == "-newer":
+            other = self.state.path(value)
+            return os.path.exists(other) and status.st_mtime > os.path.getmtime(other)
+        if word == "-delete":
+            self.state.write(path, follow=False)
+        elif word in ("-print", "-print0"):
+            self.printed.append(path)
+        elif word == "-prune":
+            self.pruned = True
+        # A test that is not known here counts as failed: when unsure, the command runs.
+        return word in (*_BARE.split(), *self.depths, "-delete", "-prune", "-printf")
+
+    def execute(self, beside: bool) -> Test:
+        command: list[str] = []
+        while self.words and (word := self.next()) != ";" and (word, command[-1:]) != ("+", ["{}"]):
+            command.append(word)
+        harmless = only_reads([word.replace("{}", UNKNOWN) for word in command], self.state)
+        self.acts, self.writes = True, self.writes or not harmless
+
+        def run(path: str, status: os.stat_result) -> bool:
+            folder, name = os.path.split(path) if beside else (".", path)
+            output = self.state.call([word.replace("{}", name) for word in command], folder or ".")
+            if harmless:
+                self.printed += output().splitlines()
+            return command[:1] not in (["grep"], ["test"])
+
+        return run
+
+
+def _compare(amount: int, limit: str) -> bool:
+    digits = limit.lstrip("+-")
+    if not digits.isdecimal() or len(digits) > 18:
+        return False
+    return {"+": amount > int(digits), "-": amount < int(digits)}.get(
+        limit[0], amount == int(digits)
+    )

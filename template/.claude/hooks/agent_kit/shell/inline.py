@@ -1,0 +1,58 @@
+# fmt: off
+# flake8: noqa  # isort: skip_file  # pylint: skip-file
+"""Files written from inside sed, awk, Perl and Ruby one-liners, and by scripted editors."""
+
+from __future__ import annotations
+
+import re
+
+from agent_kit.shell import UNKNOWN
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agent_kit.shell.options import Arguments
+    from agent_kit.shell.state import State
+
+_PERL = (
+    r"""\bopen\b[^;'"]{0,40}['"]\+?>>?(?:['"]\s*,\s*['"])?\s*([^'"]+)['"]""",
+    r"""\b(?:unlink|rename|truncate|File\.(?:write|delete)|FileUtils\.(?:rm\w*|mv))"""
+    r"""[ (]*['"]([^'"]+)['"]""",
+    r"""\bFile\.open[ (]*['"]([^'"]+)['"]\s*,\s*['"][wa]""",
+)
+
+
+def sed(argv: list[str], given: Arguments, state: State) -> None:
+    script = "\n".join(given.values("-e --expression") or given.operands[:1])
+    state.reads_only &= not given.has("-f --file") and not script.endswith("e")
+    if "w" in script:
+        for name in re.findall(r"(?m)(?:^|[;/{\d$])[ gp]{0,9}w +([^\s/][^\s]*|/\S+)$", script):
+            state.write(name)
+
+
+def awk(argv: list[str], given: Arguments, state: State) -> None:
+    script = "".join(given.operands[:1])
+    if not given.has("-f") and not any(sign in script for sign in (">", "|", "system")):
+        return
+    state.reads_only = False
+    variables = dict(each.partition("=")[::2] for each in given.values("-v"))
+    # Strings are matched first and passed over, so that a ">" in one is not taken for a redirect.
+    printing = r'\bprintf?\b(?:"(?:\\.|[^"\\])*"|[^;{}>"]){0,300}'
+    target = r'>>?\s*\(?\s*(?:"([^"]*)"|(\w+))\s*([^;})\s]?)'
+    for literal, name, more in re.findall(printing + target, script):
+        state.write((literal or variables.get(name, UNKNOWN)) + (UNKNOWN if more else ""))
+    for command in re.findall(r'\bsystem\("([^"]*)"\)', script):
+        state.script(command, [])
+
+
+def perl(argv: list[str], given: Arguments, state: State) -> None:
+    script = "\n".join(given.values("-e -E"))
+    for pattern in _PERL:
+        for name in re.findall(pattern, script):
+            state.write(re.sub(r"[$#]\{?\w+\}?", UNKNOWN, name))
+
+
+def editor(argv: list[str], given: Arguments, state: State) -> None:
+    commands = given.values("-c --cmd") + [word[1:] for word in given.operands if word[:1] == "+"]
+    if re.search(r"(?m)(?:^|\|) ?:?(?:wq?|x)!?$", "\n".join(commands) or state.stdin()):
+        for name in given.operands:
+            state.write(name)

@@ -1,0 +1,48 @@
+# fmt: off
+# flake8: noqa  # isort: skip_file  # pylint: skip-file
+"""Split a program's arguments into options and operands."""
+
+from __future__ import annotations
+
+
+class Arguments:
+    """`valued` names the options that take a value, and `glued` those whose value is optional and
+    attached, as in `-i.bak`. With `ordered`, options end at the first operand."""
+
+    def __init__(
+        self, argv: list[str], valued: str = "", glued: str = "", ordered: bool = False
+    ) -> None:
+        self.name = argv[0]
+        self.options: list[tuple[str, str]] = []
+        self.operands: list[str] = []
+        takes, attached = valued.split(), glued.split()
+        rest = iter(argv[1:])
+        for word in rest:
+            if word == "--":
+                self.operands += rest
+            elif word[:1] != "-" or word == "-":
+                self.operands += [word, *rest] if ordered else [word]
+            elif word[1] == "-" or word in takes:
+                option, equals, value = word.partition("=")
+                self.options.append(
+                    (option, next(rest, "") if option in takes and not equals else value)
+                )
+            else:
+                for index in range(1, len(word)):
+                    option, value = "-" + word[index], word[index + 1 :]
+                    if option in takes or option in attached:
+                        self.options.append(
+                            (option, value or (next(rest, "") if option in takes else ""))
+                        )
+                        break
+                    self.options.append((option, ""))
+
+    def values(self, names: str) -> list[str]:
+        wanted = names.split()
+        return [value for option, value in self.options if option in wanted]
+
+    def value(self, names: str, default: str = "") -> str:
+        return [default, *self.values(names)][-1]
+
+    def has(self, names: str) -> bool:
+        return bool(self.values(names))

@@ -1,0 +1,311 @@
+# fmt: off
+# flake8: noqa  # isort: skip_file  # pylint: skip-file
+"""Walk a command the way the shell would run it, noting what it writes."""
+
+from __future__ import annotations
+
+import os
+
+from agent_kit.shell import MAX_DEPTH, MAX_LENGTH, UNKNOWN, TooBig, Unreadable, programs, words
+from agent_kit.shell.state import State, unknown
+from agent_kit.shell.syntax import Node, Parser, Part
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Callable, Optional
+
+    from agent_kit.shell.state import Output
+
+    # Whether a command succeeds; None where only running it would tell.
+    Status = Optional[bool]
+
+_DECLARES = ("export", "local", "declare", "typeset", "readonly")
+_FILE_TESTS = {"-e": os.path.exists, "-f": os.path.isfile, "-d": os.path.isdir}
+
+
+def read(command: str, cwd: str) -> State:
+    """Raises TooBig past the limits on size and nesting."""
+    if len(command) > MAX_LENGTH:
+        raise TooBig
+    reader = Reader(cwd)
+    try:
+        reader.source(command)
+    except RecursionError:
+        reader.reads_only = False  # a chain of a thousand &&: the watch takes over
+    return reader
+
+
+class Reader(State):
+    def __init__(self, cwd: str) -> None:
+        super().__init__(cwd)
+        self.functions: dict[str, Node] = {}
+        self.printed: list[Output] = []
+        self.pushed: list[str] = []
+        self.leaving = False  # continue, break, return or exit was reached
+
+    def source(self, text: str) -> None:
+        try:
+            for node in Parser(text, self.depth).statements():
+                self.run(node)
+        except Unreadable:
+            self.reads_only = False
+
+    def capture(self, node: Node) -> Output:
+        return self.apart(lambda: self.run(node))
+
+    def call(self, argv: list[str], cwd: str = ".") -> Output:
+        def run() -> None:
+            self.cwd = os.path.normpath(self.path(cwd))
+            self.program(argv)
+
+        return self.apart(run)
+
+    def script(self, text: str, arguments: list[str]) -> Output:
+        def run() -> None:
+            self.variables.update({"0": arguments[:1], "@": arguments[1:]})
+            self.source(text)
+
+        return self.apart(run)
+
+    def apart(self, action: Callable[[], object]) -> Output:
+        """Run `action` as a subshell would: its folder and variables end with it."""
+        saved = self.cwd, self.variables, self.printed, self.stdin, self.depth
+        printed: list[Output] = []
+        self.variables, self.printed, self.depth = dict(self.variables), printed, self.depth + 1
+        try:
+            if self.depth > MAX_DEPTH:
+                raise TooBig
+            action()
+        finally:
+            self.cwd, self.variables, self.printed, self.stdin, self.depth = saved
+            self.leaving = False
+        return lambda: "".join(output() for output in printed)
+
+    def later(self, work: Output) -> Output:
+        """`work`, to be done at most once, in the folder and with the input of this moment."""
+        place = self.cwd, self.stdin
+        results: list[str] = []
+
+        def output() -> str:
+            if not results:
+                results.append(UNKNOWN)
+                now = self.cwd, self.stdin
+                self.cwd, self.stdin = place
+                try:
+                    results[0] = work()[: 2 * MAX_LENGTH]
+                finally:
+                    self.cwd, self.stdin = now
+            return results[0]
+
+        return output
+
+    def run(self, node: Node) -> Status:
+        if self.leaving:
+            return None
+        self.spend()
+        argv = self.arguments(node) if node.kind == "simple" else []
+        stdin, start = self.stdin, len(self.printed)
+        files = [self.redirect(operator, word) for operator, word in node.redirects]
+        status = self.simple(argv) if node.kind == "simple" else self.compound(node)
+        self.stdin = stdin
+        for file in filter(None, files):
+            outputs, self.printed[start:] = self.printed[start:], []
+            self.texts[file] = outputs[0] if len(outputs) == 1 else unknown
+        return status
+
+    def compound(self, node: Node) -> Status:
+        kind, children = node.kind, node.children
+        status = None
+        if kind == "sequence":
+            for child in children:
+                status = self.run(child)
+        elif kind in ("&&", "||"):
+            status = self.run(children[0])
+            if status is None:
+                self.maybe(children[1])
+            elif status == (kind == "&&"):
+                status = self.run(children[1])
+        elif kind == "not":
+            status = self.run(children[0])
+            status = None if status is None else not status
+        elif kind in ("pipe", "subshell", "background"):
+            self.background |= kind == "background"
+            for child in children:
+                self.stdin = self.capture(child)
+            self.printed.append(self.stdin)
+        elif kind == "function":
+            self.functions[words.joined(node.words[0], self)] = children[0]
+        elif kind == "if":
+            self.conditional(children)
+        elif kind == "case":
+            self.case(node)
+        elif kind == "for":
+            values = [value for word in node.words[1:] for value in words.fields(word, self)]
+            for value in values:
+                self.variables[words.joined(node.words[0], self)] = [value]
+                self.maybe(children[0])
+        elif kind == "while":
+            for line in self.lines_read_by(children[0]):
+                self.stdin = line.__str__
+                self.run(children[0])
+                self.maybe(children[1])
+        return status
+
+    def maybe(self, node: Node) -> None:
+        """Read what may or may not run: its writes count, but it does not end what follows."""
+        leaving = self.leaving
+        self.run(node)
+        self.leaving = leaving
+
+    def conditional(self, children: list[Node]) -> None:
+        run: Callable[[Node], object] = self.run
+        for test, body in zip(children[::2], children[1::2]):
+            status = self.run(test)
+            run = self.maybe if status is None else run
+            if status is not False:
+                run(body)
+            if status:
+                return
+        if len(children) % 2:
+            run(children[-1])
+
+    def case(self, node: Node) -> None:
+        from fnmatch import fnmatchcase
+
+        subject = words.joined(node.words[0], self)
+        for branch in node.children:
+            if UNKNOWN in subject:
+                self.maybe(branch)
+            elif any(fnmatchcase(subject, words.joined(word, self)) for word in branch.words):
+                self.run(branch)
+                return
+
+    def lines_read_by(self, test: Node) -> list[str]:
+        """A `while read` loop runs once for each line; any other is read once."""
+        while test.children:
+            test = test.children[0]
+        if any(word[0].text == "read" for word in test.words):
+            return self.stdin().replace("\0", "\n").splitlines()[:5000]
+        return [UNKNOWN]
+
+    def redirect(self, operator: str, word: list[Part]) -> str:
+        """Apply a redirection. Returns the file that takes the output, if there is one."""
+        if "<<" in operator:
+            self.stdin = words.joined(word, self).__str__
+            return ""
+        name = [*words.fields(word, self), ""][0]
+        if operator in ("<", "0<"):
+            self.stdin = self.later(lambda: self.text(name))
+        elif ">" in operator and not (operator.endswith("&") and name.isdigit()):
+            self.write(name)
+            if operator.lstrip("1&") in (">", ">>", ">|"):
+                return os.path.normpath(self.path(name))
+        return ""
+
+    def arguments(self, node: Node) -> list[str]:
+        """A simple command's words, once its assignments are made."""
+        argv: list[str] = []
+        before, assigned = self.variables, dict(self.variables)
+        for word in node.words:
+            name, equals, value = word[0].text.partition("=")
+            assigns = equals and word[0].kind == "text" and name.rstrip("+").isidentifier()
+            if not assigns or word[0].quoted or (argv and argv[0] not in _DECLARES):
+                self.variables = before  # in `X=1 command $X`, the word has the old value
+                argv += words.fields(word, self)
+                continue
+            self.variables = assigned
+            if word[-1].kind == "array":
+                values = [item for each in word[-1].inner for item in words.fields(each, self)]
+            else:
+                values = [words.tilde(value, self) + words.joined(word[1:], self)]
+            if name.endswith("+"):
+                name, old = name[:-1], assigned.get(name[:-1], [])
+                values = old + values if word[-1].kind == "array" else ["".join(old + values)]
+            assigned[name] = values
+        self.variables = assigned
+        return argv
+
+    def simple(self, argv: list[str]) -> Status:
+        if not argv:
+            return None
+        name, rest = argv[0], argv[1:]
+        operands = [word for word in rest if word[:1] != "-" or word == "-"]
+        if name in self.functions:
+            self.enter(self.functions[name], rest)
+        elif name in ("cd", "pushd", "popd"):
+            return self.change_folder(name, operands)
+        elif name in ("true", ":", "false"):
+            return name != "false"
+        elif name in ("test", "["):
+            return self.test(rest[:-1] if name == "[" else rest)
+        elif name in ("continue", "break", "return", "exit"):
+            self.leaving = True
+        elif name == "read":
+            names = [word for word in operands if word.isidentifier()]
+            line = self.stdin().partition("\n")[0] if len(names) == 1 else UNKNOWN
+            self.variables.update({each: [line] for each in names})
+        elif name in ("mapfile", "readarray") and operands:
+            self.variables[operands[-1]] = self.stdin().splitlines()
+        elif name == "shift":
+            self.variables["@"] = self.variables["@"][1:]
+        elif name == "set" and "--" in rest:
+            self.variables["@"] = rest[rest.index("--") + 1 :]
+        elif name == "shopt" and "-s" in rest:
+            self.shell_options.update(operands)
+        elif name == "unset":
+            self.variables.update({each: [""] for each in operands})
+        elif name == "eval":
+            self.enter(" ".join(rest), self.variables["@"])
+        elif name == "trap":
+            self.script(" ".join(operands[:1]), [])
+        elif name not in (*_DECLARES, "set", "shopt"):
+            self.program(argv)
+        return None
+
+    def enter(self, body: Node | str, arguments: list[str]) -> None:
+        """A function or eval: it shares the caller's folder and variables."""
+        if self.depth >= MAX_DEPTH // 2:  # recursion, whose end only running it would find
+            self.reads_only = False
+            return
+        outer, self.variables["@"] = self.variables["@"], arguments
+        self.depth += 1
+        if isinstance(body, str):
+            self.source(body)
+        else:
+            self.maybe(body)
+        self.depth -= 1
+        self.variables["@"] = outer
+
+    def program(self, argv: list[str]) -> None:
+        if argv:
+            self.spend()
+            self.commands.append(argv)
+            self.printed.append(self.later(programs.read(argv, self)))
+
+    def change_folder(self, name: str, operands: list[str]) -> Status:
+        if name == "popd":
+            operands = [self.pushed.pop() if self.pushed else "."]
+        elif name == "pushd":
+            self.pushed.append(self.cwd)
+        folder = (operands or self.variable("HOME"))[0]
+        folder = self.variables.get("OLDPWD", [UNKNOWN])[0] if folder == "-" else folder
+        path = os.path.normpath(self.path(folder))
+        exists = self.is_folder(path)
+        if not exists and self.reads_only and UNKNOWN not in path:
+            return False  # nothing so far can have made it
+        self.variables["OLDPWD"], self.cwd = [self.cwd], path if os.path.isabs(path) else UNKNOWN
+        return exists or None
+
+    def test(self, words: list[str]) -> Status:
+        negated = words[:1] == ["!"]
+        words = words[negated:]
+        if any(UNKNOWN in word for word in [*words, self.cwd]):
+            return None
+        if len(words) == 2 and words[0] in _FILE_TESTS:
+            found = _FILE_TESTS[words[0]](self.path(words[1]))
+            return (found != negated) if found or self.reads_only else None
+        if len(words) == 3 and words[1] in ("=", "==", "!="):
+            from fnmatch import fnmatchcase
+
+            return fnmatchcase(words[0], words[2]) != (negated != (words[1] == "!="))
+        return None

@@ -1,0 +1,148 @@
+# fmt: off
+# flake8: noqa  # isort: skip_file  # pylint: skip-file
+"""The shell as the reader imagines it, and the writes found so far."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from agent_kit import store
+from agent_kit.shell import UNKNOWN, Unreadable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Callable
+
+    from agent_kit.shell.syntax import Node
+
+    # What a command prints, worked out only if a later one needs it.
+    Output = Callable[[], str]
+
+MAX_STEPS = 200_000  # commands, expansions and files looked at
+MAX_SECONDS = 3
+# Sweeps do not look inside these: they are large, and no one keeps inputs there.
+UNSEARCHED = (".git", "node_modules", ".venv", "__pycache__")
+
+
+def unknown() -> str:
+    return UNKNOWN
+
+
+class State:
+    def __init__(self, cwd: str) -> None:
+        self.writes: dict[str, bool] = {}  # absolute path: whether all below it goes too
+        self.commands: list[list[str]] = []
+        self.reads_only = True
+        self.background = False
+
+        self.cwd = cwd
+        self.variables: dict[str, list[str]] = {"@": []}
+        self.shell_options: set[str] = set()
+        self.stdin: Output = unknown
+        self.depth = 0
+
+        self.texts: dict[str, Output] = {}  # files that the command itself has written
+        self.links: dict[str, str] = {}
+        self.folders: set[str] = set()
+        self.unmatched: set[str] = set()  # globs that name no file
+        self.steps, self.deadline = 0, time.monotonic() + MAX_SECONDS
+
+    def capture(self, node: Node) -> Output:
+        """Read a command in a subshell."""
+        raise NotImplementedError
+
+    def call(self, argv: list[str], cwd: str = ".") -> Output:
+        """Read one program's call, made by another program."""
+        raise NotImplementedError
+
+    def script(self, text: str, arguments: list[str]) -> Output:
+        """Read shell text given to a new shell; `arguments` start at $0."""
+        raise NotImplementedError
+
+    def spend(self, steps: int = 1) -> None:
+        self.steps += steps
+        if self.steps > MAX_STEPS or time.monotonic() > self.deadline:
+            raise Unreadable
+
+    def variable(self, name: str) -> list[str]:
+        if name.isdecimal() and name != "0" and len(name) < 5:
+            return self.variables["@"][int(name) - 1 :][:1]
+        if name == "PWD":
+            return [self.cwd]
+        name = "@" if name == "*" else name
+        return self.variables[name] if name in self.variables else [os.environ.get(name, UNKNOWN)]
+
+    def path(self, name: str) -> str:
+        """An absolute path, or one that starts with UNKNOWN."""
+        name = name.replace("\0", "").encode(errors="replace").decode()
+        path = name if name.startswith(UNKNOWN) else os.path.join(self.cwd, name)
+        for link, target in self.links.items():
+            if (os.path.normpath(path) + "/").startswith(link + "/"):
+                return target + os.path.normpath(path)[len(link) :]
+        return path
+
+    def is_folder(self, name: str) -> bool:
+        return os.path.isdir(self.path(name)) or os.path.normpath(self.path(name)) in self.folders
+
+    def listing(self, name: str) -> list[str]:
+        try:
+            names = sorted(os.listdir(self.path(name)))
+        except OSError:
+            return []
+        self.spend(1 + len(names))
+        return names
+
+    def walk(self, name: str) -> Iterator[str]:
+        """The files at or below a path."""
+        todo = [name]
+        while todo:
+            path = todo.pop()
+            if os.path.isdir(self.path(path)) and (
+                path == name or not os.path.islink(self.path(path))
+            ):
+                names = [each for each in self.listing(path) if each not in UNSEARCHED]
+                todo += [os.path.join(path, each) for each in reversed(names)]
+            else:
+                yield path
+
+    def text(self, name: str) -> str:
+        """What a file will hold by the time the command reads it."""
+        if name in ("-", "/dev/stdin"):
+            return self.stdin()
+        path = os.path.normpath(self.path(name))
+        if path in self.texts:
+            return self.texts[path]()
+        text = store.read_text(path) or UNKNOWN
+        self.spend(1 + len(text) // 1000)
+        return text
+
+    def pipe_file(self, output: Output) -> str:
+        name = f"/dev/fd/{63 + len(self.texts)}"
+        self.texts[name] = output
+        return name
+
+    def write(self, name: str, *, follow: bool = True, tree: bool = False) -> None:
+        """Note a write. Without `follow`, a link is itself replaced or removed."""
+        if name in ("", "-") or name.startswith("/dev/"):
+            return
+        self.reads_only = False
+        if not follow and name not in self.unmatched:
+            self.links.pop(os.path.normpath(os.path.join(self.cwd, name)), None)
+        path = self.path(name)
+        if path.startswith(UNKNOWN) or len(path) > 4096 or (name in self.unmatched and not follow):
+            return
+        self.spend(5)
+        for each in spellings(path, follow):
+            self.writes[each] = self.writes.get(each, False) or tree
+
+
+def spellings(path: str, follow: bool = True) -> list[str]:
+    """Where a path really leads, and the path as written: either may be the guarded name."""
+    folder, name = os.path.split(path)
+    if follow or name in ("", ".", ".."):
+        real = os.path.realpath(path)
+    else:
+        real = os.path.join(os.path.realpath(folder), name)
+    return [real] if ".." in path.split("/") else [real, os.path.normpath(path)]

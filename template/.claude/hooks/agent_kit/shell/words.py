@@ -1,0 +1,152 @@
+# fmt: off
+# flake8: noqa  # isort: skip_file  # pylint: skip-file
+"""A parsed word to the strings it stands for: variables, substitutions, braces, ~ and globs."""
+
+from __future__ import annotations
+
+import os
+
+from agent_kit.shell import UNKNOWN
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from agent_kit.shell.state import State
+    from agent_kit.shell.syntax import Part
+
+# Quoted characters are swapped for private ones while the unquoted ones are expanded.
+_ACTIVE = "*?[]{},~"
+_MASKED = "".join(chr(0xE001 + index) for index in range(len(_ACTIVE)))
+_MASK, _UNMASK = str.maketrans(_ACTIVE, _MASKED), str.maketrans(_MASKED, _ACTIVE)
+_BREAK, _QUOTES = "\ue010", "\ue011"
+_MAX_VALUE = 2_000_000
+
+
+def joined(word: list[Part], state: State) -> str:
+    """The word as one string, as in an assignment or a heredoc."""
+    return "".join(" ".join(_values(part, state)) for part in word)[:_MAX_VALUE]
+
+
+def fields(word: list[Part], state: State) -> list[str]:
+    pieces = []
+    for part in word:
+        values = _values(part, state)
+        if part.quoted:
+            pieces.append(_BREAK.join(value.translate(_MASK) + _QUOTES for value in values))
+        elif part.kind == "text":
+            pieces += values
+        else:
+            pieces.append(" ".join(values).translate(dict.fromkeys(b" \t\n", _BREAK)))
+    found = []
+    for field in filter(None, "".join(pieces).split(_BREAK)):
+        for text in _braces(field.replace(_QUOTES, ""), state):
+            found += _glob(tilde(text, state), state)
+    return found
+
+
+def tilde(text: str, state: State) -> str:
+    return state.variable("HOME")[0] + text[1:] if text[:2] in ("~", "~/") else text
+
+
+def _values(part: Part, state: State) -> list[str]:
+    if part.kind == "text":
+        return [part.text]
+    if part.command:
+        output = state.capture(part.command)
+        return [state.pipe_file(output) if part.kind == "process" else output().rstrip("\n")]
+    if part.kind == "array":
+        return [field for word in part.inner for field in fields(word, state)]
+    values = state.variable(part.text)
+    change = joined(part.inner[0], state) if part.inner else ""
+    if change.startswith(("[@]", "[*]")):
+        change = change[3:]
+    elif change[:1] == "[" and change[1:-1].isdecimal() and len(change) < 9:
+        values, change = values[int(change[1:-1]) :][:1], ""
+    elif part.text not in ("@", "*"):
+        values = values[:1] or [""]
+    state.spend(sum(map(len, values)) // 500)
+    return [_changed(value, change, state) for value in values] if change else values
+
+
+def _changed(value: str, change: str, state: State) -> str:
+    """${name:-default}, ${name%suffix} and their kin."""
+    from fnmatch import fnmatchcase
+
+    change = change[1:] if change[:2] in (":-", ":=", ":?") else change
+    sign, doubled = change[0], change[:2] == change[0] * 2
+    if sign in "-=?":
+        return value if value not in ("", UNKNOWN) or sign == "?" else change[1:]
+    pattern = change[1 + doubled :]
+    if sign in "%#" and len(value) < 1000:
+        state.spend(len(value) // 20)
+        cuts = range(len(value) + 1)
+        for cut in cuts if (sign == "#") != doubled else reversed(cuts):
+            kept, dropped = (
+                (value[cut:], value[:cut]) if sign == "#" else (value[:cut], value[cut:])
+            )
+            if fnmatchcase(dropped, pattern):
+                return kept
+        return value
+    old, _, new = pattern.partition("/")
+    if sign == "/" and old and not set(old) & set("*?[#%\\") and len(value) < 1000:
+        return value.replace(old, new, -1 if doubled else 1)
+    return UNKNOWN
+
+
+def _braces(text: str, state: State) -> Iterator[str]:
+    if "{" not in text:
+        yield text
+        return
+    import re
+
+    todo = [text]
+    while todo:
+        text = todo.pop()
+        state.spend(1 + len(text) // 100)
+        match = re.search(r"\{(?:([^{},]*,[^{}]*)|(\d{1,9})\.\.(\d{1,9}))\}", text)
+        if not match:
+            yield text
+            continue
+        if match[1] is not None:
+            options = match[1].split(",")
+        else:
+            low, high = sorted((int(match[2]), int(match[3])))
+            width = len(match[2]) if match[2][0] == "0" else 0
+            options = [str(n).zfill(width) for n in range(low, min(high, low + 200) + 1)]
+        todo += [text[: match.start()] + option + text[match.end() :] for option in options[::-1]]
+
+
+def _glob(text: str, state: State) -> list[str]:
+    if UNKNOWN in text or not _is_glob(text):
+        return [text.translate(_UNMASK)]
+    from fnmatch import filter as matching
+
+    found = [""]
+    segments = text.split("/")
+    for index, segment in enumerate(segments):
+        slash = "/" if index + 1 < len(segments) else ""
+        if not _is_glob(segment):
+            found = [head + segment.translate(_UNMASK) + slash for head in found]
+            continue
+        deep = segment == "**" and "globstar" in state.shell_options
+        pattern = "".join(f"[{c.translate(_UNMASK)}]" if c in _MASKED else c for c in segment)
+        hidden = segment[0] == "." or "dotglob" in state.shell_options
+        heads, found = found, found[:] if deep and slash else []
+        for head in heads:
+            for name in matching(state.listing(head or "."), pattern.replace("[^", "[!")):
+                path = head + name
+                if name[0] == "." and not hidden:
+                    continue
+                if not slash or os.path.isdir(state.path(path)):
+                    found.append(path + slash)
+                if deep and not os.path.islink(state.path(path)):
+                    heads.append(path + "/")
+    found = [path for path in found if os.path.lexists(state.path(path))]
+    if not found:
+        state.unmatched.add(text.translate(_UNMASK))
+    return found or [text.translate(_UNMASK)]
+
+
+def _is_glob(text: str) -> bool:
+    return "*" in text or "?" in text or "]" in text.partition("[")[2]
