@@ -1,0 +1,46 @@
+# fmt: off
+# flake8: noqa  # isort: skip_file  # pylint: skip-file
+"""The watch's copies of guarded files, named by hash so that no formatter takes them for code."""
+
+from __future__ import annotations
+
+import os
+
+from agent_kit import store
+from agent_kit.project import Project
+
+MAX_FILE = 256 * 2**20
+MAX_TOTAL = 2**30
+
+
+def path(project: Project, digest: str) -> str:
+    return os.path.join(project.state, "copies", digest)
+
+
+def keep(project: Project, file: str) -> str:
+    """Copy a file and return its hash. Empty if it cannot be read, or the disk is full."""
+    import hashlib
+
+    os.makedirs(store.place(project, "copies"), 0o700, exist_ok=True)
+    draft, digest = path(project, "draft"), hashlib.sha256()
+    try:
+        with open(file, "rb") as source, open(draft, "wb", opener=_private) as copy:
+            while chunk := source.read(2**20):
+                digest.update(chunk)
+                copy.write(chunk)
+        os.replace(draft, path(project, digest.hexdigest()))
+    except OSError:
+        if os.path.exists(draft):
+            os.remove(draft)
+        return ""
+    return digest.hexdigest()
+
+
+def _private(name: str, flags: int) -> int:
+    return os.open(name, flags, 0o600)
+
+
+def prune(project: Project, wanted: set[str]) -> None:
+    folder = path(project, "")
+    for name in set(os.listdir(folder) if os.path.isdir(folder) else ()) - wanted:
+        os.remove(folder + name)

@@ -1,0 +1,43 @@
+# fmt: off
+# flake8: noqa  # isort: skip_file  # pylint: skip-file
+"""What the kit knows of a client: an Event comes in and a Decision goes out."""
+
+from __future__ import annotations
+
+
+class Call:
+    """One use of a tool: a shell command, or an edit of some files."""
+
+    def __init__(self, id: str, command: str = "", paths: tuple[str, ...] = ()) -> None:
+        self.id, self.command, self.paths = id, command, paths
+        self.background = False
+        self.failed = False  # known only once it is over
+
+
+class Event:
+    def __init__(self, kind: str, cwd: str, session: str) -> None:
+        self.kind, self.cwd, self.session = kind, cwd, session
+        self.calls: list[Call] = []
+        self.agent = ""  # a subagent's id; empty in the main conversation
+        self.name = ""  # a typed command, how a session began, a subagent's type, a changed file
+        self.text = ""  # a typed command's arguments, or a subagent's last message
+        self.transcript = ""
+        self.window = 0  # the model's context size in tokens, where the client says
+        self.can_ask = True  # whether the client would put a question to the person
+        self.repeated = False  # at a stop: the agent was already sent back once
+
+
+class Decision:
+    def __init__(self) -> None:
+        self.verdict = ""  # "deny", "ask", or empty to let the event go on
+        self.reason = ""
+        self.to_agent: list[str] = []
+        self.to_person: list[str] = []
+
+    def stop(self, verdict: str, reason: str) -> None:
+        if self.verdict != "deny":
+            self.verdict, self.reason = verdict, reason
+
+    def tell_both(self, text: str) -> None:
+        self.to_agent.append(text)
+        self.to_person.append(text)

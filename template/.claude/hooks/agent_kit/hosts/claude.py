@@ -1,0 +1,135 @@
+# fmt: off
+# flake8: noqa  # isort: skip_file  # pylint: skip-file
+"""Claude Code's hook payloads, replies, transcripts and settings."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from agent_kit.hosts import Call, Decision, Event
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+KINDS = {
+    "SessionStart": "start",
+    "UserPromptSubmit": "prompt",
+    "UserPromptExpansion": "command",
+    "PreToolUse": "before",
+    "PostToolUse": "after",
+    "PostToolUseFailure": "after",
+    "PostToolBatch": "batch",
+    "Stop": "stop",
+    "SubagentStop": "report",
+    "ConfigChange": "settings",
+}
+SHELL_TOOLS = ("Bash", "Monitor")
+EDIT_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+_FAILURES = ("<tool_use_error>", "PreToolUse:", "Exit code ")
+MAX_CONTEXT = 9_500  # past 10,000 characters the model gets only a preview
+TRANSCRIPT_TAIL = 8_000_000
+
+
+def read(payload: dict[str, Any]) -> Event:
+    kind = KINDS.get(payload["hook_event_name"], "")
+    event = Event(kind, payload.get("cwd") or os.getcwd(), payload.get("session_id") or "")
+    calls = payload.get("tool_calls") or ([payload] if "tool_name" in payload else [])
+    event.calls = [_call(call, event.cwd, strict=kind == "before") for call in calls]
+    event.agent = payload.get("agent_id") or ""
+    names = ("command_name", "file_path", "source", "agent_type")
+    event.name = next((payload[key] for key in names if payload.get(key)), "")
+    event.text = payload.get("command_args") or payload.get("last_assistant_message") or ""
+    event.transcript = payload.get("transcript_path") or ""
+    event.window = (payload.get("context_window") or {}).get("context_window_size") or 0
+    event.can_ask = payload.get("permission_mode") != "bypassPermissions"
+    event.repeated = bool(payload.get("stop_hook_active"))
+    return event
+
+
+def _call(raw: dict[str, Any], cwd: str, strict: bool) -> Call:
+    tool, given = raw.get("tool_name"), raw.get("tool_input")
+    given = given if isinstance(given, dict) else {}
+    call = Call(raw.get("tool_use_id") or "")
+    response = raw.get("tool_response")
+    call.failed = "error" in raw or (isinstance(response, str) and response.startswith(_FAILURES))
+    subject = given.get("command") or given.get("file_path") or given.get("notebook_path")
+    if not isinstance(subject, str):
+        # A batch also lists calls that the client itself rejected; a Monitor may watch a socket.
+        if strict and tool in ("Bash", *EDIT_TOOLS) and given.get("command") != "":
+            raise ValueError(f"this {tool} call has no path or command")
+    elif tool in SHELL_TOOLS:
+        call.command = subject
+        call.background = tool == "Monitor" or bool(given.get("run_in_background"))
+    elif tool in EDIT_TOOLS:
+        call.paths = (os.path.join(cwd, os.path.expanduser(subject)),)
+    return call
+
+
+def reply(name: str, decision: Decision) -> str:
+    """The JSON to print. Only a tool call, a stop or a settings change is ever held back."""
+    kind = KINDS.get(name)
+    answer: dict[str, Any] = {}
+    own = {}
+    if decision.verdict and kind == "before":
+        own = {"permissionDecision": decision.verdict, "permissionDecisionReason": decision.reason}
+    elif decision.verdict and kind in ("stop", "settings"):
+        answer = {"decision": "block", "reason": decision.reason}
+    if decision.to_agent and kind not in ("stop", "settings", "report"):
+        own["additionalContext"] = "\n\n".join(decision.to_agent)[:MAX_CONTEXT]
+    if own:
+        answer["hookSpecificOutput"] = {"hookEventName": name, **own}
+    if decision.to_person:
+        answer["systemMessage"] = "agent-starter: " + "\n".join(decision.to_person)
+    return json.dumps(answer) if answer else ""
+
+
+def tokens_used(transcript: str) -> int | None:
+    """The size of the conversation, from the last reply or compaction in the transcript."""
+    for line in _lines_backwards(transcript):
+        if b'"usage"' not in line and b'"compact_boundary"' not in line:
+            continue
+        try:
+            row = json.loads(line)
+            if row.get("subtype") == "compact_boundary":
+                return int(row.get("compactMetadata", {}).get("postTokens") or 0)
+            if row["type"] == "assistant" and not row.get("isSidechain"):
+                usage = row["message"]["usage"]
+                parts = ("input", "cache_creation_input", "cache_read_input", "output")
+                if total := sum(int(usage.get(f"{part}_tokens") or 0) for part in parts):
+                    return total  # the client's own error messages count 0
+        except (ValueError, KeyError, TypeError, AttributeError):
+            continue  # half written
+    return None
+
+
+def _lines_backwards(path: str) -> Iterator[bytes]:
+    if not os.path.isfile(path):
+        return
+    with open(path, "rb") as file:
+        end = file.seek(0, os.SEEK_END)
+        floor, step, rest = max(0, end - TRANSCRIPT_TAIL), 32_768, b""
+        while end > floor:
+            start = file.seek(max(floor, end - step))
+            rest, *lines = (file.read(end - start) + rest).split(b"\n")
+            yield from reversed(lines)
+            end, step = start, step * 2
+        yield rest
+
+
+def hook_settings(data: bytes | None) -> tuple[bool, str]:
+    """Of a settings file: whether it turns all hooks off, and its calls to the kit."""
+    try:
+        settings = json.loads(data or "{}")
+        calls = [
+            (event, group.get("matcher"), handler)
+            for event, groups in settings.get("hooks", {}).items()
+            for group in groups
+            for handler in group["hooks"]
+            if "hooks/kit.py" in handler.get("command", "")
+        ]
+        return bool(settings.get("disableAllHooks")), json.dumps(calls) if calls else ""
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return False, ""  # the client ignores such a file

@@ -1,0 +1,92 @@
+# fmt: off
+# flake8: noqa  # isort: skip_file  # pylint: skip-file
+"""Where things are: the project's root, its other worktrees, and the kit's state."""
+
+from __future__ import annotations
+
+import os
+
+ENTRY = ".claude/hooks/kit.py"
+POLICY = ".claude/guard.json"
+LOCKS = ".claude/test-locks.json"
+SETTINGS = (".claude/settings.json", ".claude/settings.local.json")
+PRIVATE = ".claude/agent-starter.local"
+
+# The folder that holds the .claude of the kit that is running.
+HOME = os.path.realpath(os.path.normpath(os.path.join(os.path.abspath(__file__), "../../../..")))
+
+
+class Project:
+    """The project as seen from `cwd`: in a linked worktree, that worktree's copy of it."""
+
+    def __init__(self, cwd: str, home: str = HOME) -> None:
+        self.home = self.root = home
+        top, self.git_dir, self.common_dir = _checkout(home)
+        self.prefix = os.path.relpath(home, top) if top else "."
+        if top and cwd != home:
+            there, git_dir, common_dir = _checkout(os.path.realpath(cwd))
+            if common_dir == self.common_dir:
+                self.root, self.git_dir = self._within(there), git_dir
+        self.state = os.path.join(home, PRIVATE, "state")
+        if top:
+            name = "agent-starter" if self.prefix == "." else f"agent-starter/in/{self.prefix}"
+            self.state = os.path.join(self.git_dir, name)
+
+    def path(self, relative: str) -> str:
+        return os.path.join(self.root, relative)
+
+    def relative(self, path: str) -> str:
+        """A path from the root, with forward slashes. It starts with .. if it is outside."""
+        folder, name = os.path.split(os.path.abspath(path))
+        real = os.path.join(os.path.realpath(folder), name)
+        return os.path.relpath(real, self.root).replace(os.sep, "/")
+
+    def kit_file(self, relative: str) -> str:
+        """A worktree that has no kit of its own uses the running kit's."""
+        own = self.path(relative)
+        return own if self.root == self.home or os.path.exists(own) else f"{self.home}/{relative}"
+
+    def command(self, arguments: str) -> str:
+        """How to call the kit from any folder."""
+        import shlex
+
+        return f"python3 {shlex.quote(os.path.join(self.home, ENTRY))} {arguments}"
+
+    def roots(self) -> list[str]:
+        """The project's root in every worktree, this one first."""
+        tops = []
+        if os.path.basename(self.common_dir) == ".git":
+            tops.append(os.path.dirname(self.common_dir))
+        linked = os.path.join(self.common_dir, "worktrees")
+        for name in os.listdir(linked) if self.common_dir and os.path.isdir(linked) else ():
+            if dot_git := _pointer(os.path.join(linked, name, "gitdir")):
+                tops.append(os.path.dirname(dot_git))
+        return list(dict.fromkeys([self.root, self.home, *map(self._within, tops)]))
+
+    def _within(self, top: str) -> str:
+        return os.path.normpath(os.path.join(top, self.prefix))
+
+
+def _checkout(folder: str) -> tuple[str, str, str]:
+    """The top of the checkout around `folder`, its git folder and the one all worktrees share.
+
+    Read from the disk, because starting git would cost as much as the rest of a hook.
+    """
+    while True:
+        dot_git = os.path.join(folder, ".git")
+        git_dir = dot_git if os.path.isdir(dot_git) else _pointer(dot_git)
+        if git_dir and os.path.exists(os.path.join(git_dir, "HEAD")):
+            return folder, git_dir, _pointer(os.path.join(git_dir, "commondir")) or git_dir
+        if folder == os.path.dirname(folder):
+            return "", "", ""
+        folder = os.path.dirname(folder)
+
+
+def _pointer(file: str) -> str:
+    """The path that one of git's one-line files points to."""
+    try:
+        with open(file, "rb") as opened:
+            target = os.fsdecode(opened.readline()).removeprefix("gitdir:").strip()
+    except OSError:
+        return ""
+    return os.path.realpath(os.path.join(os.path.dirname(file), target))

@@ -1,0 +1,156 @@
+# fmt: off
+# flake8: noqa  # isort: skip_file  # pylint: skip-file
+"""The kit's state files. Hooks run side by side, so writes are atomic and changes are locked."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import time
+
+from agent_kit import KitError
+from agent_kit.project import Project
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Callable
+
+
+def read_bytes(path: str, limit: int = -1) -> bytes | None:
+    if not os.path.isfile(path):  # opening a pipe would hang
+        return None
+    try:
+        with open(path, "rb") as file:
+            return file.read(limit)
+    except OSError:
+        return None
+
+
+def read_text(path: str, limit: int = 2_000_000) -> str:
+    """A user's file as text, without a BOM or CRs. Empty if it cannot be read."""
+    text = (read_bytes(path, limit) or b"").decode(errors="replace")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n")
+
+
+def write_bytes(path: str, data: bytes, mode: int = 0o600) -> None:
+    draft = f"{path}.{os.getpid()}.tmp"
+    try:
+        with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(data)
+        os.replace(draft, path)
+    except OSError:
+        if os.path.lexists(draft):
+            os.remove(draft)
+        raise
+
+
+def place(project: Project, name: str) -> str:
+    """The path of a state file, with its folder made."""
+    if not os.path.isdir(project.state):
+        os.makedirs(project.state, 0o700, exist_ok=True)
+        if not project.git_dir:  # for the day someone runs git init
+            write_bytes(os.path.join(project.state, ".gitignore"), b"*\n")
+    return os.path.join(project.state, name)
+
+
+def load(project: Project, name: str) -> dict[str, Any]:
+    """A state file. One that is missing or damaged counts as empty."""
+    try:
+        value = json.loads(read_bytes(f"{project.state}/{name}.json") or "{}")
+    except ValueError:
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def save(project: Project, name: str, value: dict[str, Any]) -> None:
+    write_bytes(place(project, f"{name}.json"), json.dumps(value).encode())
+
+
+class Locked:
+    """`with Locked(project, name) as state:` holds a state file alone, and saves it if changed."""
+
+    def __init__(self, project: Project, name: str, patience: float = 10) -> None:
+        self.project, self.name, self.patience = project, name, patience
+
+    def __enter__(self) -> dict[str, Any]:
+        self.handle = os.open(
+            place(self.project, f"{self.name}.lock"), os.O_CREAT | os.O_RDWR, 0o600
+        )
+        deadline = time.monotonic() + self.patience
+        while not _try_lock(self.handle):
+            if time.monotonic() > deadline:
+                os.close(self.handle)
+                raise KitError(f"another hook is still busy with the {self.name}")
+            time.sleep(0.005)
+        self.state = load(self.project, self.name)
+        self.was = json.dumps(self.state)
+        return self.state
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        try:
+            if not failure and json.dumps(self.state) != self.was:
+                save(self.project, self.name, self.state)
+        finally:
+            os.close(self.handle)
+
+
+def _try_lock(handle: int) -> bool:
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(handle, msvcrt.LK_NBLCK, 1)
+        else:
+            os.lockf(handle, os.F_TLOCK, 0)
+    except (BlockingIOError, PermissionError):
+        return False
+    return True
+
+
+def session(identity: str) -> str:
+    """The name of the state that belongs to one conversation."""
+    return "session-" + "".join(char for char in identity if char.isalnum() or char in "-_")[:100]
+
+
+def is_news(project: Project, identity: str, topic: str, value: object) -> bool:
+    """Note what a conversation knows of `topic`, and say whether that differs from before."""
+    if load(project, session(identity)).get(topic) == value:
+        return False
+    with Locked(project, session(identity)) as known:
+        news, known[topic] = known.get(topic) != value, value
+    return bool(news)
+
+
+def forget_old_sessions(project: Project) -> None:
+    for entry in list(os.scandir(place(project, ""))):
+        if entry.name.startswith("session-") and entry.stat().st_mtime < time.time() - 30 * 86400:
+            os.remove(entry.path)
+
+
+def last_good(
+    project: Project, relative: str, check: Callable[[dict[str, Any]], None]
+) -> tuple[dict[str, Any], str]:
+    """A JSON file that people edit, and its fault if it has one.
+
+    While it is broken, mid-rebase say, the last version that passed `check` holds.
+    """
+    name = "good-" + os.path.basename(relative).removesuffix(".json")
+    good = load(project, name)
+    data = read_bytes(project.kit_file(relative))
+    try:
+        if data is not None and b"\n<<<<<<< " in b"\n" + data:
+            raise ValueError("it has merge conflict markers")
+        value = json.loads("{}" if data is None else data)
+        if not isinstance(value, dict):
+            raise ValueError("it must be an object in { }")
+        check(value)
+    except (ValueError, RecursionError) as error:
+        holds = "The last good version holds" if good else "The defaults hold"
+        return good, f"{relative} cannot be used: {error}. {holds} until it is fixed."
+    if value != good:
+        try:  # noqa: SIM105 (contextlib is slow to import)
+            save(project, name, value)
+        except OSError:
+            pass  # a full disk must not stop the guard from reading its policy
+    return value, ""
