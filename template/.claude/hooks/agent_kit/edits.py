@@ -1,0 +1,86 @@
+# fmt: off
+# flake8: noqa  # isort: skip_file  # pylint: skip-file
+"""Which files the agent changed in a batch of tool calls, through the shell too."""
+
+from __future__ import annotations
+
+import os
+
+from agent_kit import store
+from agent_kit.hosts import Event
+from agent_kit.project import Project
+
+_PROSE = (".md", ".markdown", ".rst", ".adoc", ".txt")
+_PROSE_NAMES = ("README", "LICENSE", "CHANGELOG", "AUTHORS", "CODEOWNERS", ".gitignore")
+_BUILD_TEXT = ("requirements", "constraints", "CMakeLists")
+_TEST_FOLDERS = ("test", "tests", "testdata", "fixtures", "__tests__")
+_NOT_SOURCE = (".git", ".claude", "node_modules", "__pycache__", ".venv", "venv", "target", ".tox")
+
+
+def _marker(event: Event) -> str:
+    return store.session(f"{event.session}-{event.agent}") + ".started"
+
+
+def mark_start(event: Event, project: Project) -> None:
+    """Note when the batch's first command began, by the disk's own clock."""
+    os.close(os.open(store.place(project, _marker(event)), os.O_CREAT | os.O_WRONLY, 0o600))
+
+
+def possible(event: Event, project: Project) -> bool:
+    return bool(named(event, project)) or os.path.exists(
+        os.path.join(project.state, _marker(event))
+    )
+
+
+def named(event: Event, project: Project) -> list[str]:
+    """The code that edit tools changed."""
+    paths = [path for call in event.calls if not call.failed for path in call.paths]
+    return list(filter(is_code, dict.fromkeys(map(project.relative, paths))))
+
+
+def through_shell(event: Event, project: Project) -> list[str]:
+    """The code that changed since the batch's first command began. Asked again, it finds none."""
+    marker = os.path.join(project.state, _marker(event))
+    try:
+        since = os.stat(marker).st_mtime_ns
+        os.remove(marker)
+    except FileNotFoundError:
+        return []
+
+    def changed(path: str) -> bool:
+        try:
+            status = os.lstat(path)
+        except (FileNotFoundError, NotADirectoryError):
+            return changed(os.path.dirname(path))  # a deletion shows on the folder
+        return (status.st_mtime_ns if os.name == "nt" else status.st_ctime_ns) >= since
+
+    return [name for name in files(project.root) if changed(project.path(name)) and is_code(name)]
+
+
+def files(root: str) -> list[str]:
+    """The project's files, less what git ignores."""
+    from agent_kit import git
+
+    listed = git.paths(root, "ls-files", "--cached", "--others", "--exclude-standard")
+    if listed is not None:
+        return list(dict.fromkeys(listed))
+    found = []
+    for folder, folders, names in os.walk(root):
+        folders[:] = [name for name in folders if name not in _NOT_SOURCE and name[0] != "."]
+        found += [
+            os.path.join(folder, name)[len(root) + 1 :].replace(os.sep, "/") for name in names
+        ]
+    return found
+
+
+def is_code(relative: str) -> bool:
+    *folders, name = relative.split("/")
+    if any(
+        folder in ("..", "node_modules", "__pycache__", ".claude", ".git") for folder in folders
+    ):
+        return False
+    if name.endswith(".txt") and (
+        name.startswith(_BUILD_TEXT) or set(folders) & set(_TEST_FOLDERS)
+    ):
+        return True
+    return not name.lower().endswith((*_PROSE, ".log")) and name not in (*_PROSE_NAMES, ".coverage")

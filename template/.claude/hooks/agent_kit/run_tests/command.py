@@ -1,0 +1,44 @@
+# fmt: off
+# flake8: noqa  # isort: skip_file  # pylint: skip-file
+"""The project's test command: the configured one, or else the one its files suggest."""
+
+from __future__ import annotations
+
+import glob
+import json
+import os
+import re
+from itertools import islice
+
+from agent_kit import store
+from agent_kit.project import Project
+
+
+def find(project: Project, configured: str) -> str:
+    if configured.strip():
+        return configured.strip()
+
+    def holds(pattern: str, wanted: str) -> bool:
+        globs = (glob.iglob(f"{glob.escape(project.root)}/{part}") for part in pattern.split())
+        paths = (path for each in globs for path in islice(each, 20))
+        return any(not wanted or re.search(wanted, store.read_text(path)) for path in paths)
+
+    for row in json.loads(store.read_text(project.kit_file(".claude/kit/stacks.json")) or "[]"):
+        needs, bars = row["when"].items(), row.get("unless", {}).items()
+        if all(holds(*need) for need in needs) and not any(holds(*bar) for bar in bars):
+            return str(row["test"])
+    return ""
+
+
+def script_behind(command: str, root: str) -> str:
+    """For `npm test` and the like, the text of the script, where the runner can be seen."""
+    manager, quiet = r"(?:npm|pnpm|yarn|bun(?= run))(?: run)?", r"(?: -s| --silent)?"
+    match = re.fullmatch(rf"{manager}{quiet} ([\w:-]+){quiet}(?: --( .*))?", command)
+    try:
+        scripts = json.loads(store.read_text(os.path.join(root, "package.json")))["scripts"]
+        steps = (
+            [scripts.get(f"pre{match[1]}"), scripts[match[1]] + (match[2] or "")] if match else []
+        )
+    except (ValueError, KeyError, TypeError):
+        return ""
+    return " && ".join(filter(None, steps))

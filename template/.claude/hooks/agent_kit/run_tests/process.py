@@ -1,0 +1,65 @@
+# fmt: off
+# flake8: noqa  # isort: skip_file  # pylint: skip-file
+"""Run a command in the project's own environment, and leave nothing of it running."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+
+MAX_OUTPUT = 50_000_000
+
+
+def environment(root: str) -> dict[str, str]:
+    own = (".venv/bin", ".venv/Scripts", "venv/bin", "venv/Scripts", "node_modules/.bin")
+    path = [
+        os.path.join(root, folder) for folder in own if os.path.isdir(os.path.join(root, folder))
+    ]
+    return {
+        **os.environ,
+        "PATH": os.pathsep.join([*path, os.environ.get("PATH", os.defpath)]),
+        "NO_COLOR": "1",
+        "PYTHONDONTWRITEBYTECODE": "1",  # leaves no caches for git status to list
+    }
+
+
+def run(
+    command: str, cwd: str, env: dict[str, str], seconds: float | None
+) -> tuple[int | None, str]:
+    """The exit status, which is None after a time-out, and the end of the output."""
+    # A file, not a pipe: a server that the tests leave behind would hold a pipe open.
+    with tempfile.TemporaryFile() as output:
+        child = subprocess.Popen(
+            command,
+            shell=True,
+            cwd=cwd,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+        )
+        # When the person interrupts, the client ends the hook; the tests must end with it.
+        handler = signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+        try:
+            status = child.wait(seconds)
+        except subprocess.TimeoutExpired:
+            status = None
+        finally:
+            _kill(child)
+            signal.signal(signal.SIGTERM, handler)
+        output.seek(max(0, output.seek(0, os.SEEK_END) - MAX_OUTPUT))
+        return status, output.read().decode(errors="replace").replace("\r\n", "\n")
+
+
+def _kill(child: subprocess.Popen[bytes]) -> None:
+    with contextlib.suppress(OSError):
+        if sys.platform == "win32":
+            subprocess.run(["taskkill", "/F", "/T", "/PID", str(child.pid)], capture_output=True)
+        else:
+            os.killpg(child.pid, signal.SIGKILL)
+    child.wait()

@@ -1,0 +1,100 @@
+# fmt: off
+# flake8: noqa  # isort: skip_file  # pylint: skip-file
+"""Choose the tests most likely to notice a change, within a time budget."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+
+from agent_kit import edits, store
+from agent_kit.memory import documents
+from agent_kit.project import Project
+from agent_kit.run_tests import imports
+
+UNTIMED_SECONDS = 1.0  # what a test file is taken to cost until it has run
+MAX_MENTIONED = 20  # changed files that the tests are searched for
+_TEST = re.compile(
+    r"(?:^|/)(?:test[^/]*\.py|[^/]*_test\.(?:py|go)|(?:[^/]*[._-](?:test|spec)|test(?:-[^/]*)?)\.[mc]?[jt]sx?)$"
+    r"|(?:^|/)(?:test|__tests__)/.*\.[mc]?[jt]sx?$"
+)
+_CONFIG = re.compile(
+    r"(?:^|/)(?:conftest\.py|pyproject\.toml|setup\.(?:py|cfg)|(?:tox|pytest)\.ini|requirements[^/]*\.txt"
+    r"|[^/]*\.lock|package(?:-lock)?\.json|tsconfig[^/]*\.json|[^/]*\.config\.[mc]?[jt]s|\.env[^/]*)$"
+)
+
+
+def is_test(file: str) -> bool:
+    return bool(_TEST.search(file))
+
+
+def is_config(file: str) -> bool:
+    return bool(_CONFIG.search(file))
+
+
+def ranked(project: Project, changed: list[str], failing: list[str]) -> list[list[str]]:
+    """Groups of test files, the most telling first."""
+    files = edits.files(project.root)
+    tests = [file for file in files if ("test" in file or "spec" in file) and is_test(file)]
+    known = set(tests)
+    graph = imports.importers(project, files)
+
+    def reach(sources: list[str]) -> list[str]:
+        found = [
+            file
+            for source in sources
+            for name in imports.names(source)
+            for file in graph.get(name, ())
+        ]
+        # pytest loads a conftest.py for every test below it; other settings reach as far.
+        for folder in {posixpath.dirname(source) for source in sources if is_config(source)}:
+            found += [test for test in tests if test.startswith(folder + "/") or not folder]
+        return found
+
+    rings, seen, ring = [], set(changed), changed
+    while ring := [file for file in dict.fromkeys(reach(ring)) if file not in seen]:
+        rings.append(ring)
+        seen.update(ring)
+
+    step = re.findall(r"[\w./-]+", " ".join(documents.open_step(project)))
+    stems = {_stem(file) for file in changed}
+    groups = [
+        changed,
+        [word.rstrip(".") for word in step],
+        failing,
+        [test for test in tests if _stem(test) in stems],
+        *rings[:1],
+        _mentioning(project, tests, changed),
+        *rings[1:],
+    ]
+    result = []
+    for group in groups:
+        result.append([file for file in dict.fromkeys(group) if file in known])
+        known.difference_update(group)
+    return result
+
+
+def within(groups: list[list[str]], seconds: dict[str, float], budget: float) -> list[str]:
+    """The files that fit the budget. Within a group, quick ones go first."""
+    chosen: list[str] = []
+    for group in groups:
+        for file in sorted(group, key=lambda file: seconds.get(file, UNTIMED_SECONDS)):
+            cost = seconds.get(file, UNTIMED_SECONDS)
+            if cost <= budget or not chosen:
+                chosen.append(file)
+                budget -= cost
+    return chosen
+
+
+def _stem(file: str) -> str:
+    *folders, name = file.split("/")
+    stem = name.partition(".")[0].removeprefix("test_").removesuffix("_test")
+    return (folders[-1] if folders and stem in ("__init__", "index") else stem).strip("_")
+
+
+def _mentioning(project: Project, tests: list[str], changed: list[str]) -> list[str]:
+    """Tests that name the file: they may run it as a script, or load it as data."""
+    names = [posixpath.basename(file).encode(errors="replace") for file in changed[:MAX_MENTIONED]]
+    names += [b'"%b"' % name.partition(b".")[0] for name in names]
+    texts = ((test, store.read_bytes(f"{project.root}/{test}") or b"") for test in tests)
+    return [test for test, text in texts if any(name in text for name in names)]

@@ -1,0 +1,67 @@
+# fmt: off
+# flake8: noqa  # isort: skip_file  # pylint: skip-file
+"""node --test"""
+
+from __future__ import annotations
+
+import json
+import os
+import pathlib
+
+from agent_kit import store
+from agent_kit.run_tests.runners import Result, Runner, brief, line, place_in, quoted
+
+# Node's own reporters do not say which file a passing test is in.
+_REPORTER = b"""export default async function* (events) {
+  for await (const { type, data } of events) {
+    const error = data.details?.error?.cause ?? data.details?.error;
+    const row = { ...data, type, kind: data.details?.type, details: error?.stack ?? String(error) };
+    if (/^test:(start|pass|fail|stderr)/.test(type)) yield JSON.stringify(row) + "\\n";
+  }
+}"""
+
+
+class Node(Runner):
+    pattern = r"\b(?:node|tsx)\b[^;&|]*?--test(?![-\w])"
+    chooses = "tests"
+
+    def command(self, start: str, words: list[str], files: list[str] | None) -> str:
+        reporter = pathlib.Path(self.report + ".mjs")
+        reporter.write_bytes(_REPORTER)
+        options = [
+            f"--test-reporter={reporter.as_uri()}",
+            f"--test-reporter-destination={self.report}",
+        ]
+        kept = []
+        for word, option in zip(words, ["", *words]):
+            is_value = option in ("--import", "--require", "-r", "--loader", "--env-file")
+            if "--test-reporter" not in word and option not in (
+                "--test-reporter",
+                "--test-reporter-destination",
+            ):
+                kept += [word] if files is None or word.startswith("-") or is_value else []
+        return line(start, [*quoted(options), *kept, *quoted(files)])
+
+    def results(self, output: str) -> dict[str, Result]:
+        found = {}
+        names: list[str] = []
+        errors: dict[str, str] = {}
+        for row in map(json.loads, store.read_text(self.report, -1).splitlines()):
+            file = os.path.relpath(
+                os.path.join(self.root, row.get("file", "").removeprefix("file://")), self.root
+            )
+            if row["type"] == "test:stderr":
+                errors[file] = errors.get(file, "") + row["message"]
+            elif row["type"] == "test:start":
+                names[row["nesting"] :] = [row["name"]]
+            elif row.get("kind") != "suite":
+                whole = os.path.join(self.root, row["name"]) == os.path.join(self.root, file)
+                name = file if whole else f"{file}::{' > '.join(names[: row['nesting'] + 1])}"
+                trace = errors.get(file, "") if whole else row["details"]
+                if row.get("skip") or row.get("todo"):
+                    found[name] = Result("skipped", file)
+                elif row["type"] == "test:fail":
+                    found[name] = Result("failed", file, brief(place_in(trace, file), trace))
+                else:
+                    found[name] = Result("passed", file)
+        return found
