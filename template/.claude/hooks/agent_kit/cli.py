@@ -1,0 +1,23 @@
+# fmt: off
+# flake8: noqa  # isort: skip_file  # pylint: skip-file
+"""The entrance from kit.py. Hooks take a short cut past the argument parser, for speed."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+
+
+def main() -> None:
+    if sys.argv[1:] != ["hook"]:
+        from agent_kit import commands
+
+        sys.exit(commands.run(sys.argv[1:]))
+
+    gc.disable()
+    from agent_kit import events
+
+    sys.stdout.write(events.handle(sys.stdin.buffer.read()))
+    sys.stdout.flush()
+    os._exit(0)  # every file is closed, and an orderly shutdown costs a tenth of the hook

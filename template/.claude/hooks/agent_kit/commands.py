@@ -1,0 +1,116 @@
+# fmt: off
+# flake8: noqa  # isort: skip_file  # pylint: skip-file
+"""The commands that people, agents and CI run."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import sys
+
+from agent_kit import KitError, store
+from agent_kit.config import Config
+from agent_kit.guard import before, locks, restore, unlock, watch
+from agent_kit.hosts import Call
+from agent_kit.project import LOCKS, Project
+from agent_kit.shell import UNKNOWN
+
+
+def run(argv: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="kit.py", description="Exit status: 0 done, 1 needs a person, 2 misuse."
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for function, operand, count in (
+        (explain, "SHELL_COMMAND", "+"),
+        (lock, "PATH", "+"),
+        (verify, "", ""),
+        (restore_, "PATH", "*"),
+        (test, "", ""),
+        (refusals, "", ""),
+    ):
+        command = commands.add_parser(
+            function.__name__.rstrip("_"), help=function.__doc__, description=function.__doc__
+        )
+        command.set_defaults(function=function, operands=[])
+        if operand:
+            command.add_argument("operands", metavar=operand, nargs=count)
+    asked = parser.parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        return 0 if asked.function(Project(os.getcwd()), asked.operands) else 1
+    except (KitError, OSError) as error:
+        print(error, file=sys.stderr)
+        return 1
+
+
+def _paths(project: Project, operands: list[str]) -> list[str]:
+    paths = [project.relative(operand) for operand in operands]
+    for operand, path in zip(operands, paths):
+        if path.split("/")[0] == "..":
+            raise KitError(f"{operand} is outside the project, {project.root}.")
+    return paths
+
+
+def explain(project: Project, operands: list[str]) -> bool:
+    """show what the guard sees in a shell command and what it decides, without running it"""
+    config = Config(project)
+    scope = watch.scope_in_force(project, config.scope(locks.read(project)[0]))
+    finding = before.judge(Call("", " ".join(operands)), os.getcwd(), project, scope)
+    for path, tree in finding.writes.items():
+        name = path if project.relative(path).startswith("..") else project.relative(path)
+        below = " and all below it" if tree and os.path.isdir(path) else ""
+        print(f"writes   {name.replace(UNKNOWN, '*')}{below}")
+    if finding.verdict:
+        print(f"{finding.verdict:<9}{finding.reason}")
+    elif finding.reads_only:
+        print("allow    It only reads.")
+    else:
+        print("allow    No guarded write can be seen in it. The watch checks afterwards.")
+    if config.error:
+        print(config.error, file=sys.stderr)
+    return True
+
+
+def lock(project: Project, operands: list[str]) -> bool:
+    """lock test files, so that only a person's /unlock lets them change"""
+    print(unlock.lock(project, _paths(project, operands)))
+    return True
+
+
+def verify(project: Project, operands: list[str]) -> bool:
+    """check the locked tests and the policy file, for CI and pre-commit"""
+    files = locks.require(project)
+    faults = [
+        f"{path} is locked, but {how}. Restore it from git, "
+        f"or have a person type /unlock {path} and commit {LOCKS}."
+        for path, how in locks.broken(project, files).items()
+    ]
+    faults += filter(None, [Config(project).error])
+    print("\n".join(faults) or f"The policy is valid. Locked files: {len(files)}, all unchanged.")
+    return not faults
+
+
+def restore_(project: Project, operands: list[str]) -> bool:
+    """undo what the agent's commands did to guarded files, or any change to the named ones"""
+    report, whole = restore.restore(project, _paths(project, operands))
+    print("\n".join(report))
+    return whole
+
+
+def test(project: Project, operands: list[str]) -> bool:
+    """run the whole suite with no time limit, and record the result"""
+    from agent_kit.run_tests import feedback
+
+    report, passed = feedback.on_request(project, Config(project), sorted(locks.read(project)[0]))
+    print(report)
+    return passed
+
+
+def refusals(project: Project, operands: list[str]) -> bool:
+    """list the latest refusals on this machine"""
+    rows = store.load(project, "refusals").get("refusals", [])
+    print("\n".join(f"{row['at']}  {row['verdict']:<4}  {row['path']}" for row in rows) or "None.")
+    return True

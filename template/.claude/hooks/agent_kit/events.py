@@ -1,0 +1,187 @@
+# fmt: off
+# flake8: noqa  # isort: skip_file  # pylint: skip-file
+"""What runs for each hook event, and in which order. Steps import what they need when they run."""
+
+from __future__ import annotations
+
+import json
+
+from agent_kit import store
+from agent_kit.config import Config
+from agent_kit.guard import locks, watch
+from agent_kit.hosts import Decision, Event, claude
+from agent_kit.project import Project
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agent_kit.guard.before import Finding
+
+REPEATED = 3  # refusals of one kind that make a lesson
+
+
+def handle(data: bytes) -> str:
+    """Answer one hook event. A failure is told in a line, and never stops work by itself."""
+    decision = Decision()
+    name = "PreToolUse" if b'"PreToolUse"' in data else ""
+    try:
+        payload = json.loads(data)
+        name = payload["hook_event_name"]
+        hook = Hook(claude.read(payload), decision)
+        steps = STEPS.get(hook.event.kind, ())
+    except Exception as error:
+        _failed("guard" if name == "PreToolUse" else "hook", error, decision)
+        return claude.reply(name, decision)
+    for step in steps:
+        try:
+            step(hook)
+        except Exception as error:
+            _failed(step.__name__, error, decision)
+    return claude.reply(name, decision)
+
+
+def _failed(step: str, error: Exception, decision: Decision) -> None:
+    said = f'the step "{step.replace("_", " ")}" failed ({error}). Run: agent-starter doctor'
+    decision.to_person.append(said)
+    if step == "guard":
+        decision.stop("ask", f"This call could not be checked, so a person decides: {said}")
+
+
+class Hook:
+    def __init__(self, event: Event, decision: Decision) -> None:
+        self.event, self.decision = event, decision
+        self.project = Project(event.cwd)
+        self.config = Config(self.project)
+        locked, locks_error = locks.read(self.project)
+        self.errors = " ".join(filter(None, (self.config.error, locks_error)))
+        self.scope = watch.scope_in_force(self.project, self.config.scope(locked))
+        self.finding: Finding | None = None
+
+    def name_errors(self) -> None:
+        if (
+            store.is_news(self.project, self.event.session, "errors", self.errors or None)
+            and self.errors
+        ):
+            self.decision.tell_both(self.errors)
+
+    def guard(self) -> None:
+        from agent_kit.guard import before
+
+        self.finding = before.judge(self.event.calls[0], self.event.cwd, self.project, self.scope)
+        if self.finding.verdict == "ask" and not self.event.can_ask:
+            self.finding.verdict = "deny"  # the client would take the question for a yes
+        if self.finding.verdict:
+            self.decision.stop(self.finding.verdict, f"{self.finding.reason} {self.errors}".strip())
+
+    def log_refusal(self) -> None:
+        if self.finding and self.finding.verdict:
+            from agent_kit.guard import refusals
+
+            count = refusals.record(self.project, self.event.calls[0].id, self.finding)
+            if count >= REPEATED and self.finding.lesson:
+                self.learn([self.finding.lesson])
+
+    def watch_before(self) -> None:
+        finding = self.finding
+        if (
+            finding
+            and self.event.calls[0].command
+            and finding.verdict != "deny"
+            and not finding.reads_only
+        ):
+            from agent_kit import edits
+
+            watch.begin(self.event, finding, self.project, self.scope, self.decision)
+            edits.mark_start(self.event, self.project)
+
+    def watch_after(self) -> None:
+        if watch.end(self.event, self.project, self.decision):
+            store.is_news(self.project, self.event.session, "turn", "worked")
+
+    def watch_between(self) -> None:
+        watch.between(self.event, self.project, self.scope, self.decision)
+
+    def keep_hooks_on(self) -> None:
+        from agent_kit.guard import settings
+
+        settings.check(self.event.name, self.project, self.decision)
+
+    def typed_command(self) -> None:
+        if self.event.name == "unlock" and not self.event.agent:
+            from agent_kit.guard import unlock
+
+            self.decision.tell_both(unlock.unlock(self.project, self.event.cwd, self.event.text))
+
+    def test_edits(self) -> None:
+        from agent_kit import edits
+
+        if edits.possible(self.event, self.project):
+            from agent_kit.run_tests import feedback
+
+            feedback.after_batch(self.event, self.project, self.config, self.scope, self.decision)
+
+    def context_budget(self) -> None:
+        from agent_kit import context_budget
+
+        context_budget.check(self.event, self.project, self.config, self.decision)
+
+    def recall(self) -> None:
+        from agent_kit.memory import briefing
+
+        self.decision.to_agent += briefing.lines(self.project)
+        store.forget_old_sessions(self.project)
+
+    def changed_instructions(self) -> None:
+        from agent_kit.memory import instructions
+
+        instructions.check(self.event, self.project, self.decision)
+
+    def learn_from_review(self) -> None:
+        if self.event.name == "reviewer":
+            from agent_kit.memory import lessons
+
+            self.learn(lessons.blockers(self.event.text))
+
+    def learn(self, texts: list[str]) -> None:
+        from agent_kit.guard.paths import Guarded
+        from agent_kit.memory import lessons
+
+        lessons.add(self.project, Guarded(self.project.root, self.scope), texts)
+
+    def new_turn(self) -> None:
+        store.is_news(self.project, self.event.session, "turn", None)
+
+    def question_done(self) -> None:
+        from agent_kit import done
+
+        done.check(self.event, self.project, self.decision)
+
+
+STEPS = {
+    "start": (
+        Hook.name_errors,
+        Hook.recall,
+        Hook.changed_instructions,
+        Hook.watch_between,
+        Hook.context_budget,
+    ),
+    "prompt": (
+        Hook.name_errors,
+        Hook.new_turn,
+        Hook.changed_instructions,
+        Hook.watch_between,
+        Hook.context_budget,
+    ),
+    "command": (Hook.typed_command,),
+    "before": (Hook.guard, Hook.name_errors, Hook.log_refusal, Hook.watch_before),
+    "after": (Hook.watch_after,),
+    "batch": (
+        Hook.name_errors,
+        Hook.watch_between,
+        Hook.test_edits,
+        Hook.changed_instructions,
+        Hook.context_budget,
+    ),
+    "report": (Hook.learn_from_review,),
+    "stop": (Hook.watch_between, Hook.question_done),
+    "settings": (Hook.keep_hooks_on,),
+}
