@@ -1,0 +1,106 @@
+"""Fire a project's hooks as the client would: through the commands in its settings.json."""
+
+import json
+import os
+import re
+import subprocess
+from typing import NamedTuple
+
+from support.folder import Folder
+
+
+class Reply(NamedTuple):
+    verdict: str = ""  # deny, ask or block
+    reason: str = ""
+    told: str = ""  # to the agent
+    shown: str = ""  # to the person
+
+    def __add__(self, other):
+        return Reply(*(mine + theirs for mine, theirs in zip(self, other)))
+
+
+SILENT = Reply()
+
+
+class Project(Folder):
+    def policy(self, **values):
+        merged = {**self.json(".claude/guard.json"), **values}
+        return self.write({".claude/guard.json": json.dumps(merged)})
+
+    def kit(self, *args, status=0, cwd="."):
+        done = self.run("python3", self / ".claude/hooks/kit.py", *args, cwd=cwd)
+        assert done.returncode == status and "Traceback" not in done.stderr, (
+            done.stdout + done.stderr
+        )
+        return done.stdout + done.stderr
+
+    def commands(self, event, subject=""):
+        groups = self.json(".claude/settings.json")["hooks"].get(event, [])
+        groups = [g for g in groups if re.fullmatch(g.get("matcher", ".*"), subject)]
+        return [handler["command"] for group in groups for handler in group["hooks"]]
+
+    def payload(self, event, **fields):
+        common = {"session_id": "s1", "transcript_path": f"{self}.jsonl", "cwd": str(self)}
+        return json.dumps({**common, "hook_event_name": event, **fields})
+
+    def fire(self, event, started_in=None, shell="/bin/sh", raw=None, **fields):
+        reply = SILENT
+        for command in self.commands(
+            event, fields.get("tool_name") or fields.get("command_name", "")
+        ):
+            done = subprocess.run(
+                [shell, "-c", command],
+                input=self.payload(event, **fields) if raw is None else raw,
+                cwd=fields.get("cwd", self.path),
+                env={**self.env, "CLAUDE_PROJECT_DIR": str(started_in or self)},
+                capture_output=True,
+                text=True,
+                timeout=200,
+            )
+            assert (done.returncode, done.stderr) == (0, "")
+            answer = json.loads(done.stdout or "{}")
+            own = answer.get("hookSpecificOutput", {})
+            assert own.get("hookEventName", event) == event
+            reply += Reply(
+                own.get("permissionDecision") or answer.get("decision", ""),
+                own.get("permissionDecisionReason") or answer.get("reason", ""),
+                own.get("additionalContext", ""),
+                answer.get("systemMessage", ""),
+            )
+        return reply
+
+    def offer_write(self, name, **fields):
+        return self.fire("PreToolUse", **call("Write", file_path=str(self / name)), **fields)
+
+    def offer(self, command, **fields):
+        return self.fire("PreToolUse", **call("Bash", command=command), **fields)
+
+    def edit(self, files):
+        """One batch of Write calls. Returns the reply after it."""
+        self.write(files)
+        calls = [call("Write", file_path=str(self / name)) for name in files]
+        return self.fire("PostToolBatch", tool_calls=calls)
+
+    def bash(self, command, during=None):
+        """One Bash call with all its hooks. It does not run if it is refused."""
+        use = call("Bash", command=command)
+        before = self.fire("PreToolUse", **use)
+        if before.verdict:
+            return before
+        status = self.run("bash", "-c", command).returncode
+        if during:
+            during()
+        after = self.fire("PostToolUseFailure" if status else "PostToolUse", **use)
+        response = f"Exit code {status}" if status else ""
+        return (
+            before
+            + after
+            + self.fire("PostToolBatch", tool_calls=[{**use, "tool_response": response}])
+        )
+
+    def unlock(self, text="", **fields):
+        return self.fire("UserPromptExpansion", command_name="unlock", command_args=text, **fields)
+
+
+def call(tool, **given):
+    return {"tool_name": tool, "tool_input": given, "tool_use_id": os.urandom(6).hex()}
