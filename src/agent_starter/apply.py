@@ -29,22 +29,26 @@ def check_writable(plan: Plan) -> None:
 
 
 def apply(plan: Plan) -> None:
-    for change in filter(lambda change: change.writes, plan.changes):
-        path = plan.target / change.path
-        if change.before is not Change.UNREAD and change.before != (
-            path.read_bytes() if path.exists() else None
-        ):
-            raise Problem(
-                f"{change.path} changed while this ran, and was left alone. Run it again."
-            )
-        if change.after is None:
-            path.unlink(missing_ok=True)
-        else:
-            _write(path, change, change.after)
-    gone = [change.path for change in plan.changes if change.action == "removed"]
-    for folder in sorted({up for path in gone for up in Path(path).parents[:-1]}, reverse=True):
-        if folder.as_posix() not in plan.keep_folders and folder.name != "..":
-            _remove_if_empty(plan.target, folder)
+    for change in plan.changes:
+        if change.writes:
+            _change(plan.target / change.path, change)
+        if change.action == "removed":
+            for folder in Path(change.path).parents[:-1]:
+                if folder.as_posix() in plan.keep_folders or not _remove_if_empty(
+                    plan.target, folder
+                ):
+                    break
+
+
+def _change(path: Path, change: Change) -> None:
+    if change.before is not Change.UNREAD and change.before != (
+        path.read_bytes() if path.exists() else None
+    ):
+        raise Problem(f"{change.path} changed while this ran, and was left alone. Run it again.")
+    if change.after is None:
+        path.unlink(missing_ok=True)
+    else:
+        _write(path, change, change.after)
 
 
 def _write(path: Path, change: Change, data: bytes) -> None:
@@ -70,12 +74,13 @@ def _write(path: Path, change: Change, data: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-def _remove_if_empty(target: Path, relative: Path) -> None:
+def _remove_if_empty(target: Path, relative: Path) -> bool:
     folder = target / relative
     with suppress(OSError):
-        if layout.is_runtime(relative.as_posix()) and os.listdir(folder) == ["__pycache__"]:
-            shutil.rmtree(folder / "__pycache__")
+        if layout.is_runtime(relative.as_posix()) and layout.CACHES.issuperset(os.listdir(folder)):
+            shutil.rmtree(folder)
         folder.rmdir()
+    return not os.path.lexists(folder)
 
 
 @contextmanager

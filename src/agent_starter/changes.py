@@ -70,6 +70,10 @@ class Plan:
     def leave(self, path: str, action: str, reason: str = "") -> None:
         self.changes.append(Change(path, action, reason))
 
+    def already_gone(self, path: str) -> None:
+        """So that a rerun still clears a folder that an interrupted run left empty."""
+        self.changes.append(Change(path, "removed", listed=False))
+
     def write(
         self, path: str, action: str, data: bytes | None, reason: str = "", **more: bool
     ) -> None:

@@ -18,6 +18,8 @@ RUNTIME = ".claude/hooks/agent_kit"
 # For this machine only. It ignores itself in git, and the client loads nothing from it.
 PRIVATE = ".claude/agent-starter.local"
 
+CACHES = frozenset(("__pycache__", ".ruff_cache", ".mypy_cache", ".DS_Store"))
+
 
 def is_runtime(path: str) -> bool:
     return path in (ENTRY, RUNTIME) or path.startswith(RUNTIME + "/")

@@ -107,8 +107,7 @@ def plan_dropped(plan: Plan, path: str, old: Entry, why: str = "") -> None:
     if obstacle := plan.obstacle(path):
         plan.leave(path, "skipped", obstacle)
     elif disk is None:
-        plan.leave(path, "removed")  # so that a rerun still clears its empty folder
-        plan.changes[-1].listed = False
+        plan.already_gone(path)
     elif text.fingerprint(disk) == old.sha256:
         plan.write(path, "removed", None, why)
     else:
@@ -160,7 +159,7 @@ def plan_runtime(plan: Plan, kit: Kit, old: dict[str, Entry], choices: Choices) 
             plan.leave(edited[0], "kept", "you edited it, so the runtime stays as it is")
             return new
         _conflict(plan, edited[0], "you edited it, and the runtime is only replaced whole")
-        return {**old, edited[0]: replace(old.get(edited[0], new[layout.ENTRY]), state="conflict")}
+        return {**old, edited[0]: replace({**new, **old}[edited[0]], state="conflict")}
 
     # The entry point goes last: until it exists, the hooks leave a half-written runtime alone.
     for path in sorted({**old, **new}, key=lambda path: path == layout.ENTRY):

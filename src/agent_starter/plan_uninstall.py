@@ -5,6 +5,7 @@ from pathlib import Path
 
 from agent_starter import git, json_text, layout, lock, merge, private, settings, text
 from agent_starter.changes import Change, Plan
+from agent_starter.errors import Problem
 from agent_starter.lock import Entry
 from agent_starter.plan_files import plan_dropped
 from agent_starter.plan_wiring import plan_ignore_rules
@@ -12,6 +13,8 @@ from agent_starter.plan_wiring import plan_ignore_rules
 
 def plan_uninstall(plan: Plan) -> None:
     old = lock.require(plan.target)
+    if obstacle := plan.obstacle(layout.LOCK):
+        raise Problem(f"Nothing was removed: {obstacle}. Run this where the kit really is.")
     plan.keep_folders = set(private.receipt(plan)["folders"])
     # The hooks are unwired first and the lock goes last, so that a rerun can finish.
     _unwire(plan, layout.SETTINGS, old.files.get(layout.SETTINGS))
@@ -19,7 +22,8 @@ def plan_uninstall(plan: Plan) -> None:
     for path in sorted(old.files, key=lambda path: path != layout.ENTRY):
         if path != layout.SETTINGS:
             plan_dropped(plan, path, old.files[path])
-        private.drop(plan, private.waiting(path))
+        if old.files[path].state == "conflict":
+            private.drop(plan, private.waiting(path))
     plan_ignore_rules(plan, None, old.local)
     _plan_state(plan)
     private.drop(plan, private.RECEIPT)

@@ -32,6 +32,8 @@ def put(plan: Plan, path: str, data: bytes) -> None:
 def drop(plan: Plan, path: str) -> None:
     if plan.read(path) is not None:
         plan.write(path, "removed", None, listed=False)
+    elif not plan.obstacle(path):
+        plan.already_gone(path)
 
 
 def back_up(plan: Plan, path: str, data: bytes) -> str:

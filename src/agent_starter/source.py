@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from agent_starter import git, text
+from agent_starter import git, layout, text
 from agent_starter.errors import Misuse, Problem
 from agent_starter.lock import Origin
 
@@ -115,13 +115,15 @@ def _read(folder: Path, name: str, **place: str) -> Template:
     for path in sorted([root, *root.rglob("*")]):
         if path.is_symlink() and not path.resolve().is_relative_to(folder.resolve()):
             raise Problem(f"{name} is refused: {path.relative_to(folder)} links outside it.")
-        if path.is_file() and "__pycache__" not in path.parts and path.name != ".DS_Store":
+        if path.is_file() and layout.CACHES.isdisjoint(path.relative_to(root).parts):
             files[path.relative_to(root).as_posix()] = path.read_bytes()
     config = (folder / "copier.yml").read_bytes()
     listing = sorted((path, text.fingerprint(data)) for path, data in files.items())
     digest = hashlib.sha256(text.plain(config) + json.dumps(listing).encode()).hexdigest()
     version = re.search(r"""(?m)^_kit_version:\s*["']?([^\s"']+)""", text.decode(config))
-    return Template(folder, Origin(version[1] if version else "0", digest, **place), files)
+    return Template(
+        folder, Origin(version[1] if version else "unversioned", digest, **place), files
+    )
 
 
 def _installed_from() -> tuple[str, str]:

@@ -127,44 +127,33 @@ def _wiring(view: Plan, installed: Lock, path: str) -> Check:
 
 
 def _guard(view: Plan) -> Check:
-    """Offer the wired command a write to each kind of guarded path. Nothing is written."""
-    protected = parsed(view, layout.POLICY).get("protected", ["data/"])
-    entries = [str(entry) for entry in protected] if isinstance(protected, list) else []
-    samples = [
-        re.sub(r"\[(.)[^]]*\]|[*?]+", lambda m: m[1] or "x", e).strip("/")
-        + "/sample" * e.endswith("/")
-        for e in entries
-    ]
-    groups = [
-        g
-        for p in (layout.SETTINGS, layout.LOCAL_SETTINGS)
-        for g in settings.our_groups(parsed(view, p), "PreToolUse")
-    ]
-    for tool, sample in (("Write", [*samples, layout.ENTRY][0]), ("Bash", layout.ENTRY)):
-        given = (
-            {"file_path": str(view.target / sample)}
-            if tool == "Write"
-            else {"command": f"echo x > {sample}"}
-        )
+    """Offer the wired command a write to an input, and one to the kit. Nothing is written."""
+    files = (layout.SETTINGS, layout.LOCAL_SETTINGS)
+    wired = (settings.our_groups(parsed(view, path), "PreToolUse") for path in files)
+    groups = next(filter(None, wired), [])
+    sample = _sample(parsed(view, layout.POLICY).get("protected", ["data/"]))
+    calls = {
+        "Write": {"file_path": str(view.target / sample)},
+        "Bash": {"command": f"echo x > {layout.ENTRY}"},
+    }
+    for tool, given in calls.items():
         payload = {"hook_event_name": "PreToolUse", "session_id": "doctor", "cwd": str(view.target)}
-        payload_text = json.dumps({**payload, "tool_name": tool, "tool_input": given})
+        feed = json.dumps({**payload, "tool_name": tool, "tool_input": given})
         commands = [g["hooks"][0]["command"] for g in groups if _matches(g.get("matcher"), tool)]
-        output = (
-            _shell(view.target, ["-c", commands[0]], payload_text)[1]
-            if commands
-            else "no hook is wired"
-        )
+        output = _shell(view.target, ["-c", commands[0]], feed)[1] if commands else "no hook for it"
         if '"deny"' not in output:
-            detail = (
-                f"a {tool} call to change {sample} was not refused ({_last(output) or 'no reply'})"
-            )
-            return Check(
-                "guard",
-                "failed",
-                detail,
-                f'Fix any failure above, and check "allowed" in {layout.POLICY}.',
-            )
-    return Check("guard", "ok", f"a sample write to {[*samples, layout.ENTRY][0]} was refused")
+            detail = f"a sample {tool} call was not refused ({_last(output) or 'no reply'})"
+            remedy = 'Fix any failure above. Check the PreToolUse matcher, and "allowed".'
+            return Check("guard", "failed", detail, remedy)
+    return Check("guard", "ok", f"a sample write to {sample} was refused")
+
+
+def _sample(protected: object) -> str:
+    """A path that the first protected entry covers."""
+    if not isinstance(protected, list) or not protected:
+        return layout.ENTRY
+    path = re.sub(r"[*?]+", "x", str(protected[0]).replace("\\", "/")).lstrip("/")
+    return path + "sample" if path.endswith("/") else path
 
 
 def _matches(matcher: object, tool: str) -> bool:

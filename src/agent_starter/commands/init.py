@@ -102,14 +102,15 @@ def _policy(plan: Plan) -> dict[str, Any]:
 
 
 def _add_notes(plan: Plan, new: Lock) -> None:
-    if not plan.target.exists() or plan.problems:
+    if plan.problems:
         return
-    prefix = git.ask(plan.target, "rev-parse", "--show-prefix")
+    nearest = next(folder for folder in (plan.target, *plan.target.parents) if folder.exists())
+    prefix = git.ask(nearest, "rev-parse", "--show-prefix")
     if prefix is None:
         plan.notes.append(
             "This is not a git repository yet. The guard works; run git init for history."
         )
-    elif prefix:
+    elif prefix or nearest != plan.target:
         plan.notes.append("This is a subfolder of its repository: start claude here, not above.")
     if prefix is not None and not new.local and git.ask(plan.target, "check-ignore", layout.ENTRY):
         plan.notes.append("git ignores the kit's hooks here, so teammates will not get the guard.")
