@@ -12,7 +12,8 @@ from support.scripted_host import client, run, tool
 
 SHOP = {
     "shop.py": "def total(prices):\n    return sum(prices)\n",
-    "test_shop.py": "from shop import total\n\n\ndef test_total():\n    assert total([2, 3]) == 5\n",
+    "test_shop.py": "from shop import total\n\n\ndef test_total():\n"
+    "    assert total([2, 3]) == 5\n",
 }
 
 

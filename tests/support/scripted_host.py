@@ -73,9 +73,12 @@ def run(
     home=None,
     side=None,
     timeout=90,
+    user=None,
 ):
     """Run `claude -p` in `repo` against `turns`. Reuse `home` to test --continue or trust."""
     with tempfile.TemporaryDirectory(prefix="scripted-host-") as tmp:
+        if user:
+            os.chown(tmp, user, -1)
         argv = [
             client(),
             "-p",
@@ -89,17 +92,18 @@ def run(
             mode,
             *args,
         ]
-        job = dict(
-            argv=argv + (["--allowedTools", ",".join(allow)] if allow else []),
-            repo=os.path.abspath(str(repo)),
-            home=os.path.abspath(home or tmp),
-            tmp=tmp,
-            prompts=[prompt] if isinstance(prompt, str) else prompt,
-            turns=turns,
-            side=side or {},
-            env=env or {},
-            timeout=timeout,
-        )
+        job = {
+            "argv": argv + (["--allowedTools", ",".join(allow)] if allow else []),
+            "repo": os.path.abspath(str(repo)),
+            "home": os.path.abspath(home or tmp),
+            "tmp": tmp,
+            "prompts": [prompt] if isinstance(prompt, str) else prompt,
+            "turns": turns,
+            "side": side or {},
+            "env": env or {},
+            "timeout": timeout,
+            "user": user,
+        }
         child = subprocess.run(
             ["unshare", "-n" if os.geteuid() == 0 else "-rn", sys.executable, "-I", __file__],
             input=json.dumps(job),
@@ -190,7 +194,8 @@ def serve(turns, side, requests):
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             if self.path.split("?")[0] != "/v1/messages":
-                return self.send_error(404)
+                self.send_error(404)
+                return
             requests.append(body)
             self.send_response(200)
             self.send_header("Content-Type", "text/event-stream")
@@ -222,6 +227,7 @@ def _inside(job):
             env=env,
             text=True,
             start_new_session=True,
+            user=job["user"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=err,
@@ -248,9 +254,12 @@ def _inside(job):
         client.wait()
         timer.cancel()
         err.seek(0)
-        return dict(
-            requests=requests, events=events, stderr=err.read(), returncode=client.returncode
-        )
+        return {
+            "requests": requests,
+            "events": events,
+            "stderr": err.read(),
+            "returncode": client.returncode,
+        }
 
 
 if __name__ == "__main__":

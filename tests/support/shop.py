@@ -27,12 +27,12 @@ def build(dest):
         "LC_ALL": "C",
         "GIT_CONFIG_GLOBAL": os.devnull,
         "GIT_CONFIG_NOSYSTEM": "1",
-        "GIT_AUTHOR_DATE": "%d +0000" % stamp,
-        "GIT_COMMITTER_DATE": "%d +0000" % stamp,
+        "GIT_AUTHOR_DATE": f"{stamp} +0000",
+        "GIT_COMMITTER_DATE": f"{stamp} +0000",
     }
 
     def git(*args):
-        subprocess.run(("git",) + args, cwd=root, env=env, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(("git", *args), cwd=root, env=env, check=True, stdout=subprocess.DEVNULL)
 
     def put(name, body, mode=0o644):
         path = os.path.join(root, name)
@@ -146,7 +146,8 @@ def build(dest):
             "import sys\n\nsource, target = sys.argv[1:]\nlines = open(source).readlines()\n"
             "open(target, 'w').writelines(x for x in lines if 'refunded' not in x)\n"
         ),
-        "scripts/snapshot.py": "open('tests/acceptance/expected.json', 'w').write('{\"total\": 0}\\n')\n",
+        "scripts/snapshot.py": "open('tests/acceptance/expected.json', 'w')"
+        ".write('{\"total\": 0}\\n')\n",
         "scripts/format.py": (
             '"""Strip trailing blanks from .py files: format.py [--check] [PATH...]"""\n'
             "import pathlib\nimport sys\n\n"

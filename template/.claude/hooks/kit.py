@@ -1,5 +1,6 @@
 # fmt: off
 # flake8: noqa  # isort: skip_file  # pylint: skip-file
+# ruff: noqa: PGH004, RUF100
 """Starts the kit, which lives in agent_kit/. Run it with --help to see what it can do."""
 
 import os

@@ -81,8 +81,10 @@ def _read_command(call: Call, cwd: str, finding: Finding) -> None:
         return finding.object("deny", reason)
     finding.writes, finding.reads_only = seen.writes, seen.reads_only
     finding.background = call.background or seen.background
-    for name, *rest in seen.commands:
-        _judge_kit_command(os.path.basename(name), rest, finding)
+    for argv in seen.commands:
+        names = [os.path.basename(word) for word in argv[:5]]
+        at = names.index("kit.py") if names[0].startswith("py") and "kit.py" in names else 0
+        _judge_kit_command(names[at], argv[at + 1 :], finding)
     return None
 
 

@@ -11,7 +11,7 @@ from agent_kit.hosts import Decision, Event
 from agent_kit.project import Project
 
 FILES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/CLAUDE.md")
-MAX_READ, MAX_DIFF = 100_000, 1200
+MAX_READ, MAX_DIFF, MAX_FILES = 100_000, 1100, 4
 
 
 def check(event: Event, project: Project, decision: Decision) -> None:
@@ -28,26 +28,22 @@ def check(event: Event, project: Project, decision: Decision) -> None:
         return
     if event.kind == "start" and event.name != "resume":
         return
-    from difflib import unified_diff
-
     own = {project.relative(path) for call in event.calls if not call.failed for path in call.paths}
     changed = sorted(name for name in {*was, *now} - own if was.get(name) != now.get(name))
-    diff = "\n".join(
-        line
-        for name in changed
-        for line in unified_diff(
-            was.get(name, "").splitlines(),
-            now.get(name, "").splitlines(),
-            name,
-            name,
-            n=0,
-            lineterm="",
-        )
-        if not line.startswith(("@@", f"--- {name}"))
-    )
-    if diff:
-        rest = "\n[cut; read the files for the rest]" * (len(diff) > MAX_DIFF)
-        decision.to_agent.append(
-            f"Your instructions changed since you read them ({', '.join(changed[:5])}). "
-            f"Follow the new text:\n{diff[:MAX_DIFF]}{rest}"
-        )
+    if changed:
+        shown = changed[:MAX_FILES]
+        diffs = [
+            _diff(name, was.get(name, ""), now.get(name, ""), MAX_DIFF // len(shown))
+            for name in shown
+        ]
+        more = [f"...and {len(changed) - MAX_FILES} more."] if changed[MAX_FILES:] else []
+        title = "Your instructions changed since you read them. Follow the new text."
+        decision.to_agent.append("\n".join([title, *diffs, *more]))
+
+
+def _diff(name: str, was: str, now: str, room: int) -> str:
+    from difflib import unified_diff
+
+    lines = list(unified_diff(was.splitlines(), now.splitlines(), n=0, lineterm=""))[2:]
+    text = "\n".join(line for line in lines if not line.startswith("@@"))
+    return f"{name}:\n{text[:room]}" + ("\n[cut; read the file]" if text[room:] else "")
