@@ -5,9 +5,16 @@
 from __future__ import annotations
 
 from agent_kit import store
+from agent_kit.config import Config
 from agent_kit.guard import watch
 from agent_kit.hosts import Decision, Event
-from agent_kit.project import Project
+from agent_kit.project import POLICY, Project
+
+_UNPROVEN = {
+    "broken": "Tests that should pass do not: {}.",
+    "not run": "Tests that have to run did not: {}.",
+    "flaky": "Flaky tests are no proof: {}.",
+}
 
 
 def check(event: Event, project: Project, decision: Decision) -> None:
@@ -17,39 +24,35 @@ def check(event: Event, project: Project, decision: Decision) -> None:
     gaps = _gaps(project)
     with store.Locked(project, name) as known:
         # The agent is sent back once for each set of gaps, and never twice in a row.
-        again = bool(gaps) and not event.repeated and known.get("gaps") != gaps
-        known.update(gaps=gaps, turn=again and "worked")
-    if again:
-        reason = "\n".join(f"- {gap}" for gap in gaps)
+        send_back = bool(gaps) and not event.repeated and known.get("gaps") != list(gaps)
+        known.update(gaps=list(gaps), turn="worked" if send_back else None)
+    if send_back:
+        reason = "\n".join(f"- {gap} {remedy}".rstrip() for gap, remedy in gaps.items())
         decision.stop(
             "deny",
             f"Before you finish:\n{reason}\nPut that right if you can. If you cannot, or it is "
             "meant to be so, tell the person plainly what is not verified.",
         )
     if gaps:
-        decision.to_person.append(
-            "implemented, unverified. " + " ".join(gap.partition(" -> ")[0] for gap in gaps)
-        )
+        decision.to_person.append("implemented, unverified. " + " ".join(gaps))
 
 
-def _gaps(project: Project) -> list[str]:
-    tests = store.load(project, "tests")
-    gaps = []
-    if names := tests.get("regressions"):
-        gaps.append(f"Tests that should pass do not: {watch.listed(names, 5)}.")
+def _gaps(project: Project) -> dict[str, str]:
+    """What is unproven, each with what the agent can do about it."""
+    from agent_kit.run_tests import command, history, pending
+
+    gaps = {}
+    known = history.load(store.load(project, "tests"))
+    for standing, sentence in _UNPROVEN.items():
+        if names := history.having(known, standing):
+            gaps[sentence.format(watch.listed(names, 5))] = ""
     if names := watch.unresolved(store.load(project, "watch")):
-        gaps.append(
-            f"Guarded files are changed: {watch.listed(names, 5)}. -> Run "
-            f"`{project.command('restore')}`, or ask the person to type /unlock."
-        )
-    if names := tests.get("untested"):
-        if tests.get("runnable"):
-            gaps.append(
-                f"No test run has covered {watch.listed(names, 5)}."
-                f" -> Run `{project.command('test')}`."
-            )
+        remedy = f"Run `{project.command('restore')}`, or ask the person to type /unlock."
+        gaps[f"Guarded files are changed: {watch.listed(names, 5)}."] = remedy
+    if names := sorted(pending.untested(project)):
+        if command.find(project, Config(project).test_command):
+            remedy = f"Run `{project.command('test')}`."
+            gaps[f"No test run has covered {watch.listed(names, 5)}."] = remedy
         else:
-            gaps.append(
-                "There are no tests to run. -> Add one, or set test_command in .claude/guard.json."
-            )
+            gaps["There are no tests to run."] = f"Add one, or set test_command in {POLICY}."
     return gaps

@@ -11,9 +11,22 @@ from agent_kit.hosts import Event
 from agent_kit.project import Project
 
 _PROSE = (".md", ".markdown", ".rst", ".adoc", ".txt")
+_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".pdf")
 _PROSE_NAMES = ("README", "LICENSE", "CHANGELOG", "AUTHORS", "CODEOWNERS", ".gitignore")
 _BUILD_TEXT = ("requirements", "constraints", "CMakeLists")
 _TEST_FOLDERS = ("test", "tests", "testdata", "fixtures", "__tests__")
+_NOT_CODE = (
+    "..",
+    ".git",
+    ".claude",
+    "node_modules",
+    "__pycache__",
+    ".pytest_cache",
+    "htmlcov",
+    ".nyc_output",
+    ".venv",
+)
+_REPORTS = (".coverage", "coverage.xml", "coverage.out", "lcov.info", "junit.xml")
 _NOT_SOURCE = (".git", ".claude", "node_modules", "__pycache__", ".venv", "venv", "target", ".tox")
 
 
@@ -75,12 +88,10 @@ def files(root: str) -> list[str]:
 
 def is_code(relative: str) -> bool:
     *folders, name = relative.split("/")
-    if any(
-        folder in ("..", "node_modules", "__pycache__", ".claude", ".git") for folder in folders
-    ):
+    if set(folders) & set(_NOT_CODE) or name in (*_PROSE_NAMES, *_REPORTS) or name.endswith(".log"):
         return False
-    if name.endswith(".txt") and (
-        name.startswith(_BUILD_TEXT) or set(folders) & set(_TEST_FOLDERS)
-    ):
+    if name.lower().endswith((".txt", *_PICTURES)) and set(folders) & set(_TEST_FOLDERS):
+        return True  # a test may compare with it
+    if name.endswith(".txt") and name.startswith(_BUILD_TEXT):
         return True
-    return not name.lower().endswith((*_PROSE, ".log")) and name not in (*_PROSE_NAMES, ".coverage")
+    return not name.lower().endswith((*_PROSE, *_PICTURES))

@@ -2,6 +2,9 @@
 # flake8: noqa  # isort: skip_file  # pylint: skip-file
 """Test feedback after edits.
 
-feedback leads: it formats, chooses tests (related), runs them (suite, runners/), and says what is
-new since the last run (compare, and baseline where there was no last run).
+feedback    after a batch of tool calls: format what changed, and have it checked
+pending     which changes no run has covered yet
+check       one check: choose, run, compare with history, and put it in words (report)
+whole       the whole suite's results, for callers that judge them themselves
+suite       one run of the test command, through runners/
 """

@@ -1,229 +1,140 @@
 # fmt: off
 # flake8: noqa  # isort: skip_file  # pylint: skip-file
-"""One check of the code as it stands: choose tests, run them, confirm surprises, and record it."""
+"""One check of the code as it stands: run tests, confirm surprises, and record what is new."""
 
 from __future__ import annotations
 
 import glob
 import os
 import time
-from collections import Counter
+from typing import NamedTuple
 
 from agent_kit.project import Project
-from agent_kit.run_tests import baseline, compare, related
-from agent_kit.run_tests.runners import Result
-from agent_kit.run_tests.suite import WHOLE, Run, Suite
+from agent_kit.run_tests import baseline, choose, history, locked, pending, report
+from agent_kit.run_tests.history import Record
+from agent_kit.run_tests.runners import NOT_RUN, WHOLE, Result, contains
+from agent_kit.run_tests.suite import NO_TESTS, Run, Suite
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-QUICK_SECONDS = 20  # a suite under this runs whole; for a slower one it is the budget
+
+class Outcome(NamedTuple):
+    news: list[str]
+    summary: str
+    checked: bool = True
 
 
 class Check:
     def __init__(
-        self, project: Project, state: dict[str, Any], command: str, locked: list[str]
+        self, project: Project, state: dict[str, Any], command: str, locked_files: list[str]
     ) -> None:
-        self.project, self.state, self.locked = project, state, locked
+        self.project, self.state, self.locked = project, state, locked_files
         self.suite = Suite(command, project.root)
         if state.get("command") != command:
             state.update(command=command, seconds=None, file_seconds={}, seen_all=False)
-        self.known: dict[str, list[str]] = state.setdefault("known", {})
-        self.changed: list[str] = state.get("untested", [])
-        self.files: list[str] | None = None  # None: the whole suite
-        self.left_out = 0
-        self.deadline = 0.0
+        self.known = history.load(state)
+        self.untested = pending.untested(project)
+        # Until a whole run has seen every test, any earlier edit may be behind a failure.
+        state["edited"] = sorted({*state.get("edited", ()), *self.untested})
 
-    def run(self, scope: str, limit: float) -> tuple[list[str], str]:
-        """What is new, and a line that sums up the run."""
-        self.deadline = time.monotonic() + limit
-        for file in self.changed:
-            # Python trusts a cache whose source has the same size and second.
+    def run(self, scope: str, limit: float) -> Outcome:
+        deadline = time.monotonic() + limit
+        self.drop_bytecode()
+        run = choose.run(self.project, self.suite, self.state, list(self.untested), scope, limit)
+        results = run.results
+        if run.unchecked in ("", NO_TESTS):
+            unknown = self.learn_earlier_state(run, deadline)
+            left = deadline - time.monotonic()
+            if history.surprising(self.known, results) and left > 1.5 * run.seconds:
+                results = self.suite.mark_flaky(results, run.files, left)
+            due = [file for file in self.locked if run.covers(file)]
+            results = locked.enforce(self.project.root, results, due, self.known)
+        if not results:
+            advice = f"`{self.project.command('test')}` runs them all with no time limit."
+            if scope == "all" and not run.timed_out:
+                advice = ""
+            return Outcome([], f"Tests not checked: {run.unchecked}. {advice}".strip(), False)
+        run = run._replace(results=results)
+        kinds = self.record(run, unknown)
+        return Outcome(
+            report.news(kinds, results), report.summary(self.suite.command, run, self.known)
+        )
+
+    def drop_bytecode(self) -> None:
+        """Python trusts a cache whose source has the same size and second."""
+        for file in self.untested:
             folder, name = os.path.split(glob.escape(self.project.path(file)))
             for cache in glob.glob(f"{folder}/__pycache__/{name.removesuffix('.py')}.*.pyc"):
                 os.remove(cache)
-        run = self.first_run(scope, limit)
-        if run.unchecked:
-            return (
-                [],
-                f"Tests not checked: {run.unchecked}. "
-                f"`{self.project.command('test')}` runs them all with no time limit.",
-            )
-        compared = self.learn_earlier_state(run.results)
-        flaky = self.flaky(run)
-        gone = self.forget_what_is_gone(run.results)
-        locked = [file for file in self.locked if self.covers(file, run.results)]
-        broke_down = WHOLE in run.results and run.results[WHOLE].status == "failed"
-        results = (
-            run.results
-            if broke_down
-            else compare.with_locked(self.project, run.results, self.known, locked)
-        )
-        said = compare.news(self.known, results, flaky, self.locked, compared)
-        said += [
-            f"No longer there, though it was broken: {name}. Tell the person why."
-            for name in gone[:3]
-        ]
-        self.record(run)
-        return said, self.summary(results, run.seconds)
 
-    def first_run(self, scope: str, limit: float) -> Run:
-        chooses, took = self.suite.kind.chooses, self.state["seconds"]
-        slow = scope == "changed" or (scope == "auto" and (took or 0) >= QUICK_SECONDS)
-        if not slow or not chooses:
-            if scope != "all" and (took or 0) >= limit - 1:
-                return Run(
-                    {},
-                    unchecked=f"the suite takes over {limit:.0f} s, and cannot be run in part",
-                )
-            trial = scope == "auto" and chooses and took is None
-            run = self.suite.run(None, min(QUICK_SECONDS, limit / 2) if trial else limit)
-            if run.timed_out and took is None:
-                self.state["seconds"] = QUICK_SECONDS if trial else run.seconds
-            if not (run.timed_out and trial):
-                return run
-        if chooses == "tests":
-            failing = [file for was, file in self.known.values() if was in ("broken", "red")]
-            groups = related.ranked(self.project, self.changed, failing)
-            groups = [
-                [file for file in group if os.path.exists(self.project.path(file))]
-                for group in groups
-            ]
-            budget = min(QUICK_SECONDS, self.time_left() * 0.6)
-            self.files = related.within(groups, self.state["file_seconds"], budget)
-            self.left_out = sum(map(len, groups)) - len(self.files)
-            if not self.files:
-                return Run({}, unchecked="no test is related to this change")
-        elif not any(
-            related.is_config(f) or not os.path.exists(self.project.path(f)) for f in self.changed
-        ):
-            self.files = self.changed + [
-                file for was, file in self.known.values() if was == "broken" and file
-            ]
-        return self.suite.run(self.files, self.time_left())
-
-    def time_left(self) -> float:
-        return self.deadline - time.monotonic()
-
-    def covers(self, file: str, results: dict[str, Result]) -> bool:
-        return (
-            self.files is None
-            or file in self.files
-            or any(r.file == file for r in results.values())
-        )
-
-    def learn_earlier_state(self, results: dict[str, Result]) -> bool:
-        """Find out how failures that no run has seen stood before. False if that cannot be told."""
-        unseen = [
-            name
-            for name, result in results.items()
-            if result.status == "failed" and not compare.standing(self.known, name, result)
-        ]
+    def learn_earlier_state(self, run: Run, deadline: float) -> list[str]:
+        """Find out how failures that no run has seen stood before. Returns those it cannot tell."""
+        unseen = {
+            name: result
+            for name, result in run.results.items()
+            if result.status == "failed" and not history.earlier(self.known, name, result).standing
+        }
         if not unseen or self.state["seen_all"]:
-            return True
-        if not self.changed:
-            self.known.update({name: ["red", results[name].file] for name in unseen})
-            return True
-        before = baseline.results(self.project, self.suite, self.changed, self.files, self.deadline)
-        if before is None or (WHOLE in before and WHOLE not in results):
-            return False
-        then = {
-            name: ["passed", result.file]
-            for name, result in before.items()
-            if result.status == "passed"
-        }
-        told = True
-        for name in unseen:
-            if name in before and baseline.fails_alike(before[name], results[name]):
-                self.known[name] = ["red", results[name].file]
-            elif compare.standing(then, name, results[name]):
-                self.known[name] = ["passed", results[name].file]
-            elif name in before:
-                told = False
-        return told
+            return []
+        before: dict[str, Result] | None = run.results
+        if edited := self.state["edited"]:
+            before = baseline.results(self.project, self.suite.command, edited, run.files, deadline)
+        if before is None or (WHOLE in before and WHOLE not in run.results):
+            return list(unseen)
+        passed = [name for name, result in before.items() if result.status == "passed"]
+        unknown = []
+        for name, result in unseen.items():
+            if (
+                name in before
+                and history.failure_of(before[name]) == history.failure_of(result)
+                and before[name].status == "failed"
+            ):
+                self.known[name] = Record("red", result.file)
+            elif any(contains(name, each) for each in passed):
+                self.known[name] = Record("passed", result.file, must_pass=True)
+            elif name in before:  # it may only miss something that was not copied
+                unknown.append(name)
+        return unknown
 
-    def flaky(self, run: Run) -> set[str]:
-        """Run again after any surprise. A test that changes its mind on the same code is flaky."""
-        for name, (was, file) in list(self.known.items()):
-            if was == "flaky" and file in self.changed:
-                self.known[name][0] = "red"  # it may have been mended
-        expected = {"passed": ("red", "broken"), "failed": ("passed",)}
-        surprise = any(
-            compare.standing(self.known, n, r) in expected.get(r.status, ())
-            for n, r in run.results.items()
-        )
-        if not surprise or WHOLE in run.results or self.time_left() < 1.5 * run.seconds:
-            return set()
-        again = self.suite.run(self.files, self.time_left()).results
-        return {
-            name
-            for name in again
-            if name in run.results and again[name].status != run.results[name].status
-        }
+    def record(self, run: Run, unknown: list[str]) -> dict[str, str]:
+        """Take the run into the history. Returns the kind of news for each test."""
+        records, kinds = {}, {}
+        for name, result in run.results.items():
+            was = history.earlier(self.known, name, result)
+            if was.standing == "flaky" and result.file in self.untested:
+                was = was._replace(standing="red")  # it may have been mended
+            records[name], kinds[name] = history.advance(was, result)
+            if kinds[name] == "new" and result.file in self.locked:
+                kinds[name] = ""  # it is meant to be red until the work is done
+            elif kinds[name] == "new" and name in unknown:
+                records[name], _ = history.advance(Record(must_pass=True), result)
+                kinds[name] = "unknown"
+        for name in self.gone(run):
+            was = self.known.pop(name)
+            if was.must_pass and was.standing in ("broken", "not run"):
+                mended = any(contains(name, each) for each in run.results)
+                kinds[name] = "" if mended else "gone"
+        self.known.update(records)
+        self.state["known"] = self.known
+        if run.files is None and (WHOLE not in records or records[WHOLE].standing == "passed"):
+            self.state.update(seen_all=True, edited=[])
+        pending.settle(self.project, self.untested)
+        return kinds
 
-    def forget_what_is_gone(self, results: dict[str, Result]) -> list[str]:
-        """Drop tests that were renamed or removed. Returns those among them that were broken."""
-        unloaded = tuple(name for name, result in results.items() if result.status == "failed")
-        gone = [
-            name
-            for name, (_, file) in self.known.items()
-            if name not in results
-            and WHOLE not in unloaded
-            and not name.startswith(unloaded)
-            and (
-                name == WHOLE
-                or self.covers(file, results)
-                or not os.path.exists(self.project.path(file))
-            )
-            and (file not in self.locked or name == file or self.is_stand_in(name, results))
+    def gone(self, run: Run) -> list[str]:
+        """Tests that were renamed or removed, and stand-ins for files that load again."""
+        failed = [
+            name for name, r in run.results.items() if r.status == "failed" and r.detail != NOT_RUN
         ]
-        broken = [
-            name
-            for name in gone
-            if self.known[name][0] == "broken" and self.known[name][1] not in self.locked
-        ]
-        for name in gone:
-            del self.known[name]
-        return [name for name in broken if name != WHOLE and not self.is_stand_in(name, results)]
-
-    @staticmethod
-    def is_stand_in(name: str, results: dict[str, Result]) -> bool:
-        """Whether `name` only stood for tests that could not be run, and now are."""
-        last = name.rpartition("::")[2]
-        return any(
-            each.startswith((f"{name}::", f"{name}.", f"{name}["))
-            or last in each.replace("[", "::").replace(".", "::").split("::")
-            for each in results
-        )
-
-    def record(self, run: Run) -> None:
-        state = self.state
-        spent: dict[str, float] = {}
-        timed = any(result.seconds for result in run.results.values())
-        for result in run.results.values():
-            cost = result.seconds if timed else run.seconds / len(run.results)
-            spent[result.file] = spent.get(result.file, 0) + cost
-        state["file_seconds"].update(spent)
-        if self.files is None and not (
-            WHOLE in run.results and run.results[WHOLE].status == "failed"
-        ):
-            state.update(seconds=run.seconds, seen_all=True)
-        unproven = [name for name, (was, _) in self.known.items() if was in ("broken", "flaky")]
-        state.update(untested=[], regressions=sorted(unproven))
-
-    def summary(self, results: dict[str, Result], seconds: float) -> str:
-        count = Counter(self.known[name][0] for name in results)
-        if list(results) == [WHOLE]:
-            return f"Tests: `{self.suite.command}` {results[WHOLE].status} ({seconds:.1f} s)."
-        words = {
-            "passed": "pass",
-            "broken": "broken",
-            "red": "red already or by design",
-            "flaky": "flaky",
-            "skipped": "skipped",
-        }
-        figures = ", ".join(f"{count[key]} {words[key]}" for key in words if count[key])
-        scope = "" if self.files is None else "related tests only, "
-        rest = f"; {self.left_out} more related files did not fit the time" * bool(self.left_out)
-        return f"Tests: {figures} ({scope}{seconds:.1f} s{rest})."
+        names = []
+        for name, record in self.known.items():
+            if name in run.results or any(contains(each, name) for each in failed):
+                continue
+            deleted = not os.path.exists(self.project.path(record.file))
+            # A crash may only have cut the run short, so a pass is kept until its file changes.
+            stale = record.standing != "passed" or record.file in self.untested
+            if name == WHOLE or deleted or (stale and run.covers(record.file)):
+                names.append(name)
+        return names

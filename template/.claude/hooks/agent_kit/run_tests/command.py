@@ -13,6 +13,8 @@ from itertools import islice
 from agent_kit import store
 from agent_kit.project import Project
 
+NOT_FOUND = "no test command was found. Add a test, or set test_command in .claude/guard.json"
+
 
 def find(project: Project, configured: str) -> str:
     if configured.strip():

@@ -14,112 +14,53 @@ from agent_kit.guard.paths import Guarded
 from agent_kit.guard.watch import listed
 from agent_kit.hosts import Decision, Event
 from agent_kit.project import Project
-from agent_kit.run_tests import command, formatters
+from agent_kit.run_tests import command, own_runs, pending
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-NO_COMMAND = "no test command was found. Add a test, or set test_command in .claude/guard.json"
-FOREVER = 10**6
+NO_COMMAND = f"Tests not checked: {command.NOT_FOUND}."
 
 
 def after_batch(
     event: Event, project: Project, config: Config, scope: dict[str, list[str]], decision: Decision
 ) -> None:
-    started, guarded = time.monotonic(), Guarded(project.root, scope)
-    edited = [file for file in edits.named(event, project) if not guarded.rule(file)]
-    by_shell = [file for file in edits.through_shell(event, project) if not guarded.rule(file)]
+    deadline = time.monotonic() + config.test_seconds
     test_command = command.find(project, config.test_command)
-    ran_itself = _ran_the_tests(event, test_command)
-    if not (edited or by_shell or ran_itself):
-        return
-    try:
-        with store.Locked(project, "tests", patience=config.test_seconds) as state:
-            stamps = state.get("stamps", {})
-            changed = [
-                f for f in dict.fromkeys(edited + by_shell) if stamps.get(f) != _stamp(project, f)
-            ]
-            if changed and not (
-                ran_itself and len(event.calls) == 1 and "&&" not in event.calls[0].command
-            ):
-                store.is_news(project, event.session, "turn", "worked")
-                own = [f for f in changed if f in edited or _is_named(f, event)]
-                if formatted := formatters.apply(project, own):
-                    decision.to_agent.append(
-                        f"Formatted {listed(formatted)}. Read it again before the next edit."
-                    )
-                state["stamps"] = {file: _stamp(project, file) for file in changed}
-                state.update(
-                    untested=sorted({*state.get("untested", ()), *changed}),
-                    runnable=bool(test_command),
-                )
-                store.save(project, "tests", state)  # if the run is cut short, it stays untested
-                if config.test_scope != "off":
-                    left = max(
-                        config.test_seconds / 2, config.test_seconds - (time.monotonic() - started)
-                    )
-                    _tell(
-                        event,
-                        project,
-                        decision,
-                        *_check(
-                            project, state, test_command, scope["locked"], config.test_scope, left
-                        ),
-                    )
-                    return
-            if ran_itself:
-                state["untested"] = []
-    except KitError:
-        decision.to_agent.append("Tests not checked: another run in this worktree is still going.")
+    named, by_shell = edits.named(event, project), edits.through_shell(event, project)
+    if by_shell and own_runs.only_tests(event.calls, test_command):
+        by_shell = []
+    guarded = Guarded(project.root, scope)
+    files = [file for file in named + by_shell if not guarded.rule(file)]
+    if files and (changed := pending.note(project, files)):
+        store.is_news(project, event.session, "turn", "worked")
+        _format(project, [f for f in changed if f in named or _is_named(f, event)], decision)
+        if config.test_scope != "off":
+            if said := _test(event, project, config, test_command, scope["locked"], deadline):
+                decision.to_agent.append(said)
+    if own_runs.passed_whole(event.calls, test_command):
+        _accept_own_run(project)
 
 
 def on_request(project: Project, config: Config, locked: list[str]) -> tuple[str, bool]:
-    with store.Locked(project, "tests", patience=FOREVER) as state:
-        test_command = command.find(project, config.test_command)
-        said, summary = _check(project, state, test_command, locked, "all", FOREVER)
-    failing = [
-        name
-        for name, (was, _) in state.get("known", {}).items()
-        if was not in ("passed", "skipped")
-    ]
-    said += [f"Not passing: {listed(failing)}."] if failing else []
-    return "\n".join([*said, summary]), not failing and "not checked" not in summary
-
-
-def _check(
-    project: Project,
-    state: dict[str, Any],
-    test_command: str,
-    locked: list[str],
-    scope: str,
-    limit: float,
-) -> tuple[list[str], str]:
-    if not test_command:
-        return [], f"Tests not checked: {NO_COMMAND}."
+    """Check the whole suite with no time limit. Returns the report, and whether all is well."""
+    from agent_kit.run_tests import report
     from agent_kit.run_tests.check import Check
+    from agent_kit.run_tests.whole import FOREVER
 
-    return Check(project, state, test_command, locked).run(scope, limit)
-
-
-def _tell(
-    event: Event, project: Project, decision: Decision, said: list[str], summary: str
-) -> None:
-    """The same good news after every edit is noise, so a run with nothing new is told only once."""
-    gist = re.sub(r"[\d.]+ s\b|\d+ pass", "", summary)
-    repeats = (
-        "broken" in gist or "failed" in gist or ("not checked" in gist and NO_COMMAND not in gist)
-    )
-    if store.is_news(project, event.session, f"tests{event.agent}", gist) or said or repeats:
-        decision.to_agent.append("\n".join([*said, summary]))
+    test_command = command.find(project, config.test_command)
+    if not test_command:
+        return NO_COMMAND, False
+    with store.Locked(project, "tests", patience=FOREVER) as state:
+        check = Check(project, state, test_command, locked)
+        outcome = check.run("all", FOREVER)
+    failing = report.not_passing(check.known)
+    return "\n".join([*outcome.news, *failing, outcome.summary]), outcome.checked and not failing
 
 
-def _stamp(project: Project, file: str) -> list[int]:
-    try:
-        status = os.lstat(project.path(file))
-    except OSError:
-        return []
-    return [status.st_mtime_ns, status.st_ctime_ns, status.st_size]
+def _format(project: Project, files: list[str], decision: Decision) -> None:
+    from agent_kit.run_tests import formatters
+
+    if formatted := formatters.apply(project, files):
+        pending.note(project, formatted)
+        decision.to_agent.append(f"Formatted {listed(formatted)}. Read again before the next edit.")
 
 
 def _is_named(file: str, event: Event) -> bool:
@@ -128,9 +69,44 @@ def _is_named(file: str, event: Event) -> bool:
     return any(os.path.basename(file) in each for each in commands)
 
 
-def _ran_the_tests(event: Event, test_command: str) -> bool:
-    """Whether the batch ended with the agent running the whole test command, and it passing."""
-    if not (event.calls and test_command) or event.calls[-1].failed or event.calls[-1].background:
-        return False
-    ending = rf"(?:^|&&)\s*{re.escape(test_command)}(?:\s+(?:-[qv]+|2>&1))*\s*$"
-    return bool(re.search(ending, event.calls[-1].command))
+def _test(
+    event: Event,
+    project: Project,
+    config: Config,
+    test_command: str,
+    locked: list[str],
+    deadline: float,
+) -> str:
+    """What to tell the agent. Bad news is repeated in a line; the same good news is noise."""
+
+    def is_news(summary: str) -> bool:
+        gist = re.sub(r"[\d.]+ s\b|\d+ pass", "", summary)
+        return store.is_news(project, event.session, f"tests{event.agent}", gist)
+
+    if not test_command:
+        return NO_COMMAND if is_news(NO_COMMAND) else ""
+    from agent_kit.run_tests import history
+    from agent_kit.run_tests.check import Check
+
+    try:
+        with store.Locked(project, "tests", patience=config.test_seconds / 2) as state:
+            check = Check(project, state, test_command, locked)
+            outcome = check.run(config.test_scope, max(1, deadline - time.monotonic()))
+    except KitError:
+        return "Tests not checked: another run in this worktree is still going."
+    bad = not outcome.checked or history.having(check.known, "broken", "not run")
+    if is_news(outcome.summary) or outcome.news or bad:
+        return "\n".join([*outcome.news, outcome.summary])
+    return ""
+
+
+def _accept_own_run(project: Project) -> None:
+    """A pass covers every edit, and shows that nothing fails. It cannot show what did not run."""
+    from agent_kit.run_tests import history
+
+    pending.settle(project, pending.untested(project))
+    if history.having(history.load(store.load(project, "tests")), "broken"):
+        with store.Locked(project, "tests") as state:
+            known = history.load(state)
+            for name in history.having(known, "broken"):
+                state["known"][name] = known[name]._replace(standing="passed")

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from agent_kit.run_tests import process
 from agent_kit.run_tests.command import script_behind
-from agent_kit.run_tests.runners import Result, Runner, junit
+from agent_kit.run_tests.runners import WHOLE, Result, Runner, junit
 from agent_kit.run_tests.runners.cargo import Cargo
 from agent_kit.run_tests.runners.go import Go
 from agent_kit.run_tests.runners.jest import Jest, Vitest
@@ -21,7 +21,8 @@ from agent_kit.run_tests.runners.pytest import Pytest
 from agent_kit.run_tests.runners.unittest import Unittest
 
 RUNNERS = (Pytest, Unittest, Vitest, Jest, Node, Go, Cargo)
-WHOLE = "the test command"  # stands for the run when no single test can be named
+NO_TESTS = "no tests ran"
+NONE_RELATED = "no test is related to this change"
 _WORD = r"""(?:[^\s'";&|<>]|'[^']*'|"[^"]*")+"""
 
 
@@ -30,6 +31,14 @@ class Run(NamedTuple):
     seconds: float = 0
     unchecked: str = ""  # why the run proves nothing
     timed_out: bool = False
+    files: list[str] | None = None  # what the runner was given; None for the whole suite
+    left_out: int = 0  # related test files that did not fit the time
+
+    def covers(self, file: str) -> bool:
+        """Whether the tests in `file` should have run."""
+        if self.files is None or file in self.files:
+            return True
+        return any(result.file == file for result in self.results.values())
 
 
 class Suite:
@@ -49,17 +58,29 @@ class Suite:
 
     def run(self, files: list[str] | None, seconds: float | None) -> Run:
         """Run the whole suite, or the tests for `files`."""
+        return self._run(self.words, files, seconds)._replace(files=files)
+
+    def mark_flaky(
+        self, results: dict[str, Result], files: list[str] | None, seconds: float | None
+    ) -> dict[str, Result]:
+        """Run again. A test that changes its mind on the same code is flaky."""
+        again = self._run([*self.words, *self.kind.uncached], files, seconds).results
+        marked = dict(results)
+        for name, first in results.items():
+            second = again.get(name, first)
+            if {first.status, second.status} == {"passed", "failed"}:
+                marked[name] = first._replace(status="flaky", detail=first.detail or second.detail)
+        return marked
+
+    def _run(self, words: list[str], files: list[str] | None, seconds: float | None) -> Run:
         with tempfile.TemporaryDirectory() as scratch:
-            runner, env = self.kind(self.root, scratch), self.env
-            command = runner.command(self.start, self.words, files)
+            runner, env = self.kind(self.root, scratch), dict(self.env)
+            command = runner.command(self.start, words, files)
             if not command:
-                return Run({}, unchecked="no test is related to this change")
+                return Run({}, unchecked=NONE_RELATED)
             if self.kind is Runner:  # it may be pytest behind make or a script
                 runner = Pytest(self.root, scratch)
-                env = {
-                    **env,
-                    "PYTEST_ADDOPTS": " ".join([env.get("PYTEST_ADDOPTS", ""), *runner.options()]),
-                }
+                env["PYTEST_ADDOPTS"] = " ".join([env.get("PYTEST_ADDOPTS", ""), *runner.options()])
             since, started = os.stat(scratch).st_mtime, time.monotonic()
             status, output = process.run(command, self.root, env, seconds)
             took = time.monotonic() - started
@@ -72,13 +93,23 @@ class Suite:
         if not results and (
             status in (126, 127) or re.search(r": No module named pytest\b", output)
         ):
-            return Run({}, took, f"`{self.command}` could not start ({output.strip()[-200:]})")
+            why = " ".join(output[-1000:].split())[-200:]
+            return Run({}, took, f"`{self.command}` could not start ({why})")
         if not results and reported and status in (0, 5):  # 5: Python's runners found no tests
-            return Run({}, took, "no tests ran")
+            return Run({}, took, NO_TESTS)
+        if (
+            files
+            and results
+            and re.search(r"(?i)required test coverage|coverage.*threshold", output)
+        ):
+            status = 0  # part of the suite cannot reach the coverage that is asked of all of it
         # A build error, say, fails the run without failing any test.
-        unexplained = status and all(result.status != "failed" for result in results.values())
-        if unexplained or not results:
-            results[WHOLE] = Result("failed", "", _ending(output)) if status else Result("passed")
+        if status and all(result.status != "failed" for result in results.values()):
+            results[WHOLE] = Result("failed", "", _ending(output) or f"exit status {status}")
+        elif not results:
+            results[WHOLE] = Result("passed")
+        for name, result in results.items():
+            results[name] = result._replace(detail=result.detail.replace(self.root + os.sep, ""))
         return Run(results, took)
 
 

@@ -8,9 +8,12 @@ import re
 import shlex
 from typing import NamedTuple
 
+WHOLE = "the test command"  # the id that stands for a run in which no single test can be named
+NOT_RUN = "It is locked, and did not run."  # the detail of such a failure
+
 
 class Result(NamedTuple):
-    status: str  # passed, failed or skipped
+    status: str  # passed, failed, skipped, or flaky once a second run disagrees
     file: str = ""  # from the project's root, where the runner says
     detail: str = ""  # of a failure: the line and the assertion
     seconds: float = 0
@@ -21,6 +24,7 @@ class Runner:
 
     pattern = ""  # the runner's place in a command
     chooses = ""  # "tests" if it can be given test files; "itself" if it finds related tests
+    uncached: tuple[str, ...] = ()  # options that make it run a test again that just passed
 
     def __init__(self, root: str, scratch: str) -> None:
         self.root, self.report = root, f"{scratch}/report"
@@ -31,6 +35,11 @@ class Runner:
 
     def results(self, output: str) -> dict[str, Result]:
         return {}
+
+
+def contains(outer: str, name: str) -> bool:
+    """Whether an id is `outer` or within it: in its file, its class or its parameters."""
+    return outer in (WHOLE, name) or name.startswith((f"{outer}::", f"{outer}[", f"{outer}/"))
 
 
 def line(start: str, words: list[str]) -> str:

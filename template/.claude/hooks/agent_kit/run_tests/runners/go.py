@@ -17,6 +17,7 @@ _STATUS = {"pass": "passed", "fail": "failed", "skip": "skipped"}
 
 class Go(Runner):
     pattern = r"\bgo\s+test"
+    uncached = ("-count=1",)
 
     def command(self, start: str, words: list[str], files: list[str] | None) -> str:
         return line(start, ["-json", *(word for word in words if word != "-failfast")])

@@ -35,20 +35,17 @@ def read(path: str) -> dict[str, Result]:
         file, owner = case.get("file", "").replace("\\", "/"), case.get("classname", "")
         module = file.removesuffix(".py").replace("/", ".")
         name = case.get("name", "")
-        if file.endswith(".py") and (owner or name).startswith(module):  # as pytest names it
-            parts = [file, *owner[len(module) + 1 :].split("."), name if owner else ""]
+        if file and not owner and name == module:  # pytest could not load this file or folder
+            parts = [file]
+        elif file.endswith(".py") and owner.startswith(module):  # as pytest names it
+            parts = [file, *owner[len(module) + 1 :].split("."), name]
         else:
             parts = [owner, name]
         name = "::".join(filter(None, parts))
         fault = next((child for child in case if child.tag in ("failure", "error")), None)
-        status = (
-            "failed"
-            if fault is not None
-            else "passed"
-            if case.find("skipped") is None
-            else "skipped"
-        )
-        detail = "" if fault is None else _detail(fault.get("message", ""), fault.text or "", owner)
+        status, detail = "passed" if case.find("skipped") is None else "skipped", ""
+        if fault is not None:
+            status, detail = "failed", _detail(fault.get("message", ""), fault.text or "", owner)
         time = case.get("time", "")
         if name not in found or found[name].status != "failed":
             found[name] = Result(

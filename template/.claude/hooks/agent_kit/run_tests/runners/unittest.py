@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 import os
+import posixpath
 import re
 
 from agent_kit.run_tests.runners import Result, Runner, brief, line, quoted
@@ -14,8 +15,13 @@ class Unittest(Runner):
     pattern = r"-m\s+unittest"
     chooses = "tests"
 
+    top = ""  # the folder that module names start from
+
     def command(self, start: str, words: list[str], files: list[str] | None) -> str:
         words = [word for word in words if word not in ("-f", "--failfast", "-q", "--quiet")]
+        for option, value in zip(words, words[1:]):
+            if option in ("-s", "--start-directory"):
+                self.top = value
         modules = [os.path.basename(file).removesuffix(".py") for file in files or ()]
         filters = [word for name in modules for word in ("-k", f"*{name}.*")]
         return line(start, [*words, "-v", "-b", *quoted(filters)])
@@ -23,42 +29,38 @@ class Unittest(Runner):
     def results(self, output: str) -> dict[str, Result]:
         listing, *faults = re.split(r"(?m)^={70}\n", output)
         found = {}
-        start = next((d for d in ("tests", "test") if os.path.isdir(f"{self.root}/{d}")), "")
-        _, *rest = re.split(r"(?m)^(\w+) \(([\w.]+)\)", listing)
+        _, *rest = re.split(r"(?m)^(\w+|[\w.]+(?= \(unittest)) \(([\w.]+)\)", listing)
         for method, owner, outcome in zip(rest[::3], rest[1::3], rest[2::3]):
-            name = _name(method, owner)
+            name, file = self.identify(method, owner)
             skipped = re.search(r"\.\.\. (?:skipped|expected failure)", outcome)
-            found[name] = Result("skipped" if skipped else "passed", self.file(name, start))
+            found[name] = Result("skipped" if skipped else "passed", file)
         for fault in faults:
             if match := re.match(r"\w[\w ]*: ([\w.]+) \(([\w.]+)\)", fault):
-                name = _name(match[1], match[2])
-                frames = re.findall(r'File "(.+)", line (\d+).*\n +(.*)', fault)
-                own = [
-                    (path, *more) for path, *more in frames if path.startswith(self.root)
-                ] or frames
-                place, code = (
-                    (f"{os.path.relpath(own[-1][0], self.root)}:{own[-1][1]}", own[-1][2])
-                    if own
-                    else ("", "")
-                )
-                error = re.findall(r"(?m)^[\w.]*(?:Error|Exception)\b.*", fault)[-1:]
-                found[name] = Result(
-                    "failed", self.file(name, start), brief(place, "\n".join([code, *error]))
-                )
+                name, file = self.identify(match[1], match[2])
+                found[name] = Result("failed", file, self.detail(fault))
         return found
 
-    def file(self, name: str, start: str) -> str:
-        parts = name.split(".")
-        options = (
-            os.path.join(top, *parts[:n]) + ".py"
-            for n in range(len(parts), 0, -1)
-            for top in ("", start)
-        )
-        return next((path for path in options if os.path.isfile(os.path.join(self.root, path))), "")
+    def identify(self, method: str, owner: str) -> tuple[str, str]:
+        """The test's id, as pytest would give it, and its file."""
+        if owner.startswith("unittest.loader."):  # a module that could not be imported
+            dotted = method
+        elif method.startswith(("setUp", "tearDown")) or owner.endswith(f".{method}"):
+            dotted = owner  # from Python 3.11 the brackets hold the method too
+        else:
+            dotted = f"{owner}.{method}"
+        parts = dotted.split(".")
+        for count in range(len(parts), 0, -1):
+            for top in (self.top, "", "tests", "test"):
+                file = posixpath.normpath(posixpath.join(top, *parts[:count]) + ".py")
+                if os.path.isfile(os.path.join(self.root, file)):
+                    return "::".join([file, *parts[count:]]), file
+        return "::".join(parts), ""
 
-
-def _name(method: str, owner: str) -> str:
-    if owner.startswith("unittest.loader."):  # a module that could not be imported
-        return method
-    # From Python 3.11 the brackets hold the method too.
-    return owner if owner.endswith("." + method) else f"{owner}.{method}"
+    def detail(self, fault: str) -> str:
+        error = re.findall(r"(?m)^[\w.]*(?:Error|Exception)\b.*", fault)[-1:]
+        frames = re.findall(r'File "(.+)", line (\d+).*\n +(.*)', fault)
+        own = [frame for frame in frames if frame[0].startswith(self.root)]
+        if not own:
+            return brief("", "\n".join(error))
+        path, number, code = own[-1]
+        return brief(f"{path}:{number}", "\n".join([code, *error]))
