@@ -11,6 +11,7 @@ from __future__ import annotations
 
 MAX_LENGTH = 1_000_000
 MAX_DEPTH = 40
+MAX_SCRIPT = 10_000  # how much of a sed, awk, Perl or Node script is searched
 
 # Stands for text that is known only once the command runs, as in data/run-$(date +%s).csv.
 UNKNOWN = "\ue000"

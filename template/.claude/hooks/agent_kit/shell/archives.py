@@ -5,7 +5,6 @@
 from __future__ import annotations
 
 import os
-from fnmatch import fnmatchcase
 
 from agent_kit.shell import UNKNOWN
 from agent_kit.shell.options import Arguments
@@ -25,7 +24,7 @@ def compress(argv: list[str], given: Arguments, state: State) -> None:
         if given.has("-k --keep") or "zstd" in given.name:
             state.write(name + UNKNOWN, follow=False)
         else:
-            state.write(name, follow=False, tree=given.has("-r --recursive"))
+            state.change(name, follow=False, tree=given.has("-r --recursive"))
 
 
 def tar(argv: list[str], given: Arguments, state: State) -> None:
@@ -79,7 +78,9 @@ def _members(archive: str, given: Arguments, state: State) -> list[str]:
             names = []
             with tarfile.open(path) as members:
                 for member in members:
-                    names += [] if member.isdir() else [member.name]
+                    state.spend()
+                    if not member.isdir():
+                        names.append(member.name)
                     if member.offset + member.size > 20 * MAX_LISTED:
                         break
         else:
@@ -87,4 +88,4 @@ def _members(archive: str, given: Arguments, state: State) -> list[str]:
     except Exception:  # each compression library has its own errors for a damaged file
         return asked
     patterns = [form for each in asked or ["*"] for form in (each, each.rstrip("/") + "/*")]
-    return [name for name in names if any(fnmatchcase(name, pattern) for pattern in patterns)]
+    return [name for name in names if any(state.matches(name, pattern) for pattern in patterns)]

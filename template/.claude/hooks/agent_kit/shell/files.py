@@ -31,9 +31,8 @@ def copy(argv: list[str], given: Arguments, state: State) -> None:
         if source not in state.unmatched:
             whole = name == "rsync" and source.endswith("/")
             tail = source if given.has("--parents") else os.path.basename(source.rstrip("/"))
-            _copy_one(
-                source, os.path.join(target, tail) if into and not whole else target, given, state
-            )
+            place = os.path.join(target, tail) if into and not whole else target
+            _copy_one(source, place, given, state)
     return None
 
 
@@ -43,14 +42,15 @@ def _copy_one(source: str, target: str, given: Arguments, state: State) -> None:
     keeps = given.has("-n --no-clobber") if name in ("cp", "mv") else given.has("--ignore-existing")
     if name == "ln":
         state.write(target, follow=False)
-        start = (
-            os.path.dirname(target) if given.has("-s --symbolic") and not given.has("-r") else ""
-        )
-        link = os.path.normpath(state.path(target))
-        state.links[link] = os.path.normpath(state.path(os.path.join(start, source)))
+        from_link = given.has("-s --symbolic") and not given.has("-r")
+        leads_to = os.path.join(os.path.dirname(target), source) if from_link else source
+        link = os.path.normpath(os.path.join(state.cwd, target))
+        state.links[link] = os.path.normpath(state.path(leads_to))
+        return
+    if name == "mv" and keeps and exists:
         return
     if name == "mv" or given.has("--remove-source-files"):
-        state.write(source, follow=False, tree=True)
+        state.change(source, follow=False, tree=True)
     filtered = given.has("--exclude --include --filter --exclude-from --files-from")
     if name != "mv" and exists and state.is_folder(source):
         # Into a folder that is already there: only what the source holds is replaced.
@@ -69,8 +69,8 @@ def make_folder(argv: list[str], given: Arguments, state: State) -> None:
         if not state.is_folder(name):
             state.write(name)
             path = os.path.normpath(state.path(name))
-            while path not in state.folders and len(path) < 4096:
-                state.folders.add(path)
+            while path not in state.folders:
+                state.folders.add(state.counted(path))
                 path = os.path.dirname(path)
 
 
@@ -78,7 +78,13 @@ def change_mode(argv: list[str], given: Arguments, state: State) -> None:
     # In `chmod -w file` the mode looks like an option.
     moded = given.has("--reference -w -x -r -i")
     for name in given.operands[0 if moded else 1 :]:
-        state.write(name, tree=given.has("-R --recursive"))
+        state.change(name, tree=given.has("-R --recursive"))
+
+
+def touch(argv: list[str], given: Arguments, state: State) -> None:
+    for name in [] if given.has("-c --no-create") else given.operands:
+        if not os.path.exists(state.path(name)):  # a new timestamp is not a change
+            state.write(name)
 
 
 def dd(argv: list[str], given: Arguments, state: State) -> None:

@@ -7,10 +7,9 @@ from __future__ import annotations
 import os
 import stat
 import time
-from fnmatch import fnmatchcase
 
 from agent_kit.shell import UNKNOWN
-from agent_kit.shell.state import UNSEARCHED
+from agent_kit.shell.state import UNSEARCHED, unknown
 from agent_kit.shell.wrappers import only_reads
 
 TYPE_CHECKING = False
@@ -23,13 +22,20 @@ if TYPE_CHECKING:
     Test = Callable[[str, os.stat_result], bool]
 
 _EXECS = ("-exec", "-execdir", "-ok", "-okdir")
-_BARE = "-print -print0 -ls -depth -xdev -mount -follow -true -readable -writable -daystart -quit"
+_ALWAYS = ("-ls", "-depth", "-xdev", "-mount", "-true", "-readable", "-writable")
+_BARE = (*_ALWAYS, "-print", "-print0", "-delete", "-prune", "-empty", "-false")
+_NAMED = ("-name", "-path", "-wholename", "-iname", "-ipath", "-iwholename")
+_VALUED = (*_NAMED, "-type", "-size", "-mtime", "-mmin", "-newer", "-mindepth", "-maxdepth")
 _TYPES = {"f": stat.S_ISREG, "d": stat.S_ISDIR, "l": stat.S_ISLNK}
 _UNITS = {"c": 1, "k": 2**10, "M": 2**20, "G": 2**30}
 
 
 def read(argv: list[str], given: Arguments, state: State) -> Output:
     find = _Find([word for word in argv[1:] if word not in ("-L", "-H", "-P")], state)
+    if find.writes:
+        state.reads_only = False
+    if find.unsure:
+        return unknown
     # With no action that writes, the tree is walked only if the list is passed on.
     return find.walk().__str__ if find.writes else find.walk
 
@@ -41,6 +47,7 @@ class _Find:
             self.starts.append(words.pop(0))
         self.depths = {"-mindepth": 0, "-maxdepth": 10**6}
         self.writes = self.acts = self.pruned = False
+        self.unsure = False  # it has a test that cannot be applied here
         self.printed: list[str] = []
         self.test = self.either()
 
@@ -83,14 +90,8 @@ class _Find:
             return self.execute(word.endswith("dir"))
         self.acts |= word in ("-print", "-print0", "-delete")
         self.writes |= word == "-delete"
-        bare = word in _BARE.split() or word in (
-            "-delete",
-            "-prune",
-            "-empty",
-            "-false",
-            "-executable",
-        )
-        value = "" if bare else self.next()
+        value = self.next() if word in _VALUED or word.startswith(("-fprint", "-fls")) else ""
+        self.unsure |= word not in (*_BARE, *_VALUED) or UNKNOWN in value
         if word in self.depths and value.isdecimal() and len(value) < 9:
             self.depths[word] = int(value)
         elif word.startswith(("-fprint", "-fls")):
@@ -98,26 +99,24 @@ class _Find:
         return lambda path, status: self.holds(word, value, path, status)
 
     def holds(self, word: str, value: str, path: str, status: os.stat_result) -> bool:
+        self.state.spend(0)
         if word in ("-iname", "-ipath", "-iwholename"):
             word, value, path = "-" + word[2:], value.lower(), path.lower()
         if word in ("-name", "-path", "-wholename"):
-            return fnmatchcase(
-                os.path.basename(path.rstrip("/")) if word == "-name" else path, value
-            )
+            name = os.path.basename(path.rstrip("/")) if word == "-name" else path
+            return self.state.matches(name, value)
         if word == "-type":
             return any(_TYPES[kind](status.st_mode) for kind in value if kind in _TYPES)
+        if word == "-empty" and stat.S_ISDIR(status.st_mode):
+            return not self.state.listing(path)
         if word == "-empty":
-            return not (
-                self.state.listing(path) if stat.S_ISDIR(status.st_mode) else status.st_size
-            )
+            return status.st_size == 0
         if word == "-size":
-            return _compare(
-                -(-status.st_size // _UNITS.get(value[-1:], 512)), value.rstrip("bckMG")
-            )
+            unit = _UNITS.get(value[-1:], 512)
+            return _compare((status.st_size + unit - 1) // unit, value.rstrip("bckMG"))
         if word in ("-mtime", "-mmin"):
-            return _compare(
-                int(time.time() - status.st_mtime) // (60 if word == "-mmin" else 86400), value
-            )
+            unit = 60 if word == "-mmin" else 86400
+            return _compare(int(time.time() - status.st_mtime) // unit, value)
         if word == "-newer":
             other = self.state.path(value)
             return os.path.exists(other) and status.st_mtime > os.path.getmtime(other)
@@ -127,8 +126,7 @@ class _Find:
             self.printed.append(path)
         elif word == "-prune":
             self.pruned = True
-        # A test that is not known here counts as failed: when unsure, the command runs.
-        return word in (*_BARE.split(), *self.depths, "-delete", "-prune", "-printf")
+        return word != "-false"
 
     def execute(self, beside: bool) -> Test:
         command: list[str] = []
@@ -136,13 +134,15 @@ class _Find:
             command.append(word)
         harmless = only_reads([word.replace("{}", UNKNOWN) for word in command], self.state)
         self.acts, self.writes = True, self.writes or not harmless
+        self.unsure |= bool(self.words) and command[:1] in (["grep"], ["test"], ["["])
 
         def run(path: str, status: os.stat_result) -> bool:
             folder, name = os.path.split(path) if beside else (".", path)
-            output = self.state.call([word.replace("{}", name) for word in command], folder or ".")
+            call = [self.state.replaced(word, "{}", name) for word in command]
+            output = self.state.call(call, folder or ".")
             if harmless:
                 self.printed += output().splitlines()
-            return command[:1] not in (["grep"], ["test"])
+            return True
 
         return run
 
@@ -151,6 +151,6 @@ def _compare(amount: int, limit: str) -> bool:
     digits = limit.lstrip("+-")
     if not digits.isdecimal() or len(digits) > 18:
         return False
-    return {"+": amount > int(digits), "-": amount < int(digits)}.get(
-        limit[0], amount == int(digits)
-    )
+    if limit[0] == "+":
+        return amount > int(digits)
+    return amount < int(digits) if limit[0] == "-" else amount == int(digits)

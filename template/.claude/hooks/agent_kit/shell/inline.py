@@ -6,13 +6,14 @@ from __future__ import annotations
 
 import re
 
-from agent_kit.shell import UNKNOWN
+from agent_kit.shell import MAX_SCRIPT, UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agent_kit.shell.options import Arguments
     from agent_kit.shell.state import State
 
+_SED_TEXT = r"s([/|#,@:])(?:(?:\\.|(?!\1)[^\\\n])*\1){2}|/(?:\\.|[^/\\\n])*/"
 _PERL = (
     r"""\bopen\b[^;'"]{0,40}['"]\+?>>?(?:['"]\s*,\s*['"])?\s*([^'"]+)['"]""",
     r"""\b(?:unlink|rename|truncate|File\.(?:write|delete)|FileUtils\.(?:rm\w*|mv))"""
@@ -23,17 +24,20 @@ _PERL = (
 
 def sed(argv: list[str], given: Arguments, state: State) -> None:
     script = "\n".join(given.values("-e --expression") or given.operands[:1])
-    state.reads_only &= not given.has("-f --file") and not script.endswith("e")
-    if "w" in script:
+    # Outside its patterns and replacements, w writes a file and e runs a command.
+    if len(script) > MAX_SCRIPT or re.search("[wWe]", re.sub(_SED_TEXT, "", script[:MAX_SCRIPT])):
+        state.reads_only = False
+        script = script[:MAX_SCRIPT]
         for name in re.findall(r"(?m)(?:^|[;/{\d$])[ gp]{0,9}w +([^\s/][^\s]*|/\S+)$", script):
             state.write(name)
 
 
 def awk(argv: list[str], given: Arguments, state: State) -> None:
     script = "".join(given.operands[:1])
-    if not given.has("-f") and not any(sign in script for sign in (">", "|", "system")):
+    if given.has_only("-F -v") and not any(sign in script for sign in (">", "|", "@", "system")):
         return
     state.reads_only = False
+    script = script[:MAX_SCRIPT]
     variables = dict(each.partition("=")[::2] for each in given.values("-v"))
     # Strings are matched first and passed over, so that a ">" in one is not taken for a redirect.
     printing = r'\bprintf?\b(?:"(?:\\.|[^"\\])*"|[^;{}>"]){0,300}'
@@ -45,7 +49,7 @@ def awk(argv: list[str], given: Arguments, state: State) -> None:
 
 
 def perl(argv: list[str], given: Arguments, state: State) -> None:
-    script = "\n".join(given.values("-e -E"))
+    script = "\n".join(given.values("-e -E"))[:MAX_SCRIPT]
     for pattern in _PERL:
         for name in re.findall(pattern, script):
             state.write(re.sub(r"[$#]\{?\w+\}?", UNKNOWN, name))

@@ -7,7 +7,7 @@ from __future__ import annotations
 import ast
 import re
 
-from agent_kit.shell import UNKNOWN
+from agent_kit.shell import MAX_SCRIPT, UNKNOWN
 from agent_kit.shell.python import Script, parse
 from agent_kit.shell.wrappers import written_here
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _CALLS = {
     **dict.fromkeys(
-        ("writeFile", "appendFile", "createWriteStream", "truncate", "chmod"), ("touch", 1)
+        ("writeFile", "appendFile", "createWriteStream", "truncate", "chmod"), ("truncate", 1)
     ),
     **dict.fromkeys(("rm", "rmdir", "unlink"), ("rm -r", 1)),
     **dict.fromkeys(("copyFile", "cp"), ("cp -T", 2)),
@@ -34,6 +34,7 @@ _FOUND = rf"{_STRING}|//.*|(?<![\w.])(\w+) ?=(?![=>])|\b({'|'.join(_CALLS)})(?:S
 
 def read(argv: list[str], given: Arguments, state: State) -> None:
     code = given.value("-e -p -pe --eval --print") or written_here([*given.operands, "-"][0], state)
+    code = code[:MAX_SCRIPT]
     script = Script(state, [])
     script.values["process.argv"] = ["node", *given.operands]
 
@@ -56,7 +57,10 @@ def _expressions(code: str, start: int) -> list[str]:
     """The comma-separated expressions from `start` to the end of the statement or call."""
     found, depth = [""], 0
     for token in re.findall(rf"{_STRING}|.|\n", code[start : start + 500]):
-        depth += (token in "([{") - (token in ")]}")
+        if token in "([{":
+            depth += 1
+        elif token in ")]}":
+            depth -= 1
         if depth < 0 or (depth == 0 and (token == ";" or (token == "\n" and found[-1].strip()))):
             break
         if depth == 0 and token == ",":

@@ -24,16 +24,17 @@ class Arguments:
                 self.operands += [word, *rest] if ordered else [word]
             elif word[1] == "-" or word in takes:
                 option, equals, value = word.partition("=")
-                self.options.append(
-                    (option, next(rest, "") if option in takes and not equals else value)
-                )
+                if option in takes and not equals:
+                    value = next(rest, "")
+                self.options.append((option, value))
             else:
                 for index in range(1, len(word)):
-                    option, value = "-" + word[index], word[index + 1 :]
+                    option = "-" + word[index]
                     if option in takes or option in attached:
-                        self.options.append(
-                            (option, value or (next(rest, "") if option in takes else ""))
-                        )
+                        value = word[index + 1 :]
+                        if not value and option in takes:
+                            value = next(rest, "")
+                        self.options.append((option, value))
                         break
                     self.options.append((option, ""))
 
@@ -46,3 +47,6 @@ class Arguments:
 
     def has(self, names: str) -> bool:
         return bool(self.values(names))
+
+    def has_only(self, names: str) -> bool:
+        return {option for option, _ in self.options} <= set(names.split())

@@ -6,7 +6,8 @@ from __future__ import annotations
 
 import os
 import re
-from fnmatch import fnmatchcase
+import warnings
+from itertools import zip_longest
 
 from agent_kit.shell import UNKNOWN
 from agent_kit.shell.syntax import unescape
@@ -16,6 +17,18 @@ if TYPE_CHECKING:
     from agent_kit.shell.options import Arguments
     from agent_kit.shell.state import Output, State
 
+# With any other option, what the program prints is unknown.
+_GREP = "-e -E -F -i -v -w -l -L -r -R -s -I -Z --null --recursive --files-with-matches"
+_OPTIONS = {
+    "echo": "-e -n",
+    "ls": "-1 -d",
+    "readlink": "-f",
+    "sort": "-r -u",
+    "tr": "-d",
+    **dict.fromkeys(("head", "tail"), "-n -q -0 -1 -2 -3 -4 -5 -6 -7 -8 -9"),
+    **dict.fromkeys(("grep", "egrep"), _GREP + " --include --exclude --exclude-dir"),
+}
+
 
 def printed(argv: list[str], given: Arguments, state: State) -> Output:
     lines = _lines(argv, given, state)
@@ -24,10 +37,12 @@ def printed(argv: list[str], given: Arguments, state: State) -> Output:
 
 def _lines(argv: list[str], given: Arguments, state: State) -> list[str] | None:
     name, operands = given.name, given.operands
+    if not given.has_only(_OPTIONS.get(name, "")):
+        return None
     if name == "echo":
         return [unescape(" ".join(operands)) if given.has("-e") else " ".join(operands)]
     if name == "printf":
-        return _printf(operands)
+        return _printf(operands, state)
     if name == "pwd":
         return [state.cwd]
     if name == "basename" and operands:
@@ -36,17 +51,17 @@ def _lines(argv: list[str], given: Arguments, state: State) -> list[str] | None:
         return [os.path.dirname(path.rstrip("/")) or "." for path in operands]
     if name in ("realpath", "readlink") and UNKNOWN not in "".join([*operands, state.cwd]):
         return [os.path.realpath(state.path(path)) for path in operands]
-    if name == "ls" and not given.has("-l -R"):
+    if name == "ls" and UNKNOWN not in "".join([*operands, state.cwd]):
         if len(operands) > 1 or given.has("-d") or not state.is_folder("".join(operands) or "."):
             return [path for path in operands if os.path.lexists(state.path(path))]
         return [each for each in state.listing("".join(operands) or ".") if each[0] != "."]
-    if name.endswith(("grep", "rg")):
+    if name in ("grep", "egrep"):
         return _grep(given, state)
     if name == "tr":
         return state.stdin().splitlines() if set(operands) <= {"\\n", "\\0", "\\r", " "} else None
     if name not in ("cat", "head", "tail", "sort", "uniq"):
         return None
-    lines = "".join(state.text(file) for file in operands or ["-"]).splitlines()
+    lines = "".join(state.counted(state.text(file)) for file in operands or ["-"]).splitlines()
     if name in ("head", "tail"):
         count = given.value("-n") or next((w[1:] for w in argv if w[1:].isdecimal()), "10")
         if not re.fullmatch(r"[+-]?[0-9]{1,9}", count):
@@ -56,57 +71,64 @@ def _lines(argv: list[str], given: Arguments, state: State) -> list[str] | None:
     return sorted(lines, reverse=given.has("-r")) if name == "sort" else lines
 
 
-def _printf(operands: list[str]) -> list[str] | None:
-    if not operands:
+def _printf(operands: list[str], state: State) -> list[str] | None:
+    if not operands or "%" in operands[0].replace("%s", ""):
         return None
-    pieces, values = re.split(r"%[-\d.]*[a-z]", unescape(operands[0])), operands[1:]
-    slots, text = len(pieces) - 1, ""
-    for start in range(0, len(values) or 1, slots) if slots else [0]:
-        row = [*values[start : start + slots], *[""] * len(pieces)]
-        text += "".join(piece + value for piece, value in zip(pieces, row))
-    return text.splitlines()
+    *pieces, end = unescape(operands[0]).split("%s")
+    values, text = operands[1:], []
+    for start in range(0, len(values) or 1, len(pieces)) if pieces else [0]:
+        state.counted(operands[0])
+        row = values[start : start + len(pieces)]
+        text += [piece + value for piece, value in zip_longest(pieces, row, fillvalue="")]
+        text.append(end)
+    return "".join(text).splitlines()
 
 
 def _grep(given: Arguments, state: State) -> list[str] | None:
     patterns, files = given.values("-e"), list(given.operands)
     patterns = patterns or [files.pop(0) if files else UNKNOWN]
-    if given.has("-o -c -n -f -P -g -t") or UNKNOWN in "".join(patterns):
+    if UNKNOWN in "".join(patterns) or sum(map(len, patterns)) > 200:
         return None
     source = "|".join(map(re.escape, patterns) if given.has("-F") else patterns)
     if given.name == "grep" and not given.has("-E -F"):
-        source = re.sub(
-            r"\\?[|(){}+?]", lambda m: m[0][1] if m[0][0] == "\\" else "\\" + m[0], source
-        )
+        # In grep's basic syntax these are special with a backslash, and plain without.
+        source = re.sub(r"\\?[|(){}+?]", lambda m: m[0][1:] or "\\" + m[0], source)
     # Python's engine can take for ever over repeats; simple patterns are all that is needed.
-    if re.search(r"\)[*+{]|\[\[|\(\?", source) or len(re.findall(r"[*+{]", source)) > 2:
+    bare = re.sub(r"\\[^<>]", "", source)
+    if re.search(r"\)[*+{]|\[\[|\(\?|\\", bare) or len(re.findall(r"[*+{?(]", bare)) > 2:
         return None
     source = rf"\b(?:{source})\b" if given.has("-w") else source
     try:
-        search = re.compile(source, re.IGNORECASE * given.has("-i")).search
-    except re.error:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            search = re.compile(source, re.IGNORECASE if given.has("-i") else 0).search
+    except (re.error, OverflowError):
         return None
+    inverted = given.has("-v")
 
     def hits(file: str) -> list[str]:
-        lines = state.text(file).splitlines()
-        state.spend(len(lines) // 200)
-        return [x for x in lines if UNKNOWN in x or bool(search(x[:500])) != given.has("-v")]
+        found = []
+        for line in state.text(file).splitlines():
+            state.spend(0)
+            if UNKNOWN in line or bool(search(line[:500])) != inverted:
+                found.append(line)
+        return found
 
     if not given.has("-l -L --files-with-matches"):
         return hits("".join(files) or "-") if len(files) < 2 else None
-    if given.has("-r -R --recursive") or given.name == "rg":
+    if given.has("-r -R --recursive"):
         files = [file for top in files or ["."] for file in state.walk(top)]
 
     def wanted(file: str) -> bool:
         *folders, name = file.split("/")
-        barred = [(name, p) for p in given.values("--exclude")]
-        barred += [
-            (f, p.strip("./") if "/" in p else p)
-            for f in folders
-            for p in given.values("--exclude-dir")
+        skipped = [
+            pattern.removeprefix("./").rstrip("/") for pattern in given.values("--exclude-dir")
         ]
-        barred += [(f, ".[!.]*") for f in folders if given.name == "rg"]
-        included = any(fnmatchcase(name, p) for p in given.values("--include") or ["*"])
-        return included and not any(fnmatchcase(*pair) for pair in barred)
+        return (
+            any(state.matches(name, each) for each in given.values("--include") or ["*"])
+            and not any(state.matches(name, each) for each in given.values("--exclude"))
+            and not any(state.matches(folder, each) for folder in folders for each in skipped)
+        )
 
     found = ((file, hits(file)) for file in files if wanted(file))
     return [file for file, lines in found if bool(lines) != given.has("-L") and lines != [UNKNOWN]]

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from agent_kit.shell.options import Arguments
     from agent_kit.shell.state import State
 
-_NAMES = r'(?m)^--- "?([^\t\n"]+).*\n\+\+\+ "?([^\t\n"]+)|^rename (?:from|to) (.+)'
+_NAMES = r'(?m)^--- "?([^\t\n"]+)(?:[\t"].*)?\n\+\+\+ "?([^\t\n"]+)|^rename (?:from|to) (.+)'
 
 
 def patch(argv: list[str], given: Arguments, state: State) -> None:

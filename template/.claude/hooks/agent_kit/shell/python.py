@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
     Value = Union[str, list[str]]
 
+MAX_CODE = 50_000  # characters; far more, nested, can crash the parser of an older Python
+
 # Each call as the shell command that does the same, and how many arguments are paths.
 _FUNCTIONS = {
     "os.remove os.unlink os.rmdir os.removedirs": ("rm", 1),
@@ -31,12 +33,15 @@ _FUNCTIONS = {
     "os.symlink": ("ln -s", 2),
     "os.link": ("ln", 2),
     "os.mkdir os.makedirs": ("mkdir", 1),
-    "os.chmod os.truncate numpy.save numpy.savetxt shutil.make_archive": ("touch", 1),
+    "os.chmod os.truncate numpy.save numpy.savetxt shutil.make_archive": ("truncate", 1),
 }
 _CALLS = {name: call for names, call in _FUNCTIONS.items() for name in names.split()}
 _METHODS = {
-    **dict.fromkeys(("write_text", "write_bytes", "touch", "chmod"), "touch"),
-    **dict.fromkeys(("unlink", "rmdir", "symlink_to", "hardlink_to"), "rm"),
+    **dict.fromkeys(
+        ("write_text", "write_bytes", "chmod", "symlink_to", "hardlink_to"), "truncate"
+    ),
+    **dict.fromkeys(("unlink", "rmdir"), "rm"),
+    "touch": "touch",
     "mkdir": "mkdir",
 }
 _SAVES = r"(?:to|write)_(?:csv|json|parquet|excel|pickle|feather)|save|savefig|dump"
@@ -71,7 +76,7 @@ def parse(code: str) -> ast.Module:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            return ast.parse(code)
+            return ast.parse(code if len(code) <= MAX_CODE else "")
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return ast.parse("")
 
@@ -90,7 +95,7 @@ class Script:
 
     def text(self, node: ast.AST | None) -> str:
         value = self.value(node) if node else UNKNOWN
-        return value[:100_000] if isinstance(value, str) else UNKNOWN
+        return self.state.counted(value) if isinstance(value, str) else UNKNOWN
 
     def name(self, node: ast.AST) -> str:
         """A dotted name, with imports undone."""
@@ -115,13 +120,14 @@ class Script:
             return node.value if isinstance(node.value, str) else UNKNOWN
         if isinstance(node, ast.Call):
             return self.call(node)
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            self.bind(node, UNKNOWN)  # set in a way that is not followed, such as +=
         if isinstance(node, (ast.Name, ast.Attribute)) and self.name(node) in self.values:
             return self.values[self.name(node)]
         if isinstance(node, ast.Attribute):
             owner = self.text(node.value)
-            return {"parent": os.path.dirname(owner), "name": os.path.basename(owner)}.get(
-                node.attr, UNKNOWN
-            )
+            parts = {"parent": os.path.dirname(owner), "name": os.path.basename(owner)}
+            return parts.get(node.attr, UNKNOWN)
         if isinstance(node, (ast.List, ast.Tuple)):
             return [self.text(item) for item in node.elts]
         if isinstance(node, ast.JoinedStr):
@@ -174,7 +180,7 @@ class Script:
         owner = self.text(node.func.value) if isinstance(node.func, ast.Attribute) else UNKNOWN
         given = [self.value(each) for each in node.args]
         named = {each.arg: self.text(each.value) for each in node.keywords}
-        texts = [each if isinstance(each, str) else UNKNOWN for each in given]
+        texts = [state.counted(each) if isinstance(each, str) else UNKNOWN for each in given]
         first, second = [*texts, UNKNOWN, UNKNOWN][:2]
 
         if function := self.functions.pop(name, None):  # set aside, so that recursion ends
@@ -195,7 +201,7 @@ class Script:
                 state.write(path)
         elif method in _METHODS:
             state.call([_METHODS[method], "--", owner])
-        elif method in ("rename", "replace") and len(given) == 1:
+        elif method in ("rename", "replace") and len(given) == 1 and owner != UNKNOWN:
             state.call(["mv", "--", owner, first])
         elif re.fullmatch(_SAVES, method):
             state.write(second if method == "dump" else first)
@@ -214,11 +220,11 @@ class Script:
         elif method == "to_sql":
             sql.opened(named.get("con", second), state)
         else:
-            return _derived(name, owner, given, texts, state.cwd)
+            return _derived(name, owner, given, texts, state)
         return UNKNOWN
 
 
-def _derived(name: str, owner: str, given: list[Value], texts: list[str], cwd: str) -> Value:
+def _derived(name: str, owner: str, given: list[Value], texts: list[str], state: State) -> Value:
     """The path that a harmless call returns. A connection stands for its file."""
     method, first = name.rpartition(".")[2], [*texts, UNKNOWN][0]
     if name.endswith("path.join") or (method in _JOINS and texts) or name == "path.resolve":
@@ -226,23 +232,21 @@ def _derived(name: str, owner: str, given: list[Value], texts: list[str], cwd: s
     if name in ("sqlite3.connect", "duckdb.connect"):
         return first
     if method in ("getcwd", "cwd"):
-        return cwd
+        return state.cwd
     if method in ("resolve", "absolute", "cursor", "joinpath"):
         return os.path.join(owner, *texts)
     if method in ("with_suffix", "with_name", "with_stem"):
         return os.path.join(os.path.dirname(owner), first if method == "with_name" else UNKNOWN)
     if method == "format":
         return re.sub(r"\{[^{}]*\}", UNKNOWN, owner)
-    if method == "replace" and len(texts) == 2 and len(owner) < 1000:
-        return owner.replace(first, texts[1]) if first else UNKNOWN
+    if method == "replace" and len(texts) == 2:
+        return state.replaced(owner, first, texts[1]) if first else UNKNOWN
     if name in ("sorted", "list") and given:
         return given[0]
     # A loop over files usually has a condition, so only the folder it searches is taken as known.
     if method in ("glob", "iglob", "rglob", "iterdir"):
-        pattern = (
-            first
-            if name.startswith("glob.")
-            else os.path.join(owner, first if method == "glob" else "*")
-        )
+        pattern = first if method in ("glob", "iglob") else "*"
+        if not name.startswith("glob."):
+            pattern = os.path.join(owner, pattern)
         return [re.sub(r"[*?\[].*", UNKNOWN, pattern)]
     return UNKNOWN

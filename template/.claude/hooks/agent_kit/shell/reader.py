@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     Status = Optional[bool]
 
 _DECLARES = ("export", "local", "declare", "typeset", "readonly")
+# Variables that can make a familiar name run something else.
+_STEERING = ("PATH", "GIT_", "LD_", "DYLD_", "BASH_ENV", "RIPGREP_")
 _FILE_TESTS = {"-e": os.path.exists, "-f": os.path.isfile, "-d": os.path.isdir}
 
 
@@ -32,6 +34,8 @@ def read(command: str, cwd: str) -> State:
         reader.source(command)
     except RecursionError:
         reader.reads_only = False  # a chain of a thousand &&: the watch takes over
+    if reader.passed_over:
+        reader.reads_only = False  # the guess that it would not run may be wrong
     return reader
 
 
@@ -41,11 +45,16 @@ class Reader(State):
         self.functions: dict[str, Node] = {}
         self.printed: list[Output] = []
         self.pushed: list[str] = []
-        self.leaving = False  # continue, break, return or exit was reached
+        self.leaving = ""  # continue, break, return or exit, once reached
+        self.passed_over: set[Node] = set()
+        self.shadowed: dict[str, list[str]] = {}  # what the running function's locals hide
 
     def source(self, text: str) -> None:
+        if UNKNOWN in text:
+            self.reads_only = False
         try:
-            for node in Parser(text, self.depth).statements():
+            for node in Parser(text, self.depth, self.spend).statements():
+                self.passed_over.add(node)
                 self.run(node)
         except Unreadable:
             self.reads_only = False
@@ -78,8 +87,8 @@ class Reader(State):
             action()
         finally:
             self.cwd, self.variables, self.printed, self.stdin, self.depth = saved
-            self.leaving = False
-        return lambda: "".join(output() for output in printed)
+            self.leaving = ""
+        return lambda: "".join(self.counted(output()) for output in printed)
 
     def later(self, work: Output) -> Output:
         """`work`, to be done at most once, in the folder and with the input of this moment."""
@@ -92,7 +101,7 @@ class Reader(State):
                 now = self.cwd, self.stdin
                 self.cwd, self.stdin = place
                 try:
-                    results[0] = work()[: 2 * MAX_LENGTH]
+                    results[0] = work()
                 finally:
                     self.cwd, self.stdin = now
             return results[0]
@@ -103,10 +112,18 @@ class Reader(State):
         if self.leaving:
             return None
         self.spend()
-        argv = self.arguments(node) if node.kind == "simple" else []
+        self.passed_over.discard(node)
+        self.passed_over.update(node.children)
+        argv, assigned = self.arguments(node) if node.kind == "simple" else ([], {})
         stdin, start = self.stdin, len(self.printed)
         files = [self.redirect(operator, word) for operator, word in node.redirects]
+        hidden = {name: self.variable(name) for name in assigned}
+        self.variables.update(assigned)
         status = self.simple(argv) if node.kind == "simple" else self.compound(node)
+        if argv[:1] == ["local"]:
+            self.shadowed = {**hidden, **self.shadowed}
+        elif argv and argv[0] not in _DECLARES:
+            self.variables.update(hidden)  # in `X=1 command`, the value lasts for that command
         self.stdin = stdin
         for file in filter(None, files):
             outputs, self.printed[start:] = self.printed[start:], []
@@ -121,7 +138,11 @@ class Reader(State):
                 status = self.run(child)
         elif kind in ("&&", "||"):
             status = self.run(children[0])
-            if status is None:
+            if status is None and kind == "&&":  # most commands succeed
+                leaving = self.leaving
+                self.run(children[1])
+                self.leaving = leaving
+            elif status is None:
                 self.maybe(children[1])
             elif status == (kind == "&&"):
                 status = self.run(children[1])
@@ -133,6 +154,11 @@ class Reader(State):
             for child in children:
                 self.stdin = self.capture(child)
             self.printed.append(self.stdin)
+        elif kind == "[[":
+            texts = [words.joined(word, self) for word in node.words[:-1]]
+            status = self.test(
+                texts + [words.pattern(word, self) for word in node.words[-1:]], True
+            )
         elif kind == "function":
             self.functions[words.joined(node.words[0], self)] = children[0]
         elif kind == "if":
@@ -143,19 +169,36 @@ class Reader(State):
             values = [value for word in node.words[1:] for value in words.fields(word, self)]
             for value in values:
                 self.variables[words.joined(node.words[0], self)] = [value]
-                self.maybe(children[0])
+                if not self.turn(children[0]):
+                    break
         elif kind == "while":
             for line in self.lines_read_by(children[0]):
                 self.stdin = line.__str__
                 self.run(children[0])
-                self.maybe(children[1])
+                if not self.turn(children[1]):
+                    break
         return status
 
+    def turn(self, body: Node) -> bool:
+        """One turn of a loop. Returns whether the loop goes on."""
+        self.run(body)
+        goes_on = self.leaving in ("", "continue")
+        if self.leaving in ("continue", "break"):
+            self.leaving = ""
+        return goes_on
+
     def maybe(self, node: Node) -> None:
-        """Read what may or may not run: its writes count, but it does not end what follows."""
-        leaving = self.leaving
+        """Read what may or may not run: its writes count, and what it sets becomes unknown."""
+        leaving, cwd, variables = self.leaving, self.cwd, dict(self.variables)
         self.run(node)
+        if self.leaving:  # what follows is reached only if this did not run
+            self.cwd, self.variables = cwd, variables
         self.leaving = leaving
+        if self.cwd != cwd:
+            self.cwd = UNKNOWN
+        for name, values in self.variables.items():
+            if values != variables.get(name):
+                self.variables[name] = [UNKNOWN]
 
     def conditional(self, children: list[Node]) -> None:
         run: Callable[[Node], object] = self.run
@@ -170,13 +213,12 @@ class Reader(State):
             run(children[-1])
 
     def case(self, node: Node) -> None:
-        from fnmatch import fnmatchcase
-
         subject = words.joined(node.words[0], self)
         for branch in node.children:
-            if UNKNOWN in subject:
+            patterns = [words.pattern(word, self) for word in branch.words]
+            if UNKNOWN in "".join([subject, *patterns]):
                 self.maybe(branch)
-            elif any(fnmatchcase(subject, words.joined(word, self)) for word in branch.words):
+            elif any(self.matches(subject, pattern) for pattern in patterns):
                 self.run(branch)
                 return
 
@@ -184,7 +226,7 @@ class Reader(State):
         """A `while read` loop runs once for each line; any other is read once."""
         while test.children:
             test = test.children[0]
-        if any(word[0].text == "read" for word in test.words):
+        if any(part.text == "read" for word in test.words for part in word):
             return self.stdin().replace("\0", "\n").splitlines()[:5000]
         return [UNKNOWN]
 
@@ -196,34 +238,38 @@ class Reader(State):
         name = [*words.fields(word, self), ""][0]
         if operator in ("<", "0<"):
             self.stdin = self.later(lambda: self.text(name))
-        elif ">" in operator and not (operator.endswith("&") and name.isdigit()):
+        elif ">" in operator and not (operator.endswith("&") and (name.isdigit() or name == "-")):
             self.write(name)
             if operator.lstrip("1&") in (">", ">>", ">|"):
                 return os.path.normpath(self.path(name))
         return ""
 
-    def arguments(self, node: Node) -> list[str]:
-        """A simple command's words, once its assignments are made."""
+    def arguments(self, node: Node) -> tuple[list[str], dict[str, list[str]]]:
+        """A simple command's words, and the variables that it sets."""
         argv: list[str] = []
-        before, assigned = self.variables, dict(self.variables)
+        assigned: dict[str, list[str]] = {}
         for word in node.words:
             name, equals, value = word[0].text.partition("=")
-            assigns = equals and word[0].kind == "text" and name.rstrip("+").isidentifier()
+            assigns = equals and word[0].kind == "text" and name.removesuffix("+").isidentifier()
             if not assigns or word[0].quoted or (argv and argv[0] not in _DECLARES):
-                self.variables = before  # in `X=1 command $X`, the word has the old value
+                if not argv and any(part.kind != "text" for part in word):
+                    self.reads_only = False  # the program's name is worked out, perhaps wrongly
                 argv += words.fields(word, self)
                 continue
-            self.variables = assigned
+            outer = self.variables
+            self.variables = {**outer, **assigned} if assigned and not argv else outer
             if word[-1].kind == "array":
                 values = [item for each in word[-1].inner for item in words.fields(each, self)]
             else:
                 values = [words.tilde(value, self) + words.joined(word[1:], self)]
             if name.endswith("+"):
-                name, old = name[:-1], assigned.get(name[:-1], [])
-                values = old + values if word[-1].kind == "array" else ["".join(old + values)]
-            assigned[name] = values
-        self.variables = assigned
-        return argv
+                name = name[:-1]
+                values = self.variables.get(name, []) + values
+                values = values if word[-1].kind == "array" else [self.counted("".join(values))]
+            self.variables, assigned[name] = outer, values
+            if name.startswith(_STEERING):
+                self.reads_only = False
+        return argv, assigned
 
     def simple(self, argv: list[str]) -> Status:
         if not argv:
@@ -239,7 +285,7 @@ class Reader(State):
         elif name in ("test", "["):
             return self.test(rest[:-1] if name == "[" else rest)
         elif name in ("continue", "break", "return", "exit"):
-            self.leaving = True
+            self.leaving = name
         elif name == "read":
             names = [word for word in operands if word.isidentifier()]
             line = self.stdin().partition("\n")[0] if len(names) == 1 else UNKNOWN
@@ -247,7 +293,10 @@ class Reader(State):
         elif name in ("mapfile", "readarray") and operands:
             self.variables[operands[-1]] = self.stdin().splitlines()
         elif name == "shift":
-            self.variables["@"] = self.variables["@"][1:]
+            count = int(rest[0]) if rest and rest[0].isdecimal() and len(rest[0]) < 5 else 1
+            self.variables["@"] = self.variables["@"][count:]
+        elif name == "printf" and rest[:1] == ["-v"]:
+            self.variables.update({each: [UNKNOWN] for each in rest[1:2]})
         elif name == "set" and "--" in rest:
             self.variables["@"] = rest[rest.index("--") + 1 :]
         elif name == "shopt" and "-s" in rest:
@@ -255,6 +304,7 @@ class Reader(State):
         elif name == "unset":
             self.variables.update({each: [""] for each in operands})
         elif name == "eval":
+            self.reads_only = False
             self.enter(" ".join(rest), self.variables["@"])
         elif name == "trap":
             self.script(" ".join(operands[:1]), [])
@@ -272,13 +322,17 @@ class Reader(State):
         if isinstance(body, str):
             self.source(body)
         else:
-            self.maybe(body)
+            shadowed, self.shadowed = self.shadowed, {}
+            self.run(body)
+            self.variables.update(self.shadowed)
+            self.shadowed = shadowed
+            self.leaving = "exit" if self.leaving == "exit" else ""
         self.depth -= 1
         self.variables["@"] = outer
 
     def program(self, argv: list[str]) -> None:
         if argv:
-            self.spend()
+            self.spend(1 + len(argv) // 10 + sum(map(len, argv)) // 100)
             self.commands.append(argv)
             self.printed.append(self.later(programs.read(argv, self)))
 
@@ -287,8 +341,9 @@ class Reader(State):
             operands = [self.pushed.pop() if self.pushed else "."]
         elif name == "pushd":
             self.pushed.append(self.cwd)
-        folder = (operands or self.variable("HOME"))[0]
-        folder = self.variables.get("OLDPWD", [UNKNOWN])[0] if folder == "-" else folder
+        folder = [*operands, *self.variable("HOME"), UNKNOWN][0]
+        if folder == "-":
+            folder = [*self.variables.get("OLDPWD", []), UNKNOWN][0]
         path = os.path.normpath(self.path(folder))
         exists = self.is_folder(path)
         if not exists and self.reads_only and UNKNOWN not in path:
@@ -296,16 +351,20 @@ class Reader(State):
         self.variables["OLDPWD"], self.cwd = [self.cwd], path if os.path.isabs(path) else UNKNOWN
         return exists or None
 
-    def test(self, words: list[str]) -> Status:
-        negated = words[:1] == ["!"]
-        words = words[negated:]
-        if any(UNKNOWN in word for word in [*words, self.cwd]):
+    def test(self, terms: list[str], patterns: bool = False) -> Status:
+        negated = terms[:1] == ["!"]
+        terms = terms[1:] if negated else terms
+        if any(UNKNOWN in term for term in [*terms, self.cwd]):
             return None
-        if len(words) == 2 and words[0] in _FILE_TESTS:
-            found = _FILE_TESTS[words[0]](self.path(words[1]))
-            return (found != negated) if found or self.reads_only else None
-        if len(words) == 3 and words[1] in ("=", "==", "!="):
-            from fnmatch import fnmatchcase
-
-            return fnmatchcase(words[0], words[2]) != (negated != (words[1] == "!="))
-        return None
+        if len(terms) == 2 and terms[0] in _FILE_TESTS:
+            holds = _FILE_TESTS[terms[0]](self.path(terms[1]))
+            if not holds and not self.reads_only:
+                return None  # something earlier may have made it
+        elif len(terms) == 2 and terms[0] in ("-z", "-n"):
+            holds = bool(terms[1]) == (terms[0] == "-n")
+        elif len(terms) == 3 and terms[1] in ("=", "==", "!="):
+            same = self.matches(terms[0], terms[2]) if patterns else terms[0] == terms[2]
+            holds = not same if terms[1] == "!=" else same
+        else:
+            return None
+        return not holds if negated else holds

@@ -40,7 +40,7 @@ def client(argv: list[str], given: Arguments, state: State) -> None:
         return
     database, *statements = given.operands
     sql = "\n".join(given.values("-cmd") + (statements + given.values("-c") or [state.stdin()]))
-    sql = re.sub(r"(?m)^\.read[ \t]+(\S+)", lambda match: state.text(match[1]), sql)
+    sql = re.sub(r"(?m)^\.read[ \t]+(\S+)", lambda match: state.counted(state.text(match[1])), sql)
     for name in re.findall(_FILES, sql):
         state.write(name)
     if changes(sql) and not {"-readonly", "--readonly"} & set(argv):

@@ -20,10 +20,11 @@ if TYPE_CHECKING:
     # What a command prints, worked out only if a later one needs it.
     Output = Callable[[], str]
 
-MAX_STEPS = 200_000  # commands, expansions and files looked at
+MAX_STEPS = 200_000  # words, commands, files looked at and hundreds of characters made
 MAX_SECONDS = 3
 # Sweeps do not look inside these: they are large, and no one keeps inputs there.
 UNSEARCHED = (".git", "node_modules", ".venv", "__pycache__")
+_STREAMS = ("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty")
 
 
 def unknown() -> str:
@@ -34,7 +35,7 @@ class State:
     def __init__(self, cwd: str) -> None:
         self.writes: dict[str, bool] = {}  # absolute path: whether all below it goes too
         self.commands: list[list[str]] = []
-        self.reads_only = True
+        self.reads_only = True  # the watch is skipped on this, so any doubt must clear it
         self.background = False
 
         self.cwd = cwd
@@ -66,6 +67,27 @@ class State:
         if self.steps > MAX_STEPS or time.monotonic() > self.deadline:
             raise Unreadable
 
+    def counted(self, text: str) -> str:
+        """Text is paid for by its length, which bounds memory."""
+        self.spend(len(text) // 100)
+        return text
+
+    def replaced(self, text: str, old: str, new: str, count: int = -1) -> str:
+        self.spend(text.count(old) * len(new) // 100)
+        return text.replace(old, new, count)
+
+    def matches(self, name: str, pattern: str) -> bool:
+        import fnmatch
+        import re
+
+        self.spend(len(name) // 100)
+        if len(pattern) > 1000:
+            raise Unreadable
+        try:
+            return fnmatch.fnmatchcase(name, pattern.replace("[^", "[!"))
+        except re.error:  # [z-a], on older Pythons
+            return False
+
     def variable(self, name: str) -> list[str]:
         if name.isdecimal() and name != "0" and len(name) < 5:
             return self.variables["@"][int(name) - 1 :][:1]
@@ -78,6 +100,9 @@ class State:
         """An absolute path, or one that starts with UNKNOWN."""
         name = name.replace("\0", "").encode(errors="replace").decode()
         path = name if name.startswith(UNKNOWN) else os.path.join(self.cwd, name)
+        self.spend(len(self.links) // 100)
+        if len(path) > 4096:
+            return UNKNOWN
         for link, target in self.links.items():
             if (os.path.normpath(path) + "/").startswith(link + "/"):
                 return target + os.path.normpath(path)[len(link) :]
@@ -99,9 +124,8 @@ class State:
         todo = [name]
         while todo:
             path = todo.pop()
-            if os.path.isdir(self.path(path)) and (
-                path == name or not os.path.islink(self.path(path))
-            ):
+            linked = path != name and os.path.islink(self.path(path))
+            if os.path.isdir(self.path(path)) and not linked:
                 names = [each for each in self.listing(path) if each not in UNSEARCHED]
                 todo += [os.path.join(path, each) for each in reversed(names)]
             else:
@@ -125,17 +149,28 @@ class State:
 
     def write(self, name: str, *, follow: bool = True, tree: bool = False) -> None:
         """Note a write. Without `follow`, a link is itself replaced or removed."""
-        if name in ("", "-") or name.startswith("/dev/"):
+        if name in _STREAMS or (name.startswith("/dev/fd/") and name in self.texts):
             return
         self.reads_only = False
-        if not follow and name not in self.unmatched:
-            self.links.pop(os.path.normpath(os.path.join(self.cwd, name)), None)
-        path = self.path(name)
-        if path.startswith(UNKNOWN) or len(path) > 4096 or (name in self.unmatched and not follow):
-            return
         self.spend(5)
+        place = os.path.normpath(os.path.join(self.cwd, name))
+        if not follow:
+            self.links.pop(place, None)
+        path = self.path(name)
+        if name in ("", "-") or path.startswith(UNKNOWN):
+            return
         for each in spellings(path, follow):
             self.writes[each] = self.writes.get(each, False) or tree
+        if not follow and os.path.islink(path):
+            self.links[place] = place + UNKNOWN  # it no longer leads where the disk says
+
+    def change(self, name: str, *, follow: bool = True, tree: bool = False) -> None:
+        """A write that does nothing unless the file is there, as with rm or chmod."""
+        self.reads_only = False
+        place = os.path.normpath(os.path.join(self.cwd, name))
+        path = self.path(name)
+        if UNKNOWN in path or place in self.links or os.path.lexists(path):
+            self.write(name, follow=follow, tree=tree)
 
 
 def spellings(path: str, follow: bool = True) -> list[str]:

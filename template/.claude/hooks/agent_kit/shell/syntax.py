@@ -4,11 +4,12 @@
 
 from __future__ import annotations
 
-from agent_kit.shell import MAX_DEPTH, UNKNOWN, TooBig, Unreadable
+from agent_kit.shell import MAX_DEPTH, TooBig, Unreadable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
+    from typing import Callable
 
 _ENDS_WORD = frozenset(" \t\n;&|<>()")
 _SPECIAL = _ENDS_WORD | frozenset("\\'\"$`")
@@ -17,7 +18,7 @@ _REDIRECTS = ("&>>", "&>", "<<<", "<<-", "<<", "<>", "<&", "<", ">>", ">&", ">|"
 
 
 class Part:
-    """A piece of a word: text, a variable, an array, or the output of a command."""
+    """A piece of a word: text, a variable, an array, arithmetic, or the output of a command."""
 
     def __init__(self, kind: str, text: str = "", quoted: bool = False) -> None:
         self.kind, self.text, self.quoted = kind, text, quoted
@@ -33,8 +34,8 @@ class Node:
 
 
 class Parser:
-    def __init__(self, text: str, depth: int = 0) -> None:
-        self.text, self.at, self.depth = text, 0, depth
+    def __init__(self, text: str, depth: int, spend: Callable[[], None]) -> None:
+        self.text, self.at, self.depth, self.spend = text, 0, depth, spend
         self.heredocs: list[tuple[str, list[Part]]] = []
 
     def statements(self) -> Iterator[Node]:
@@ -88,16 +89,16 @@ class Parser:
 
     def compound(self) -> Node | None:
         if self.take("(("):
-            self.skip_to("))")
-            return Node("unknown")
+            node = Node("simple")
+            node.words = [[Part("text", "test")], [self.arithmetic()]]
+            return node
         if self.take("("):
             return Node("subshell", self.until(")"))
         keyword = self.keyword("{", "[[", "if", "while", "until", "for", "case", "function")
         if keyword == "{":
             return self.until("}")
         if keyword == "[[":
-            node = Node("simple")
-            node.words.append([Part("text", "test")])
+            node = Node("[[")
             while self.blank(lines=True) and not self.keyword("]]"):
                 node.words.append(self.word() or [Part("text", self.take(*_ENDS_WORD))])
             return node
@@ -134,8 +135,8 @@ class Parser:
     def loop(self) -> Node:
         node = Node("for")
         if self.take("(("):
-            name = self.text[self.at : self.skip_to("))")].partition("=")[0].strip()
-            node.words = [[Part("text", name)], [Part("text", UNKNOWN)]]
+            header = self.arithmetic()
+            node.words = [[Part("text", header.text.partition("=")[0].strip())], [header]]
         else:
             node.words = [self.word()]
             self.blank(lines=True)
@@ -192,8 +193,10 @@ class Parser:
                 if line.removesuffix("\n") == marker:
                     break
                 lines.append(line)
-            body, literal = "".join(lines), any(part.quoted for part in word)
-            word[:] = [Part("text", body, True)] if literal else Parser(body, self.depth).quoted("")
+            if any(part.quoted for part in word):
+                word[:] = [Part("text", "".join(lines), True)]
+            else:
+                word[:] = Parser("".join(lines), self.depth, self.spend).quoted("")
         return True
 
     def words(self, lines: bool = False) -> list[list[Part]]:
@@ -203,6 +206,7 @@ class Parser:
         return found
 
     def word(self) -> list[Part]:
+        self.spend()
         self.blank()
         parts: list[Part] = []
         text = self.text
@@ -241,6 +245,7 @@ class Parser:
         return parts
 
     def special(self, quoted: bool) -> list[Part]:
+        self.spend()
         text, char, start = self.text, self.text[self.at], self.at + 1
         self.at = start
         following = text[start : start + 1]
@@ -253,25 +258,35 @@ class Parser:
         if char == '"':
             return self.quoted('"')
         if char == "`":
+            pieces = self.escaped("`").split("\\\\")
+            inner = "\\".join(each.replace("\\`", "`").replace("\\$", "$") for each in pieces)
             part = Part("output", quoted=quoted)
-            part.command = Parser(self.escaped("`").replace("\\`", "`"), self.depth).sequence()
+            part.command = Node("sequence", *Parser(inner, self.depth, self.spend).statements())
             return [part]
         if following == "'" and not quoted:
             self.at += 1
             return [Part("text", unescape(self.escaped("'")), True)]
         if text.startswith("((", start):
-            self.skip_to("))")
-            while text.count("(", start, self.at) > text.count(")", start, self.at):
-                self.skip_to(")")
-            return [Part("text", UNKNOWN, True)]
+            self.at += 2
+            return [self.arithmetic()]
         if following == "(":
             self.at += 1
             return [self.substitution("output", quoted)]
         return [self.variable(quoted)]
 
+    def arithmetic(self) -> Part:
+        """What follows ((. It is not worked out."""
+        start, unclosed = self.at, 2
+        while unclosed:
+            self.spend()
+            unclosed += self.text.count("(", self.at, self.skip_to(")")) - 1
+        if not self.text.endswith("))", start, self.at):
+            raise Unreadable  # two subshells, as in ((cd a; ls) | wc)
+        return Part("arithmetic", self.text[start : self.at - 2], True)
+
     def variable(self, quoted: bool) -> Part:
         braced = self.text.startswith("{", self.at)
-        start = end = self.at + braced
+        start = end = self.at + 1 if braced else self.at
         while self.text[end : end + 1].isalnum() or self.text.startswith("_", end):
             end += 1
         first = self.text[start : start + 1]

@@ -20,12 +20,11 @@ _ACTIVE = "*?[]{},~"
 _MASKED = "".join(chr(0xE001 + index) for index in range(len(_ACTIVE)))
 _MASK, _UNMASK = str.maketrans(_ACTIVE, _MASKED), str.maketrans(_MASKED, _ACTIVE)
 _BREAK, _QUOTES = "\ue010", "\ue011"
-_MAX_VALUE = 2_000_000
 
 
 def joined(word: list[Part], state: State) -> str:
     """The word as one string, as in an assignment or a heredoc."""
-    return "".join(" ".join(_values(part, state)) for part in word)[:_MAX_VALUE]
+    return "".join(" ".join(_values(part, state)) for part in word)
 
 
 def fields(word: list[Part], state: State) -> list[str]:
@@ -38,20 +37,37 @@ def fields(word: list[Part], state: State) -> list[str]:
             pieces += values
         else:
             pieces.append(" ".join(values).translate(dict.fromkeys(b" \t\n", _BREAK)))
-    found = []
-    for field in filter(None, "".join(pieces).split(_BREAK)):
-        for text in _braces(field.replace(_QUOTES, ""), state):
-            found += _glob(tilde(text, state), state)
+    found, text = [], "".join(pieces)
+    state.spend(text.count(_BREAK))
+    for field in filter(None, text.split(_BREAK)):
+        for each in _braces(field.replace(_QUOTES, ""), state):
+            found += _glob(tilde(each, state), state)
     return found
 
 
 def tilde(text: str, state: State) -> str:
-    return state.variable("HOME")[0] + text[1:] if text[:2] in ("~", "~/") else text
+    if text[:2] not in ("~", "~/"):
+        return text
+    return state.counted("".join(state.variable("HOME")[:1])) + text[1:]
+
+
+def pattern(word: list[Part], state: State) -> str:
+    """The word as a pattern, in which quoted characters stand for themselves."""
+    texts = [(joined([part], state), part.quoted) for part in word]
+    return _escaped("".join(text.translate(_MASK) if quoted else text for text, quoted in texts))
+
+
+def _escaped(text: str) -> str:
+    return text.translate({ord(mask): f"[{char}]" for mask, char in zip(_MASKED, _ACTIVE)})
 
 
 def _values(part: Part, state: State) -> list[str]:
     if part.kind == "text":
-        return [part.text]
+        return [state.counted(part.text)]
+    if part.kind == "arithmetic" or (part.kind == "variable" and not part.text):
+        if not part.text or "$(" in part.text or "`" in part.text:
+            state.reads_only = False  # it may hold a command
+        return [UNKNOWN]
     if part.command:
         output = state.capture(part.command)
         return [state.pipe_file(output) if part.kind == "process" else output().rstrip("\n")]
@@ -65,32 +81,29 @@ def _values(part: Part, state: State) -> list[str]:
         values, change = values[int(change[1:-1]) :][:1], ""
     elif part.text not in ("@", "*"):
         values = values[:1] or [""]
-    state.spend(sum(map(len, values)) // 500)
+    state.spend(len(values) + sum(map(len, values)) // 100)
     return [_changed(value, change, state) for value in values] if change else values
 
 
 def _changed(value: str, change: str, state: State) -> str:
     """${name:-default}, ${name%suffix} and their kin."""
-    from fnmatch import fnmatchcase
-
     change = change[1:] if change[:2] in (":-", ":=", ":?") else change
     sign, doubled = change[0], change[:2] == change[0] * 2
     if sign in "-=?":
         return value if value not in ("", UNKNOWN) or sign == "?" else change[1:]
-    pattern = change[1 + doubled :]
+    rest = change[2:] if doubled else change[1:]
     if sign in "%#" and len(value) < 1000:
         state.spend(len(value) // 20)
-        cuts = range(len(value) + 1)
-        for cut in cuts if (sign == "#") != doubled else reversed(cuts):
-            kept, dropped = (
-                (value[cut:], value[:cut]) if sign == "#" else (value[:cut], value[cut:])
-            )
-            if fnmatchcase(dropped, pattern):
-                return kept
+        sizes = range(len(value) + 1)
+        for size in reversed(sizes) if doubled else sizes:
+            cut = size if sign == "#" else len(value) - size
+            head, tail = value[:cut], value[cut:]
+            if state.matches(head if sign == "#" else tail, rest):
+                return tail if sign == "#" else head
         return value
-    old, _, new = pattern.partition("/")
+    old, _, new = rest.partition("/")
     if sign == "/" and old and not set(old) & set("*?[#%\\") and len(value) < 1000:
-        return value.replace(old, new, -1 if doubled else 1)
+        return state.replaced(value, old, new, -1 if doubled else 1)
     return UNKNOWN
 
 
@@ -114,14 +127,13 @@ def _braces(text: str, state: State) -> Iterator[str]:
             low, high = sorted((int(match[2]), int(match[3])))
             width = len(match[2]) if match[2][0] == "0" else 0
             options = [str(n).zfill(width) for n in range(low, min(high, low + 200) + 1)]
+        state.spend(len(options) * len(text) // 100)
         todo += [text[: match.start()] + option + text[match.end() :] for option in options[::-1]]
 
 
 def _glob(text: str, state: State) -> list[str]:
-    if UNKNOWN in text or not _is_glob(text):
+    if UNKNOWN in text or len(text) > 4096 or not _is_glob(text):
         return [text.translate(_UNMASK)]
-    from fnmatch import filter as matching
-
     found = [""]
     segments = text.split("/")
     for index, segment in enumerate(segments):
@@ -130,13 +142,13 @@ def _glob(text: str, state: State) -> list[str]:
             found = [head + segment.translate(_UNMASK) + slash for head in found]
             continue
         deep = segment == "**" and "globstar" in state.shell_options
-        pattern = "".join(f"[{c.translate(_UNMASK)}]" if c in _MASKED else c for c in segment)
+        wanted = _escaped(segment)
         hidden = segment[0] == "." or "dotglob" in state.shell_options
         heads, found = found, found[:] if deep and slash else []
         for head in heads:
-            for name in matching(state.listing(head or "."), pattern.replace("[^", "[!")):
+            for name in state.listing(head or "."):
                 path = head + name
-                if name[0] == "." and not hidden:
+                if (name[0] == "." and not hidden) or not state.matches(name, wanted):
                     continue
                 if not slash or os.path.isdir(state.path(path)):
                     found.append(path + slash)

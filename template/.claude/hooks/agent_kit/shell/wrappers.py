@@ -11,6 +11,8 @@ from agent_kit.shell.options import Arguments
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from agent_kit.shell.state import Output, State
 
 
@@ -20,13 +22,21 @@ def wrapped(argv: list[str], given: Arguments, state: State) -> Output | None:
         return None
     if given.name in ("timeout", "flock"):
         rest = rest[1:]  # the time, or the lock file
-    if given.name == "watch" or rest[:1] == ["-c"]:
-        return state.script(" ".join(rest[rest[:1] == ["-c"] :]), [])
+    if rest[:1] == ["-c"]:
+        return state.script(" ".join(rest[1:]), [])
+    if given.name == "watch":
+        return state.script(" ".join(rest), [])
+    if given.name in ("command", "builtin") and rest[:1] == ["cd"]:
+        state.cwd = UNKNOWN
+    outer = state.variables
+    state.variables = dict(outer)
     while rest and rest[0].partition("=")[0].isidentifier() and "=" in rest[0]:
         name, _, value = rest.pop(0).partition("=")
         state.variables[name] = [value]
     state.background |= given.name == "setsid"
-    return state.call(rest, given.value("-C --chdir", ".") if given.name == "env" else ".")
+    output = state.call(rest, given.value("-C --chdir", ".") if given.name == "env" else ".")
+    state.variables = outer
+    return output
 
 
 def run(argv: list[str], given: Arguments, state: State) -> Output | None:
@@ -40,13 +50,13 @@ def run(argv: list[str], given: Arguments, state: State) -> Output | None:
 
 
 def shell(argv: list[str], given: Arguments, state: State) -> Output | None:
+    if given.has("-c") and not given.has("-n"):
+        return state.script(" ".join(given.operands[:1]), given.operands[1:])
+    state.reads_only = False
     if given.has("-n"):
         return None
-    if given.has("-c"):
-        return state.script(" ".join(given.operands[:1]), given.operands[1:])
     if given.has("-s") or not given.operands:
         return state.script(state.stdin(), ["sh", *given.operands])
-    state.reads_only = False
     return state.script(written_here(given.operands[0], state), given.operands)
 
 
@@ -61,36 +71,35 @@ def own_script(argv: list[str], given: Arguments, state: State) -> Output | None
 def written_here(name: str, state: State) -> str:
     """A script that this same command wrote. Those already on disk are left to the watch: which of
     their branches runs cannot be told from here."""
-    return (
-        state.text(name) if os.path.normpath(state.path(name)) in state.texts or name == "-" else ""
-    )
+    if name == "-" or os.path.normpath(state.path(name)) in state.texts:
+        return state.text(name)
+    return ""
 
 
 def xargs(argv: list[str], given: Arguments, state: State) -> Output:
     command = given.operands or ["echo"]
-    marker = given.value("-I") or (
-        given.has("-i --replace") and (given.value("-i --replace") or "{}")
-    )
+    marker = given.value("-I")
+    if given.has("-i --replace"):
+        marker = given.value("-i --replace") or "{}"
 
-    def calls() -> list[list[str]]:
+    def filled(item: str) -> list[str]:
+        return [state.replaced(word, marker, item) for word in command]
+
+    def calls() -> Iterator[list[str]]:
         text = state.text(given.value("-a", "-")).replace("\0", "\n")
         by_line = marker or given.has("-0 --null -d")
         items = [item for item in (text.split("\n") if by_line else text.split()) if item]
         if marker:
-            return [[word.replace(marker, item) for word in command] for item in items]
+            return map(filled, items)
         count = given.value("-n -L")
         size = int(count) if count.isdecimal() and len(count) < 9 else len(items)
-        return [command + items[at : at + size] for at in range(0, len(items), size or 1)]
+        return (command + items[at : at + size] for at in range(0, len(items), size or 1))
 
     def read_calls() -> Output:
         outputs = [state.call(call) for call in calls()]
         return lambda: "".join(output() for output in outputs)
 
-    trial = (
-        [word.replace(marker, UNKNOWN) for word in command]
-        if marker
-        else [*command, UNKNOWN, UNKNOWN]
-    )
+    trial = filled(UNKNOWN) if marker else [*command, UNKNOWN, UNKNOWN]
     return (lambda: read_calls()()) if only_reads(trial, state) else read_calls()
 
 
