@@ -36,13 +36,14 @@ def results(
     return run.results
 
 
+def _is_submodule(path: str) -> bool:
+    return os.path.isdir(path) and not os.path.islink(path)
+
+
 def _copy(project: Project, root: str, edited: set[str], deadline: float) -> bool:
     committed = set(git.paths(project.root, "ls-tree", "-r", "--name-only", "HEAD") or ())
-    kept = {
-        name
-        for name in edits.files(project.root)
-        if os.path.isfile(project.path(name)) or os.path.islink(project.path(name))
-    } - edited
+    present = {name for name in edits.files(project.root) if os.path.lexists(project.path(name))}
+    kept = {name for name in present - edited if not _is_submodule(project.path(name))}
     if not committed or sum(os.lstat(project.path(name)).st_size for name in kept) > MAX_BYTES:
         return False
     for name in kept | (edited & committed):

@@ -86,11 +86,8 @@ class Check:
         passed = [name for name, result in before.items() if result.status == "passed"]
         unknown = []
         for name, result in unseen.items():
-            if (
-                name in before
-                and history.failure_of(before[name]) == history.failure_of(result)
-                and before[name].status == "failed"
-            ):
+            then = before.get(name, Result(""))
+            if then.status == "failed" and history.failure_of(then) == history.failure_of(result):
                 self.known[name] = Record("red", result.file)
             elif any(contains(name, each) for each in passed):
                 self.known[name] = Record("passed", result.file, must_pass=True)
@@ -120,7 +117,9 @@ class Check:
         self.state["known"] = self.known
         if run.files is None and (WHOLE not in records or records[WHOLE].standing == "passed"):
             self.state.update(seen_all=True, edited=[])
-        pending.settle(self.project, self.untested)
+        # A command that failed before and fails now says nothing about the edits.
+        if list(records) != [WHOLE] or records[WHOLE].standing != "red":
+            pending.settle(self.project, self.untested)
         return kinds
 
     def gone(self, run: Run) -> list[str]:

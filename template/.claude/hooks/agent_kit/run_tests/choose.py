@@ -10,7 +10,7 @@ import time
 from agent_kit.project import Project
 from agent_kit.run_tests import history, related
 from agent_kit.run_tests.runners import WHOLE
-from agent_kit.run_tests.suite import NONE_RELATED, Run, Suite
+from agent_kit.run_tests.suite import Run, Suite
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def run(
     """`state` keeps what the suite and each of its files took."""
     deadline, took = time.monotonic() + limit, state.get("seconds")
     if scope == "all" or not suite.kind.chooses:
-        if scope != "all" and (took or 0) >= limit - 1:
+        if scope != "all" and took is not None and took >= limit * 0.95:
             return Run(
                 {}, unchecked=f"the suite takes over {limit:.0f} s, and cannot be run in part"
             )
@@ -40,7 +40,7 @@ def run(
         if not trial.timed_out:
             return trial
         state["seconds"] = QUICK_SECONDS
-    elif scope == "auto" and took < min(QUICK_SECONDS, limit - 1):
+    elif scope == "auto" and (took or 0) < min(QUICK_SECONDS, limit * 0.95):
         return _timed(state, suite.run(None, limit))
     return _timed(state, _related(project, suite, state, changed, deadline))
 
@@ -62,7 +62,7 @@ def _related(
     budget = min(QUICK_SECONDS, (deadline - time.monotonic()) * 0.6)
     files = related.within(groups, state.get("file_seconds", {}), budget)
     if not files:
-        return Run({}, unchecked=NONE_RELATED)
+        return Run({}, unchecked="no test is related to this change")
     run = suite.run(files, deadline - time.monotonic())
     return run._replace(left_out=sum(map(len, groups)) - len(files))
 

@@ -38,7 +38,7 @@ FORMATTERS = (
     (_WEB, ".prettierrc* prettier.config.*", "", "prettier --stdin-filepath={}"),
     (_WEB, "package.json", r'"prettier"\s*:', "prettier --stdin-filepath={}"),
     (".go", "go.mod", "", "gofmt"),
-    (".rs", "rustfmt.toml .rustfmt.toml", "", "rustfmt --edition=2021"),
+    (".rs", "rustfmt.toml .rustfmt.toml", "", "rustfmt --edition={edition}"),
     (".c .h .cc .cpp .hpp", ".clang-format", "", "clang-format --assume-filename={}"),
 )
 # These may be set up only to lint, so they leave alone a file that was not in their format before.
@@ -50,30 +50,34 @@ PERHAPS = (
 
 def apply(project: Project, files: list[str]) -> list[str]:
     """Returns the files that changed."""
-    env, deadline, changed = process.environment(project.root), time.monotonic() + SECONDS, []
-    for file in files:
-        row = next((row for row in FORMATTERS + PERHAPS if _applies(project, file, *row[:3])), None)
-        path = project.path(file)
-        before = store.read_bytes(path) if row and not os.path.islink(path) else None
-        if (
-            not row
-            or not before
-            or not (program := shutil.which(row[3].split()[0], path=env["PATH"]))
-        ):
-            continue
-        command = [program, *(word.format(file) for word in row[3].split()[1:])]
-        old = (
-            os.fsencode(git.ask(project.root, "show", f"HEAD:./{file}") or "")
-            if row in PERHAPS
-            else b""
-        )
-        if old and _formatted(command, old, project, env, deadline) != old:
-            continue
-        after = _formatted(command, before, project, env, deadline)
-        if after and after != before == store.read_bytes(path):
-            store.write_bytes(path, after, os.stat(path).st_mode & 0o777)
-            changed.append(file)
-    return changed
+    env, deadline = process.environment(project.root), time.monotonic() + SECONDS
+    return [file for file in files if _format(project, file, env, deadline)]
+
+
+def _format(project: Project, file: str, env: dict[str, str], deadline: float) -> bool:
+    path = project.path(file)
+    row = next((row for row in FORMATTERS + PERHAPS if _applies(project, file, *row[:3])), None)
+    if not row or os.path.islink(path):
+        return False
+    name, *options = row[3].split()
+    program, before = shutil.which(name, path=env["PATH"]), store.read_bytes(path)
+    if not program or not before:
+        return False
+    command = [program, *(word.format(file, edition=_rust_edition(project)) for word in options)]
+    if row in PERHAPS:
+        committed = os.fsencode(git.ask(project.root, "show", f"HEAD:./{file}") or "")
+        if committed and _formatted(command, committed, project, env, deadline) != committed:
+            return False
+    after = _formatted(command, before, project, env, deadline)
+    if not after or after == before or store.read_bytes(path) != before:
+        return False
+    store.write_bytes(path, after, os.stat(path).st_mode & 0o777)
+    return True
+
+
+def _rust_edition(project: Project) -> str:
+    found = re.search(r'edition\s*=\s*"(\d+)"', store.read_text(project.path("Cargo.toml")))
+    return found[1] if found else "2021"
 
 
 def _applies(project: Project, file: str, endings: str, places: str, text: str) -> bool:

@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-STEADY = 5  # passes in a row after which a flaky test is trusted again
+STEADY = 5  # like results in a row after which a flaky test is believed again
 
 
 class Record(NamedTuple):
@@ -24,7 +24,7 @@ class Record(NamedTuple):
     file: str = ""
     must_pass: bool = False
     failure: int = 0  # tells one way of failing from another
-    streak: int = 0  # of passes since it was flaky
+    streak: int = 0  # of a flaky test: passes in a row, or failures below zero
 
 
 def load(state: dict[str, Any]) -> dict[str, Record]:
@@ -76,8 +76,8 @@ def advance(was: Record, result: Result) -> tuple[Record, str]:
     if result.status == "flaky":
         return now, "" if was.standing == "flaky" else "flaky"
     if was.standing == "flaky":
-        streak = was.streak + 1 if result.status == "passed" else 0
-        if streak < STEADY:
+        streak = max(was.streak, 0) + 1 if result.status == "passed" else min(was.streak, 0) - 1
+        if abs(streak) < STEADY:
             return now._replace(standing="flaky", streak=streak), ""
     if result.status == "passed":
         turned = was.standing in ("red", "broken", "not run", "flaky")

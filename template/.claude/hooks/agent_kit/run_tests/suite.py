@@ -22,7 +22,6 @@ from agent_kit.run_tests.runners.unittest import Unittest
 
 RUNNERS = (Pytest, Unittest, Vitest, Jest, Node, Go, Cargo)
 NO_TESTS = "no tests ran"
-NONE_RELATED = "no test is related to this change"
 _WORD = r"""(?:[^\s'";&|<>]|'[^']*'|"[^"]*")+"""
 
 
@@ -76,8 +75,6 @@ class Suite:
         with tempfile.TemporaryDirectory() as scratch:
             runner, env = self.kind(self.root, scratch), dict(self.env)
             command = runner.command(self.start, words, files)
-            if not command:
-                return Run({}, unchecked=NONE_RELATED)
             if self.kind is Runner:  # it may be pytest behind make or a script
                 runner = Pytest(self.root, scratch)
                 env["PYTEST_ADDOPTS"] = " ".join([env.get("PYTEST_ADDOPTS", ""), *runner.options()])

@@ -6,6 +6,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 
 from agent_kit import store
 from agent_kit.run_tests.runners import Result, Runner, brief, line, place_in, quoted
@@ -36,8 +37,14 @@ class Jest(Runner):
                         status, file, trace and brief(place_in(trace, file), trace)
                     )
             if suite["status"] == "failed" and all(test["status"] != "failed" for test in tests):
-                found[file] = Result("failed", file, brief("", suite["message"]))
+                found[file] = Result("failed", file, _why_unloaded(suite["message"]))
         return found
+
+
+def _why_unloaded(message: str) -> str:
+    """Jest puts a page of general advice before the error itself."""
+    error = message.rpartition("Details:")[2].replace("\u25cf Test suite failed to run", "")
+    return brief("", re.sub(r"(?m)^ +(?:\d+ )?\|.*", "", error))
 
 
 class Vitest(Jest):

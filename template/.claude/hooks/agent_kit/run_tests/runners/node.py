@@ -11,6 +11,17 @@ import pathlib
 from agent_kit import store
 from agent_kit.run_tests.runners import Result, Runner, brief, line, place_in, quoted
 
+_REPORTING = ("--test-reporter", "--test-reporter-destination")
+_VALUED = (
+    "--import",
+    "--require",
+    "-r",
+    "--loader",
+    "--env-file",
+    "--test-name-pattern",
+    "--test-timeout",
+    "--test-concurrency",
+)
 # Node's own reporters do not say which file a passing test is in.
 _REPORTER = b"""export default async function* (events) {
   for await (const { type, data } of events) {
@@ -34,12 +45,10 @@ class Node(Runner):
         ]
         kept = []
         for word, option in zip(words, ["", *words]):
-            is_value = option in ("--import", "--require", "-r", "--loader", "--env-file")
-            if "--test-reporter" not in word and option not in (
-                "--test-reporter",
-                "--test-reporter-destination",
-            ):
-                kept += [word] if files is None or word.startswith("-") or is_value else []
+            if word.startswith(_REPORTING) or option in _REPORTING:
+                continue
+            if files is None or word.startswith("-") or option in _VALUED:
+                kept.append(word)
         return line(start, [*quoted(options), *kept, *quoted(files)])
 
     def results(self, output: str) -> dict[str, Result]:
@@ -57,7 +66,9 @@ class Node(Runner):
             elif row.get("kind") != "suite":
                 whole = os.path.join(self.root, row["name"]) == os.path.join(self.root, file)
                 name = file if whole else f"{file}::{' > '.join(names[: row['nesting'] + 1])}"
-                trace = errors.get(file, "") if whole else row["details"]
+                trace = (
+                    errors.get(file, "").partition("\nNode.js v")[0] if whole else row["details"]
+                )
                 if row.get("skip") or row.get("todo"):
                     found[name] = Result("skipped", file)
                 elif row["type"] == "test:fail":

@@ -4,13 +4,11 @@
 
 from __future__ import annotations
 
+import glob
 import os
+import shlex
 
 from agent_kit.run_tests.runners import Result, Runner, junit, line, quoted
-
-_VALUED = (
-    "-c -p -k -m -o -W --rootdir --ignore --deselect --cov --confcutdir --basetemp --cov-config"
-)
 
 
 class Pytest(Runner):
@@ -23,20 +21,12 @@ class Pytest(Runner):
         return quoted([f"--junitxml={self.report}", *rest])
 
     def command(self, start: str, words: list[str], files: list[str] | None) -> str:
+        only = []
         if files is not None:
-            after = ["", *words]
-            paths = [
-                word
-                for word, option in zip(words, after)
-                if option not in _VALUED.split() and os.path.exists(os.path.join(self.root, word))
-            ]
-            # The command's own paths still say which tests belong to the suite.
-            starts = tuple("" if p == "." else os.path.normpath(p) + "/" for p in paths or ["."])
-            files = [file for file in files if f"{file}/".startswith(starts)]
-            if not files:
-                return ""
-            words = [word for word in words if word not in paths]
-        return line(start, [*words, *self.options(), *quoted(files)])
+            # Given as arguments, files would be run even where the project's settings ignore them.
+            patterns = [glob.escape(os.path.join(self.root, file)) for file in files]
+            only = ["-o", f"python_files={shlex.join(patterns)}"]
+        return line(start, [*words, *self.options(), *quoted(only)])
 
     def results(self, output: str) -> dict[str, Result]:
         return junit.read(self.report)
