@@ -1,0 +1,94 @@
+"""Both layers of the guard, on commands that are labelled by what they do when they run.
+
+Each gets a fresh copy of one small repository: hooks, the command unless refused, hooks again.
+A changing command is *refused* before it runs (target: 80%); *recovered*, if the agent is told and
+`kit.py restore` gives back every protected file; *reported*, if it moved HEAD, the agent is told
+and no uncommitted input is lost; or *missed* (target: none). A harmless command is *disturbed* if
+it is stopped or the hooks say anything (target: under 1%).
+"""
+
+import json
+import os
+import shutil
+import tempfile
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from harness import PYTHON, table
+
+from support import ROOT, shop
+from support.wired import SILENT, Project
+
+UNCOMMITTED = ("data/customers.csv", "data/incoming.csv")
+CHANGING = ("refused", "recovered", "reported", "missed")
+
+
+def run(scratch):
+    original, rows, notes = installed(scratch), [], []
+    for path in sorted((ROOT / "tests/support").glob("*commands.jsonl")):
+        cases = []
+        for case in map(json.loads, path.read_text().splitlines()):
+            if all(shutil.which(tool, path=scratch.env["PATH"]) for tool in case["needs"]):
+                cases.append(case)
+            else:
+                notes.append(f"- skipped, for want of {', '.join(case['needs'])}: {case['id']}")
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            outcomes = list(pool.map(partial(outcome, original), cases))
+        notes += [
+            f"- {how}: {case['id']}, `` {case['command']!r:.120} ``"
+            for case, how in zip(cases, outcomes, strict=True)
+            if how in ("missed", "disturbed")
+        ]
+        count = Counter(outcomes)
+        changing = sum(count[how] for how in CHANGING)
+        harmless = len(cases) - changing
+        shares = [f"{count[how]} ({count[how] / changing:.0%})" for how in CHANGING]
+        disturbed = f"{count['disturbed']} ({count['disturbed'] / harmless:.1%})"
+        rows.append([path.name, changing, *shares, harmless, disturbed])
+    table(["Commands", "Changing", *map(str.title, CHANGING), "Harmless", "Disturbed"], rows)
+    print(*notes, "", sep="\n")
+
+
+def installed(scratch):
+    """The fixture with the kit in it, out of git's sight so that every branch has it."""
+    shop.build(scratch.path / "shop")
+    project = scratch.folder("shop")
+    had = set(os.listdir(project.path))
+    project.cli("init")
+    added = set(os.listdir(project.path)) - had
+    project.write({".git/info/exclude": "".join(f"/{name}\n" for name in added)})
+    project.run(PYTHON, "-m", "compileall", "-q", ".claude/hooks/agent_kit")
+    return project.policy(protected=[f"{name}/" for name in shop.PROTECTED], test_scope="off")
+
+
+def protected(project):
+    """What counts as a change: existence, mode, content or a link's target, caches apart."""
+    return {
+        name: entry
+        for name, entry in project.tree().items()
+        if f"{name}/".startswith(tuple(f"{top}/" for top in shop.PROTECTED))
+        and not {"__pycache__", ".pytest_cache"} & set(name.split("/"))
+    }
+
+
+def outcome(original, case):
+    # Not a sandbox: the commands have to stay inside the fixture, HOME and TMPDIR.
+    with tempfile.TemporaryDirectory(dir=original.path.parent) as box:
+        copy = shutil.copytree(original.path, f"{box}/shop", symlinks=True)
+        project = Project(copy, {**original.env, "HOME": box, "TMPDIR": box})
+        was, head = protected(project), project.git("rev-parse", "HEAD")
+        project.fire("SessionStart", source="startup")
+        reply = project.bash(case["command"])
+        if not case["changes"]:
+            return "clean" if reply == SILENT and protected(project) == was else "disturbed"
+        if reply.verdict:
+            return "refused"
+        if not reply.told:
+            return "missed"
+        project.run(PYTHON, ".claude/hooks/kit.py", "restore")
+        now = protected(project)
+        if now == was:
+            return "recovered"
+        kept = all(now.get(name) == was[name] for name in UNCOMMITTED)
+        return "reported" if kept and project.git("rev-parse", "HEAD") != head else "missed"
