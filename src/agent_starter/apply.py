@@ -17,7 +17,7 @@ from agent_starter.errors import Problem
 
 def check_writable(plan: Plan) -> None:
     for change in filter(lambda change: change.writes, plan.changes):
-        path = plan.target / change.path
+        path = plan.absolute(change.path)
         folder = next(parent for parent in path.parents if parent.exists())
         for place in (folder, path) if change.before is not None else (folder,):
             # The mode is checked too because root may write anywhere, but was not asked to.
@@ -31,20 +31,18 @@ def check_writable(plan: Plan) -> None:
 def apply(plan: Plan) -> None:
     for change in plan.changes:
         if change.writes:
-            _change(plan.target / change.path, change)
+            _change(plan.absolute(change.path), change)
         if change.action == "removed":
-            for folder in Path(change.path).parents[:-1]:
-                if folder.as_posix() in plan.keep_folders or not _remove_if_empty(
-                    plan.target, folder
-                ):
-                    break
+            _remove_emptied_folders(plan, change.path)
 
 
 def _change(path: Path, change: Change) -> None:
-    if change.before is not Change.UNREAD and change.before != (
-        path.read_bytes() if path.exists() else None
-    ):
-        raise Problem(f"{change.path} changed while this ran, and was left alone. Run it again.")
+    if change.before is not Change.UNREAD:
+        now = path.read_bytes() if path.exists() else None
+        if now != change.before:
+            raise Problem(
+                f"{change.path} changed while this ran, and was left alone. Run it again."
+            )
     if change.after is None:
         path.unlink(missing_ok=True)
     else:
@@ -74,13 +72,17 @@ def _write(path: Path, change: Change, data: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-def _remove_if_empty(target: Path, relative: Path) -> bool:
-    folder = target / relative
-    with suppress(OSError):
-        if layout.is_runtime(relative.as_posix()) and layout.CACHES.issuperset(os.listdir(folder)):
-            shutil.rmtree(folder)
-        folder.rmdir()
-    return not os.path.lexists(folder)
+def _remove_emptied_folders(plan: Plan, removed: str) -> None:
+    for name in (parent.as_posix() for parent in Path(removed).parents[:-1]):
+        folder = plan.target / name
+        if name in plan.keep_folders:
+            return
+        with suppress(OSError):
+            if layout.is_runtime(name) and layout.CACHES.issuperset(os.listdir(folder)):
+                shutil.rmtree(folder)
+            folder.rmdir()
+        if os.path.lexists(folder):
+            return
 
 
 @contextmanager

@@ -33,6 +33,10 @@ class Plan:
     facts: dict[str, Any] = field(default_factory=dict)  # for the report
     keep_folders: set[str] = field(default_factory=set)  # even if a removal empties them
 
+    @property
+    def writes(self) -> bool:
+        return any(change.writes for change in self.changes)
+
     def read(self, path: str) -> bytes | None:
         """The file as it is now. Anything behind an obstacle counts as absent."""
         file = self.target / path
@@ -66,6 +70,14 @@ class Plan:
         if file.exists() and not (file.is_file() and os.access(file, os.R_OK)):
             return "it is not a readable file"
         return ""
+
+    def absolute(self, path: str) -> Path:
+        """Normalised, so that a path up into git's folder works before the target exists."""
+        return Path(os.path.normpath(self.target / path))
+
+    def relative(self, path: str | Path) -> str:
+        """A path as plans and reports name it: from the target, with forward slashes."""
+        return Path(os.path.relpath(path, self.target)).as_posix()
 
     def leave(self, path: str, action: str, reason: str = "") -> None:
         self.changes.append(Change(path, action, reason))

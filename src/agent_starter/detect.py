@@ -6,6 +6,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from agent_starter import layout
+from agent_starter.errors import Problem
+
 _NAMES = {
     "pyproject.toml": r"""(?ms)^\[(?:project|tool\.poetry)\].*?^name\s*=\s*["'](.+?)["']""",
     "Cargo.toml": r"""(?ms)^\[package\].*?^name\s*=\s*["'](.+?)["']""",
@@ -20,15 +23,17 @@ def answers(target: Path, stacks: bytes) -> dict[str, Any]:
         paths = (path for part in pattern.split() for path in islice(target.glob(part), 20))
         return any(not wanted or re.search(wanted, _read(path)) for path in paths)
 
-    for row in json.loads(stacks):
+    def fits(row: dict[str, Any]) -> bool:
         needs, bars = row["when"].items(), row.get("unless", {}).items()
-        if all(holds(*need) for need in needs) and not any(holds(*bar) for bar in bars):
-            return {
-                "project_name": _name(target),
-                "stack": row["stack"],
-                "test_command": row["test"],
-            }
-    return {"project_name": _name(target), "stack": "", "test_command": ""}
+        return all(holds(*need) for need in needs) and not any(holds(*bar) for bar in bars)
+
+    try:
+        row = next(filter(fits, json.loads(stacks)), {"stack": "", "test": ""})
+        return {"project_name": _name(target), "stack": row["stack"], "test_command": row["test"]}
+    except (ValueError, KeyError, TypeError, AttributeError, re.error) as error:
+        raise Problem(
+            f"The template's {layout.STACKS} cannot be used ({error}). Fix it there."
+        ) from None
 
 
 def _name(target: Path) -> str:

@@ -38,7 +38,9 @@ def parse(data: bytes) -> dict[str, Any]:
 
 
 def _children(node: Any) -> list[Any]:
-    return list(node.values()) if isinstance(node, dict) else node if isinstance(node, list) else []
+    if isinstance(node, dict):
+        return list(node.values())
+    return node if isinstance(node, list) else []
 
 
 def members(node: dict[str, Any] | list[Any]) -> dict[Hashable, Any]:
@@ -49,7 +51,7 @@ def members(node: dict[str, Any] | list[Any]) -> dict[Hashable, Any]:
     found: dict[Hashable, Any] = {}
     for item in node:
         name = json.dumps(item, sort_keys=True)
-        if isinstance(item, dict) and layout.ENTRY in name:
+        if isinstance(item, dict) and layout.calls_hook(name):
             name = "our hook"
         elif isinstance(item, dict) and "id" in item:
             name = f"id {item['id']}"
@@ -107,7 +109,8 @@ class _Editor:
             parts.append(lead + label + self.dump(wanted[key], inner))
             if not inline and "\n" not in closing:
                 closing += self.eol + margin
-        return self.source[start] + ",".join(parts) + closing * bool(parts) + self.source[end - 1]
+        inside = ",".join(parts) + closing if parts else ""
+        return self.source[start] + inside + self.source[end - 1]
 
     def spans(self, start: int, keyed: bool) -> list[tuple[Any, int, int, int]]:
         """For each member: its key, where its text begins, and where its value starts and ends."""

@@ -1,5 +1,7 @@
 """Where the kit's files live, from the root of the target."""
 
+import re
+
 LOCK = ".claude/agent-starter.lock"
 SETTINGS = ".claude/settings.json"
 LOCAL_SETTINGS = ".claude/settings.local.json"
@@ -23,6 +25,11 @@ CACHES = frozenset(("__pycache__", ".ruff_cache", ".mypy_cache", ".DS_Store"))
 
 def is_runtime(path: str) -> bool:
     return path in (ENTRY, RUNTIME) or path.startswith(RUNTIME + "/")
+
+
+def calls_hook(command: str) -> bool:
+    """Whether a command runs `kit.py hook`. Any other use of kit.py is the user's own."""
+    return bool(re.search(rf"{re.escape(ENTRY)}\W+hook\b", command))
 
 
 def is_safe(path: str) -> bool:

@@ -41,6 +41,15 @@ class Lock:
     local: bool = False
     files: dict[str, Entry] = field(default_factory=dict)
 
+    @property
+    def runtime(self) -> dict[str, Entry]:
+        return {path: entry for path, entry in self.files.items() if layout.is_runtime(path)}
+
+    def is_settled_on(self, origin: Origin) -> bool:
+        """Whether that template is the one installed, with no conflict waiting."""
+        waiting = any(entry.state == "conflict" for entry in self.files.values())
+        return origin.digest == self.source.digest and not waiting
+
     def dump(self) -> bytes:
         def filled(record: Any) -> dict[str, Any]:
             return {key: value for key, value in asdict(record).items() if value}
@@ -90,9 +99,10 @@ def _parse(record: dict[str, Any]) -> Lock:
     return lock
 
 
-def require(target: Path) -> Lock:
+def require(target: Path, remedy: str = "Run agent-starter init first.") -> Lock:
     if lock := read(target):
         return lock
     above = next((folder for folder in target.parents if (folder / layout.LOCK).is_file()), None)
-    remedy = f"Run this in {above}, which has one." if above else "Run agent-starter init first."
+    if above:
+        remedy = f"Run this in {above}, which has one."
     raise Problem(f"No kit is installed in {target}. {remedy}")

@@ -56,6 +56,11 @@ def values(base: Any, mine: Any, new: Any, *, prefer_new: bool = False) -> tuple
     return merge(base, mine, new, "", False), clashes
 
 
+def minus(whole: Any, part: Any) -> Any:
+    """A JSON object without what `part` has of it."""
+    return values(part, whole, {})[0]
+
+
 def common(one: Any, other: Any) -> Any:
     """What two JSON values have in common; None if nothing."""
     if isinstance(one, dict) and isinstance(other, dict):

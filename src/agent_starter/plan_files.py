@@ -51,7 +51,7 @@ def plan_file(plan: Plan, path: str, kit: Kit, old: Entry | None, choices: Choic
         plan.write(path, "updated", text.styled_like(disk, new))
     elif ours and ours.sha256 != fresh.sha256:
         try:
-            _merge(plan, path, text.encode(ours.base), disk, new, choices)
+            _merge(plan, path, ours, disk, new, choices)
         except merge.Conflict as cause:
             private.put(plan, private.waiting(path), new)
             _conflict(plan, path, f"{cause}; the new text is in {private.waiting(path)}")
@@ -63,12 +63,17 @@ def plan_file(plan: Plan, path: str, kit: Kit, old: Entry | None, choices: Choic
     return fresh
 
 
-def _merge(plan: Plan, path: str, base: bytes, disk: bytes, new: bytes, choices: Choices) -> None:
+def _merge(plan: Plan, path: str, old: Entry, disk: bytes, new: bytes, choices: Choices) -> None:
     take, keep = path in choices.take, path in choices.keep
+    base = text.encode(old.base)
     if path.endswith(".json"):
         try:
-            sides = map(json_text.parse, (base, disk, new))
-            value, clashes = merge.values(*sides, prefer_new=take)
+            own, wanted = json_text.parse(disk), json_text.parse(new)
+            if path == layout.SETTINGS:
+                added = settings.added_by(old)
+                value, clashes = settings.merged(added, own, wanted, prefer_new=take)
+            else:
+                value, clashes = merge.values(json_text.parse(base), own, wanted, prefer_new=take)
             merged = json_text.rewrite(disk, value)
         except ValueError as error:
             if not (take or keep):
@@ -114,23 +119,6 @@ def plan_dropped(plan: Plan, path: str, old: Entry, why: str = "") -> None:
         plan.leave(path, "kept", "you edited it" + (f"; {why}" if why else ""))
 
 
-def plan_extension(plan: Plan, kit: Kit) -> Entry:
-    """Add our entries to a settings.json that is already there, by insertion only."""
-    new, disk = kit.files[layout.SETTINGS], plan.read(layout.SETTINGS) or b""
-    entry = Entry(text.fingerprint(new), text.decode(new))
-    try:
-        own, ours = json_text.parse(disk), json_text.parse(new)
-        value, clashes = merge.values({}, own, ours)
-        if not settings.our_groups(value, "PreToolUse") and clashes:
-            raise ValueError(f'"{clashes[0]}" has the wrong shape')
-        extended = json_text.rewrite(disk, value)
-    except ValueError as error:
-        plan.leave(layout.SETTINGS, "skipped", f"it does not parse ({error}); the guard is off")
-        return replace(entry, state="theirs")
-    plan.write(layout.SETTINGS, "extended", extended, "our hooks are added; all of yours stays")
-    return replace(entry, had=merge.common(ours, settings.without_ours(own)) or {})
-
-
 def runtime_edits(plan: Plan, old: dict[str, Entry], new: dict[str, Entry]) -> list[str]:
     """Runtime files that are neither as installed nor as the new render has them."""
     edited = []
@@ -141,8 +129,13 @@ def runtime_edits(plan: Plan, old: dict[str, Entry], new: dict[str, Entry]) -> l
     return edited
 
 
-def plan_runtime(plan: Plan, kit: Kit, old: dict[str, Entry], choices: Choices) -> dict[str, Entry]:
-    """The runtime is replaced whole or not at all: its modules only work with each other."""
+def plan_runtime(
+    plan: Plan, kit: Kit, old: dict[str, Entry], choices: Choices, *, settled: bool
+) -> dict[str, Entry]:
+    """The runtime is replaced whole or not at all: its modules only work with each other.
+
+    `settled` means that this template was applied before, so any --keep for it still holds.
+    """
     files = {path: data for path, data in kit.files.items() if layout.is_runtime(path)}
     new = {path: Entry(text.fingerprint(data)) for path, data in files.items()}
     for path in files:
@@ -155,9 +148,9 @@ def plan_runtime(plan: Plan, kit: Kit, old: dict[str, Entry], choices: Choices) 
             for path in edited:
                 plan.leave(path, "skipped", "you have your own; the kit's hooks are not installed")
             return old
-        if new == old or any(map(layout.is_runtime, choices.keep)):
+        if settled or new == old or any(map(layout.is_runtime, choices.keep)):
             plan.leave(edited[0], "kept", "you edited it, so the runtime stays as it is")
-            return new
+            return {path: Entry(entry.sha256) for path, entry in old.items()}
         _conflict(plan, edited[0], "you edited it, and the runtime is only replaced whole")
         return {**old, edited[0]: replace({**new, **old}[edited[0]], state="conflict")}
 

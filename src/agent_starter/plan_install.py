@@ -6,13 +6,9 @@ from agent_starter import json_text, layout, private, text, theirs
 from agent_starter.changes import Plan
 from agent_starter.errors import Misuse, Problem
 from agent_starter.lock import Entry, Lock
-from agent_starter.plan_files import Choices, plan_dropped, plan_extension, plan_file, plan_runtime
-from agent_starter.plan_wiring import (
-    parsed,
-    plan_ignore_rules,
-    plan_local_settings,
-    why_guard_is_off,
-)
+from agent_starter.plan_files import Choices, plan_dropped, plan_file, plan_runtime
+from agent_starter.plan_settings import plan_settings
+from agent_starter.plan_wiring import plan_ignore_rules, why_guard_is_off
 from agent_starter.render import Kit
 
 
@@ -33,9 +29,10 @@ def plan_install(
     known = old.files if old else {}
     kit = _place_agreement(plan, kit, known)
     _check(kit, known, choices)
-    runtime = {path: entry for path, entry in known.items() if layout.is_runtime(path)}
+    runtime = old.runtime if old else {}
     if any(map(layout.is_runtime, kit.files)):
-        runtime = plan_runtime(plan, kit, runtime, choices)
+        settled = old is not None and old.is_settled_on(lock.source)
+        runtime = plan_runtime(plan, kit, runtime, choices, settled=settled)
     lock.files = dict(runtime)
 
     for path in sorted(kit.files, key=lambda path: ("/" in path, path)):
@@ -43,7 +40,9 @@ def plan_install(
             plan.leave(path, "skipped", "there is no runtime for the hooks to call")
             lock.files[path] = Entry("-", text.decode(kit.files[path]), "theirs")
         elif path == layout.SETTINGS:
-            lock.files[path] = _plan_settings(plan, kit, known.get(path), lock, choices, rewire)
+            lock.files[path] = plan_settings(
+                plan, kit, known.get(path), choices, local=lock.local, rewire=rewire
+            )
         elif not layout.is_runtime(path):
             lock.files[path] = plan_file(plan, path, kit, known.get(path), choices)
     for path, entry in known.items():
@@ -52,11 +51,7 @@ def plan_install(
         if entry.state == "conflict" and lock.files.get(path) != entry:
             private.drop(plan, private.waiting(path))
 
-    plan_ignore_rules(plan, lock, lock.local)
-    if layout.ENTRY in runtime and layout.SETTINGS in kit.files:
-        wired_alone = lock.local or plan.obstacle(layout.SETTINGS)
-        ours = json_text.parse(kit.files[layout.SETTINGS])
-        plan_local_settings(plan, ours if wired_alone else parsed(plan, layout.SETTINGS) or ours)
+    plan_ignore_rules(plan, lock)
     private.write_receipt(plan)
     if lock != old:
         plan.write(
@@ -74,12 +69,18 @@ def _place_agreement(plan: Plan, kit: Kit, known: dict[str, Entry]) -> Kit:
         return kit
     if layout.AGREEMENT_AS_RULE not in known:
         own = theirs.instructions(plan.target)
-        if not own or text.plain(plan.read(layout.AGREEMENT) or b"") == files[layout.AGREEMENT]:
+        if not own or _is_copy(plan.read(layout.AGREEMENT) or b"", files[layout.AGREEMENT]):
             return kit
         reason = f"you have {own}; the working agreement is in {layout.AGREEMENT_AS_RULE} instead"
         plan.leave(layout.AGREEMENT, "skipped", reason)
     files[layout.AGREEMENT_AS_RULE] = files.pop(layout.AGREEMENT)
     return replace(kit, files=files)
+
+
+def _is_copy(disk: bytes, agreement: bytes) -> bool:
+    """Whether a file has most of the agreement's lines, as one that uninstall left behind does."""
+    ours = set(filter(None, agreement.splitlines()))
+    return 2 * len(ours.intersection(text.plain(disk).splitlines())) > len(ours)
 
 
 def _check(kit: Kit, known: dict[str, Entry], choices: Choices) -> None:
@@ -95,16 +96,3 @@ def _check(kit: Kit, known: dict[str, Entry], choices: Choices) -> None:
             raise Problem(
                 f"The template's {path} does not parse ({error}). Fix it there."
             ) from None
-
-
-def _plan_settings(
-    plan: Plan, kit: Kit, old: Entry | None, lock: Lock, choices: Choices, rewire: bool
-) -> Entry:
-    path = layout.SETTINGS
-    ours = old if old and old.state != "theirs" else None
-    if plan.read(path) is None:
-        return plan_file(plan, path, kit, None if rewire else old, choices)
-    if lock.local or (ours and not rewire):
-        return plan_file(plan, path, kit, old, choices)
-    entry = plan_extension(plan, kit)
-    return ours or entry

@@ -1,4 +1,4 @@
-"""What the kit needs beyond its own files: per-machine hook settings and ignore rules."""
+"""What the kit needs beyond its own files: ignore rules, and a client that runs its hooks."""
 
 import os
 import re
@@ -18,56 +18,63 @@ def parsed(plan: Plan, path: str) -> dict[str, Any]:
         return {}
 
 
-def plan_local_settings(plan: Plan, shared: dict[str, Any]) -> None:
-    """Repeat our hooks in the one file that a client started in a subfolder still loads."""
-    path = layout.LOCAL_SETTINGS
-    disk = plan.read(path) or b""
-    try:
-        if obstacle := plan.obstacle(path):
-            raise ValueError(obstacle)
-        own = json_text.parse(disk)
-        data = json_text.rewrite(disk, settings.mirrored(own, shared))
-    except ValueError as error:
-        plan.leave(path, "skipped", f"{error}; a client started in a subfolder has no guard")
+def plan_ignore_rules(plan: Plan, lock: Lock) -> None:
+    """Keep per-machine files out of git, or for a local install the whole kit."""
+    if not (block := _ignore_block(plan, lock)):
         return
-    if settings.without_ours(own) == own:
-        plan.write(path, "extended", data, "our hooks are added; all of yours stays" * bool(disk))
+    path, name, lines = block
+    disk = _read_ignore_file(plan, path)
+    data = text.with_block(disk or b"", name, lines)
+    if disk is None:
+        plan.changes.append(Change(path, "created", after=data))
+    elif data != disk:
+        first_time = text.with_block(disk, name, []) == disk
+        reason = f"keeps {'the kit' if lock.local else 'settings.local.json'} out of git"
+        plan.changes.append(
+            Change(path, "extended" if first_time else "updated", reason, disk, data)
+        )
+
+
+def plan_ignore_rules_removal(plan: Plan, lock: Lock) -> None:
+    if not (block := _ignore_block(plan, lock)):
+        return
+    path, name, _ = block
+    disk = _read_ignore_file(plan, path)
+    if disk is None or (rest := text.with_block(disk, name, [])) == disk:
+        return
+    original = private.original(plan, path, disk)
+    if original is None and not rest:
+        plan.changes.append(Change(path, "removed", before=disk))
     else:
-        plan.write(path, "updated", data)
+        data = rest if original is None else original
+        plan.changes.append(Change(path, "updated", "our lines are taken out", disk, data))
 
 
-def plan_ignore_rules(plan: Plan, lock: Lock | None, local: bool) -> None:
-    """Keep per-machine files out of git, or with `local` the whole kit. No lock: undo that."""
-    path, name, lines = layout.GITIGNORE, "agent-starter", ["/settings.local.json"]
-    if local:
-        answer = git.ask(plan.target, "rev-parse", "--show-prefix", "--git-path", "info/exclude")
-        if answer is None:
-            return
-        prefix, _, exclude = answer.rpartition("\n")
-        path = Path(os.path.relpath(plan.target / exclude, plan.target)).as_posix()
-        name = f"agent-starter in /{prefix}"
-        ours = {p for p, entry in (lock.files if lock else {}).items() if entry.state != "theirs"}
-        ours = {layout.RUNTIME if p.startswith(layout.RUNTIME) else p for p in ours}
-        ours |= {layout.LOCK, layout.LOCAL_SETTINGS}
-        lines = [re.sub(r"([][*?\\])", r"\\\1", f"/{prefix}{p}") for p in sorted(ours)]
-    elif obstacle := plan.obstacle(path):
-        plan.leave(path, "skipped", f"{obstacle}; keep {layout.LOCAL_SETTINGS} out of git yourself")
-        return
+def _ignore_block(plan: Plan, lock: Lock) -> tuple[str, str, list[str]] | None:
+    """The file for our ignore rules, the name of our block in it, and its lines."""
+    if not lock.local:
+        if obstacle := plan.obstacle(layout.GITIGNORE):
+            reason = f"{obstacle}; keep {layout.LOCAL_SETTINGS} out of git yourself"
+            plan.leave(layout.GITIGNORE, "skipped", reason)
+            return None
+        return layout.GITIGNORE, "agent-starter", ["/settings.local.json"]
 
-    file = plan.target / path
-    disk = file.read_bytes() if file.exists() else None
-    data: bytes | None = text.with_block(disk or b"", name, lines if lock else [])
-    if not lock and disk is not None:
-        original = private.original(plan, path, disk)
-        data = (data or None) if original is None else original
-    if data == disk or (not data and disk is None):
-        return
-    if lock:
-        action = "created" if disk is None else "extended"
-        reason = f"keeps {'the kit' if local else 'settings.local.json'} out of git"
-    else:
-        action, reason = ("removed", "") if data is None else ("updated", "our lines are taken out")
-    plan.changes.append(Change(path, action, reason * (disk is not None), disk, data))
+    if not (place := git.locate(plan.target)):
+        return None
+    name = f"agent-starter in /{place.prefix}"
+    if place.git_dir != place.common_dir:  # all worktrees share one exclude file
+        name += f" of worktree {place.git_dir.name}"
+    paths = {path for path, entry in lock.files.items() if entry.state != "theirs"}
+    paths = {layout.RUNTIME if path.startswith(layout.RUNTIME) else path for path in paths}
+    paths |= {layout.LOCK, layout.LOCAL_SETTINGS}
+    lines = [re.sub(r"([][*?\\])", r"\\\1", f"/{place.prefix}{path}") for path in sorted(paths)]
+    return plan.relative(place.common_dir / "info/exclude"), name, lines
+
+
+def _read_ignore_file(plan: Plan, path: str) -> bytes | None:
+    """Not plan.read, which stays in the target: git's folder may be above it."""
+    file = plan.absolute(path)
+    return file.read_bytes() if file.exists() else None
 
 
 def why_guard_is_off(plan: Plan, lock: Lock) -> str:

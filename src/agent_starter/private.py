@@ -16,7 +16,11 @@ RECEIPT = f"{layout.PRIVATE}/receipt.json"
 
 def waiting(path: str) -> str:
     """Where the template's side of a conflict waits, under a name that no client or tool loads."""
-    return f"{layout.PRIVATE}/waiting/{path.replace('/', '--').lstrip('.')}.new"
+    return f"{layout.PRIVATE}/waiting/{_flat(path)}.new"
+
+
+def _flat(path: str) -> str:
+    return path.replace("/", "--").lstrip(".")
 
 
 def put(plan: Plan, path: str, data: bytes) -> None:
@@ -25,7 +29,7 @@ def put(plan: Plan, path: str, data: bytes) -> None:
         raise Problem(f"Cannot write {path}: {obstacle}. Move that away and run this again.")
     if plan.result(IGNORE) is None:
         plan.changes.insert(0, Change(IGNORE, "created", after=b"*\n", listed=False))
-    first = int(bool(plan.changes) and plan.changes[0].path == IGNORE)
+    first = 1 if plan.changes and plan.changes[0].path == IGNORE else 0
     plan.changes.insert(first, Change(path, "created", "", plan.read(path), data, listed=False))
 
 
@@ -37,9 +41,9 @@ def drop(plan: Plan, path: str) -> None:
 
 
 def back_up(plan: Plan, path: str, data: bytes) -> str:
-    name = f"{path.replace('/', '--').lstrip('.')}.{hashlib.sha256(data).hexdigest()[:8]}.bak"
-    put(plan, f"{layout.PRIVATE}/backups/{name}", data)
-    return f"{layout.PRIVATE}/backups/{name}"
+    backup = f"{layout.PRIVATE}/backups/{_flat(path)}.{hashlib.sha256(data).hexdigest()[:8]}.bak"
+    put(plan, backup, data)
+    return backup
 
 
 def receipt(plan: Plan) -> dict[str, Any]:

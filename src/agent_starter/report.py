@@ -70,10 +70,11 @@ def _summed(changes: list[Change]) -> list[str]:
     for folder_name, names in sorted(folders.items()):
         tops = sorted({name.partition("/")[0] for name in names})
         if folder_name == ".claude/hooks/" and len(names) > 1:
-            tops = [f"({len(names)} files)"]
-        lines.append(
-            f"{folder_name}{' ' * (len(tops) > 1 or tops != names)}{', '.join(tops)}".lstrip()
-        )
+            lines.append(f"{folder_name} ({len(names)} files)")
+        elif len(names) == 1:
+            lines.append(folder_name + names[0])
+        else:
+            lines.append(f"{folder_name} {', '.join(tops)}".lstrip())
     return lines
 
 
@@ -100,6 +101,5 @@ def as_problem(error: Problem | OSError) -> Problem:
     if isinstance(error, Problem):
         return error
     place = f"{error.filename}: " if error.filename else ""
-    return Problem(
-        f"{place}{error.strerror}. Nothing of yours is lost. Fix that and run this again."
-    )
+    cause = error.strerror or error
+    return Problem(f"{place}{cause}. Nothing of yours is lost. Fix that and run this again.")

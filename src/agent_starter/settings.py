@@ -1,12 +1,17 @@
-"""Our hook entries in the client's settings files."""
+"""Which of the client's settings are ours: the hooks, and defaults that yield to the user's."""
 
 from typing import Any
 
-from agent_starter import layout
+from agent_starter import json_text, layout, merge, text
+from agent_starter.lock import Entry
+
+Settings = dict[str, Any]
+
+_STATUS_LINE = "statusLine"
 
 
 def _is_ours(handler: Any) -> bool:
-    return isinstance(handler, dict) and layout.ENTRY in str(handler.get("command"))
+    return isinstance(handler, dict) and layout.calls_hook(str(handler.get("command")))
 
 
 def _listed(node: Any, key: str) -> list[Any]:
@@ -14,7 +19,7 @@ def _listed(node: Any, key: str) -> list[Any]:
     return found if isinstance(found, list) else []
 
 
-def our_groups(settings: dict[str, Any], event: str) -> list[dict[str, Any]]:
+def our_groups(settings: Settings, event: str) -> list[dict[str, Any]]:
     """The event's matcher groups that call the kit, each with only the handlers that do."""
     return [
         {**group, "hooks": ours}
@@ -23,7 +28,7 @@ def our_groups(settings: dict[str, Any], event: str) -> list[dict[str, Any]]:
     ]
 
 
-def without_ours(settings: dict[str, Any]) -> dict[str, Any]:
+def without_ours(settings: Settings) -> Settings:
     """The settings with no call to the kit, and none of the containers that this empties."""
     if not isinstance(settings.get("hooks"), dict) or not settings["hooks"]:
         return settings
@@ -45,18 +50,75 @@ def without_ours(settings: dict[str, Any]) -> dict[str, Any]:
     return result
 
 
-def mirrored(local: dict[str, Any], shared: dict[str, Any]) -> dict[str, Any]:
+def our_hooks(settings: Settings) -> dict[str, list[dict[str, Any]]]:
+    """For each event that calls the kit, the groups that do."""
+    events = settings["hooks"] if isinstance(settings.get("hooks"), dict) else {}
+    return {event: groups for event in events if (groups := our_groups(settings, event))}
+
+
+def unwired(settings: Settings, template: Settings) -> list[str]:
+    """The events on which the template calls the kit and `settings` does not."""
+    return [event for event in our_hooks(template) if not our_groups(settings, event)]
+
+
+def mirrored(local: Settings, shared: Settings) -> Settings:
     """`local` with exactly the calls that `shared` makes: only identical handlers run once."""
-
-    def ours(settings: dict[str, Any]) -> dict[str, Any]:
-        events = settings["hooks"] if isinstance(settings.get("hooks"), dict) else {}
-        return {event: groups for event in events if (groups := our_groups(settings, event))}
-
-    if ours(local) == ours(shared):
+    if our_hooks(local) == our_hooks(shared):
         return local
     result = without_ours(local)
     hooks = result.get("hooks", {})
     if not isinstance(hooks, dict) or not all(isinstance(x, list) for x in hooks.values()):
         raise ValueError('"hooks" is not an object of lists')
-    added = {event: hooks.get(event, []) + groups for event, groups in ours(shared).items()}
-    return {**result, "hooks": {**hooks, **added}}
+    wired = {event: hooks.get(event, []) + groups for event, groups in our_hooks(shared).items()}
+    return {**result, "hooks": {**hooks, **wired}}
+
+
+def added_by(entry: Entry | None) -> Settings:
+    """What the kit brought: the template's settings, less those that the user already had."""
+    if entry is None:
+        return {}
+    added: Settings = merge.minus(json_text.parse(text.encode(entry.base)), entry.had)
+    return added
+
+
+def already_had(own: Settings, added: Settings, new: Settings) -> Settings:
+    """Those of the template's settings that are in `own` without our having put them there."""
+    had: Settings = merge.common(new, theirs(own, added)) or {}
+    if _status_command(had) is None:
+        had.pop(_STATUS_LINE, None)
+    return had
+
+
+def theirs(own: Settings, added: Settings) -> Settings:
+    """The settings without anything that the kit brought."""
+    return merged(without_ours(added), without_ours(own), {})[0]
+
+
+def merged(
+    added: Settings, own: Settings, new: Settings, *, prefer_new: bool = False
+) -> tuple[Settings, list[str]]:
+    """`own` brought from `added` to `new`, and the clashes. Only hooks can clash."""
+    was, wanted = ({"hooks": side["hooks"]} if "hooks" in side else {} for side in (added, new))
+    value, clashes = merge.values(was, own, wanted, prefer_new=prefer_new)
+    return with_defaults(added, value, new), clashes
+
+
+def with_defaults(added: Settings, own: Settings, new: Settings) -> Settings:
+    """`own` with the template's keys other than "hooks". The user's values always win."""
+    # A status line is one thing: its other keys only make sense with its command.
+    command = _status_command(own)
+    if _STATUS_LINE in own and (command is None or command != _status_command(added)):
+        added, new = _without(added, _STATUS_LINE), _without(new, _STATUS_LINE)
+    elif _STATUS_LINE not in new:
+        own = _without(own, _STATUS_LINE)
+    value: Settings = merge.values(_without(added, "hooks"), own, _without(new, "hooks"))[0]
+    return value
+
+
+def _status_command(settings: Settings) -> Any:
+    line = settings.get(_STATUS_LINE)
+    return line.get("command") if isinstance(line, dict) else None
+
+
+def _without(settings: Settings, unwanted: str) -> Settings:
+    return {key: value for key, value in settings.items() if key != unwanted}

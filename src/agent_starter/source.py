@@ -135,8 +135,7 @@ def _installed_from() -> tuple[str, str]:
     return "", ""
 
 
-def refuse_downgrade(old: Origin, template: Template) -> None:
-    new = template.origin
+def refuse_downgrade(old: Origin, new: Origin, checkout: Path) -> None:
     if old.digest == new.digest:
         return
     from packaging.version import InvalidVersion, Version
@@ -149,10 +148,11 @@ def refuse_downgrade(old: Origin, template: Template) -> None:
 
     def precedes(first: str, second: str) -> bool:
         question = ("merge-base", "--is-ancestor", "--end-of-options", first, second)
-        return bool(first and second) and git.ask(template.folder, *question) is not None
+        return bool(first and second) and git.ask(checkout, *question) is not None
 
     # History outranks tags: a fork that lost its newest tag is described by an older one.
-    behind = precedes(new.commit, old.commit) or older(old.tag, new.tag)
+    # Another fork numbers its tags in its own way.
+    behind = precedes(new.commit, old.commit) or (old.url == new.url and older(old.tag, new.tag))
     if older(old.version, new.version) or (behind and not precedes(old.commit, new.commit)):
         raise Problem(
             f"Refusing a downgrade: the kit here is {old}, and the template is {new}. "

@@ -52,7 +52,7 @@ def rival(target: Path, path: str) -> str | None:
 
 def meaning(path: str) -> str:
     """What it means for the user that ours is not installed."""
-    if path in layout.DOCUMENTS:
+    if path in (layout.AGREEMENT, *layout.DOCUMENTS):
         return "the agent works with yours"
     if path == layout.POLICY:
         return "the guard follows yours"

@@ -247,3 +247,14 @@ def test_colour_only_on_a_terminal_that_wants_it(repo, extra, coloured):
     env = {**repo.env, "TERM": "xterm", **extra}
     subprocess.run([CLI, "init"], cwd=repo.path, env=env, stdout=theirs, check=True)
     assert (b"\x1b[" in os.read(ours, 4096)) == coloured
+
+
+def test_a_forks_broken_table_of_stacks_is_named(repo, fork):
+    fork.write({"template/.claude/kit/stacks.json": "[{}]"})
+    assert "stacks.json cannot be used" in repo.cli("init", "--template", fork, status=1)
+
+
+def test_a_folder_that_cannot_be_resolved_is_no_crash(repo):
+    (repo / "loop").symlink_to("loop")
+    for folder in ("loop", "~no-such-user"):
+        assert "No kit is installed" in repo.cli("doctor", folder, status=1)

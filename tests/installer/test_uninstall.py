@@ -77,3 +77,48 @@ def test_a_forks_setting_goes_unless_they_had_it_first(repo, fork):
     repo.write({SETTINGS: '{"permissions": {"allow": ["a"]}}'}).cli("init", "--template", fork)
     repo.append(SETTINGS, "\n").cli("uninstall")
     assert repo.json(SETTINGS) == {"permissions": {"allow": ["a"]}}
+
+
+def test_a_second_uninstall_does_not_suggest_installing(project):
+    project.cli("uninstall")
+    assert "nothing to remove" in project.cli("uninstall", status=1)
+
+
+def test_init_afterwards_does_not_repeat_the_agreement(project):
+    project.append("CLAUDE.md", "- Mine.\n").cli("uninstall")
+    before = project.read("CLAUDE.md")
+    assert project.actions("init")["CLAUDE.md"] == "skipped"
+    assert project.read("CLAUDE.md") == before
+    assert not (project / ".claude/rules/agent-starter.md").exists()
+
+
+def test_a_guest_leaving_one_worktree_stays_hidden_in_the_other(repo):
+    exclude = repo.read(".git/info/exclude")
+    repo.git("worktree", "add", "-q", "../linked")
+    repo.cli("init", "--local")
+    repo.cli("init", "--local", "../linked")
+    repo.cli("uninstall", "../linked")
+    assert repo.git("status", "--porcelain") == ""
+    repo.cli("uninstall")
+    assert repo.read(".git/info/exclude") == exclude
+
+
+def test_a_guests_ignore_rules_go_after_an_update_added_to_them(repo, fork):
+    exclude = repo.read(".git/info/exclude")
+    repo.cli("init", "--local", "--template", fork, "new/folder")
+    assert repo.git("status", "--porcelain") == ""
+    fork.write({"template/new.md": "x"})
+    repo.cli("update", "new/folder")
+    assert repo.git("status", "--porcelain") == ""
+    repo.cli("uninstall", "new/folder")
+    assert repo.read(".git/info/exclude") == exclude
+
+
+def test_state_from_before_git_init_goes_too(scratch):
+    shop = scratch("shop").write({"data/a.csv": "1"})
+    before = shop.tree()
+    shop.cli("init")
+    shop.bash("python3 -c pass")
+    assert (shop / ".claude/agent-starter.local/state").is_dir()
+    shop.commit().cli("uninstall")
+    assert shop.tree() == before

@@ -317,3 +317,38 @@ def test_diff_shows_the_update_or_the_users_edits_and_writes_nothing(forked, for
     assert f"+++ b/{SKILL}" in pending and "+# new" in pending and "mine" not in pending
     assert "+[red]mine[/red]" in mine and "# new" not in mine
     assert forked.tree() == before
+
+
+def test_init_leaves_a_conflict_waiting(conflicted):
+    assert conflicted.actions("init", status=1)[REVIEWER] == "conflict"
+    assert conflicted.cli("update", status=1).startswith("Partly updated")
+    conflicted.cli("update", "--take", REVIEWER)
+    assert conflicted.read(REVIEWER).endswith("theirs\n")
+
+
+def test_a_kept_runtime_is_updated_once_the_edit_is_undone(forked, fork):
+    pristine = forked.read(STORE)
+    forked.append(STORE, "# mine\n")
+    release(fork, EVENTS)
+    forked.cli("update", status=1)
+    forked.cli("update", "--keep", STORE)
+    assert forked.actions("update", "--check")[STORE] == "kept"
+    assert EVENTS not in forked.cli("diff", "--mine")
+    assert forked.actions("uninstall", "--dry-run")[EVENTS] == "removed"
+    forked.write({STORE: pristine}).cli("update", "--check", status=1)
+    forked.cli("update")
+    assert forked.read(EVENTS).endswith("# new\n")
+
+
+def test_a_deleted_script_comes_back_executable(repo, fork):
+    (fork.write({"template/run.sh": "true\n"}) / "template/run.sh").chmod(0o755)
+    repo.cli("init", "--template", fork)
+    (repo / "run.sh").unlink()
+    assert repo.cli("update", "--take", "run.sh").startswith("Updated")
+    assert (repo / "run.sh").stat().st_mode & 0o100
+
+
+def test_another_forks_lower_tag_is_no_downgrade(forked, scratch):
+    other = scratch("other").fill_with_template()
+    other.append(f"template/{SKILL}", "# new\n").commit("v0.5")
+    assert forked.actions("update", "--template", other)[SKILL] == "updated"

@@ -1,5 +1,6 @@
 """One module per command, and the steps they share."""
 
+import os
 from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
@@ -10,10 +11,10 @@ from agent_starter.errors import Misuse
 
 
 def resolve_target(folder: str) -> Path:
-    target = Path(folder).expanduser().resolve()
-    if target == target.parent or target == Path.home().resolve():
-        what = "the filesystem root" if target == target.parent else "your home folder"
-        raise Misuse(f"{target} is {what}. Run this in a project's folder, or name one.")
+    target = Path(os.path.realpath(os.path.expanduser(folder)))
+    for unfit, what in ((target.parent, "the filesystem root"), (Path.home(), "your home folder")):
+        if target == unfit.resolve():
+            raise Misuse(f"{target} is {what}. Run this in a project's folder, or name one.")
     if target.exists() and not target.is_dir():
         raise Misuse(f"{target} is a file. Name a project's folder.")
     return target

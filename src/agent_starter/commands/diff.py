@@ -20,6 +20,7 @@ def run(folder: str, options: update.Options, *, mine: bool) -> int:
         with Sources() as sources:
             plan = carry_out(target, lambda plan: update.fill(plan, sources, options), dry_run=True)
         lines = list(_pending(plan)) or [("", "", "update would change nothing.")]
+        lines += report.closing_lines(plan)
     report.show(lines)
     return 0
 
@@ -32,14 +33,17 @@ def _pending(plan: Plan) -> Iterator[report.Line]:
             if (new := plan.result(private.waiting(change.path))) is not None:
                 yield "", "", "Yours would stay. The template's own change is:"
                 yield from _diff(change.path, text.encode(files[change.path].base), new)
+        elif change.writes and change.path == layout.LOCAL_SETTINGS:
+            # People keep keys in this file, and the lines around ours would show them.
+            yield f"{change.path}: ", "bold", "our entries would be brought up to date"
         elif change.writes and change.listed and change.path != layout.LOCK:
             yield from _diff(change.path, change.before, change.after)
 
 
 def _edits(plan: Plan) -> Iterator[report.Line]:
-    files = lock.require(plan.target).files
-    runtime = {path: entry for path, entry in files.items() if layout.is_runtime(path)}
-    for path, entry in files.items():
+    installed = lock.require(plan.target)
+    runtime = installed.runtime
+    for path, entry in installed.files.items():
         if path not in runtime and entry.state != "theirs" and not plan.obstacle(path):
             yield from _diff(path, text.encode(entry.base), plan.read(path))
     for path in runtime_edits(plan, runtime, runtime):
@@ -47,11 +51,8 @@ def _edits(plan: Plan) -> Iterator[report.Line]:
 
 
 def _diff(path: str, before: bytes | None, after: bytes | None) -> Iterator[report.Line]:
-    sides = [text.decode(text.plain(data or b"")).splitlines() for data in (before, after)]
-    names = [
-        "/dev/null" if data is None else f"{s}/{path}" for s, data in (("a", before), ("b", after))
-    ]
-    for index, line in enumerate(
-        difflib.unified_diff(sides[0], sides[1], names[0], names[1], lineterm="")
-    ):
+    old, new = (text.decode(text.plain(data or b"")).splitlines() for data in (before, after))
+    old_name = "/dev/null" if before is None else f"a/{path}"
+    new_name = "/dev/null" if after is None else f"b/{path}"
+    for index, line in enumerate(difflib.unified_diff(old, new, old_name, new_name, lineterm="")):
         yield line, "bold" if index < 2 else _STYLES.get(line[0], ""), ""

@@ -58,25 +58,23 @@ def _checks(view: Plan, installed: Lock) -> Iterator[Check]:
     probe = "import sys; print(sys.version.split()[0], sys.executable, sep=' at ')"
     status, output = _with_kit_python(view.target, "-c", probe)
     found = status == 0 and bool(re.match(r"3\.\d+\S* at ", output))
-    if found:
-        yield Check("python", "ok", output)
-    else:
-        yield Check(
-            "python",
-            "failed",
-            "the hooks find no Python 3.9 or later",
-            "Install it, or put it on PATH.",
-        )
+    if not found:
+        detail = "the hooks find no Python 3.9 or later"
+        yield Check("python", "failed", detail, "Install it, or put it on PATH.")
+        yield _guard(view)
+        return
+    yield Check("python", "ok", output)
     yield _guard(view)
-    if found:
-        status, output = _with_kit_python(view.target, layout.ENTRY, "verify")
-        remedy = f"Put that right, then check with: python3 {layout.ENTRY} verify"
-        yield (
-            Check("policy", "failed", _last(output), remedy)
-            if status
-            else Check("policy", "ok", output)
-        )
-        yield _tests(view.target)
+    yield _policy(view.target)
+    yield _tests(view.target)
+
+
+def _policy(target: Path) -> Check:
+    status, output = _with_kit_python(target, layout.ENTRY, "verify")
+    if status == 0:
+        return Check("policy", "ok", output)
+    remedy = f"Put that right, then check with: python3 {layout.ENTRY} verify"
+    return Check("policy", "failed", _last(output), remedy)
 
 
 def _git(target: Path) -> Check:
@@ -91,7 +89,7 @@ def _git(target: Path) -> Check:
 
 
 def _runtime(view: Plan, installed: Lock) -> Check:
-    files = {path: entry for path, entry in installed.files.items() if layout.is_runtime(path)}
+    files = installed.runtime
     faults = [f"{path} is edited" for path in runtime_edits(view, files, files)]
     faults += [f"{path} is missing" for path in files or [layout.ENTRY] if view.read(path) is None]
     if faults:
@@ -111,9 +109,7 @@ def _wiring(view: Plan, installed: Lock, path: str) -> Check:
             f"it does not parse ({error})",
             f"Fix {path}: the client ignores all of it.",
         )
-    entry = installed.files.get(layout.SETTINGS)
-    wanted = json_text.parse(text.encode(entry.base if entry else "")).get("hooks", {})
-    missing = [event for event in wanted if not settings.our_groups(own, event)]
+    missing = settings.unwired(own, settings.added_by(installed.files.get(layout.SETTINGS)))
     if not missing:
         return Check(name, "ok", "valid, and every hook is wired")
     if path == layout.LOCAL_SETTINGS and not installed.local:

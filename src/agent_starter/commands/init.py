@@ -64,9 +64,10 @@ def _installed_kit(
     plan: Plan, sources: Sources, options: Options, old: Lock, new: Lock
 ) -> render.Kit:
     """The kit that is here already. Moving to another version is update's job."""
-    runtime = list(filter(layout.is_runtime, old.files))
-    whole = runtime and all(plan.read(path) is not None for path in runtime)
-    if whole and new.answers == old.answers and not (options.template or options.ref):
+    whole = old.runtime and all(plan.read(path) is not None for path in old.runtime)
+    same = new.answers == old.answers and not (options.template or options.ref)
+    # While a conflict waits, the lock lacks the template's side of it.
+    if whole and same and old.is_settled_on(old.source):
         return render.recall(old, None)
     template = sources.choose(plan.target, old.source, options.template, options.ref)
     if template.origin.digest != old.source.digest:
@@ -83,7 +84,7 @@ def _pattern(target: Path, given: str) -> str:
     pattern = Path(os.path.relpath(path, target)).as_posix()
     if pattern == "." or pattern.split("/")[0] == "..":
         raise Misuse(f"--protect takes a path or glob inside {target}, not {given!r}.")
-    return pattern + "/" * (given.endswith("/") or os.path.isdir(path))
+    return f"{pattern}/" if given.endswith("/") or os.path.isdir(path) else pattern
 
 
 def _policy(plan: Plan) -> dict[str, Any]:
@@ -104,28 +105,26 @@ def _policy(plan: Plan) -> dict[str, Any]:
 def _add_notes(plan: Plan, new: Lock) -> None:
     if plan.problems:
         return
-    nearest = next(folder for folder in (plan.target, *plan.target.parents) if folder.exists())
-    prefix = git.ask(nearest, "rev-parse", "--show-prefix")
-    if prefix is None:
-        plan.notes.append(
-            "This is not a git repository yet. The guard works; run git init for history."
-        )
-    elif prefix or nearest != plan.target:
+    place = git.locate(plan.target)
+    if not place:
+        advice = "run git init for history"
+        if new.local:
+            advice = "after git init, run this again to keep the kit out of git"
+        plan.notes.append(f"This is not a git repository yet. The guard works; {advice}.")
+    elif place.prefix:
         plan.notes.append("This is a subfolder of its repository: start claude here, not above.")
-    if prefix is not None and not new.local and git.ask(plan.target, "check-ignore", layout.ENTRY):
+    if place and not new.local and git.ask(plan.target, "check-ignore", layout.ENTRY):
         plan.notes.append("git ignores the kit's hooks here, so teammates will not get the guard.")
 
 
 def _lines(plan: Plan, dry_run: bool) -> list[report.Line]:
     facts = plan.facts
-    changed = any(change.writes for change in plan.changes)
-    title = (
-        "Dry run, nothing written:"
-        if dry_run
-        else "Installed the kit in"
-        if changed
-        else "Nothing changed in"
-    )
+    if dry_run:
+        title = "Dry run, nothing written:"
+    elif not plan.writes:
+        title = "Nothing changed in"
+    else:
+        title = "Partly installed the kit in" if plan.problems else "Installed the kit in"
     stack = f" ({facts['stack']})" if facts["stack"] else ""
     lines = [(title, "bold", f" {plan.target}{stack}"), *report.file_lines(plan)]
     if facts.get("guard") == "on":

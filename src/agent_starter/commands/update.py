@@ -36,9 +36,11 @@ def run(
                 if len(folders) < 2:
                     raise
                 # One bad folder must not hold back the others.
-                plan = Plan(Path(folder).absolute(), problems=[str(report.as_problem(error))])
-                status = max(status, report.as_problem(error).status)
-            status = max(status, bool(plan.problems) or (check and plan.facts["pending"]))
+                failure = report.as_problem(error)
+                plan = Plan(Path(os.path.abspath(folder)), problems=[str(failure)])
+                status = max(status, failure.status)
+            if plan.problems or (check and plan.facts["pending"]):
+                status = max(status, 1)
             plans.append(plan)
     if not as_json:
         report.show([line for plan in plans for line in [report.BLANK, *_lines(plan, dry_run)]][1:])
@@ -46,19 +48,21 @@ def run(
         report.print_json(report.as_json(plans[0], dry_run))
     else:
         report.print_json({"targets": [report.as_json(plan, dry_run) for plan in plans]})
-    return int(status)
+    return status
 
 
 def fill(plan: Plan, sources: Sources, options: Options) -> None:
     old = lock.require(plan.target)
     template = sources.choose(plan.target, old.source, options.template, options.ref)
-    refuse_downgrade(old.source, template)
     origin = template.origin_for(plan.target)
+    refuse_downgrade(old.source, origin, template.folder)
     same = origin.digest == old.source.digest
     if same and (origin.url, origin.branch) == (old.source.url, old.source.branch):
         origin = old.source  # a commit that left the template alone is no update
-    settled = same and all(entry.state != "conflict" for entry in old.files.values())
-    kit = render.recall(old, template) if settled else render.render(template, old.answers)
+    settled = old.is_settled_on(origin)
+    # The lock does not say which files are executable, so bringing one back takes a render.
+    recallable = settled and not options.take
+    kit = render.recall(old, template) if recallable else render.render(template, old.answers)
 
     keep, take = (
         frozenset(_path(plan, p) for p in paths) for paths in (options.keep, options.take)
@@ -66,7 +70,8 @@ def fill(plan: Plan, sources: Sources, options: Options) -> None:
     new = Lock(origin, old.answers, old.local)
     plan_install(plan, kit, old, new, Choices(keep, take))
     # Files for this machine alone are missing from every fresh clone, so they do not count.
-    plan.facts |= {"from": str(old.source), "to": str(origin), "pending": not settled}
+    pending = not settled or new.runtime != old.runtime
+    plan.facts |= {"from": str(old.source), "to": str(origin), "pending": pending}
     if not origin.url and same:
         plan.notes.append(
             "This is the template that came with this agent-starter. For a newer one, run the "
@@ -77,7 +82,7 @@ def fill(plan: Plan, sources: Sources, options: Options) -> None:
 def _path(plan: Plan, given: str) -> str:
     """A path as typed: from the target, from the current folder, or absolute."""
     for path in (plan.target / given, Path.cwd().resolve() / given):
-        relative = Path(os.path.relpath(path, plan.target)).as_posix()
+        relative = plan.relative(path)
         if not relative.startswith("..") and os.path.lexists(path):
             return relative
     return Path(os.path.normpath(given)).as_posix()
@@ -88,9 +93,17 @@ def _lines(plan: Plan, dry_run: bool) -> list[report.Line]:
     if not facts:
         return [(f"Not updated: {plan.target}", "bold", ""), *report.closing_lines(plan)]
     versions = facts["to"] if facts["from"] == facts["to"] else f"{facts['from']} -> {facts['to']}"
-    title = "An update is waiting in" if dry_run else "Updated"
-    if not facts["pending"]:
-        title = "Up to date:"
-    # What was skipped or left edited is said when it happens, and not again on every run.
-    files = report.file_lines(plan, ("skipped",) * (not facts["pending"]))
-    return [(title, "bold", f" {plan.target}, {versions}"), *files, *report.closing_lines(plan)]
+    # What was skipped is said when it happens, and not again on every run.
+    files = report.file_lines(plan, omit=() if facts["pending"] else ("skipped",))
+    heading = (_title(plan, dry_run), "bold", f" {plan.target}, {versions}")
+    return [heading, *files, *report.closing_lines(plan)]
+
+
+def _title(plan: Plan, dry_run: bool) -> str:
+    if dry_run and plan.facts["pending"]:
+        return "An update is waiting in"
+    if any(change.action == "conflict" for change in plan.changes):
+        return "Partly updated"
+    if not plan.writes:
+        return "Not updated:" if plan.facts["pending"] else "Up to date:"
+    return "Dry run, nothing written:" if dry_run else "Updated"

@@ -1,0 +1,117 @@
+"""Plan our part of the client's two settings files, which also hold the user's own settings."""
+
+from dataclasses import replace
+
+from agent_starter import json_text, layout, merge, private, settings, text
+from agent_starter.changes import Plan
+from agent_starter.lock import Entry, Lock
+from agent_starter.plan_files import Choices, plan_file
+from agent_starter.plan_wiring import parsed
+from agent_starter.render import Kit
+
+_EXTENDED = "our entries are added; all of yours stays"
+
+
+def plan_settings(
+    plan: Plan, kit: Kit, old: Entry | None, choices: Choices, *, local: bool, rewire: bool
+) -> Entry:
+    """Plan both files, and return what the lock should say of settings.json."""
+    path = layout.SETTINGS
+    template = json_text.parse(kit.files[path])
+    ours = old if old and old.state != "theirs" else None
+    own = parsed(plan, path)
+    if plan.read(path) is None:
+        entry = plan_file(plan, path, kit, None if rewire else old, choices)
+    elif ours and rewire and not local:
+        hooks = {"hooks": settings.our_hooks(template)}
+        _insert(plan, hooks, "updated", "our hooks are put back")
+        entry = ours
+    elif ours or local:
+        entry = plan_file(plan, path, kit, old, choices)
+    else:
+        state = "" if _insert(plan, template, "extended", _EXTENDED) else "theirs"
+        entry = Entry(text.fingerprint(kit.files[path]), text.decode(kit.files[path]), state)
+
+    added = settings.added_by(ours)
+    wiring = template if local or plan.obstacle(path) else parsed(plan, path) or template
+    if _holder(entry, local) == layout.LOCAL_SETTINGS:
+        # This file outranks their settings.json, so it gets only what that one leaves open.
+        defaults = merge.minus(settings.with_defaults({}, own, template), own)
+        own, added = parsed(plan, layout.LOCAL_SETTINGS), settings.added_by(old)
+        _plan_local(plan, wiring, added, defaults)
+    else:
+        _plan_local(plan, wiring, {}, {})
+    if old and (old.sha256, old.state == "theirs") == (entry.sha256, entry.state == "theirs"):
+        return entry
+    return replace(entry, had=settings.already_had(own, added, template))
+
+
+def _holder(entry: Entry, local: bool) -> str | None:
+    """The file that has the template's settings other than our hooks."""
+    if entry.state != "theirs":
+        return layout.SETTINGS
+    return layout.LOCAL_SETTINGS if local else None
+
+
+def _insert(plan: Plan, wanted: settings.Settings, action: str, reason: str) -> bool:
+    """Add to a settings.json that is already there, by insertion only, if that can be done."""
+    disk = plan.read(layout.SETTINGS) or b""
+    try:
+        value, clashes = settings.merged({}, json_text.parse(disk), wanted)
+        if clashes and settings.unwired(value, wanted):
+            raise ValueError(f'"{clashes[0]}" has the wrong shape')
+        plan.write(layout.SETTINGS, action, json_text.rewrite(disk, value), reason)
+    except ValueError as error:
+        plan.leave(layout.SETTINGS, "skipped", f"it does not parse ({error}); no hook is added")
+        return False
+    return True
+
+
+def _plan_local(
+    plan: Plan, wiring: settings.Settings, added: settings.Settings, defaults: settings.Settings
+) -> None:
+    """Repeat our hooks in the one file that a client started in a subfolder still loads."""
+    path = layout.LOCAL_SETTINGS
+    disk = plan.read(path) or b""
+    try:
+        if obstacle := plan.obstacle(path):
+            raise ValueError(obstacle)
+        own = json_text.parse(disk)
+        value = settings.with_defaults(added, settings.mirrored(own, wiring), defaults)
+        data = json_text.rewrite(disk, value)
+    except ValueError as error:
+        plan.leave(path, "skipped", f"{error}; a client started in a subfolder has no guard")
+        return
+    if settings.theirs(own, added) == own:
+        plan.write(path, "extended", data, _EXTENDED if disk else "")
+    else:
+        plan.write(path, "updated", data)
+
+
+def plan_unwiring(plan: Plan, lock: Lock) -> None:
+    """Take our entries out of both files."""
+    entry = lock.files.get(layout.SETTINGS)
+    holder = _holder(entry, lock.local) if entry else None
+    for path in (layout.SETTINGS, layout.LOCAL_SETTINGS):
+        if (disk := plan.read(path)) is not None:
+            _unwire(plan, path, disk, entry if path == holder else None)
+
+
+def _unwire(plan: Plan, path: str, disk: bytes, entry: Entry | None) -> None:
+    try:
+        own = json_text.parse(disk)
+        rest = settings.theirs(own, settings.added_by(entry))
+        data = private.original(plan, path, disk)
+        if data is None and rest:
+            data = json_text.rewrite(disk, rest)
+    except ValueError as error:
+        plan.leave(path, "kept", f"it does not parse ({error})")
+        if layout.ENTRY.encode() in disk:
+            plan.problems.append(f"Take the hooks that call {layout.ENTRY} out of {path} by hand.")
+        return
+    if rest == own:
+        return
+    if data is None:
+        plan.write(path, "removed", None)
+    else:
+        plan.write(path, "updated", data, "our entries are taken out")
