@@ -32,9 +32,8 @@ def after_batch(
     if files and (changed := pending.note(project, files)):
         store.is_news(project, event.session, "turn", "worked")
         _format(project, [f for f in changed if f in named or _is_named(f, event)], decision)
-        if config.test_scope != "off":
-            if said := _test(event, project, config, test_command, scope["locked"], deadline):
-                decision.to_agent.append(said)
+        if said := _test(event, project, config, test_command, scope["locked"], deadline):
+            decision.to_agent.append(said)
     if own_runs.passed_whole(event.calls, test_command):
         _accept_own_run(project)
 
@@ -83,6 +82,8 @@ def _test(
         gist = re.sub(r"[\d.]+ s\b|\d+ pass", "", summary)
         return store.is_news(project, event.session, f"tests{event.agent}", gist)
 
+    if config.test_scope == "off":
+        return ""
     if not test_command:
         return NO_COMMAND if is_news(NO_COMMAND) else ""
     from agent_kit.run_tests import history

@@ -11,7 +11,8 @@ from agent_kit.hosts import Call
 _KIT = r"\S*python\S*\s+\S*kit\.py['\"]?\s+test"
 _RUNNERS = (
     r"(?:(?:uv|poetry) run\s+|npx\s+|\S*python\S*\s+-m\s+)*"
-    r"(?:\S*/)?(?:pytest|unittest|jest|vitest|node --test|(?:go|cargo|make|mvnw?|gradlew?|dotnet) test"
+    r"(?:\S*/)?(?:pytest|unittest|jest|vitest|node --test"
+    r"|(?:go|cargo|make|mvnw?|gradlew?|dotnet) test"
     r"|(?:npm|pnpm|yarn|bun)(?: run)? test)"
 )
 _HARMLESS = (
