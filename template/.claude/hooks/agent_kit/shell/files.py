@@ -21,7 +21,14 @@ def copy(argv: list[str], given: Arguments, state: State) -> None:
     if name == "rsync" and given.has("-n --dry-run --list-only"):
         return None
     folder = given.value("-t --target-directory") if name != "rsync" else ""
-    target = folder or (sources.pop() if len(sources) > 1 else "." if name == "ln" else "")
+    if folder:
+        target = folder
+    elif len(sources) > 1:
+        target = sources.pop()
+    elif name == "ln":
+        target = "."
+    else:
+        return None
     into = bool(folder) or len(sources) > 1 or target.endswith("/") or state.is_folder(target)
     if name != "rsync" and given.has("-T --no-target-directory"):
         into = False

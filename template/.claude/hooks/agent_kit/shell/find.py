@@ -9,7 +9,7 @@ import stat
 import time
 
 from agent_kit.shell import UNKNOWN
-from agent_kit.shell.state import UNSEARCHED, unknown
+from agent_kit.shell.state import UNSEARCHED, known, unknown
 from agent_kit.shell.wrappers import only_reads
 
 TYPE_CHECKING = False
@@ -37,7 +37,7 @@ def read(argv: list[str], given: Arguments, state: State) -> Output:
     if find.unsure:
         return unknown
     # With no action that writes, the tree is walked only if the list is passed on.
-    return find.walk().__str__ if find.writes else find.walk
+    return known(find.walk()) if find.writes else find.walk
 
 
 class _Find:

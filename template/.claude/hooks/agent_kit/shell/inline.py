@@ -41,7 +41,7 @@ def awk(argv: list[str], given: Arguments, state: State) -> None:
     variables = dict(each.partition("=")[::2] for each in given.values("-v"))
     # Strings are matched first and passed over, so that a ">" in one is not taken for a redirect.
     printing = r'\bprintf?\b(?:"(?:\\.|[^"\\])*"|[^;{}>"]){0,300}'
-    target = r'>>?\s*\(?\s*(?:"([^"]*)"|(\w+))\s*([^;})\s]?)'
+    target = r'>>?[ (]{0,9}(?:"([^"]*)"|(\w+))\s*([^;})\s]?)'
     for literal, name, more in re.findall(printing + target, script):
         state.write((literal or variables.get(name, UNKNOWN)) + (UNKNOWN if more else ""))
     for command in re.findall(r'\bsystem\("([^"]*)"\)', script):

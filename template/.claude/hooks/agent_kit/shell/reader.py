@@ -7,7 +7,7 @@ from __future__ import annotations
 import os
 
 from agent_kit.shell import MAX_DEPTH, MAX_LENGTH, UNKNOWN, TooBig, Unreadable, programs, words
-from agent_kit.shell.state import State, unknown
+from agent_kit.shell.state import State, known, unknown
 from agent_kit.shell.syntax import Node, Parser, Part
 
 TYPE_CHECKING = False
@@ -173,7 +173,7 @@ class Reader(State):
                     break
         elif kind == "while":
             for line in self.lines_read_by(children[0]):
-                self.stdin = line.__str__
+                self.stdin = known(line)
                 self.run(children[0])
                 if not self.turn(children[1]):
                     break
@@ -233,7 +233,7 @@ class Reader(State):
     def redirect(self, operator: str, word: list[Part]) -> str:
         """Apply a redirection. Returns the file that takes the output, if there is one."""
         if "<<" in operator:
-            self.stdin = words.joined(word, self).__str__
+            self.stdin = known(words.joined(word, self))
             return ""
         name = [*words.fields(word, self), ""][0]
         if operator in ("<", "0<"):
@@ -256,6 +256,7 @@ class Reader(State):
                     self.reads_only = False  # the program's name is worked out, perhaps wrongly
                 argv += words.fields(word, self)
                 continue
+            self.spend()
             outer = self.variables
             self.variables = {**outer, **assigned} if assigned and not argv else outer
             if word[-1].kind == "array":

@@ -31,6 +31,10 @@ def unknown() -> str:
     return UNKNOWN
 
 
+def known(text: str) -> Output:
+    return lambda: text
+
+
 class State:
     def __init__(self, cwd: str) -> None:
         self.writes: dict[str, bool] = {}  # absolute path: whether all below it goes too
