@@ -12,9 +12,11 @@ from agent_kit import store
 from agent_kit.project import Project
 
 SOURCE = (".py", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
-_FROM = r"(?m)^[ \t]*from[ \t]+(\.*)([\w.]*)[ \t]+import[ \t]*(\([^)]*\)|(?:.*\\\n)*.*)"
-_IMPORT = r"""(?m)^[ \t]*import[ \t]+(.+)|["'](\w+(?:\.\w+)+)["':]"""
-_REQUIRE = r"""(?:from|import|require)[ (]*["'](\.[^"'\n]*)["']"""
+_FROM = r"from[ \t]+(\.*)([\w.]*)[ \t]+import[ \t]*(\([^)]*\)|(?:.*\\\n)*.*)"
+_IMPORT = r"(?m)(?:^|[;:])[ \t]*import[ \t]+([^;\n]+)"
+_REQUIRE = r"""(?:from|import|require)[\s(]*["'](\.[^"'\n]*)["']"""
+_DOTTED = r"""["'](\w+(?:\.\w+)+)["':]"""  # import_module("a.b"), patch("a.b.c")
+_FILE = r"""["'/]([\w.-]+\.\w+)["']"""  # open("data/rates.csv")
 
 
 def importers(project: Project, files: list[str]) -> dict[str, list[str]]:
@@ -28,7 +30,7 @@ def importers(project: Project, files: list[str]) -> dict[str, list[str]]:
             except OSError:
                 continue
             stamp = f"{status.st_mtime_ns} {status.st_size}\n"
-            known = cache.get(file, "")
+            known = str(cache.get(file))
             if not known.startswith(stamp):
                 known = stamp + "\n".join(_imports(file, store.read_text(project.path(file))))
             fresh[file] = known
@@ -42,6 +44,8 @@ def importers(project: Project, files: list[str]) -> dict[str, list[str]]:
 def names(file: str) -> list[str]:
     """Every name that a file might be imported by: its source root is not known."""
     stem = posixpath.splitext(file)[0]
+    if not file.endswith(SOURCE):  # data, which code names in full or requires
+        return [posixpath.basename(file), f"/{stem}"]
     if not file.endswith(".py"):
         return (
             [f"/{stem}", f"/{posixpath.dirname(stem)}"]
@@ -53,24 +57,21 @@ def names(file: str) -> list[str]:
 
 
 def _imports(file: str, text: str) -> list[str]:
+    found = set(re.findall(_FILE, text))
     if not file.endswith(".py"):
-        paths = (
-            posixpath.join("/", posixpath.dirname(file), path)
-            for path in re.findall(_REQUIRE, text)
-        )
-        return sorted(
-            {re.sub(r"\.(?:[mc]?[jt]sx?|json)$", "", posixpath.normpath(path)) for path in paths}
-        )
-    modules = []
-    for plain, quoted in re.findall(_IMPORT, text):  # quoted: import_module("a.b"), patch("a.b.c")
-        modules += re.findall(r"(?:^|,)\s*([\w.]+)", plain.partition("#")[0]) or [quoted]
+        for path in re.findall(_REQUIRE, text):
+            whole = posixpath.normpath(posixpath.join("/", posixpath.dirname(file), path))
+            found.add(re.sub(r"\.(?:[mc]?[jt]sx?|json)$", "", whole))
+        return sorted(found)
+    modules = re.findall(_DOTTED, text)
+    text = re.sub("#.*", "", text)
+    for listed in re.findall(_IMPORT, text):
+        modules += re.findall(r"(?:^|,)\s*([\w.]+)", listed)
     for dots, module, members in re.findall(_FROM, text):
         package = file.split("/")[: -len(dots)] if dots else []
         base = ".".join([*package, module] if module else package)
-        modules += [
-            f"{base}.{each}".lstrip(".")
-            for each in re.findall(r"\w+|\*", re.sub("#.*", "", members))
-        ]
+        modules += [f"{base}.{each}".lstrip(".") for each in re.findall(r"\w+|\*", members)]
     # Importing a.b.c runs a and a.b too.
     parts = [module.split(".") for module in modules if module]
-    return sorted({".".join(each[: end + 1]) for each in parts for end in range(len(each))})
+    found.update(".".join(each[: end + 1]) for each in parts for end in range(len(each)))
+    return sorted(found)
