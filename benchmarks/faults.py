@@ -10,7 +10,6 @@ import ast
 import random
 import statistics
 import tarfile
-from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from itertools import repeat
@@ -107,9 +106,14 @@ def inject(folder, package, tools):
     # A fault can make a loop fill the memory.
     suite = Suite(f"ulimit -v 2000000; {tools}/python -m pytest --tb=no", str(folder))
     suite.env = {**folder.env, "PYTHONDONTWRITEBYTECODE": "1"}
-    runs, spent = [suite.run(None, 120) for _ in range(3)], Counter()
-    for name, result in runs[0].results.items():
-        spent[result.file] += statistics.median(run.results[name].seconds for run in runs)
+    runs = [suite.run(None, 120) for _ in range(3)]
+    spent = {
+        file: statistics.median(
+            sum(result.seconds for result in run.results.values() if result.file == file)
+            for run in runs
+        )
+        for file in sorted({result.file for result in runs[0].results.values()})
+    }
 
     files = folder.git("ls-files", f"{package}/*.py").split("\n")
     faults = [
@@ -129,7 +133,7 @@ def inject(folder, package, tools):
             caught[fault] = set(spent) if WHOLE in results else failed  # as when conftest breaks
         if len(caught) == CAUGHT:
             break
-    return dict(spent), caught
+    return spent, caught
 
 
 def score(folder, seconds, caught):

@@ -63,16 +63,17 @@ def generated():
     for n in range(SOURCES):
         used = pick.sample(range(n), min(n, 5))
         head = "import json\nimport os\n" + "".join(
-            f"from {module(u)} import f{u}_0\n" for u in used
+            f"from {module(u)} import add_tax_{u}_0\n" for u in used
         )
         body = "".join(
-            f"\n\ndef f{n}_{i}(x):\n" + "    x = x + len(str(x))\n" * 8 for i in range(20)
+            f"\n\ndef add_tax_{n}_{i}(x):\n" + "    x = x + len(str(x))\n" * 8 for i in range(20)
         )
         files[path(n)] = head + body
         files[f"src/app/part{n // 50}/__init__.py"] = ""
         if n % 5 == 0:
             tests = (
-                f"\n\ndef test_{i}():\n" + f"    assert not m.f{n}_{i}(1)\n" * 8 for i in range(20)
+                f"\n\ndef test_{i}():\n" + f"    assert not m.add_tax_{n}_{i}(1)\n" * 8
+                for i in range(20)
             )
             files[f"tests/test_module{n}.py"] = f"import {module(n)} as m\n" + "".join(tests)
     return files
