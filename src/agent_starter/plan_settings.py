@@ -19,7 +19,6 @@ def plan_settings(
     path = layout.SETTINGS
     template = json_text.parse(kit.files[path])
     ours = old if old and old.state != "theirs" else None
-    own = parsed(plan, path)
     if plan.read(path) is None:
         entry = plan_file(plan, path, kit, None if rewire else old, choices)
     elif ours and rewire and not local:
@@ -32,18 +31,33 @@ def plan_settings(
         state = "" if _insert(plan, template, "extended", _EXTENDED) else "theirs"
         entry = Entry(text.fingerprint(kit.files[path]), text.decode(kit.files[path]), state)
 
-    added = settings.added_by(ours)
-    wiring = template if local or plan.obstacle(path) else parsed(plan, path) or template
-    if _holder(entry, local) == layout.LOCAL_SETTINGS:
+    shared = parsed(plan, path)
+    wiring = template if local or plan.obstacle(path) else shared or template
+    holder = _holder(entry, local)
+    if holder == layout.LOCAL_SETTINGS:
+        added = settings.added_by(old)
         # This file outranks their settings.json, so it gets only what that one leaves open.
-        defaults = merge.minus(settings.with_defaults({}, own, template), own)
-        own, added = parsed(plan, layout.LOCAL_SETTINGS), settings.added_by(old)
+        defaults = merge.minus(settings.with_defaults({}, shared, template), shared)
         _plan_local(plan, wiring, added, defaults)
     else:
+        added = settings.added_by(ours)
         _plan_local(plan, wiring, {}, {})
-    if old and (old.sha256, old.state == "theirs") == (entry.sha256, entry.state == "theirs"):
+    if not holder or (old and (old.sha256, _holder(old, local)) == (entry.sha256, holder)):
         return entry
-    return replace(entry, had=settings.already_had(own, added, template))
+    found = _found(plan, holder, kit.files[path])
+    return replace(entry, had=settings.already_had(found, added, template))
+
+
+def _found(plan: Plan, path: str, template: bytes) -> settings.Settings:
+    """A file's settings, without what a run that was killed before the lock put there."""
+    disk = plan.read(path) or b""
+    if text.plain(disk) == text.plain(template):
+        return {}
+    original = private.original(plan, path, disk)
+    try:
+        return json_text.parse(disk if original is None else original)
+    except ValueError:
+        return {}
 
 
 def _holder(entry: Entry, local: bool) -> str | None:

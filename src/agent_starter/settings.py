@@ -84,7 +84,8 @@ def added_by(entry: Entry | None) -> Settings:
 def already_had(own: Settings, added: Settings, new: Settings) -> Settings:
     """Those of the template's settings that are in `own` without our having put them there."""
     had: Settings = merge.common(new, theirs(own, added)) or {}
-    if _status_command(had) is None:
+    command = _status_command(had)
+    if command is None or layout.ENTRY in str(command):
         had.pop(_STATUS_LINE, None)
     return had
 

@@ -10,6 +10,7 @@ from agent_starter.commands import init, uninstall, update
 from support.folder import Folder
 
 REVIEWER = ".claude/agents/reviewer.md"
+THEIRS = {".claude/settings.json": '{"hooks": {}}', "AGENTS.md": "x"}
 
 
 @pytest.fixture
@@ -52,9 +53,12 @@ def killed_before_write(number, command, start):
         os._exit(0)
 
 
-@pytest.mark.parametrize("name", ["init", "update", "uninstall"])
-def test_a_rerun_converges(scratch, small_fork, name):
-    shop = scratch("shop").write({".claude/settings.json": '{"hooks": {}}', "AGENTS.md": "x"})
+@pytest.mark.parametrize(
+    ("name", "files"),
+    [("init", {}), ("init", THEIRS), ("update", THEIRS), ("uninstall", THEIRS)],
+)
+def test_a_rerun_converges(scratch, small_fork, name, files):
+    shop = scratch("shop").write(files)
     target, output = str(shop), {"dry_run": False, "as_json": True}
     commands = {
         "init": lambda: init.run(
@@ -68,9 +72,7 @@ def test_a_rerun_converges(scratch, small_fork, name):
     if name != "init":
         commands["init"]()
     if name == "update":
-        shop.append(REVIEWER, "mine\n").replace(
-            ".claude/skills/next/SKILL.md", "\nTake", "\nMine.\n\nTake"
-        )
+        shop.append(REVIEWER, "mine\n").replace(".claude/skills/next/SKILL.md", "---", "Mine.\n---")
         for path in (REVIEWER, ".claude/skills/next/SKILL.md", ".claude/hooks/agent_kit/a.py"):
             small_fork.append(f"template/{path}", "# new\n")
         shutil.rmtree(small_fork / "template/.claude/skills/reliability")
