@@ -1,5 +1,5 @@
 #!/bin/sh
-# Lint, types and tests. Installs what they need into .venv and .tools, and nowhere else.
+# Lint, types and tests. Installs what they need into .venv and .tools.
 # Arguments go to pytest.
 set -eu
 cd "$(dirname "$0")/.."
@@ -13,6 +13,10 @@ else
 fi
 "$uv" pip install --quiet --python .venv --requirement requirements-dev.txt --editable .
 .venv/bin/python scripts/install_tools.py
+# Only the system's packages have a browser. Without one, the board's test is skipped.
+if ! command -v chromium >/dev/null && command -v apt-get >/dev/null && [ "$(id -u)" = 0 ]; then
+  apt-get update -qq && apt-get install -y -qq chromium >/dev/null
+fi
 
 .venv/bin/python scripts/lint.py
 .tools/bin/shellcheck --shell=sh bootstrap.sh scripts/*.sh .ci/run template/.claude/hooks/agent_kit/*.sh

@@ -160,6 +160,32 @@ def completion(shell: str) -> None:
     shell_complete(cli, {}, "agent-starter", "_AGENT_STARTER_COMPLETE", f"{shell}_source")
 
 
+def forward(name: str, summary: str) -> None:
+    """A repository's state is read by the runtime that it carries, never by this program."""
+
+    @cli.command(
+        name,
+        short_help=summary,
+        add_help_option=False,
+        context_settings={"ignore_unknown_options": True},
+    )
+    @click.argument("words", nargs=-1, type=click.UNPROCESSED)
+    def command(words: tuple[str, ...]) -> None:
+        from agent_starter.commands import forward
+
+        finish(lambda: forward.run(name, words, summary))
+
+
+forward("status", "Show where the running workflow stands.")
+forward("check", "Run the current phase's gates.")
+forward("board", "Open the build day's page for the room.")
+forward("lane", "Open, merge, drop or list lanes.")
+forward("lock", "Lock test files.")
+forward("verify", "Check the locked tests and the policy, for CI.")
+forward("restore", "Undo what commands did to guarded files.")
+forward("explain", "Show what the guard makes of a shell command.")
+
+
 def main() -> None:
     # A run is short and mostly imports; collecting garbage during them costs a tenth of it.
     gc.disable()

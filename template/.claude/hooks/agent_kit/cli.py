@@ -10,6 +10,10 @@ import sys
 
 
 def main() -> None:
+    if sys.argv[1:] == ["status-line"]:
+        from agent_kit import status_line
+
+        return status_line.show()
     if sys.argv[1:] != ["hook"]:
         from agent_kit import commands
 

@@ -8,9 +8,11 @@ import argparse
 import io
 import os
 import sys
+from collections.abc import Callable
 
 from agent_kit import KitError, store
 from agent_kit.config import Config
+from agent_kit.flow import commands as flow
 from agent_kit.guard import before, locks, restore, unlock, watch
 from agent_kit.hosts import Call
 from agent_kit.project import LOCKS, Project
@@ -22,25 +24,31 @@ def run(argv: list[str]) -> int:
         prog="kit.py", description="Exit status: 0 done, 1 needs a person, 2 misuse."
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for function, operand, count in (
-        (explain, "SHELL_COMMAND", "+"),
-        (lock, "PATH", "+"),
-        (verify, "", ""),
-        (restore_, "PATH", "*"),
-        (test, "", ""),
-        (refusals, "", ""),
-    ):
-        command = commands.add_parser(
-            function.__name__.rstrip("_"), help=function.__doc__, description=function.__doc__
-        )
-        command.set_defaults(function=function, operands=[])
-        if operand:
-            command.add_argument("operands", metavar=operand, nargs=count)
+
+    def add(function: Callable[[Project, argparse.Namespace], bool]) -> argparse.ArgumentParser:
+        name, summary = function.__name__.rstrip("_"), function.__doc__
+        command = commands.add_parser(name, help=summary, description=summary)
+        command.set_defaults(function=function)
+        return command
+
+    add(flow.status).add_argument("--json", action="store_true")
+    add(flow.check)
+    lane = add(flow.lane)
+    lane.add_argument("verb", choices=("open", "merge", "drop", "list"), nargs="?", default="list")
+    lane.add_argument("steps", metavar="STEP", nargs="*")
+    add(flow.park)
+    add(flow.board)
+    add(test)
+    add(explain).add_argument("words", metavar="SHELL_COMMAND", nargs="+")
+    add(lock).add_argument("paths", metavar="PATH", nargs="+")
+    add(verify)
+    add(restore_).add_argument("paths", metavar="PATH", nargs="*")
+    add(refusals)
     asked = parser.parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        return 0 if asked.function(Project(os.getcwd()), asked.operands) else 1
+        return 0 if asked.function(Project(os.getcwd()), asked) else 1
     except (KitError, OSError) as error:
         print(error, file=sys.stderr)
         return 1
@@ -54,11 +62,11 @@ def _paths(project: Project, operands: list[str]) -> list[str]:
     return paths
 
 
-def explain(project: Project, operands: list[str]) -> bool:
+def explain(project: Project, asked: argparse.Namespace) -> bool:
     """show what the guard sees in a shell command and what it decides, without running it"""
     config = Config(project)
     scope = watch.scope_in_force(project, config.scope(locks.read(project)[0]))
-    finding = before.judge(Call("", " ".join(operands)), os.getcwd(), project, scope)
+    finding = before.judge(Call("", " ".join(asked.words)), os.getcwd(), project, scope)
     for path, tree in finding.writes.items():
         name = path if project.relative(path).startswith("..") else project.relative(path)
         below = " and all below it" if tree and os.path.isdir(path) else ""
@@ -74,13 +82,13 @@ def explain(project: Project, operands: list[str]) -> bool:
     return True
 
 
-def lock(project: Project, operands: list[str]) -> bool:
+def lock(project: Project, asked: argparse.Namespace) -> bool:
     """lock test files, so that only a person's /unlock lets them change"""
-    print(unlock.lock(project, _paths(project, operands)))
+    print(unlock.lock(project, _paths(project, asked.paths)))
     return True
 
 
-def verify(project: Project, operands: list[str]) -> bool:
+def verify(project: Project, asked: argparse.Namespace) -> bool:
     """check the locked tests and the policy file, for CI and pre-commit"""
     files = locks.require(project)
     faults = [
@@ -93,14 +101,14 @@ def verify(project: Project, operands: list[str]) -> bool:
     return not faults
 
 
-def restore_(project: Project, operands: list[str]) -> bool:
+def restore_(project: Project, asked: argparse.Namespace) -> bool:
     """undo what the agent's commands did to guarded files, or any change to the named ones"""
-    report, whole = restore.restore(project, _paths(project, operands))
+    report, whole = restore.restore(project, _paths(project, asked.paths))
     print("\n".join(report))
     return whole
 
 
-def test(project: Project, operands: list[str]) -> bool:
+def test(project: Project, asked: argparse.Namespace) -> bool:
     """run the whole suite with no time limit, and record the result"""
     from agent_kit.run_tests import feedback
 
@@ -109,7 +117,7 @@ def test(project: Project, operands: list[str]) -> bool:
     return passed
 
 
-def refusals(project: Project, operands: list[str]) -> bool:
+def refusals(project: Project, asked: argparse.Namespace) -> bool:
     """list the latest refusals on this machine"""
     rows = store.load(project, "refusals").get("refusals", [])
     print("\n".join(f"{row['at']}  {row['verdict']:<4}  {row['path']}" for row in rows) or "None.")

@@ -20,6 +20,7 @@ DEFAULTS: dict[str, Any] = {
     "test_command": "",
     "test_scope": "auto",
     "test_timeout_seconds": 40,
+    "max_lanes": 3,
     "context_warn_tokens": 150_000,
     "context_wrap_tokens": 300_000,
 }
@@ -36,6 +37,7 @@ class Config:
         self.test_command: str = values["test_command"] or ""
         self.test_scope: str = values["test_scope"]
         self.test_seconds: int = values["test_timeout_seconds"]
+        self.max_lanes: int = values["max_lanes"]
         self.warn_tokens: int = values["context_warn_tokens"]
         self.wrap_tokens: int = values["context_wrap_tokens"]
 

@@ -57,28 +57,32 @@ class Hook:
         self.finding: Finding | None = None
 
     def name_errors(self) -> None:
-        if (
-            store.is_news(self.project, self.event.session, "errors", self.errors or None)
-            and self.errors
-        ):
+        news = store.is_news(self.project, self.event.session, "errors", self.errors or None)
+        if news and self.errors:
             self.decision.tell_both(self.errors)
 
     def guard(self) -> None:
         from agent_kit.guard import before
 
-        self.finding = before.judge(self.event.calls[0], self.event.cwd, self.project, self.scope)
-        if self.finding.verdict == "ask" and not self.event.can_ask:
-            self.finding.verdict = "deny"  # the client would take the question for a yes
-        if self.finding.verdict:
-            self.decision.stop(self.finding.verdict, f"{self.finding.reason} {self.errors}".strip())
+        event, project, call = self.event, self.project, self.event.calls[0]
+        finding = self.finding = before.judge(call, event.cwd, project, self.scope)
+        if project.has_workflow():
+            from agent_kit.flow import permission
+
+            permission.judge(event, project, self.config, finding)
+        if finding.verdict == "ask" and not event.can_ask:
+            finding.verdict = "deny"  # the client would take the question for a yes
+        if finding.verdict:
+            self.decision.stop(finding.verdict, f"{finding.reason} {self.errors}".strip())
 
     def log_refusal(self) -> None:
-        if self.finding and self.finding.verdict:
+        finding = self.finding
+        if finding and finding.verdict in ("deny", "ask") and self.event.session != claude.PROBE:
             from agent_kit.guard import refusals
 
-            count = refusals.record(self.project, self.event.calls[0].id, self.finding)
-            if count >= REPEATED and self.finding.lesson:
-                self.learn([self.finding.lesson])
+            count = refusals.record(self.project, self.event.calls[0].id, finding)
+            if count >= REPEATED and finding.lesson:
+                self.learn([finding.lesson])
 
     def watch_before(self) -> None:
         finding = self.finding
@@ -106,10 +110,31 @@ class Hook:
         settings.check(self.event.name, self.project, self.decision)
 
     def typed_command(self) -> None:
-        if self.event.name == "unlock" and not self.event.agent:
+        event = self.event
+        if event.agent:
+            return
+        if event.name == "unlock":
             from agent_kit.guard import unlock
 
-            self.decision.tell_both(unlock.unlock(self.project, self.event.cwd, self.event.text))
+            self.decision.tell_both(unlock.unlock(self.project, event.cwd, event.text))
+            return
+        from agent_kit.flow import person
+
+        person.typed(event, self.project, self.decision)
+
+    def keep_workflow_going(self) -> None:
+        if self.project.has_workflow():
+            from agent_kit.flow import moments
+
+            moments.tick(self.event, self.project, self.decision)
+
+    def brief_subagent(self) -> None:
+        if self.event.name in ("reviewer", "builder"):
+            from agent_kit.flow import subagents
+
+            self.decision.to_agent += filter(
+                None, [subagents.brief(self.event, self.project, self.scope)]
+            )
 
     def test_edits(self) -> None:
         from agent_kit import edits
@@ -127,7 +152,12 @@ class Hook:
     def recall(self) -> None:
         from agent_kit.memory import briefing
 
-        self.decision.to_agent += briefing.lines(self.project)
+        running = self.project.has_workflow()
+        self.decision.to_agent += briefing.lines(self.project, with_step=not running)
+        if running:
+            from agent_kit.flow import moments
+
+            moments.recall(self.project, self.decision)
         store.forget_old_sessions(self.project)
 
     def changed_instructions(self) -> None:
@@ -135,11 +165,13 @@ class Hook:
 
         instructions.check(self.event, self.project, self.decision)
 
-    def learn_from_review(self) -> None:
+    def record_review(self) -> None:
         if self.event.name == "reviewer":
+            from agent_kit.flow import subagents
             from agent_kit.memory import lessons
 
-            self.learn(lessons.blockers(self.event.text))
+            subagents.record_verdict(self.event, self.project)
+            self.learn([f"A review found: {text}" for text in lessons.blockers(self.event.text)])
 
     def learn(self, texts: list[str]) -> None:
         from agent_kit.guard.paths import Guarded
@@ -153,7 +185,13 @@ class Hook:
     def question_done(self) -> None:
         from agent_kit import done
 
-        done.check(self.event, self.project, self.decision)
+        waiting = False
+        if self.project.has_workflow():
+            from agent_kit.flow import moments
+
+            waiting = moments.stop(self.event, self.project, self.decision)
+        if not waiting:
+            done.check(self.event, self.project, self.decision)
 
 
 STEPS = {
@@ -169,6 +207,7 @@ STEPS = {
         Hook.new_turn,
         Hook.changed_instructions,
         Hook.watch_between,
+        Hook.keep_workflow_going,
         Hook.context_budget,
     ),
     "command": (Hook.typed_command,),
@@ -178,10 +217,12 @@ STEPS = {
         Hook.name_errors,
         Hook.watch_between,
         Hook.test_edits,
+        Hook.keep_workflow_going,
         Hook.changed_instructions,
         Hook.context_budget,
     ),
-    "report": (Hook.learn_from_review,),
+    "report": (Hook.record_review,),
+    "delegate": (Hook.brief_subagent,),
     "stop": (Hook.watch_between, Hook.question_done),
     "settings": (Hook.keep_hooks_on,),
 }

@@ -1,23 +1,41 @@
 # fmt: off
 # flake8: noqa  # isort: skip_file  # pylint: skip-file
-"""Read-only questions to git, which may be missing or broken."""
+"""Calls to git, which may be missing or broken."""
 
 from __future__ import annotations
 
 import os
 import subprocess
 
+from agent_kit import KitError
 
-def ask(folder: str, *args: str, feed: str = "") -> str | None:
-    """What git prints, or None if it fails."""
+
+def run(folder: str, *args: str, feed: str = "", index: str = "", seconds: float = 600) -> str:
+    """What git prints. `index` names an index file to use instead of the user's."""
     command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *args]
+    env = {**os.environ, "GIT_INDEX_FILE": index} if index else None
     try:
         done = subprocess.run(
-            command, cwd=folder, input=os.fsencode(feed), capture_output=True, timeout=5
+            command,
+            cwd=folder,
+            env=env,
+            input=os.fsencode(feed),
+            capture_output=True,
+            timeout=seconds,
         )
-    except (OSError, ValueError, subprocess.TimeoutExpired):
+    except (OSError, ValueError, subprocess.TimeoutExpired) as error:
+        raise KitError(f"git could not be run: {error}") from None
+    if done.returncode:
+        raise KitError("git says: " + os.fsdecode(done.stderr or done.stdout).strip()[-600:])
+    return os.fsdecode(done.stdout)
+
+
+def ask(folder: str, *args: str) -> str | None:
+    """A quick question. None if git cannot answer it."""
+    try:
+        return run(folder, *args, seconds=5)
+    except KitError:
         return None
-    return None if done.returncode else os.fsdecode(done.stdout)
 
 
 def paths(folder: str, command: str, *args: str) -> list[str] | None:

@@ -27,10 +27,23 @@ class Project:
             there, git_dir, common_dir = _checkout(os.path.realpath(cwd))
             if common_dir == self.common_dir:
                 self.root, self.git_dir = self._within(there), git_dir
-        self.state = os.path.join(home, PRIVATE, "state")
+        self.state = self.shared_state = os.path.join(home, PRIVATE, "state")
         if top:
             name = "agent-starter" if self.prefix == "." else f"agent-starter/in/{self.prefix}"
-            self.state = os.path.join(self.git_dir, name)
+            # State that began before `git init` stays where it is.
+            if not os.path.isdir(self.state):
+                self.shared_state = os.path.join(self.common_dir, name)
+            linked = self.git_dir != self.common_dir
+            self.state = os.path.join(self.git_dir, name) if linked else self.shared_state
+
+    def shared(self) -> Project:
+        """The same project, with the state that all its worktrees share."""
+        twin = object.__new__(Project)
+        vars(twin).update(vars(self), state=self.shared_state)
+        return twin
+
+    def has_workflow(self) -> bool:
+        return os.path.exists(os.path.join(self.shared_state, "flow.json"))
 
     def path(self, relative: str) -> str:
         return os.path.join(self.root, relative)
@@ -65,6 +78,10 @@ class Project:
 
     def _within(self, top: str) -> str:
         return os.path.normpath(os.path.join(top, self.prefix))
+
+
+def is_within(path: str, folder: str) -> bool:
+    return os.path.join(path, "").startswith(os.path.join(folder, ""))
 
 
 def _checkout(folder: str) -> tuple[str, str, str]:

@@ -13,7 +13,7 @@ if [ "$seen" != "$PATH" ] || [ ! -x "$python" ]; then #
     python= #
   done #
   if [ -z "$python" ]; then #
-    echo '{"systemMessage": "agent-starter: the guard is off, because Python 3.9 or later was not found. Install it, or put it on PATH."}' #
+    [ "$2" != hook ] || echo '{"systemMessage": "agent-starter: the guard is off, because Python 3.9 or later was not found. Install it, or put it on PATH."}' #
     exit 0 #
   fi #
   { mkdir -p $cache && printf '%s\n%s\n' "$PATH" "$python" >$cache/interpreter; } 2>/dev/null #

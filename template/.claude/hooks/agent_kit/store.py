@@ -10,7 +10,7 @@ import sys
 import time
 
 from agent_kit import KitError
-from agent_kit.project import Project
+from agent_kit.project import PRIVATE, Project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,10 +48,19 @@ def write_bytes(path: str, data: bytes, mode: int = 0o600) -> None:
 def place(project: Project, name: str) -> str:
     """The path of a state file, with its folder made."""
     if not os.path.isdir(project.state):
+        if not project.git_dir:
+            private_file(project.home, "")
         os.makedirs(project.state, 0o700, exist_ok=True)
-        if not project.git_dir:  # for the day someone runs git init
-            write_bytes(os.path.join(project.state, ".gitignore"), b"*\n")
     return os.path.join(project.state, name)
+
+
+def private_file(root: str, name: str) -> str:
+    """The path of a file in the working tree that git never sees."""
+    folder = os.path.join(root, PRIVATE)
+    if not os.path.exists(f"{folder}/.gitignore"):
+        os.makedirs(folder, exist_ok=True)
+        write_bytes(f"{folder}/.gitignore", b"*\n")
+    return os.path.join(folder, name)
 
 
 def load(project: Project, name: str) -> dict[str, Any]:

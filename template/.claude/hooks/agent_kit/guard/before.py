@@ -9,7 +9,7 @@ import os
 from agent_kit import shell
 from agent_kit.guard.paths import Guarded
 from agent_kit.hosts import Call
-from agent_kit.project import Project
+from agent_kit.project import Project, is_within
 from agent_kit.shell.state import spellings
 
 ADVICE = {
@@ -32,6 +32,7 @@ ADVICE = {
     ),
 }
 
+_TYPED = ("/unlock", "/step", "/change")
 LESSONS = {
     "protected": "{entry} is protected: read it, and write results elsewhere.",
     "locked": "{entry} is locked: change the code, not the test.",
@@ -46,6 +47,7 @@ class Finding:
         self.path = self.entry = ""  # what was objected to, and the entry that guards it
         self.lesson = ""  # for NOTES.md, should this keep happening
         self.writes: dict[str, bool] = {}
+        self.commands: list[list[str]] = []
         self.reads_only = self.background = False
         self.proposed: list[str] = []  # guarded paths that change only if the person agrees
 
@@ -80,6 +82,7 @@ def _read_command(call: Call, cwd: str, finding: Finding) -> None:
         )
         return finding.object("deny", reason)
     finding.writes, finding.reads_only = seen.writes, seen.reads_only
+    finding.commands = seen.commands
     finding.background = call.background or seen.background
     for argv in seen.commands:
         names = [os.path.basename(word) for word in argv[:5]]
@@ -92,8 +95,10 @@ def _judge_kit_command(name: str, rest: list[str], finding: Finding) -> None:
     """The kit's own commands change guarded files without naming them."""
     use = (name, *rest[:1])
     looks_only = {"--dry-run", "--check", "--help"} & set(rest)
-    if use == ("kit.py", "hook") or (name == "claude" and "/unlock" in " ".join(rest)):
-        reason = "Only the client calls the hooks, and only a person types /unlock. Ask them."
+    if use == ("kit.py", "hook") or (
+        name == "claude" and any(word.startswith(_TYPED) for word in rest)
+    ):
+        reason = "Only the client calls the hooks, and only a person types /step or /unlock."
         finding.object("deny", reason)
     elif use == ("kit.py", "restore") and rest[1:] and not looks_only:
         finding.object("ask", "Restoring a named path may undo a person's save, so they decide.")
@@ -106,8 +111,9 @@ def _judge_write(
     path: str, tree: bool, project: Project, guards: list[Guarded], finding: Finding
 ) -> None:
     found = [hit for guard in guards for hit in _hits(path, tree, guard)]
-    if _within(path, project.state) or (tree and _within(project.state, path)):
-        found.append((path, "kit", ""))
+    for state in {project.state, project.shared_state}:
+        if is_within(path, state) or (tree and is_within(state, path)):
+            found.append((path, "kit", ""))
     if path == os.path.join(os.path.expanduser("~"), ".claude", "settings.json"):
         found.append((path, "team", ""))
     for name, kind, entry in found:
@@ -115,7 +121,8 @@ def _judge_write(
         reason = ADVICE[kind].format(path=name, entry=entry)
         finding.object("ask" if kind == "team" else "deny", reason, name, entry)
         finding.lesson = finding.lesson or LESSONS.get(kind, "").format(entry=entry)
-        finding.proposed += [name] * (kind == "team")
+        if kind == "team":
+            finding.proposed.append(name)
 
 
 def _hits(path: str, tree: bool, guard: Guarded) -> list[tuple[str, str, str]]:
@@ -123,7 +130,7 @@ def _hits(path: str, tree: bool, guard: Guarded) -> list[tuple[str, str, str]]:
     relative = guard.relative(path)
     if relative and (rule := guard.rule(relative)):
         return [(relative, *rule)]
-    if not tree or (relative is None and not _within(guard.root, path)):
+    if not tree or (relative is None and not is_within(guard.root, path)):
         return []
     hits = []
     for name, _ in guard.files(relative or ""):
@@ -132,7 +139,3 @@ def _hits(path: str, tree: bool, guard: Guarded) -> list[tuple[str, str, str]]:
             if rule[0] != "team":
                 break
     return hits
-
-
-def _within(path: str, folder: str) -> bool:
-    return os.path.join(path, "").startswith(os.path.join(folder, ""))

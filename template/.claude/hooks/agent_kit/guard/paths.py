@@ -14,8 +14,9 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 KIT = (ENTRY, ".claude/hooks/agent_kit", ".claude/agent-starter.lock", LOCKS)
+_SKILLS = (".claude/skills/unlock", ".claude/skills/step", ".claude/skills/change")
 # The agent may propose a change to these, and the person is asked.
-TEAM = (POLICY, *SETTINGS, ".claude/kit", ".claude/skills/unlock")
+TEAM = (POLICY, *SETTINGS, ".claude/kit", *_SKILLS, ".claude/agents/reviewer.md")
 CACHES = ("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_Store")
 
 
@@ -49,6 +50,9 @@ class Guarded:
                 return None if spared else (kind, text)
         return None
 
+    def kind(self, relative: str) -> str:
+        return (self.rule(relative) or ("", ""))[0]
+
     def relative(self, path: str) -> str | None:
         """An absolute path from the root. A guarded folder that is a link counts where it leads."""
         for top in self.tops():
@@ -64,7 +68,7 @@ class Guarded:
 
     def tops(self) -> list[str]:
         """Where each protected entry starts, up to its first wildcard; last, the root."""
-        starts = [_stem(text.removeprefix(self.root + "/")) for text in self.scope["protected"]]
+        starts = [stem(text.removeprefix(self.root + "/")) for text in self.scope["protected"]]
         return [*filter(None, starts), ".claude", ""]
 
     def files(self, below: str = "") -> Iterator[tuple[str, os.stat_result]]:
@@ -72,9 +76,7 @@ class Guarded:
         for start in (*KIT, *TEAM, *self.scope["locked"]):
             yield from self._walk(start, None, below)
         for text in self.scope["protected"]:
-            yield from self._walk(
-                _stem(text.removeprefix(self.root + "/")), self.split(text), below
-            )
+            yield from self._walk(stem(text.removeprefix(self.root + "/")), self.split(text), below)
 
     def _walk(
         self, start: str, pattern: list[str] | None, below: str
@@ -122,7 +124,8 @@ def _is_glob(segment: str) -> bool:
     return "*" in segment or "?" in segment or "[" in segment
 
 
-def _stem(pattern: str) -> str:
+def stem(pattern: str) -> str:
+    """A pattern up to its first wildcard."""
     parts = _segments(pattern)
     return "/".join(
         parts[: next((i for i, part in enumerate(parts) if _is_glob(part)), len(parts))]
@@ -135,6 +138,10 @@ def _fits(segment: str, name: str) -> bool:
     from fnmatch import fnmatchcase
 
     return fnmatchcase(name, segment)
+
+
+def covers(pattern: str, relative: str) -> bool:
+    return _covers(_segments(pattern), relative.split("/"))
 
 
 def _covers(pattern: list[str], parts: list[str]) -> bool:

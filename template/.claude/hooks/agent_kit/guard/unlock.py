@@ -75,6 +75,17 @@ def unlock(project: Project, cwd: str, typed: str) -> str:
     )
 
 
+def lift(project: Project, names: list[str]) -> None:
+    """For a change that a person has approved."""
+    with store.Locked(project, "watch") as state:
+        _catch_up(project, state)
+        _write(
+            project,
+            state,
+            {n: digest for n, digest in locks.require(project).items() if n not in names},
+        )
+
+
 def _catch_up(project: Project, state: dict[str, Any]) -> None:
     if "scope" in state:
         watch.sweep(project, state, state["scope"])

@@ -126,9 +126,8 @@ def sweep(
                 else old.get(name)
             )
             by = "git" if name in by_git else "command" if running else "other"
-            kind = (guarded.rule(name) or ("",))[0]
             # People edit the policy and update the kit all the time, and bring new inputs.
-            ordinary = by != "command" and kind in ("kit", "team")
+            ordinary = by != "command" and guarded.kind(name) in ("kit", "team")
             ordinary |= by == "other" and not was and not state.get("background")
             if (
                 ordinary

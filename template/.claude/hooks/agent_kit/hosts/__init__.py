@@ -24,18 +24,21 @@ class Event:
         self.transcript = ""
         self.window = 0  # the model's context size in tokens, where the client says
         self.can_ask = True  # whether the client would put a question to the person
+        self.busy = False  # at a stop: a subagent or command is still running
         self.repeated = False  # at a stop: the agent was already sent back once
 
 
 class Decision:
     def __init__(self) -> None:
-        self.verdict = ""  # "deny", "ask", or empty to let the event go on
+        self.verdict = ""  # "deny", "ask", "allow", or empty to let the event go on
         self.reason = ""
         self.to_agent: list[str] = []
         self.to_person: list[str] = []
 
     def stop(self, verdict: str, reason: str) -> None:
-        if self.verdict != "deny":
+        if self.verdict == "deny":
+            self.reason += f"\n{reason}"
+        else:
             self.verdict, self.reason = verdict, reason
 
     def tell_both(self, text: str) -> None:

@@ -23,12 +23,14 @@ KINDS = {
     "PostToolUseFailure": "after",
     "PostToolBatch": "batch",
     "Stop": "stop",
+    "SubagentStart": "delegate",
     "SubagentStop": "report",
     "ConfigChange": "settings",
 }
 SHELL_TOOLS = ("Bash", "Monitor")
 EDIT_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 _FAILURES = ("<tool_use_error>", "PreToolUse:", "Exit code ")
+PROBE = "doctor"  # the session of a sample call, which is not the agent's doing
 MAX_CONTEXT = 9_500  # past 10,000 characters the model gets only a preview
 TRANSCRIPT_TAIL = 8_000_000
 
@@ -45,6 +47,7 @@ def read(payload: dict[str, Any]) -> Event:
     event.transcript = payload.get("transcript_path") or ""
     event.window = (payload.get("context_window") or {}).get("context_window_size") or 0
     event.can_ask = payload.get("permission_mode") != "bypassPermissions"
+    event.busy = bool(payload.get("background_tasks"))
     event.repeated = bool(payload.get("stop_hook_active"))
     return event
 
@@ -66,6 +69,12 @@ def _call(raw: dict[str, Any], cwd: str, strict: bool) -> Call:
     elif tool in EDIT_TOOLS:
         call.paths = (os.path.join(cwd, os.path.expanduser(subject)),)
     return call
+
+
+def sample_write(cwd: str, path: str) -> str:
+    """A payload that offers the guard a write, to prove that it is wired."""
+    call = {"tool_name": "Write", "tool_input": {"file_path": path}}
+    return json.dumps({"hook_event_name": "PreToolUse", "session_id": PROBE, "cwd": cwd, **call})
 
 
 def reply(name: str, decision: Decision) -> str:

@@ -4,17 +4,19 @@
 
 from __future__ import annotations
 
-from agent_kit.memory import documents
+from agent_kit import documents
 from agent_kit.project import Project
 
 MAX_CHARACTERS = 1500
 STEP_SHARE, LESSONS_SHARE = 450, 450
 
 
-def lines(project: Project) -> list[str]:
+def lines(project: Project, with_step: bool) -> list[str]:
     notes, lessons = _sections(documents.lines(project.path("NOTES.md"), from_end=True))
     lessons += _sections(documents.lines(f"{project.state}/lessons"))[1]
-    step = _fit("Open step in PLAN.md:", documents.open_step(project), STEP_SHARE, newest=False)
+    step = _fit(
+        "Open step in PLAN.md:", _open_step(project) if with_step else [], STEP_SHARE, newest=False
+    )
     learnt = _fit("Lessons from earlier work:", lessons, LESSONS_SHARE, newest=True)
     room = MAX_CHARACTERS - len(step) - len(learnt) - 4
     parts = [
@@ -23,6 +25,15 @@ def lines(project: Project) -> list[str]:
         learnt,
     ]
     return list(filter(None, parts))
+
+
+def _open_step(project: Project) -> list[str]:
+    if not any("[" in line for line in documents.lines(project.path("PLAN.md"))):
+        return []  # the untouched template, which need not pay for the parser
+    from agent_kit.plan import Plan
+
+    step = Plan(project).open_step()
+    return [str(step), *step.details] if step else []
 
 
 def _sections(found: list[str]) -> tuple[list[str], list[str]]:

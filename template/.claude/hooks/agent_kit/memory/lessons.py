@@ -7,14 +7,12 @@ Only lines that end in the kit's dated comment are ever removed. Without it, a l
 
 from __future__ import annotations
 
-import json
 import os
 import re
 import time
 
-from agent_kit import store
+from agent_kit import documents, store
 from agent_kit.guard.paths import Guarded
-from agent_kit.memory import documents
 from agent_kit.project import Project
 
 KEPT, DAYS, LONGEST = 8, 60, 160
@@ -23,27 +21,19 @@ _OURS = r"- .* <!-- kit (\d{4}-\d\d-\d\d) -->\s*"
 
 def blockers(review: str) -> list[str]:
     found = re.findall(r"(?im)^[-*\d. ]{0,8}\[?blocker\]?[ *]*:[ *]*(.+)", review)
-    return [
-        f"A review found: {text}" for text in found if not re.fullmatch(r"(?i)\W*none\W*", text)
-    ]
+    return [text for text in found if not re.fullmatch(r"(?i)\W*none\W*", text)]
 
 
 def add(project: Project, guarded: Guarded, texts: list[str]) -> None:
-    if not texts:
-        return
-    with store.Locked(project, "lessons"):
-        path = _file(project, guarded)
-        data = store.read_bytes(path) or b""
-        text = _with_lessons(data.decode(errors="surrogateescape"), texts)
-        if (new := text.encode(errors="surrogateescape")) != data:
-            store.write_bytes(path, new, os.stat(path).st_mode & 0o777 if data else 0o666)
+    if texts:
+        with store.Locked(project, "lessons"):
+            documents.edit(_file(project, guarded), lambda text: _with_lessons(text, texts))
 
 
 def _file(project: Project, guarded: Guarded) -> str:
     """NOTES.md, unless it is not the kit's to write in: then a file on this machine."""
     path = project.path("NOTES.md")
-    lock = json.loads(store.read_text(project.kit_file(".claude/agent-starter.lock")) or "{}")
-    theirs = lock.get("files", {}).get("NOTES.md", {}).get("state") == "theirs"
+    theirs = documents.installed(project, "NOTES.md").get("state") == "theirs"
     plain = os.access(path, os.W_OK | os.R_OK) and not os.path.islink(path)
     if theirs or not plain or guarded.rule("NOTES.md") or b"\0" in (store.read_bytes(path) or b""):
         return store.place(project, "lessons")

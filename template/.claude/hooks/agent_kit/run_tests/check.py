@@ -10,10 +10,10 @@ import time
 from typing import NamedTuple
 
 from agent_kit.project import Project
-from agent_kit.run_tests import baseline, choose, history, locked, pending, report
+from agent_kit.run_tests import baseline, choose, history, locked, pending, report, scratch
 from agent_kit.run_tests.history import Record
 from agent_kit.run_tests.runners import NOT_RUN, WHOLE, Result, contains
-from agent_kit.run_tests.suite import NO_TESTS, Run, Suite
+from agent_kit.run_tests.suite import NO_TESTS, Run
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ class Check:
         self, project: Project, state: dict[str, Any], command: str, locked_files: list[str]
     ) -> None:
         self.project, self.state, self.locked = project, state, locked_files
-        self.suite = Suite(command, project.root)
+        self.suite = scratch.own_suite(project, command)
         if state.get("command") != command:
             state.update(command=command, seconds=None, file_seconds={}, seen_all=False)
         self.known = history.load(state)

@@ -5,12 +5,15 @@
 from __future__ import annotations
 
 import os
+import re
 
 from agent_kit import edits
 from agent_kit.project import Project
+from agent_kit.run_tests import process
 from agent_kit.run_tests.suite import Suite
 
-_SHARED = ("node_modules", ".venv", "venv", ".env")
+_VENVS = (".venv", "venv")
+_SHARED = (*_VENVS, "node_modules", ".env")
 _PYTHON_PROJECTS = ("pyproject.toml", "setup.py", "setup.cfg")
 
 
@@ -20,6 +23,23 @@ def suite_in(root: str, project: Project, command: str) -> Suite:
         link = os.path.join(root, name)
         if os.path.exists(project.path(name)) and not os.path.lexists(link):
             os.symlink(project.path(name), link)
+    return _borrowing(root, project, command)
+
+
+def own_suite(project: Project, command: str) -> Suite:
+    """A linked worktree, such as a lane, uses the main checkout's environment if it has none."""
+    if project.git_dir == project.common_dir:
+        return Suite(command, project.root)
+    main = Project(os.path.dirname(project.common_dir), project.home)
+    if any(os.path.exists(project.path(name)) for name in (*_VENVS, "node_modules")):
+        return Suite(command, project.root)
+    suite = _borrowing(project.root, main, re.sub(r"^\.?venv/bin/", "", command))
+    suite.env["PATH"] = process.environment(main.root)["PATH"]
+    suite.env["UV_PROJECT_ENVIRONMENT"] = main.path(".venv")
+    return suite
+
+
+def _borrowing(root: str, project: Project, command: str) -> Suite:
     suite = Suite(command.replace(project.root, root), root)
     # An editable install points at the real checkout, so the copy has to come first on the path.
     path = [

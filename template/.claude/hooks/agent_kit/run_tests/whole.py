@@ -11,7 +11,7 @@ from agent_kit.config import Config
 from agent_kit.guard import locks
 from agent_kit.project import Project
 from agent_kit.run_tests import command, history, locked, scratch
-from agent_kit.run_tests.suite import NO_TESTS, Run, Suite
+from agent_kit.run_tests.suite import NO_TESTS, Run
 
 FOREVER = 10**6  # seconds
 
@@ -28,7 +28,7 @@ def run_all(project: Project, root: str = "") -> Run:
         return Run({}, unchecked=command.NOT_FOUND)
     root = os.path.realpath(root or project.root)
     if root == project.root:
-        suite = Suite(test_command, root)
+        suite = scratch.own_suite(project, test_command)
     else:
         suite = scratch.suite_in(root, project, test_command)
     with store.Locked(project, "tests", patience=FOREVER) as state:

@@ -1,0 +1,114 @@
+# fmt: off
+# flake8: noqa  # isort: skip_file  # pylint: skip-file
+"""The workflow's commands on kit.py."""
+
+from __future__ import annotations
+
+import json
+import sys
+
+from agent_kit import KitError, store
+from agent_kit.flow import progress, session
+from agent_kit.flow import run as runs
+from agent_kit.flow.position import Position
+from agent_kit.project import Project
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import Namespace
+    from typing import Callable
+
+
+def status(project: Project, asked: Namespace) -> bool:
+    """show where the running workflow stands"""
+    at = session.current(project)
+    if asked.json:
+        print(
+            json.dumps(progress.status(at) if at else {"workflow": None, "phase": None}, indent=2)
+        )
+    elif not at:
+        print(session.IDLE)
+    else:
+        state = progress.status(at)
+        print(progress.line(at))
+        for step in at.steps:
+            print(f"  {at.status_of(step):<11}{step}")
+        for fault in [
+            *at.plan.faults,
+            *(f"The approval of {name} is void: it has changed." for name in state["void"]),
+        ]:
+            print(fault)
+        print(f"Decide: {state['decision']}" if state["decision"] else "Next: /step")
+    return True
+
+
+def _change(project: Project, work: Callable[[Position], tuple[bool, str]]) -> bool:
+    """Do slow work on the run, one command at a time, and store what it changed."""
+    with store.Locked(project.shared(), "check", patience=3600):
+        at = session.require(project)
+        before = session.fields(at.run)
+        passed, said = work(at)
+        with runs.lock(project):
+            session.save(at, before)
+    print(said)
+    return passed
+
+
+def check(project: Project, asked: Namespace) -> bool:
+    """run the current gates; prints the next prompt, or what is missing"""
+    from agent_kit.flow import engine, lane_guard, lanes
+
+    at = session.current(project)
+    if not at:
+        print(session.IDLE)
+        return True
+    if id := lane_guard.find(at.run.lanes, "", project.root):
+        passed, said = lanes.check(at, id)
+        print(said)
+        return passed
+    return _change(project, engine.check)
+
+
+def lane(project: Project, asked: Namespace) -> bool:
+    """build steps side by side: open STEP..., merge STEP, drop STEP, or list"""
+    from agent_kit.flow import lanes
+
+    if asked.verb == "list":
+        at = session.current(project)
+        rows = [
+            f"{id}  {lane['owner'] or 'builder'}  {lane['root'] or 'not started'}"
+            for id, lane in (at.run.lanes if at else {}).items()
+        ]
+        print("\n".join(rows) or "No lane is open.")
+        return True
+    if not asked.steps or (asked.verb != "open" and asked.steps[1:]):
+        raise KitError(
+            f"lane {asked.verb} takes "
+            f"{'step numbers' if asked.verb == 'open' else 'one step number'}."
+        )
+    if asked.verb == "open":
+        return _change(project, lambda at: (True, lanes.open_(at, asked.steps)))
+    act = lanes.merge if asked.verb == "merge" else lanes.drop
+    return _change(project, lambda at: (True, act(at, asked.steps[0])))
+
+
+def park(project: Project, asked: Namespace) -> bool:
+    """move unfinished code to a branch, and go back to the last good commit's"""
+    from agent_kit.flow.park import park
+
+    return _change(project, lambda at: (True, park(at)))
+
+
+def board(project: Project, asked: Namespace) -> bool:
+    """write the page for the room, and open it; it keeps itself up to date"""
+    from agent_kit.flow import board
+
+    run = runs.load(project) or runs.load(project, runs.LAST_DAY)
+    path = board.write(Position(project, run) if run else None, project)
+    print(path)
+    if sys.stdout.isatty():
+        import pathlib
+        import webbrowser
+
+        webbrowser.open(pathlib.Path(path).as_uri())
+    return True

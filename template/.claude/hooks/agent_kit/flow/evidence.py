@@ -1,0 +1,126 @@
+# fmt: off
+# flake8: noqa  # isort: skip_file  # pylint: skip-file
+"""What the gates judge. The kit gathers it itself, once for each check, and takes no one's word."""
+
+from __future__ import annotations
+
+import tempfile
+from functools import cached_property
+
+from agent_kit import KitError, store
+from agent_kit.config import Config
+from agent_kit.flow import trees
+from agent_kit.flow.position import Position
+from agent_kit.guard import locks
+from agent_kit.guard.paths import Guarded
+from agent_kit.plan import Step
+from agent_kit.project import Project
+from agent_kit.run_tests import pending
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agent_kit.run_tests.runners import Result
+
+
+class Evidence:
+    """`project` is a lane's worktree, and `step` its step, when it is a lane that is judged."""
+
+    def __init__(
+        self, at: Position, project: Project | None = None, step: Step | None = None
+    ) -> None:
+        self.at, self.run, self.project, self.own_step = at, at.run, project or at.project, step
+        self.config = Config(at.project)
+        self.locks = locks.read(at.project)[0]
+        self.guarded = Guarded(self.project.root, self.config.scope(self.locks))
+        self.base = self.run.lanes[step.id]["base"] if step else self.run.base
+        self.shown: list[str] = []  # what the gates found, for the person's card
+        self.scratch: list[tempfile.TemporaryDirectory[str]] = []
+
+    @property
+    def step(self) -> Step:
+        if step := self.own_step or self.at.step():
+            return step
+        raise KitError("No step of PLAN.md is open to work on.")
+
+    @cached_property
+    def tree(self) -> str:
+        return trees.snapshot(self.project, self.guarded)
+
+    def forget_tree(self) -> None:
+        """After the kit itself has changed a file."""
+        vars(self).pop("tree", None)
+
+    def changed_code(self, since: str) -> list[str]:
+        return trees.changed_code(self.project, since, self.tree)
+
+    @cached_property
+    def results(self) -> dict[str, Result]:
+        """The whole suite, on the code as it stands."""
+        if self.own_step:  # in a copy, which is set up to import its own code
+            return self.run_tests(self.checkout(self.tree))
+        covered = pending.untested(self.project)
+        results = self.run_tests(self.project.root)
+        pending.settle(self.project, covered)
+        self.note_checks(results)
+        return results
+
+    def note_checks(self, results: dict[str, Result]) -> None:
+        self.run.checks = {
+            name: [result.status, result.file]
+            for name, result in results.items()
+            if any(step.has_test(name, result.file) for step in self.at.steps)
+        }
+
+    def tests_of(self, step: Step, results: dict[str, Result] | None = None) -> dict[str, Result]:
+        results = self.results if results is None else results
+        return {name: r for name, r in results.items() if step.has_test(name, r.file)}
+
+    def run_tests(self, root: str) -> dict[str, Result]:
+        from agent_kit.run_tests import command, suite, whole
+        from agent_kit.run_tests.runners import WHOLE
+
+        run = whole.run_all(self.at.project, root)
+        if run.unchecked not in ("", suite.NO_TESTS, command.NOT_FOUND):
+            raise KitError(f"Tests not checked: {run.unchecked}.")
+        if WHOLE in run.results and run.results[WHOLE].status == "passed":
+            raise KitError(
+                "The test command ended well, but no test ids ran. It has to be a runner that the "
+                "kit can read, or one that writes JUnit XML."
+            )
+        return run.results
+
+    def run_command(self, command: str, root: str, seconds: int) -> tuple[int | None, str]:
+        """Run a command in a checkout, with the project's environment."""
+        from agent_kit.run_tests import process, scratch
+
+        env = scratch.suite_in(root, self.at.project, command).env
+        return process.run(command, root, env, seconds)
+
+    def is_input(self, path: str) -> bool:
+        return self.guarded.kind(path) == "protected"
+
+    @cached_property
+    def at_start(self) -> dict[str, list[str]]:
+        """Each test's status and file before this run changed anything."""
+        saved = store.load(self.project.shared(), "flow-tests")
+        if saved.get("run") != self.run.id:
+            same = not self.changed_code(self.run.first)
+            results = self.results if same else self.run_tests(self.checkout(self.run.first))
+            saved = {
+                "run": self.run.id,
+                "tests": {n: [r.status, r.file] for n, r in results.items()},
+            }
+            store.save(self.project.shared(), "flow-tests", saved)
+        return dict(saved["tests"])
+
+    def checkout(self, tree: str) -> str:
+        """A clean checkout, which lasts as long as this object."""
+        self.scratch.append(tempfile.TemporaryDirectory())
+        guarded = Guarded(self.at.project.root, self.guarded.scope)
+        return trees.check_out(self.at.project, tree, self.scratch[-1].name, guarded)
+
+    @cached_property
+    def clean_root(self) -> str:
+        if not (commit := trees.head(self.project)):
+            raise KitError("Nothing is committed yet.")
+        return self.checkout(commit)

@@ -1,0 +1,159 @@
+# fmt: off
+# flake8: noqa  # isort: skip_file  # pylint: skip-file
+"""Gates that run the demo command, in a clean checkout so that it writes nothing here."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import shutil
+
+from agent_kit import KitError, documents, store
+from agent_kit.flow import progress, trees
+from agent_kit.flow.evidence import Evidence
+from agent_kit.run_tests import related
+
+SECONDS = 120
+
+
+def _inputs(evidence: Evidence) -> list[str]:
+    """The words of the demo command that name a protected file or folder."""
+    words = re.findall(r"""'[^']*'|"[^"]*"|[^\s=<]+""", evidence.at.plan.demo)
+    paths = {word: os.path.normpath(word.strip("\"'")) for word in words}
+    return [
+        word
+        for word, path in paths.items()
+        if evidence.is_input(path) and os.path.exists(evidence.project.path(path))
+    ]
+
+
+def _run_demo(evidence: Evidence) -> str:
+    command = evidence.at.plan.demo
+    status, output = evidence.run_command(command, evidence.clean_root, SECONDS)
+    if status != 0 or not output.strip():
+        how = (
+            f"did not end within {SECONDS} s"
+            if status is None
+            else f"ended with status {status}"
+            if status
+            else "printed nothing"
+        )
+        raise KitError(f"In a clean checkout of HEAD, `{command}` {how}.\n{output[-600:]}".strip())
+    return output
+
+
+def demo_runs(evidence: Evidence) -> list[str]:
+    lines = _run_demo(evidence).splitlines()
+    more = [f"  ...and {len(lines) - 8} more lines"] if lines[8:] else []
+    evidence.shown += [
+        f"$ {evidence.at.plan.demo}",
+        *(f"  {line[:120]}" for line in lines[:8]),
+        *more,
+    ]
+    if not _inputs(evidence):
+        evidence.shown.append("The command names no protected input: check that this is real data.")
+    return []
+
+
+def examples_pass(evidence: Evidence) -> list[str]:
+    """They run once. The agent hears only the count, or it could fit the code to them as well."""
+    examples = evidence.run.examples
+    if not examples:
+        evidence.shown.append(
+            "No held-back examples were run. If there are some: /step examples PATH"
+        )
+        return []
+    if "result" not in examples:
+        passed, total = _run_examples(evidence, examples["path"])
+        examples.update(
+            result=f"{passed} of {total} held-back examples pass",
+            passed="yes" if passed == total else "",
+        )
+    if examples["passed"]:
+        evidence.shown.append(f"{examples['result']}.")
+        return []
+    evidence.run.question = (
+        f"{examples['result']}. Accept that with /step override REASON, or have it fixed and name "
+        "new ones with /step examples PATH."
+    )
+    return [
+        f"{examples['result']}. Do not read them. Tell the person, who decides, and end your turn."
+    ]
+
+
+def _run_examples(evidence: Evidence, place: str) -> tuple[int, int]:
+    files = (
+        [place]
+        if os.path.isfile(place)
+        else [os.path.join(place, name) for name in sorted(os.listdir(place))]
+    )
+    root, outcomes = evidence.clean_root, []
+    for expected in (file for file in files if file.endswith(".expected")):
+        stem = expected.removesuffix(".expected")
+        given = [
+            file for file in files if file != expected and stem in (file, os.path.splitext(file)[0])
+        ]
+        if not given or not _inputs(evidence):
+            raise KitError(
+                f"{os.path.basename(expected)} needs an input beside it, and the demo command a "
+                "protected input to swap it for."
+            )
+        command = evidence.at.plan.demo.replace(_inputs(evidence)[0], shlex.quote(given[0]))
+        status, output = evidence.run_command(command, root, SECONDS)
+        printed = [line.split() for line in output.splitlines()]
+        wanted = [line.split() for line in store.read_text(expected).splitlines() if line.strip()]
+        outcomes.append(status == 0 and all(line in printed for line in wanted))
+
+    folder = os.path.dirname([*evidence.run.acceptance, ""][0])
+    copies = {
+        os.path.join(folder, os.path.basename(file)): file
+        for file in files
+        if related.is_test(os.path.basename(file))
+    }
+    if copies:
+        root = evidence.checkout(trees.head(evidence.project))
+        for name, file in copies.items():
+            shutil.copyfile(file, os.path.join(root, name))
+        results = evidence.run_tests(root).values()
+        outcomes += [result.status == "passed" for result in results if result.file in copies] or [
+            False
+        ]
+    if not outcomes:
+        raise KitError(
+            f"There are no examples in {place}: it takes test files, or inputs that each have a "
+            "NAME.expected."
+        )
+    return sum(outcomes), len(outcomes)
+
+
+def walkthrough_true(evidence: Evidence) -> list[str]:
+    project, at = evidence.project, evidence.at
+    lines = documents.numbered(project.path("DEMO.md"))
+    text = "\n".join(line for _, line in lines)
+    if len(text.split()) < 25 or at.plan.demo not in text:
+        return [
+            f"DEMO.md needs the walkthrough: the problem, the command `{at.plan.demo}`, what it "
+            "shows, and the gaps."
+        ]
+    sources = [_run_demo(evidence), at.plan.demo, evidence.run.request, *progress.handover(at)]
+    known = {figure for source in sources for figure in _figures(source)}
+    wrong = [
+        (number, figure)
+        for number, line in lines
+        for figure in _figures(line)
+        if figure not in known
+    ]
+    evidence.shown.append("Every figure in DEMO.md comes from a run at HEAD.")
+    return [
+        f"DEMO.md line {number}: {figure:g} is not in what the demo prints at HEAD. Use its "
+        "figures, or drop this one."
+        for number, figure in wrong[:5]
+    ]
+
+
+def _figures(text: str) -> list[float]:
+    """Numbers, other than single digits, times, dates and those inside words."""
+    text = re.sub(r"\d\d?:\d\d|\d{4}-\d\d(?:-\d\d)?|(?m:^\W*\d+[.)] )", " ", text)
+    found = re.findall(r"(?<![\w.])(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?(?!\w)", text)
+    return [float(figure.replace(",", "")) for figure in found if len(figure) > 1]

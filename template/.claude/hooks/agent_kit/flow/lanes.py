@@ -1,0 +1,216 @@
+# fmt: off
+# flake8: noqa  # isort: skip_file  # pylint: skip-file
+"""Lanes: independent steps built at once, each in its own worktree, and merged one at a time."""
+
+from __future__ import annotations
+
+import os
+
+from agent_kit import KitError, git, store
+from agent_kit.flow import clock, engine, lane_guard, progress, trees
+from agent_kit.flow.evidence import Evidence
+from agent_kit.flow.gates import tests
+from agent_kit.flow.position import Position
+from agent_kit.flow.run import log
+from agent_kit.guard.paths import stem
+from agent_kit.guard.watch import listed
+from agent_kit.plan import Step
+from agent_kit.project import Project
+
+LANE_GATES = ["step-green", "no-regression", "committed"]
+
+
+def open_(at: Position, ids: list[str]) -> str:
+    run, evidence = at.run, Evidence(at)
+    if "repeats" not in at.phase.rules or clock.is_short(run):
+        raise KitError("Lanes open in the Build phase of a day of two hours or more.")
+    steps = [_step(at, id) for id in dict.fromkeys(ids)]
+    if len({*run.lanes, *ids}) > evidence.config.max_lanes:
+        raise KitError(
+            f"At most {evidence.config.max_lanes} lanes at once (max_lanes in .claude/guard.json)."
+        )
+    _require_settled(at, evidence)
+    for step in steps:
+        if step.id in run.lanes or not at.is_ready(step):
+            raise KitError(
+                f"Step {step.id} is in a lane already, or comes after a step that is not done."
+            )
+        for id, lane in run.lanes.items():
+            if shared := [a for a in step.paths for b in lane["paths"] if _overlap(a, b)]:
+                raise KitError(
+                    f"Steps {id} and {step.id} both own {shared[0]}. Build them one after the "
+                    "other."
+                )
+        lane = {"paths": step.paths, "tests": step.test_files(), "base": trees.head(at.project)}
+        run.lanes[step.id] = {**lane, "owner": step.owner, "agent": "", "root": ""}
+
+    os.makedirs(folder := at.project.path(".claude/worktrees"), exist_ok=True)
+    if not os.path.lexists(f"{folder}/.gitignore"):
+        store.write_bytes(f"{folder}/.gitignore", b"*\n", 0o666)
+    said = []
+    for step in steps:
+        log(at.project, run, f"Lane opened: {step}")
+        if step.owner:
+            top = f"{folder}/lane-{step.id}-{run.id[-4:]}"
+            git.run(at.project.root, "worktree", "add", "--quiet", "-b", os.path.basename(top), top)
+            run.lanes[step.id]["root"] = Project(top, at.project.home).root
+            said.append(
+                f"Lane {step.id} is {step.owner}'s, in {run.lanes[step.id]['root']}. They commit "
+                "there."
+            )
+    if count := sum(not step.owner for step in steps):
+        said.append(
+            f'Start {count} `builder` agent(s) at once, each with the prompt "Build your lane." The'
+            " kit gives each its step."
+        )
+    return "\n".join(
+        [*said, f"When a lane is finished: `{at.project.command('lane merge STEP')}`."]
+    )
+
+
+def _step(at: Position, id: str) -> Step:
+    for step in at.open_steps():
+        if step.id == id:
+            return step
+    raise KitError(f"There is no open step {id} in PLAN.md.")
+
+
+def _overlap(one: str, other: str) -> bool:
+    """Nesting counts, and so does letter case: on most laptops they are the same file."""
+    one, other = (os.path.join(stem(path).lower(), "") for path in (one, other))
+    return one.startswith(other) or other.startswith(one)
+
+
+def _require_settled(at: Position, evidence: Evidence) -> None:
+    """Lanes start from a commit and land on one."""
+    if files := evidence.changed_code(trees.head(at.project)):
+        raise KitError(
+            f"Commit these first, as a lane sees only what is committed: {listed(files)}."
+        )
+    if at.run.merged or evidence.changed_code(at.run.base):
+        raise KitError(f"Finish the step in hand first: `{at.project.command('check')}`.")
+
+
+def bind(at: Position, agent: str, there: Project) -> str:
+    """Give a builder that has just started the next lane that has none, and its instructions."""
+    lanes = at.run.lanes
+    free = [id for id in lanes if lanes[id]["agent"] == agent] or [
+        id for id in lanes if not lanes[id]["root"]
+    ]
+    if not free or there.root == at.project.root:
+        return (
+            "No lane is waiting for you, or you have no worktree. Change nothing, and report that."
+        )
+    lane, step = lanes[free[0]], _step(at, free[0])
+    lane.update(agent=agent, root=there.root)
+    lines = [
+        f"Your lane is step {step}",
+        *step.details,
+        (
+            f"Write only within {', '.join(step.paths)}, in {there.root}. When its tests pass, "
+            f"commit, then run `{at.project.command('check')}`."
+        ),
+    ]
+    if trees.head(there) != lane["base"]:
+        lines.append(
+            "Your worktree is not at the lane's start. First run: git checkout --detach "
+            f"{lane['base']}"
+        )
+    return "\n".join(lines)
+
+
+def _evidence(at: Position, id: str) -> Evidence:
+    root = at.run.lanes.get(id, {}).get("root")
+    if not root or not os.path.isdir(root):
+        raise KitError(
+            f"Lane {id} has no worktree. Start a builder for it, or drop it: "
+            f"`{at.project.command(f'lane drop {id}')}`."
+        )
+    return Evidence(at, Project(root, at.project.home), _step(at, id))
+
+
+def check(at: Position, id: str) -> tuple[bool, str]:
+    evidence = _evidence(at, id)
+    missing = _strays(evidence) or engine.judge(evidence, LANE_GATES)[1]
+    if missing:
+        return False, "\n".join([f"Lane {id}: not yet.", *(f"- {each}" for each in missing)])
+    return (
+        True,
+        f"Lane {id} is ready to merge. Report that, with anything the integrator should note.",
+    )
+
+
+def _strays(evidence: Evidence) -> list[str]:
+    """The real diff against the owned paths: a script can write what the guard never saw."""
+    lane = evidence.run.lanes[evidence.step.id]
+    names = (
+        git.paths(
+            evidence.project.root,
+            "diff",
+            "--name-only",
+            "--no-renames",
+            lane["base"],
+            evidence.tree,
+        )
+        or []
+    )
+    files = [os.path.relpath(name, evidence.project.prefix).replace(os.sep, "/") for name in names]
+    strays = [file for file in files if not lane_guard.owns(lane, file)]
+    return (
+        [f"Outside the lane's paths ({', '.join(lane['paths'])}): {listed(strays)}. Undo that."]
+        if strays
+        else []
+    )
+
+
+def merge(at: Position, id: str) -> str:
+    run, project, own = at.run, at.project, _evidence(at, id)
+    _require_settled(at, Evidence(at))
+    if missing := _strays(own) or engine.judge(own, ["committed"])[1]:
+        raise KitError("\n".join([f"Lane {id} is not merged.", *missing]))
+    commit, kept = (
+        trees.head(own.project),
+        f"The lane is kept in {own.project.root}, and this checkout is untouched.",
+    )
+    trial = own.checkout(trees.head(project))
+    try:
+        git.run(
+            trial,
+            "-c",
+            "user.name=trial",
+            "-c",
+            "user.email=trial@invalid",
+            "merge",
+            "--no-edit",
+            commit,
+        )
+    except KitError as error:
+        raise KitError(
+            f"Lane {id} conflicts with this branch. {kept} Merge this branch into it "
+            f"there.\n{error}"
+        ) from None
+    own.results = own.run_tests(trial)
+    if missing := engine.judge(own, ["step-green"])[1] or tests.regressions(own, own.results):
+        raise KitError("\n".join([f"A trial merge of lane {id} fails. {kept}", *missing[:5]]))
+
+    git.run(project.root, "merge", "--no-ff", "-m", f"Merge step {own.step}", commit)
+    own.note_checks(own.results)
+    log(project, run, f"Lane merged: {own.step}")
+    del run.lanes[id]
+    run.merged = id
+    branch = (git.ask(own.project.root, "branch", "--show-current") or "").strip()
+    top = (git.ask(own.project.root, "rev-parse", "--show-toplevel") or "").strip()
+    # Neither is forced, so anything that is not merged stays.
+    if git.ask(project.root, "worktree", "remove", top) is not None and branch:
+        git.ask(project.root, "branch", "--delete", branch)
+    return f"Lane {id} is merged.\n\n{progress.prompt(at)}"
+
+
+def drop(at: Position, id: str) -> str:
+    if id not in at.run.lanes:
+        raise KitError(f"There is no lane {id}.")
+    root = at.run.lanes.pop(id)["root"]
+    log(at.project, at.run, f"Lane dropped: step {id}")
+    return f"Lane {id} is closed, and its step is open again." + (
+        f" Its work stays in {root}." if root else ""
+    )

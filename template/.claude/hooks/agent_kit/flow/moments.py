@@ -1,0 +1,112 @@
+# fmt: off
+# flake8: noqa  # isort: skip_file  # pylint: skip-file
+"""What a running workflow does at the hooks other than a typed command."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from agent_kit import store
+from agent_kit.flow import progress, session
+from agent_kit.flow import run as runs
+from agent_kit.flow.position import Position
+from agent_kit.hosts import Decision, Event
+from agent_kit.project import Project
+
+CHECKIN_SECONDS = 30 * 60
+
+
+def recall(project: Project, decision: Decision) -> None:
+    if at := session.current(project):
+        question = [f"The person was asked: {at.run.question}"] if at.run.question else []
+        decision.to_agent.append("\n".join([progress.line(at), *question, progress.prompt(at)]))
+
+
+def tick(event: Event, project: Project, decision: Decision) -> None:
+    """Between tool calls: keep the board true, the freeze on time, and the check-ins coming."""
+    run = runs.load(project)
+    if not run or run.paused or event.agent:
+        return
+    checks = _latest_checks(project, run)
+    commands = [call.command for call in event.calls if call.command and not call.failed]
+    due = run.demo and runs.now() - run.checked_in >= CHECKIN_SECONDS
+    with runs.lock(project):
+        at = session.require(project)
+        before = session.fields(at.run)
+        at.run.checks.update(checks)
+        if commands and {"facts-proven", "checks-ran"} & set(at.phase.gates):
+            _note_commands(at, commands)
+        if run.demo and run.good and runs.now() >= at.build_window()[1]:
+            from agent_kit.flow import engine
+
+            if engine.keep_time(at):
+                decision.to_agent.append(
+                    f"Time is up for building. Stop what you are doing.\n{progress.prompt(at)}"
+                )
+        if due:
+            from agent_kit.flow import person
+
+            decision.to_agent.append(person.checkin(at, decision))
+        if session.fields(at.run) != before:
+            session.save(at)
+
+
+def _latest_checks(project: Project, run: runs.Run) -> dict[str, list[str]]:
+    """What the runs after edits have shown. They turn the board green, but pass no gate."""
+    saved = store.load(project, "tests") if project.root == run.root and run.checks else {}
+    rows = {name: row for name, row in saved.get("known", {}).items() if name in run.checks}
+    # A gate may have run since, and then knows better.
+    if not rows or os.path.getmtime(store.place(project, "tests.json")) < os.path.getmtime(
+        store.place(project.shared(), "flow.json")
+    ):
+        return {}
+    return {
+        name: ["passed" if row[0] == "passed" else "failed", row[1]] for name, row in rows.items()
+    }
+
+
+def _note_commands(at: Position, commands: list[str]) -> None:
+    from agent_kit.flow import papers
+    from agent_kit.flow.evidence import Evidence
+
+    tree = Evidence(at).tree
+    at.run.ran.update({papers.fingerprint(command): tree for command in commands})
+
+
+def stop(event: Event, project: Project, decision: Decision) -> bool:
+    """Show the person what waits for them. Returns whether the agent must be left to wait too."""
+    with runs.lock(project):
+        at = session.require(project)
+        run = at.run
+        if run.pending:
+            _show_card(at, decision)
+            session.save(at)
+    if run.question:
+        decision.to_person.append(run.question)
+    asks = event.text.rstrip(' \n*_"').endswith("?")
+    if run.pending or run.question or run.paused or run.lanes or event.busy or asks:
+        return True
+    closed = all(re.search(rf"(?im)^\W*{word}\W{{0,2}}:", event.text) for word in ("say", "next"))
+    if run.demo and not closed and not event.repeated:
+        decision.stop("deny", f"{progress.CLOSING} Add just those two now.")
+    return False
+
+
+def _show_card(at: Position, decision: Decision) -> None:
+    from agent_kit.flow import engine
+    from agent_kit.flow.evidence import Evidence
+
+    pending = at.run.pending
+    if changed := engine.stale(at, Evidence(at)):
+        at.run.pending = {}
+        decision.to_person.append(
+            f"{', '.join(changed[:3])} changed after the check. Type /step to have it checked "
+            "again."
+        )
+        return
+    pending["shown"] = True
+    title = f"{at.phase.title}. You decide: {pending['decision']}."
+    decision.to_person.append(
+        "\n".join([title, *pending["card"], "/step approves this. /step and some text amends it."])
+    )

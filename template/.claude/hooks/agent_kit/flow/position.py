@@ -1,0 +1,126 @@
+# fmt: off
+# flake8: noqa  # isort: skip_file  # pylint: skip-file
+"""Where a run stands: its phase, its steps, and its pace. This only reads."""
+
+from __future__ import annotations
+
+from agent_kit.flow import clock
+from agent_kit.flow.run import Run
+from agent_kit.flow.workflow import Phase, Workflow
+from agent_kit.plan import Plan, Step
+from agent_kit.project import Project
+
+PROPOSE_CUT, MUSTS_ONLY = 0.05, 0.15  # how late, as a share of the day
+
+
+class Position:
+    def __init__(self, project: Project, run: Run) -> None:
+        self.project = project if project.root == run.root else Project(run.root, project.home)
+        self.run = run
+        self.reload()
+
+    def reload(self) -> None:
+        run = self.run
+        self.workflow = Workflow(self.project, run.workflow)
+        self.main = Workflow(self.project, run.outer[0]) if run.outer else self.workflow
+        self.plan = Plan(self.project)
+        self.steps = [s for s in self.plan.steps if not (s.ticked and s.title in run.earlier)]
+
+    @property
+    def phase(self) -> Phase:
+        return self.workflow.phase(self.run.phase)
+
+    @property
+    def main_phase(self) -> Phase:
+        return self.main.phase(self.run.outer[1] if self.run.outer else self.run.phase)
+
+    def phases(self, workflow: Workflow) -> list[Phase]:
+        """Those that this run's modes call for."""
+        holds = {*self.run.modes, "locked" if self.run.locked else ""}
+        return [
+            p
+            for p in workflow.phases
+            if not p.when or holds & set(p.when) or p.id == self.run.phase
+        ]
+
+    def schedule(self) -> dict[str, tuple[float, float]]:
+        return clock.schedule(self.run, self.phases(self.main))
+
+    def build_window(self) -> tuple[float, float]:
+        """The hours for building: the phases that end in a commit of working code."""
+        times = self.schedule()
+        spans = [
+            times[p.id]
+            for p in self.phases(self.main)
+            if "committed" in p.gates and "starts-on-time" not in p.rules
+        ]
+        return (spans[0][0], spans[-1][1]) if spans else (self.run.started, self.run.demo)
+
+    def is_past_building(self) -> bool:
+        starts = self.schedule()[self.main_phase.id][0]
+        return bool(self.run.building) and starts >= self.build_window()[1] - 1
+
+    def open_steps(self) -> list[Step]:
+        """Not proven and not cut. A tick alone proves nothing."""
+        return [step for step in self.steps if step.id not in self.run.done and not step.cut]
+
+    def is_ready(self, step: Step) -> bool:
+        return not {each.id for each in self.open_steps()}.intersection(step.after)
+
+    def step(self) -> Step | None:
+        """The one to work on now, outside any lane."""
+        run, waiting = self.run, self.open_steps()
+        if run.merged or run.only:
+            return next((step for step in waiting if step.id == (run.merged or run.only)), None)
+        free = [step for step in waiting if step.id not in run.lanes and self.is_ready(step)]
+        if self.lateness() >= MUSTS_ONLY:
+            free = [step for step in free if step.priority == "must"]
+        return free[0] if free else None
+
+    def status_of(self, step: Step) -> str:
+        if step.id in self.run.done:
+            return "done"
+        if step.cut:
+            return "cut"
+        return "unverified" if step.ticked else "in a lane" if step.id in self.run.lanes else "open"
+
+    def cut_order(self) -> list[Step]:
+        """Coulds before shoulds, each from the bottom of the plan."""
+        steps = self.open_steps()[::-1]
+        return [
+            step for priority in ("could", "should") for step in steps if step.priority == priority
+        ]
+
+    def pace(self) -> float:
+        """Minutes taken for each minute estimated."""
+        estimated = 60 * sum(self.run.done.values())
+        taken = self.run.last_done - self.run.building
+        return min(3, max(0.5, taken / estimated)) if estimated and self.run.building else 1
+
+    def due(self, step: Step) -> float:
+        """When the step in hand should be done, at this pace."""
+        began = self.run.last_done or self.run.building
+        return max(clock.moment(self.run), began + 60 * step.minutes * self.pace())
+
+    def behind(self) -> float:
+        """Seconds late: for the freeze while there is a plan to build, otherwise for this phase."""
+        run = self.run
+        if not run.demo:
+            return 0
+        at, freeze = clock.moment(run), self.build_window()[1]
+        if not run.building or self.is_past_building():
+            return at - self.schedule()[self.main_phase.id][1]
+        steps = self.open_steps()
+        finish = self.due(steps[0]) if steps else at
+        return finish + 60 * sum(step.minutes for step in steps[1:]) * self.pace() - freeze
+
+    def lateness(self) -> float:
+        return self.behind() / (self.run.demo - self.run.started) if self.run.demo else 0
+
+    def checks(self, step: Step) -> dict[str, str]:
+        """A step's tests, with their last known status."""
+        return {
+            name: status
+            for name, (status, file) in self.run.checks.items()
+            if step.has_test(name, file)
+        }

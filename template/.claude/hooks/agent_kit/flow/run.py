@@ -1,0 +1,114 @@
+# fmt: off
+# flake8: noqa  # isort: skip_file  # pylint: skip-file
+"""One walk through a workflow: its state, which every worktree shares, and its append-only log."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+
+from agent_kit import KitError, store
+from agent_kit.project import Project
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+FORMAT = 1
+RUNNING, BACKUP, LAST_DAY = "flow", "flow-backup", "flow-last-day"
+
+
+def now() -> float:
+    """The time; or, for rehearsals, the number in the file that AGENT_STARTER_CLOCK names."""
+    file = os.environ.get("AGENT_STARTER_CLOCK")
+    return float(store.read_text(file)) if file else time.time()
+
+
+class Run:
+    def __init__(self, saved: dict[str, Any]) -> None:
+        self.format = FORMAT
+        self.id = self.workflow = self.phase = self.root = ""
+        self.outer: list[str] = []  # the workflow and phase that /change interrupted
+        self.ended = ""  # "finished" or "abandoned"
+        self.request = ""  # as the person typed it
+        self.modes: list[str] = []
+        self.allow = False  # tests and commits need no permission
+
+        self.started = self.demo = self.paused = self.checked_in = self.building = 0.0
+        self.last_done = 0.0  # when the latest step was proven
+        self.passed_at_checkin = 0
+
+        # git trees: at the start, when the current step began, and as last reviewed
+        self.first = self.base = self.reviewed = ""
+        self.good = ""  # the last commit that passed a gate
+
+        self.earlier: list[str] = []  # titles of the steps that were ticked before the start
+        self.only = ""  # the one step that /next took
+        self.done: dict[str, int] = {}  # proven steps, with their estimates
+        self.touched: list[str] = []  # the steps that a change would reopen
+        self.acceptance: list[str] = []  # test files
+        self.locked = False  # whether they have been agreed and locked
+        self.red: dict[str, str] = {}  # tests that were seen to fail, and their files
+        self.checks: dict[str, list[str]] = {}  # each planned test's status and file
+
+        self.approved: dict[str, str] = {}  # each artifact's text, as the person agreed to it
+        self.carried: list[str] = []  # artifacts of a stop that was folded into the next
+        self.pending: dict[str, Any] = {}  # the stop that waits for the person
+        self.question = ""  # something else that waits for them
+        self.failed: list[Any] = []  # the gate that last failed, its words, and how often in a row
+        self.overrides: list[dict[str, str]] = []
+
+        self.reviewing: dict[str, str] = {}  # for each reviewer at work, the tree it was given
+        self.review: dict[str, Any] = {}
+        self.lanes: dict[str, dict[str, Any]] = {}
+        self.merged = ""  # the step whose lane is merged and not yet proven
+        self.ran: dict[str, str] = {}  # commands that succeeded, by fingerprint, and on which tree
+        self.examples: dict[str, str] = {}  # the held-back ones: where they are, and the result
+        self.left: dict[str, str] = {}  # the documents as the day left them, by fingerprint
+        vars(self).update(saved)
+        if self.format != FORMAT:
+            raise KitError("This workflow was started by a newer kit. Run agent-starter update.")
+
+
+def load(project: Project, name: str = RUNNING) -> Run | None:
+    shared = project.shared()
+    saved = store.load(shared, name)
+    if not saved and name == RUNNING and project.has_workflow():
+        saved = store.load(shared, BACKUP)
+    return Run(saved) if saved else None
+
+
+def save(project: Project, run: Run) -> None:
+    """The caller holds `lock`."""
+    shared = project.shared()
+    if not run.ended:
+        store.save(shared, BACKUP, vars(run))
+        store.save(shared, RUNNING, vars(run))
+        return
+    if run.demo:
+        store.save(shared, LAST_DAY, vars(run))
+    if project.has_workflow():
+        os.remove(store.place(shared, f"{RUNNING}.json"))
+
+
+def lock(project: Project) -> store.Locked:
+    return store.Locked(project.shared(), "workflow")
+
+
+def log(project: Project, run: Run, text: str) -> None:
+    with open(store.place(project.shared(), f"log-{run.id}.jsonl"), "a", encoding="ascii") as file:
+        file.write(
+            "\n" + json.dumps([now(), text])
+        )  # the break comes first, in case of a torn line
+
+
+def timeline(project: Project, run: Run) -> list[tuple[float, str]]:
+    rows = []
+    for line in store.read_text(f"{project.shared().state}/log-{run.id}.jsonl").splitlines():
+        try:
+            at, text = json.loads(line)
+        except ValueError:
+            continue
+        rows.append((at, text))
+    return rows

@@ -1,0 +1,38 @@
+# fmt: off
+# flake8: noqa  # isort: skip_file  # pylint: skip-file
+"""The subagents that a workflow knows: the reviewer and the builders."""
+
+from __future__ import annotations
+
+from agent_kit.flow import reviews, session
+from agent_kit.flow import run as runs
+from agent_kit.guard.paths import Guarded
+from agent_kit.hosts import Event
+from agent_kit.project import Project
+
+
+def brief(event: Event, project: Project, scope: dict[str, list[str]]) -> str:
+    if not project.has_workflow():
+        return (
+            reviews.uncommitted(project, Guarded(project.root, scope))
+            if event.name == "reviewer"
+            else ""
+        )
+    with runs.lock(project):
+        at = session.require(project)
+        if event.name == "reviewer":
+            said = reviews.begin(at, event.agent)
+        else:
+            from agent_kit.flow import lanes
+
+            said = lanes.bind(at, event.agent, project)
+        session.save(at)
+    return said
+
+
+def record_verdict(event: Event, project: Project) -> None:
+    if project.has_workflow():
+        with runs.lock(project):
+            at = session.require(project)
+            reviews.end(at, event.agent, event.text)
+            session.save(at)

@@ -1,0 +1,101 @@
+# fmt: off
+# flake8: noqa  # isort: skip_file  # pylint: skip-file
+"""Snapshots of the working tree as git trees. Evidence is tied to the tree it was gathered on."""
+
+from __future__ import annotations
+
+import os
+
+from agent_kit import KitError, edits, git, store
+from agent_kit.guard.paths import CACHES, Guarded
+from agent_kit.project import Project
+
+_LEFT_OUT = (".claude", *(f"**/{name}/**" for name in (*CACHES, "node_modules", ".venv")))
+
+
+def snapshot(project: Project, guarded: Guarded) -> str:
+    """What would be committed now, new files included. The user's own index is not touched."""
+    if not project.git_dir:
+        raise KitError("This is not a git repository yet. Run: git init")
+    index = store.place(project, f"index-{os.getpid()}")
+    own = os.path.join(project.git_dir, "index")
+    if data := store.read_bytes(own):
+        store.write_bytes(index, data)
+        # git rereads files that are as new as the index, so the copy must not look newer.
+        os.utime(index, ns=(os.stat(own).st_mtime_ns,) * 2)
+    try:
+        skipped = [f":(exclude,glob){pattern}" for pattern in _LEFT_OUT]
+        names = (
+            git.paths(project.root, "ls-files", "-mo", "--exclude-standard", "--", ".", *skipped)
+            or []
+        )
+        # Inputs can be huge, and are the watch's concern.
+        names = [
+            name for name in names if not name.endswith("/") and guarded.kind(name) != "protected"
+        ]
+        if names:
+            git.run(
+                project.root,
+                "update-index",
+                "--add",
+                "--remove",
+                "-z",
+                "--stdin",
+                feed="\0".join(names),
+                index=index,
+            )
+        return git.run(project.root, "write-tree", index=index).strip()
+    finally:
+        if os.path.exists(index):
+            os.remove(index)
+
+
+def head(project: Project) -> str:
+    return (git.ask(project.root, "rev-parse", "--verify", "--quiet", "HEAD") or "").strip()
+
+
+def changed(project: Project, one: str, other: str) -> list[str]:
+    """The files that differ between two trees or commits; a rename is both its names."""
+    if one == other:
+        return []
+    one = one or git.run(project.root, "mktree").strip()
+    listing = git.run(
+        project.root, "diff", "--name-only", "-z", "--relative", "--no-renames", one, other
+    )
+    return [name for name in listing.split("\0") if name and not name.startswith(".claude/")]
+
+
+def changed_code(project: Project, one: str, other: str) -> list[str]:
+    return list(filter(edits.is_code, changed(project, one, other)))
+
+
+def check_out(project: Project, tree: str, folder: str, guarded: Guarded) -> str:
+    """Make `folder` a clean checkout of a tree or commit, and return the project's root in it."""
+    git.run(
+        folder,
+        "clone",
+        "--quiet",
+        "--shared",
+        "--no-checkout",
+        "--template=",
+        project.common_dir,
+        ".",
+    )
+    is_commit = git.run(folder, "cat-file", "-t", tree).strip() == "commit"
+    git.run(
+        folder,
+        *(("checkout", "--quiet", "--detach") if is_commit else ("read-tree", "-u", "--reset")),
+        tree,
+    )
+    root = os.path.normpath(os.path.join(os.path.realpath(folder), project.prefix))
+    # Inputs that were handed over and never committed are still the real inputs.
+    for name, _ in guarded.files():
+        copy = os.path.join(root, name)
+        if guarded.kind(name) == "protected" and not os.path.lexists(copy):
+            os.makedirs(os.path.dirname(copy), exist_ok=True)
+            os.symlink(project.path(name), copy)
+    return root
+
+
+def holds(project: Project, tree: str, name: str) -> bool:
+    return git.ask(project.root, "cat-file", "-e", f"{tree}:./{name}") is not None
