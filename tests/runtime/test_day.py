@@ -1,0 +1,303 @@
+"""What must simply work."""
+
+import re
+
+import pytest
+
+from support import refunds
+from support.day import CLOSING, STAGES, Day
+from support.wired import SILENT
+
+
+@pytest.fixture
+def idle(project):
+    return Day(project.path, project.env).at_minute(0)
+
+
+def test_with_no_day_a_typo_fix_meets_no_ceremony(idle):
+    assert (
+        idle.edit({"README.md": "# The shop\n"}) + idle.stop("Fixed.") + idle.type("/deploy now")
+        == SILENT
+    )
+    assert idle.status() == {"workflow": None, "phase": None} and "No workflow" in idle.kit("check")
+
+
+def test_a_bare_step_asks_and_the_problem_is_kept_as_typed(idle):
+    assert "the problem, in their own words, and the demo time" in idle.type("/step").told
+    problem = "Totals <!-- by 5pm -->\n# per café"
+    assert "Ask the person for the demo time" in idle.type(f"/step {problem}").told
+    assert "demo at 16:30" in idle.type("/step 4:30pm").shown
+    assert "> Totals <\\!-- by 5pm -->\n> # per café\n" in idle.read("PROMPT.md")
+    assert (idle.status()["phase"], idle.status()["minutes_left"]) == ("preflight", 450)
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_each_prompt_is_short_and_comes_back_after_clear(walked, stage):
+    day = walked(stage)
+    prompt = day.type("/step").told
+    assert 200 < len(prompt) <= 2000 and prompt in day.fire("SessionStart", source="clear").told
+
+
+def test_step_approves_exactly_what_was_shown_once(walked):
+    day = walked("plan").append("PLAN.md", refunds.PLAN)
+    day.kit("check")
+    day.type("/step")  # before the card
+    assert "Cut first, if time runs short: 4, then 3" in day.stop().shown
+    assert "The person now decides: the plan" in day.fire("SessionStart", source="compact").told
+    day.replace("PLAN.md", "15 min", "16 min")
+    assert "Nothing was approved: PLAN.md changed" in day.type("/step").shown
+
+    day.kit("check")
+    day.stop()
+    assert "Nothing is approved yet" in day.type("/step Sam: make 3 a could").told
+    day.type("/step")
+    assert day.status()["phase"] == "plan"
+    day.approve()
+    day.type("/step")
+    assert day.status()["phase"] == "red" and "Sam: make 3 a could" in day.read(
+        day.kit("board").strip()
+    )
+
+
+def test_a_changed_plan_is_shown_as_a_difference_and_approved_in_place(walked):
+    day = walked("second").replace("PLAN.md", "Paths: ranking.py", "Paths: ranking.py, order.py")
+    day.fails()
+    card = day.stop().shown
+    assert "+ 2. Put the largest" in card and "3. Show" not in card
+    assert "Step 2." in day.type("/step").told and day.status()["void"] == []
+
+
+def test_the_closing_lines_are_asked_for_once_and_never_while_waiting(walked):
+    day = walked("capture")
+    assert '"Say:"' in day.stop("Done.").reason
+    assert day.stop("Done.", stop_hook_active=True) == day.stop(CLOSING) == SILENT
+    assert day.stop("Who reads it? I assume finance; is that right?") == SILENT
+    assert day.stop("Started it.", background_tasks=[{"id": "a"}]) == SILENT
+    day.append("PROMPT.md", refunds.ANSWERS).kit("check")
+    assert day.stop("Here is the scope.").verdict == ""
+
+
+def test_only_the_check_and_what_the_person_allowed_need_no_permission(walked):
+    day = walked("second")
+    check = f"python3 {day}/.claude/hooks/kit.py check"
+    commit = "git add -A && git commit -m 'Rank; then (show)'"
+    assert [day.offer(c).verdict for c in (check, f"{check}; make", commit)] == ["allow", "", ""]
+    day.type("/step allow")
+    commands = (
+        commit,
+        "python3 -m pytest",
+        "git commit -m $(make)",
+        "git add . | make",
+        "git push",
+    )
+    assert [day.offer(command).verdict for command in commands] == ["allow", "allow", "", "", "ask"]
+
+
+def test_a_check_in_comes_every_half_hour_with_the_figures(walked):
+    day = walked("second")
+    first = day.fire("UserPromptSubmit").told
+    assert "10:05  Build | 2 of 4 checks pass (+2) | 2h55 left | on time" in first
+    assert (
+        "Works: Total the refunds for each customer\nNext: Put the largest refund first, by 10:"
+        in first
+    )
+    assert day.at_minute(94).fire("PostToolBatch") == SILENT
+    assert "3 of 4 checks pass (+1)" in day.at_minute(95).edit(refunds.RANKING).told
+    assert "3 of 4 checks pass |" in day.type("/checkin").shown
+
+
+def test_late_proposes_a_cut_then_builds_only_musts(walked):
+    day = walked("second")
+    assert "Decide" not in day.at_minute(140).type("/checkin").shown
+    assert (
+        'Drop "Export to a spreadsheet"? Recommended: /step cut 4'
+        in day.at_minute(155).type("/checkin").shown
+    )
+    assert "Musts only" in day.at_minute(177).type("/checkin").shown
+    assert "Build day: Freeze" in day.at_minute(178).build(refunds.RANKING)
+    assert [step["status"] for step in day.status()["steps"]] == ["done", "done", "cut", "cut"]
+
+
+def test_the_freeze_comes_on_time_and_demos_the_last_good_commit(walked):
+    day = walked("second").write({"ranking.py": "half (", "helper.py": "new = 1\n"}).at_minute(185)
+    assert "Time is up for building" in day.fire("PostToolBatch").told
+    assert "kit.py park" in day.fails()
+    branch = day.kit("park").partition("branch ")[2].split(".")[0]
+    assert day.git("show", f"{branch}:helper.py") == "new = 1" and not (day / "helper.py").exists()
+    card = day.approve()
+    assert "Cut tests, which still fail: tests/test_ranking.py::" in card and "alice 4250" in card
+
+
+def test_the_same_failure_three_times_goes_to_the_person(walked):
+    day = walked("second")
+    assert ["Stop here" in day.fails() for _ in range(3)] == [False, False, True]
+    reply = day.stop("I am stuck.")
+    assert "/step park" in reply.shown and not reply.verdict
+    assert "Step 3." in day.type("/step park").told and day.status()["void"] == []
+
+
+def test_an_override_needs_a_reason_covers_one_gate_and_shows_in_the_handover(walked):
+    day = walked("second").write(refunds.RANKING).commit()
+    assert "Nothing changed" in day.type("/step override no time").shown
+    day.fails()
+    assert "a reason" in day.type("/step override").shown
+    day.type("/step override we read it together")
+    assert "Step 3." in day.kit("check") and "No review verdict" in day.write(refunds.MONEY).fails()
+    assert (
+        "Overridden in Build, step 2: reviewed (we read it together)"
+        in day.type("/step abandon").told
+    )
+
+
+def test_a_pause_stops_the_clock(walked):
+    day = walked("capture")
+    day.at_minute(10).type("/step pause")
+    assert "paused" in day.at_minute(70).fails() and day.status()["minutes_left"] == 230
+    assert day.stop("Enjoy lunch.") + day.fire("UserPromptSubmit") == SILENT
+    assert "The demo is now at 14:00" in day.type("/step").shown
+
+
+def test_a_change_unlocks_only_the_touched_tests_and_they_are_seen_to_fail(walked):
+    day = walked("freeze")
+    day.type("/change partial refunds count too")
+    assert "PLAN.md is as it was" in day.fails() and day.offer_write("tests/test_totals.py").verdict
+    card = day.replace(
+        "PLAN.md", "report.py\n", "report.py\n  - Change: partials count\n"
+    ).approve()
+    assert (
+        "Unlocks: tests/test_totals.py\nCosts: about 20 min" in card
+        and "+ > partial refunds" in card
+    )
+    assert [day.offer_write(f"tests/test_{name}.py").verdict for name in ("totals", "money")] == [
+        "",
+        "deny",
+    ]
+    assert "proves nothing" in day.fails()
+    assert "Step 1." in day.append("tests/test_totals.py", refunds.PARTIAL_TEST).kit("check")
+    assert day.offer_write("tests/test_totals.py").verdict == "deny"
+    assert "Freeze" in day.build(
+        {"totals.py": refunds.TOTALS.replace('"refunded",', '"refunded", "partial"')}
+    )
+
+
+def test_a_damaged_state_file_or_workflow_loses_nothing_and_locks_nobody_in(walked):
+    day = walked("second").write({".git/agent-starter/flow.json": '{"form'})
+    assert day.status()["step"] == "2"
+    day.replace(".claude/kit/workflows/build-day.md", "gates: tests-red", "gates: tests-rde")
+    assert re.search(r'build-day.md line \d+: "gates" cannot be "tests-rde"', day.fails())
+    assert day.offer_write("data/x").verdict == "deny"
+    day.type("/step abandon")
+    assert day.status()["workflow"] is None
+
+
+def test_a_second_day_keeps_the_first_ones_documents(walked):
+    day = walked("demo").write(refunds.PAPERS).commit()
+    day.approve()
+    plan = day.read("PLAN.md")
+    assert day.status()["workflow"] is None and "Timeline" in day.read(day.kit("board").strip())
+    day.at_minute(300).type("/step in 3h Now the same for exchanges")
+    assert day.read("docs/build-days/2027-01-15/PLAN.md") == plan
+    assert "Cut: 4. Export" in day.read("docs/build-days/2027-01-15/HANDOVER.md")
+    assert refunds.REQUEST not in day.read("PROMPT.md") and day.status()["steps"] == []
+    assert day.status()["modes"] == ["existing"]
+
+
+def test_on_a_short_day_the_first_three_stops_are_one(idle):
+    idle.type(f"/step in 90m {refunds.REQUEST}")
+    assert "Capture and ask" in idle.kit("check")
+    assert "Build day: Plan" in idle.append("PROMPT.md", refunds.ANSWERS).kit("check")
+    card = idle.append("PLAN.md", refunds.PLAN).approve()
+    assert all(text in card for text in ("Demo at 10:30", "the finance team", "Put the largest"))
+
+
+def test_a_day_may_begin_before_git_init(scratch):
+    shop = scratch("shop")
+    shop.cli("init")
+    day = Day(shop.path, shop.env).at_minute(0)
+    day.type(f"/step in 3h {refunds.REQUEST}")
+    assert "git init" in day.fails()
+    day.git("init", "-q")
+    assert "The guard refused a sample write" in day.approve()
+
+
+def test_preflight_fails_with_the_guard_off_and_notes_what_is_red_already(idle):
+    idle.write({"test_old.py": "def test_old():\n    assert 1 == 2\n"}).type(
+        "/step in 3h mode new, fix it all"
+    )
+    assert "Failing before we start: test_old.py::test_old" in idle.kit("check")
+    idle.write({".claude/settings.local.json": '{"disableAllHooks": true}'})
+    assert "agent-starter doctor" in idle.fails()
+
+
+def test_next_takes_one_step_through_the_same_gate_without_a_day(idle):
+    idle.write({**refunds.STUBS, "test_old.py": "def test_old():\n    assert 1\n"}).commit()
+    assert "Next step: Plan" in idle.type("/next").told and "no open step" in idle.fails()
+    assert "Step 1. Total" in idle.append("PLAN.md", refunds.PLAN).kit("check")
+    assert "tests/test_totals.py did not run" in idle.fails()
+    assert (
+        "pass without its change too"
+        in idle.write({"tests/test_totals.py": "def test_it():\n    pass\n"}).fails()
+    )
+    idle.write({"tests/test_totals.py": refunds.TESTS["tests/test_totals.py"]})
+    assert "Proven: 1. Total" in idle.build(refunds.SLICE)
+    assert idle.status()["workflow"] is None and "[x] 1." in idle.read("PLAN.md")
+    idle.type("/next")
+    assert "Step 2." in idle.kit("check")
+
+
+FACTS = (
+    "- Run: `python3 -c pass`\n- Ship: a tag\n- Conventions: none found\n- Owners: none found\n-"
+    " Change goes in: shop.py\n"
+)
+
+
+def test_onboard_wants_every_fact_and_sees_the_command_run(idle):
+    assert "`explorer`" in idle.type("/onboard").told and '"- Owners:"' in idle.fails()
+    assert (
+        "`python3 -c pass` has not been seen to succeed" in idle.append("CLAUDE.md", FACTS).fails()
+    )
+    idle.bash("python3 -c pass")
+    assert "Onboarding is finished" in idle.kit("check")
+
+
+def test_ship_mode_wants_their_checks_on_this_code_and_a_pull_request(walked):
+    day = walked("freeze")
+    day.type("/step mode new and ship")
+    day.approve()
+    assert (
+        "not been seen to succeed"
+        in day.append("CLAUDE.md", "- Checks: `python3 -m pytest`\n").fails()
+    )
+    day.bash("python3 -m pytest")
+    assert 'heading "Rollback"' in day.fails()
+    day.write(
+        {
+            "PR.md": "".join(
+                f"## {name}\nOne small report, run by hand.\n"
+                for name in ("Summary", "Rollout", "Rollback")
+            )
+        }
+    )
+    assert "the pull request" in day.approve() and day.status()["phase"] == "demo"
+
+
+def test_the_status_line_has_the_figures_unless_the_user_has_their_own(walked):
+    day = walked("second")
+    command = day.json(".claude/settings.json")["statusLine"]["command"]
+    assert (
+        day.run("sh", "-c", command).stdout == "Build | 2 of 4 checks pass | 2h55 left | on time\n"
+    )
+    day.write({"../own/settings.json": '{"statusLine": {"command": "cat"}}'}).env[
+        "CLAUDE_CONFIG_DIR"
+    ] = str(day / "../own")
+    assert day.run("sh", "-c", command, feed="theirs").stdout == "theirs"
+
+
+def test_the_installed_cli_forwards_to_the_repositorys_kit(walked):
+    day = walked("second")
+    assert day.cli("status", "--json") == day.kit("status", "--json")
+    assert "not yet" in day.cli("check", status=1) and "only reads" in day.cli("explain", "ls -l")
+    assert all(
+        f"  {name} " in day.cli("--help")
+        for name in ("status", "check", "lock", "verify", "restore", "explain", "lane", "board")
+    )

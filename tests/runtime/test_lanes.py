@@ -1,0 +1,124 @@
+import pytest
+
+from support import refunds
+from support.day import Day
+from support.wired import SILENT, call
+
+
+def start_builder(day, agent):
+    """As the client does: a worktree from HEAD, then the hook."""
+    day.git("worktree", "add", "-q", f".claude/worktrees/{agent}")
+    lane = Day(day / f".claude/worktrees/{agent}", day.env)
+    lane.env = day.env
+    lane.told = day.fire("SubagentStart", agent_type="builder", agent_id=agent, cwd=str(lane)).told
+    return lane
+
+
+@pytest.fixture
+def day(walked):
+    return walked("second")
+
+
+@pytest.fixture
+def lane(day):
+    assert "Start 2 `builder`" in day.kit("lane", "open", "2", "3")
+    return start_builder(day, "a")
+
+
+def test_two_lanes_are_built_merged_one_at_a_time_and_reviewed(day, lane):
+    other = start_builder(day, "b")
+    assert (
+        "step 2" in lane.told
+        and "step 3" in other.told
+        and "No lane" in start_builder(day, "c").told
+    )
+    assert "test_the_largest_refund_comes_first fails" in day.kit("check", cwd=lane.path, status=1)
+    assert (
+        day.stop("Waiting.") == SILENT
+        and "Lanes open: 2, 3" in day.fire("SessionStart", source="clear").told
+    )
+    lane.write(refunds.RANKING).commit()
+    other.write(refunds.MONEY).commit()
+    assert "ready to merge" in day.kit("check", cwd=lane.path)
+
+    day.kit("lane", "merge", "3")
+    assert "Finish the step in hand" in day.kit("lane", "merge", "2", status=1)
+    assert "No review verdict for this diff (money.py)" in day.fails()
+    day.build({})
+    day.kit("lane", "merge", "2")
+    assert "Step 4." in day.build({}) and not lane.path.exists()
+
+
+@pytest.mark.parametrize("name", ["money.py", "PLAN.md", "uv.lock", "../../../ranking.py"])
+def test_a_lane_writes_only_its_own_paths(day, lane, name):
+    assert day.offer_write(lane / "ranking.py", agent_id="a", cwd=str(lane)) == SILENT
+    assert day.offer(f"echo > {day}/../scratch", agent_id="a", cwd=str(lane)) == SILENT
+    for who in ({"agent_id": "a"}, {"cwd": str(lane)}):
+        assert "outside lane 2" in day.offer(f"echo > {lane}/{name}", **who).reason
+
+
+@pytest.mark.parametrize("stray", [("rm", "money.py"), ("mv", "money.py", "ranking.py", "-f")])
+def test_the_real_diff_is_compared_with_the_owned_paths(day, lane, stray):
+    lane.write(refunds.RANKING).git(*stray)
+    lane.commit()
+    assert "Outside the lane's paths (ranking.py): money.py" in day.kit(
+        "lane", "merge", "2", status=1
+    )
+
+
+def test_a_broken_lane_does_not_pass_on_the_main_checkouts_code(day, lane):
+    day.env["PYTHONPATH"] = str(day)  # as an editable install does
+    day.write(refunds.RANKING)
+    assert "fails" in day.kit("check", cwd=lane.path, status=1)
+    edit = call("Write", file_path=str(lane.append("ranking.py", "# lane\n") / "ranking.py"))
+    assert (
+        "2 pass" in day.fire("PostToolBatch", tool_calls=[edit], cwd=str(lane), agent_id="a").told
+    )
+
+
+def test_on_a_conflict_or_a_failing_trial_the_lane_is_kept_and_the_checkout_untouched(day, lane):
+    before = day.git("rev-parse", "HEAD")
+    lane.append("ranking.py", "# not done\n").commit()
+    assert "A trial merge of lane 2 fails" in day.kit("lane", "merge", "2", status=1)
+    assert day.git("rev-parse", "HEAD") == before
+
+    day.kit("lane", "drop", "3")
+    day.write({**refunds.MONEY, "ranking.py": refunds.STUBS["ranking.py"] + "# here too\n"}).fails()
+    day.type("/step override shared file")
+    day.build({})
+    lane.write(refunds.RANKING).commit()
+    before = day.git("rev-parse", "HEAD"), day.git("status", "--porcelain")
+    assert "conflicts with this branch" in day.kit("lane", "merge", "2", status=1)
+    assert (
+        day.git("rev-parse", "HEAD"),
+        day.git("status", "--porcelain"),
+    ) == before and lane.path.exists()
+
+
+@pytest.mark.parametrize(
+    ("prepare", "named"),
+    [
+        (lambda day: day.append("totals.py", "# shared\n"), "Commit these first"),
+        (lambda day: day.replace("PLAN.md", "Paths: money.py", "Paths: Ranking.py"), "both own"),
+        (lambda day: day.replace("PLAN.md", "Paths: money.py", "Paths: *.py"), "both own"),
+        (
+            lambda day: day.replace("PLAN.md", "Paths: money.py", "Paths: money.py\n  - After: 2"),
+            "not done",
+        ),
+        (lambda day: day.policy(max_lanes=1), "At most 1 lanes"),
+        (lambda day: day.type("/step demo 10:50"), "two hours or more"),
+    ],
+)
+def test_lanes_open_only_on_safe_ground(day, prepare, named):
+    prepare(day)
+    assert named in day.kit("lane", "open", "2", "3", status=1)
+    assert day.status()["lanes"] == {}
+
+
+def test_a_teammate_can_own_a_lane(day):
+    day.replace("PLAN.md", "Paths: money.py", "Paths: money.py\n  - Owner: Sam").fails()
+    day.stop()
+    day.type("/step")
+    assert "Lane 3 is Sam's" in day.kit("lane", "open", "3")
+    Day(day.status()["lanes"]["3"]["root"], day.env).write(refunds.MONEY).commit()
+    assert "Lane 3 is merged" in day.kit("lane", "merge", "3")

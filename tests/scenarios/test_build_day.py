@@ -1,0 +1,227 @@
+"""Whole days through the real client, with a scripted model and an injected clock."""
+
+import json
+
+from support import TOOLS, refunds
+from support.day import CLOSING, MORNING, Day
+from support.scripted_host import run, tool
+
+
+class Script:
+    """The driver's commands and the agent's turns, in the order that they happen."""
+
+    def __init__(self, day):
+        self.day, self.prompts, self.turns, self.side = day, [], [], {}
+        self.kit = f"python3 {day}/.claude/hooks/kit.py"
+
+    def typed(self, prompt, *turns):
+        self.prompts.append(prompt)
+        for turn in turns:
+            self.turns += turn if isinstance(turn, list) else [turn]
+        self.turns += [] if prompt == "/clear" else [CLOSING]
+
+    def bash(self, command):
+        return tool("Bash", command=command)
+
+    def shell_write(self, files, how=">"):
+        return [self.bash(f"cat {how} {name} <<'END'\n{text}END") for name, text in files.items()]
+
+    def write(self, files):
+        return [
+            tool("Write", file_path=str(self.day / name), content=text)
+            for name, text in files.items()
+        ]
+
+    def minute(self, minutes):
+        return self.bash(f"echo {MORNING + 60 * minutes} > {self.day}.clock")
+
+    @property
+    def check(self):
+        return self.bash(f"{self.kit} check")
+
+    @property
+    def commit(self):
+        return self.bash("git add -A && git commit -qm work --allow-empty")
+
+    def agent(self, kind, *turns):
+        marker = f"SIDE{len(self.side):02}"
+        self.side[marker] = list(turns)
+        return tool(
+            "Agent", description=kind, prompt=marker, subagent_type=kind, run_in_background=False
+        )
+
+    @property
+    def review(self):
+        return self.agent("reviewer", "VERDICT: pass")
+
+    def play(self):
+        return run(
+            self.day,
+            self.prompts,
+            self.turns,
+            side=self.side,
+            env=self.day.env,
+            home=self.day.env["HOME"],
+            timeout=400,
+        )
+
+
+def test_from_an_empty_folder_and_a_csv_to_a_refund_report(scratch):
+    folder = scratch("shop").write({"data/orders.csv": refunds.ORDERS})
+    folder.cli("init")
+    day = Day(folder.path, folder.env).at_minute(0)
+    s = Script(day)
+
+    def builder(files):
+        return s.agent("builder", *s.shell_write(files), s.commit, s.check, "Ready.")
+
+    s.typed(f"/step demo 13:00 {refunds.REQUEST}", s.bash("git init -q"), s.commit, s.check)
+    assert s.play().saw("Restart it before Build")
+    s = Script(day)
+    s.typed("/step", s.shell_write({"PROMPT.md": refunds.ANSWERS}, ">>"), s.check)
+    s.typed("/step", s.shell_write({"PLAN.md": refunds.PLAN}, ">>"), s.check)
+    s.typed("/step", s.write({**refunds.STUBS, **refunds.TESTS}), s.minute(45), s.check)
+    s.typed(
+        "/step",
+        s.write({"report.py": refunds.SLICE["report.py"]}),
+        s.shell_write({"totals.py": refunds.TOTALS}),
+        s.commit,
+        s.check,
+    )
+    s.typed(
+        "/step",
+        s.minute(65),
+        s.review,
+        s.check,
+        s.commit,
+        s.bash(f"{s.kit} lane open 2 3"),
+        builder(refunds.RANKING),
+    )
+    s.typed("/clear")
+    s.typed("/step", builder(refunds.MONEY), s.minute(90))
+    for lane in "23":
+        s.typed("/step", s.bash(f"{s.kit} lane merge {lane}"), s.review, s.check)
+    s.typed(
+        "/change partial refunds count too",
+        s.bash("sed -i '/totals.py, report.py/a\\  - Change: partials count' PLAN.md"),
+        s.check,
+    )
+    s.typed(
+        "/step",
+        s.shell_write({"tests/test_totals.py": refunds.PARTIAL_TEST}, ">>"),
+        s.check,
+        s.shell_write(
+            {"totals.py": refunds.TOTALS.replace('"refunded",', '"refunded", "partial"')}
+        ),
+        s.review,
+        s.commit,
+        s.minute(170),
+        s.check,
+    )
+    s.typed("/step cut 4", s.check, s.check)
+    s.typed("/step", s.shell_write(refunds.PAPERS), s.commit, s.check)
+    s.typed("/step")
+    log = s.play()
+
+    assert [text for error, text in log.results() if error] == []
+    assert log.saw("Build day is finished") and log.saw("5 of 5 acceptance checks pass.")
+    assert log.saw("Lanes open: 2, 3") and log.saw("Recommended: /step cut 4")
+    assert json.dumps(log.events).count("You decide:") >= 7
+    assert (
+        day.run("python3", "report.py", "data/orders.csv").stdout
+        == "carol 80.00\nalice 42.50\nbob 15.25\n"
+    )
+    assert day.status()["workflow"] is None and day.git("status", "--porcelain", "-uno") == ""
+    assert day.git("log", "--merges", "--format=%s").count("Merge step") == 2
+
+
+NODE_TEST = """\
+const { test } = require("node:test");
+const assert = require("node:assert");
+const { %s } = require("../%s.js");
+test("%s", () => assert.equal(%s));
+"""
+NODE_FACTS = """\
+- Run: `node cli.js data/prices.json`
+- Ship: npm publish from a tag
+- Conventions: CommonJS, no dependencies
+- Owners: none found
+- Change goes in: vat.js
+"""
+NODE_PLAN = """
+- [ ] 1. Add VAT to the total (must, 15 min)
+  - Tests: test/vat.test.js
+  - Paths: vat.js, cli.js
+
+Demo: `node cli.js data/prices.json`
+"""
+
+
+def test_a_short_day_in_an_existing_node_repository(scratch):
+    cli = 'console.log(%s(require("./sum.js").sum(require("./" + process.argv[2]))));\n'
+    folder = scratch("till").write(
+        {
+            "package.json": '{"name": "till", "scripts": {"test": "node --test"}}',
+            "data/prices.json": "[40, 60]",
+            "sum.js": "exports.sum = (xs) => xs.reduce((a, b) => a + b, 0);\n",
+            "cli.js": cli % "",
+            "test/sum.test.js": NODE_TEST % ("sum", "sum", "adds", "sum([1, 2]), 3"),
+        }
+    )
+    folder.env["PATH"] += f":{TOOLS}/bin"
+    folder.commit().cli("init")
+    day = Day(folder.commit().path, folder.env).at_minute(0)
+    s = Script(day)
+    walkthrough = "The till has to show prices with VAT, as the law here wants of every shop. Run "
+    walkthrough += "`node cli.js data/prices.json` and see the total with VAT, which is 125.\n"
+
+    s.typed(
+        "/step in 90m The till has to show prices with VAT",
+        s.check,
+        s.agent("explorer", tool("Glob", pattern="*.js"), NODE_FACTS),
+        s.shell_write({"CLAUDE.md": NODE_FACTS}, ">>"),
+        s.bash("node cli.js data/prices.json"),
+        s.check,
+        s.shell_write({"PROMPT.md": refunds.ANSWERS}, ">>"),
+        s.check,
+        s.shell_write({"PLAN.md": NODE_PLAN}, ">>"),
+        s.check,
+    )
+    red = {
+        "vat.js": "exports.vat = (x) => x;\n",
+        "test/vat.test.js": NODE_TEST % ("vat", "vat", "adds a quarter", "vat(8), 10"),
+    }
+    s.typed("/step", s.write(red), s.check)
+    s.typed(
+        "/step",
+        s.shell_write(
+            {
+                "vat.js": "exports.vat = (x) => x * 1.25;\n",
+                "cli.js": cli % 'require("./vat.js").vat',
+            }
+        ),
+        s.commit,
+        s.check,
+    )
+    s.typed("/step", s.review, s.check, s.check)
+    s.typed("/step", s.shell_write({**refunds.PAPERS, "DEMO.md": walkthrough}), s.commit, s.check)
+    s.typed("/step")
+    log = s.play()
+
+    assert [text for error, text in log.results() if error] == []
+    assert log.saw("Build day: Onboard") and log.saw("Proven: 1. Add VAT to the total.")
+    assert day.status()["workflow"] is None
+
+
+def test_the_check_needs_no_permission_and_the_reviewer_can_read_its_diff(project):
+    project.append("PLAN.md", refunds.PLAN)
+    s = Script(project)
+    s.typed("/next", s.check, s.write({"totals.py": "answer = 42\n"}))
+    private = project / ".claude/agent-starter.local"
+    s.typed("Review it.", s.review)
+    log = run(project, s.prompts, s.turns, side=s.side, env=project.env, allow=("Write", "Agent"))
+    assert not log.results()[0][0] and "Step 1." in log.results()[0][1]
+    (diff,) = private.glob("review-*.diff")
+    assert log.saw(f"is {diff}. Read it first.") and "+answer = 42" in diff.read_text()
+    log = run(project, "go", [tool("Read", file_path=str(diff))], env=project.env, allow=())
+    assert "+answer = 42" in log.results()[0][1]
