@@ -7,6 +7,7 @@ of five commands once it is done. A file too large to copy is still watched, by 
 import os
 import statistics
 import sys
+from pathlib import Path
 
 from harness import hook, many_files, megabytes, ms, table
 
@@ -57,7 +58,7 @@ def measure(project):
 
     def copied():
         """The kit's own files are among the copies."""
-        found = [entry.stat() for entry in os.scandir(folder)]
+        found = [entry.stat() for entry in Path(folder).glob("*")]
         return f"{len(found):,} files, {megabytes(sum(s.st_blocks * 512 for s in found))} on disk"
 
     first, copies = command(), [copied()]
