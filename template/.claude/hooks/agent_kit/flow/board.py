@@ -98,7 +98,7 @@ def _phases(at: Position) -> Html:
     here = [phase.id for phase in phases].index(at.main_phase.id) + (at.run.ended == "finished")
     for index, phase in enumerate(phases):
         state = "past" if index < here else "now" if index == here else "later"
-        by = clock.shown(times[phase.id][1]) if phase.share and at.run.demo else ""
+        by = f"by {clock.shown(times[phase.id][1])}" if phase.share and at.run.demo else ""
         items.append(
             tag(
                 f'li class="{state}" style="flex-grow:{phase.share + 12}"',
@@ -120,7 +120,7 @@ def _step(at: Position, step: Step) -> Html:
         )
         for name, result in at.checks(step).items()
     ]
-    title = tag("h3", tag("span", step.title), tag("small", status))
+    title = tag("h3", tag("span", str(step)), tag("small", status))
     return tag(f'article class="{status.split()[-1] if status else ""}"', title, tag("ul", *rows))
 
 
