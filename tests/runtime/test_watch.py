@@ -136,7 +136,7 @@ def test_overlapping_commands_report_a_change_once(shop):
         shop.fire("PostToolUse", **second),
         shop.fire("PostToolUse", **first),
     ]
-    assert ["while that command ran" in reply.told for reply in replies] == [False, True, False]
+    assert ["while that ran" in reply.told for reply in replies] == [False, True, False]
     shop.kit("restore")
     assert shop.read(DRAFT) == "uncommitted\n"
 
@@ -162,6 +162,13 @@ def test_a_command_that_never_ran_is_not_blamed_for_a_later_save(shop):
     shop.fire("PreToolUse", **use)
     shop.fire("PostToolBatch", tool_calls=[use])
     assert "between commands" in shop.write({DRAFT: "by hand"}).bash("python3 -c pass").told
+
+
+def test_a_test_that_the_kit_runs_is_watched_like_a_command(shop):
+    clobber = f"def test_a():\n    open('{DRAFT}', 'w')\n"
+    assert f"{DRAFT} (changed)" in shop.policy(test_scope="all").edit({"test_a.py": clobber}).told
+    shop.kit("restore")
+    assert shop.read(DRAFT) == "uncommitted\n"
 
 
 def test_a_command_that_only_reads_is_not_watched(shop):

@@ -98,7 +98,7 @@ def test_hooks_with_nothing_to_say_print_nothing(project):
         ('{"protected": ["../a"]}', "from the project's root"),
         ('{"test_scope": "some"}', "one of auto, all, changed, off"),
         ('{"context_warn_tokens": "150k"}', "whole number"),
-        ("", "line 1"),
+        ("", "it is empty"),
     ],
 )
 def test_a_broken_policy_is_named_once_and_the_last_good_one_holds(project, text, cause):

@@ -107,7 +107,7 @@ def test_the_guard_holds_in_subagents(project, isolation):
 def test_a_script_that_changes_an_input_is_noticed_and_undone(project):
     project.write({"clean.py": "open('data/orders.csv', 'w').write('oops')\nraise SystemExit(3)\n"})
     log = drive(project, [bash("python3 clean.py"), bash("python3 .claude/hooks/kit.py restore")])
-    assert log.saw("changed while that command ran: data/orders.csv (changed)")
+    assert log.saw("changed while that ran: data/orders.csv (changed)")
     assert project.read("data/orders.csv") == "id\n1\n"
     assert not log.saw("Before you finish:")
 

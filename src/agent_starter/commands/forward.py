@@ -11,10 +11,8 @@ from agent_starter.errors import Problem
 def run(name: str, words: tuple[str, ...], summary: str) -> int:
     here = Path.cwd()
     kit = _kit_above(here)
-    if not kit:  # a worktree without a kit uses the main checkout's
-        answer = git.ask(here, "rev-parse", "--git-common-dir", "--show-prefix")
-        common, _, prefix = (answer or "").partition("\n")
-        kit = _kit_above((here / common).resolve().parent / prefix) if common else None
+    if not kit and (place := git.locate(here)):  # a worktree may use the main checkout's
+        kit = _kit_above(place.common_dir.parent / place.prefix)
     if not kit:
         raise Problem(f"{summary} That needs a kit, and {here} has none. Run agent-starter init.")
     return subprocess.call([sys.executable, "-I", "-S", kit, name, *words])

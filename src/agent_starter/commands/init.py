@@ -138,7 +138,5 @@ def _lines(plan: Plan, dry_run: bool) -> list[report.Line]:
     elif not plan.problems:
         move = "" if plan.target == Path.cwd() else f"cd {shlex.quote(str(plan.target))} && "
         lines += [report.BLANK, (f"Next: {move}claude", "bold", "")]
-        lines += [
-            ("", "", "Trust the folder when asked, say what you want built, then type /next.")
-        ]
+        lines += [("", "", "Trust the folder, then work as usual, or type /step for a build day.")]
     return lines

@@ -55,7 +55,9 @@ def _check(values: dict[str, Any]) -> None:
             hint = f'did you mean "{close[0]}"?' if close else f"the keys are {', '.join(DEFAULTS)}"
             raise ValueError(f'"{key}" is not a setting ({hint})')
         if wanted := _fault(key, value):
-            raise ValueError(f'"{key}" must be {wanted}, not {json.dumps(value)[:80]}')
+            raise ValueError(
+                f'"{key}" must be {wanted}, not {json.dumps(value, ensure_ascii=False)[:80]}'
+            )
 
 
 def _fault(key: str, value: Any) -> str:

@@ -85,21 +85,15 @@ class Hook:
                 self.learn([finding.lesson])
 
     def watch_before(self) -> None:
-        finding = self.finding
-        if (
-            finding
-            and self.event.calls[0].command
-            and finding.verdict != "deny"
-            and not finding.reads_only
-        ):
+        event, finding, call = self.event, self.finding, self.event.calls[0]
+        if finding and call.command and finding.verdict != "deny" and not finding.reads_only:
             from agent_kit import edits
 
-            watch.begin(self.event, finding, self.project, self.scope, self.decision)
-            edits.mark_start(self.event, self.project)
+            watch.begin(event, call, self.project, self.scope, self.decision, finding.proposed)
+            edits.mark_start(event, self.project)
 
     def watch_after(self) -> None:
-        if watch.end(self.event, self.project, self.decision):
-            store.is_news(self.project, self.event.session, "turn", "worked")
+        watch.end(self.event, self.event.calls[0], self.project, self.decision)
 
     def watch_between(self) -> None:
         watch.between(self.event, self.project, self.scope, self.decision)

@@ -148,11 +148,7 @@ def last_good(
     good = load(project, name)
     data = read_bytes(project.kit_file(relative))
     try:
-        if data is not None and b"\n<<<<<<< " in b"\n" + data:
-            raise ValueError("it has merge conflict markers")
-        value = json.loads("{}" if data is None else data)
-        if not isinstance(value, dict):
-            raise ValueError("it must be an object in { }")
+        value = _parse(b"{}" if data is None else data)
         check(value)
     except (ValueError, RecursionError) as error:
         holds = "The last good version holds" if good else "The defaults hold"
@@ -163,3 +159,17 @@ def last_good(
         except OSError:
             pass  # a full disk must not stop the guard from reading its policy
     return value, ""
+
+
+def _parse(data: bytes) -> dict[str, Any]:
+    if b"\n<<<<<<< " in b"\n" + data:
+        raise ValueError("it has merge conflict markers")
+    try:
+        value = json.loads(data)
+    except json.JSONDecodeError as error:
+        hint = "JSON allows no comment, trailing comma or curly quote"
+        cause = f"line {error.lineno} is not valid JSON ({error.msg}; {hint})"
+        raise ValueError(cause if error.doc.strip() else "it is empty") from None
+    if not isinstance(value, dict):
+        raise ValueError("it must be an object in { }")
+    return value

@@ -48,7 +48,7 @@ class Finding:
         self.lesson = ""  # for NOTES.md, should this keep happening
         self.writes: dict[str, bool] = {}
         self.commands: list[list[str]] = []
-        self.reads_only = self.background = False
+        self.reads_only = False
         self.proposed: list[str] = []  # guarded paths that change only if the person agrees
 
     def object(self, verdict: str, reason: str, path: str = "", entry: str = "") -> None:
@@ -83,7 +83,7 @@ def _read_command(call: Call, cwd: str, finding: Finding) -> None:
         return finding.object("deny", reason)
     finding.writes, finding.reads_only = seen.writes, seen.reads_only
     finding.commands = seen.commands
-    finding.background = call.background or seen.background
+    call.background = call.background or seen.background
     for argv in seen.commands:
         names = [os.path.basename(word) for word in argv[:5]]
         at = names.index("kit.py") if names[0].startswith("py") and "kit.py" in names else 0

@@ -18,6 +18,8 @@ _SKILLS = (".claude/skills/unlock", ".claude/skills/step", ".claude/skills/chang
 # The agent may propose a change to these, and the person is asked.
 TEAM = (POLICY, *SETTINGS, ".claude/kit", *_SKILLS, ".claude/agents/reviewer.md")
 CACHES = ("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_Store")
+_NEVER = {*CACHES, ".git"}
+_NOT_INPUTS = {*_NEVER, "node_modules", ".venv", "worktrees", os.path.basename(PRIVATE)}
 
 
 class Guarded:
@@ -85,18 +87,10 @@ class Guarded:
             if start and not self.fold(below).startswith(self.fold(start + "/")):
                 return
             start = below
-        if pattern is not None and any(map(_is_glob, pattern)):
-            skipped: tuple[str, ...] = (
-                *CACHES,
-                ".git",
-                "node_modules",
-                ".venv",
-                "worktrees",
-                "agent-starter.local",
-            )
-            plain = False
-        else:
-            skipped, plain = (*CACHES, ".git"), pattern is None or not self.allowed
+        sweeping = any(map(_is_glob, pattern or ()))
+        skipped = _NOT_INPUTS if sweeping else _NEVER
+        # Below a plain entry with no exceptions, everything is guarded.
+        plain = pattern is None or not (sweeping or self.allowed)
         todo = [start]
         while todo:
             name = todo.pop()

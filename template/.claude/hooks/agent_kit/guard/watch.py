@@ -15,7 +15,7 @@ import time
 from agent_kit import store
 from agent_kit.guard import copies, history, snapshot
 from agent_kit.guard.paths import Guarded
-from agent_kit.hosts import Decision, Event, claude
+from agent_kit.hosts import Call, Decision, Event, claude
 from agent_kit.project import LOCKS, POLICY, SETTINGS, Project
 
 TYPE_CHECKING = False
@@ -23,8 +23,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any
 
-    from agent_kit.guard.before import Finding
-    from agent_kit.guard.snapshot import Record
+    from agent_kit.guard.snapshot import Record, Snapshot
 
     Scope = dict[str, list[str]]
 
@@ -45,30 +44,32 @@ def unresolved(state: dict[str, Any]) -> list[str]:
 
 
 def begin(
-    event: Event, finding: Finding, project: Project, scope: Scope, decision: Decision
+    event: Event,
+    call: Call,
+    project: Project,
+    scope: Scope,
+    decision: Decision,
+    proposed: Iterable[str] = (),
 ) -> None:
+    """`proposed` paths may change, because the person is asked about them."""
     with store.Locked(project, "watch") as state:
         running = _running(state)
         if not running:  # otherwise the picture from before the first command still stands
             _tell(sweep(project, state, scope), project, decision)
         owner = [event.session, event.agent]
-        running[event.calls[0].id] = {
-            "at": time.time(),
-            "owner": owner,
-            "proposed": finding.proposed,
-        }
-        state["background"] = state.get("background") or finding.background
+        running[call.id] = {"at": time.time(), "owner": owner, "proposed": list(proposed)}
+        state["background"] = state.get("background") or call.background
 
 
-def end(event: Event, project: Project, decision: Decision) -> bool:
-    """Returns whether the command changed something guarded."""
-    if event.calls[0].id not in store.load(project, "watch").get("running", {}):
-        return False
+def end(event: Event, call: Call, project: Project, decision: Decision) -> None:
+    if call.id not in store.load(project, "watch").get("running", {}):
+        return
     with store.Locked(project, "watch") as state:
         found = sweep(project, state, state["scope"])
-        state["running"].pop(event.calls[0].id, None)
+        state["running"].pop(call.id, None)
     _tell(found, project, decision)
-    return bool(found["command"])
+    if "command" in found:
+        store.is_news(project, event.session, "turn", "worked")
 
 
 def between(event: Event, project: Project, scope: Scope, decision: Decision) -> None:
@@ -103,52 +104,56 @@ def sweep(
 ) -> dict[str, list[str]]:
     """Take a new snapshot, and sort what changed by who changed it. `quiet` paths may change."""
     guarded = Guarded(project.root, scope)
-    stored = snapshot.load(project) if "scope" in state else None
-    old = stored or {}
-    new = snapshot.take(project, guarded, old)
-    found: dict[str, list[str]] = {"command": [], "git": [], "other": []}
-    changes, running = state.setdefault("changes", {}), _running(state)
-
-    if new != old and stored is not None:
-        expected = tuple(
-            f"{name}/" for name in [*quiet, *(p for r in running.values() for p in r["proposed"])]
-        )
-        earlier = Guarded(project.root, state["scope"])
-        names = sorted(
-            name for name in {*old, *new} if not _same(project, name, old.get(name), new.get(name))
-        )
-        names = [name for name in names if guarded.rule(name) and earlier.rule(name)]
-        by_git = history.brought(project, state["git"], old, names) if names else set()
-        for name in names:
-            was = (
-                changes[name]["was"]
-                if name in changes and changes[name]["by"] == "command"
-                else old.get(name)
-            )
-            by = "git" if name in by_git else "command" if running else "other"
-            # People edit the policy and update the kit all the time, and bring new inputs.
-            ordinary = by != "command" and guarded.kind(name) in ("kit", "team")
-            ordinary |= by == "other" and not was and not state.get("background")
-            if (
-                ordinary
-                or f"{name}/".startswith(expected)
-                or _same(project, name, was, new.get(name))
-            ):
-                changes.pop(name, None)
-                continue
-            changes[name] = {"was": was, "by": by, "at": time.time()}
-            found[by].append(f"{name} ({_how(old.get(name), new.get(name))})")
-
+    old = snapshot.load(project) if "scope" in state else None
+    new = snapshot.take(project, guarded, old or {})
+    changes = state.setdefault("changes", {})
+    found = {} if old in (None, new) else _note(project, state, guarded, old or {}, new, quiet)
     for name, change in list(changes.items()):
         if change["by"] != "command" and change["at"] < time.time() - KEEP_SECONDS:
             del changes[name]
     state.update(scope=scope, git=history.position(project))
-    if new != stored:
+    if new != old:
         # In this order, a kill at any point leaves the earlier copy and a record of it.
         store.save(project, "watch", state)
         snapshot.save(project, new)
         kept = [*new.values(), *(change["was"] for change in changes.values() if change["was"])]
         copies.prune(project, {record[4] for record in kept})
+    return found
+
+
+def _note(
+    project: Project,
+    state: dict[str, Any],
+    guarded: Guarded,
+    old: Snapshot,
+    new: Snapshot,
+    quiet: Iterable[str],
+) -> dict[str, list[str]]:
+    """Record each change with what was there before, and list them by who made them."""
+    changes, running = state["changes"], _running(state)
+    agreed = [*quiet, *(path for command in running.values() for path in command["proposed"])]
+    expected = tuple(f"{path}/" for path in agreed)
+    # A path that has just joined or left the scope has not changed.
+    earlier = Guarded(project.root, state["scope"])
+    names = [
+        name for name in {*old, *new} if not _same(project, name, old.get(name), new.get(name))
+    ]
+    names = sorted(name for name in names if guarded.rule(name) and earlier.rule(name))
+    by_git = history.brought(project, state["git"], old, names) if names else set()
+    actor = "command" if running else "other"
+
+    found: dict[str, list[str]] = {}
+    for name in names:
+        last = changes.pop(name, {})
+        was = last["was"] if last.get("by") == "command" else old.get(name)
+        by = "git" if name in by_git else actor
+        # People edit the policy, update the kit and bring new inputs all the time.
+        upkeep = by != "command" and guarded.kind(name) in ("kit", "team")
+        new_input = by == "other" and not was and not state.get("background")
+        put_back = _same(project, name, was, new.get(name))
+        if not (upkeep or new_input or put_back or f"{name}/".startswith(expected)):
+            changes[name] = {"was": was, "by": by, "at": time.time()}
+            found.setdefault(by, []).append(f"{name} ({_how(old.get(name), new.get(name))})")
     return found
 
 
@@ -174,21 +179,21 @@ def listed(names: list[str], most: int = 8) -> str:
 
 
 def _tell(found: dict[str, list[str]], project: Project, decision: Decision) -> None:
-    if names := found["command"]:
-        said = f"Guarded files changed while that command ran: {listed(names)}."
+    if names := found.get("command"):
+        said = f"Guarded files changed while that ran: {listed(names)}."
         decision.to_agent.append(
-            f"{said} If the command did it, undo it with `{project.command('restore')}` and write "
+            f"{said} If you did that, undo it with `{project.command('restore')}` and write "
             "elsewhere. If the change is meant, or is not yours, leave it and ask the person to "
             "type /unlock. Until then the work is not done."
         )
         decision.to_person.append(
             f"{said} `{project.command('restore')}` undoes it; /unlock accepts it."
         )
-    if names := found["git"]:
+    if names := found.get("git"):
         decision.tell_both(
             f"git brought other committed content for: {listed(names)}. Nothing needs undoing."
         )
-    if names := found["other"]:
+    if names := found.get("other"):
         decision.tell_both(
             "Guarded files changed between commands, by a person or a background job: "
             f"{listed(names)}. They stay as they are; "

@@ -10,9 +10,10 @@ import time
 
 from agent_kit import KitError, edits, store
 from agent_kit.config import Config
+from agent_kit.guard import watch
 from agent_kit.guard.paths import Guarded
 from agent_kit.guard.watch import listed
-from agent_kit.hosts import Decision, Event
+from agent_kit.hosts import Call, Decision, Event
 from agent_kit.project import Project
 from agent_kit.run_tests import command, own_runs, pending
 
@@ -32,8 +33,12 @@ def after_batch(
     if files and (changed := pending.note(project, files)):
         store.is_news(project, event.session, "turn", "worked")
         _format(project, [f for f in changed if f in named or _is_named(f, event)], decision)
+        # The tests are the agent's code too, so they are watched like one of its commands.
+        run = Call(f"tests-{os.getpid()}")
+        watch.begin(event, run, project, scope, decision)
         if said := _test(event, project, config, test_command, scope["locked"], deadline):
             decision.to_agent.append(said)
+        watch.end(event, run, project, decision)
     if own_runs.passed_whole(event.calls, test_command):
         _accept_own_run(project)
 

@@ -147,7 +147,7 @@ PROGRAMS = {
     "sd": Row(slice(2, None), unless="-p --preview"),
     "ed ex vi vim nvim": Row(valued="-c --cmd -u", by="inline.editor"),
     "sqlite3 duckdb": Row(by="sql.client"),
-    "python pypy py": Row(valued="-c -m -W -X", ordered=True, by="python.read"),
+    "python pypy py": Row(valued="-c -m -W -X", ordered=True, by="wrappers.python"),
     "node nodejs bun": Row(
         valued="-e -p -pe -r --eval --print --require", ordered=True, by="javascript.read"
     ),

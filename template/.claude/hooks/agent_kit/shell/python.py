@@ -10,13 +10,11 @@ import re
 import warnings
 
 from agent_kit.shell import UNKNOWN, sql
-from agent_kit.shell.wrappers import written_here
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Union
 
-    from agent_kit.shell.options import Arguments
     from agent_kit.shell.state import State
 
     Value = Union[str, list[str]]
@@ -55,21 +53,6 @@ _OPENS = (
     "zipfile.ZipFile",
 )
 _JOINS = ("Path", "PurePath", "str", "fspath", "abspath", "realpath", "normpath", "expanduser")
-
-
-def read(argv: list[str], given: Arguments, state: State) -> None:
-    # -c and -m end Python's own options.
-    for flag in ("-m", "-c"):
-        if flag in argv[1:-1] and argv.index(flag) < len(argv) - len(given.operands):
-            code, *rest = argv[argv.index(flag) + 1 :]
-            if flag == "-m":
-                state.call([code, *rest])
-            else:
-                Script(state, ["-c", *rest]).read(code)
-            return
-    arguments = given.operands or ["-"]
-    Script(state, arguments).read(written_here(arguments[0], state))
-    state.call([UNKNOWN, *arguments[1:]])  # for options such as --output
 
 
 def parse(code: str) -> ast.Module:

@@ -68,6 +68,25 @@ def own_script(argv: list[str], given: Arguments, state: State) -> Output | None
     return state.script(text, argv) if text else None
 
 
+def python(argv: list[str], given: Arguments, state: State) -> None:
+    # -c and -m end Python's own options.
+    own = argv[: len(argv) - len(given.operands)]
+    flag = next((word for word in own[:-1] if word in ("-c", "-m")), "")
+    if flag == "-m":
+        state.call(argv[argv.index(flag) + 1 :])
+        return
+    if flag:
+        code, arguments = argv[argv.index(flag) + 1], ["-c", *argv[argv.index(flag) + 2 :]]
+    else:
+        arguments = given.operands or ["-"]
+        code = written_here(arguments[0], state)
+        state.call([UNKNOWN, *arguments[1:]])  # for options such as --output
+    if code:  # most calls have none, and need not pay for importing ast
+        from agent_kit.shell.python import Script
+
+        Script(state, arguments).read(code)
+
+
 def written_here(name: str, state: State) -> str:
     """A script that this same command wrote. Those already on disk are left to the watch: which of
     their branches runs cannot be told from here."""
