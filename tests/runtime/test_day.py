@@ -301,3 +301,140 @@ def test_the_installed_cli_forwards_to_the_repositorys_kit(walked):
         f"  {name} " in day.cli("--help")
         for name in ("status", "check", "lock", "verify", "restore", "explain", "lane", "board")
     )
+
+
+def test_a_renumbered_plan_keeps_each_proof_with_its_step(walked):
+    day = walked("second")
+    swapped = day.read("PLAN.md").replace("[x] 1.", "[x] 9.").replace("[ ] 4.", "[ ] 1.")
+    day.write({"PLAN.md": swapped.replace("After: 1", "After: 9")})
+    statuses = {step["id"]: step["status"] for step in day.status()["steps"]}
+    assert (statuses["9"], statuses["1"]) == ("done", "open")
+
+
+def test_a_test_may_pass_at_once_beside_one_that_fails(walked):
+    stubs = {**refunds.STUBS, "totals.py": "def totals(orders):\n    return {}\n"}
+    day = walked("red").write({**refunds.TESTS, **stubs})
+    assert "a paid order is not a refund (passes already)" in day.approve()
+    assert "No acceptance test passes yet" in day.commit().fails()
+
+
+def test_a_should_whose_file_exists_may_wait_for_its_tests(walked):
+    day = walked("plan")
+    plan = refunds.PLAN.replace("tests/test_export.py", "tests/test_money.py::test_export")
+    day.append("PLAN.md", plan).approve()
+    day.write({**refunds.TESTS, **refunds.STUBS}).kit("check")
+
+
+def test_a_step_that_an_earlier_one_solved_is_proven_against_the_stubs(walked):
+    day = walked("second")
+    day.build(refunds.RANKING)
+    day.build(refunds.MONEY)
+    test = "from money import money\n\n\ndef test_a_cent():\n    assert money(1) == '0.01'\n"
+    assert "Freeze" in day.build({"tests/test_export.py": test})
+
+
+def test_a_test_renamed_after_an_unlock_is_approved_and_locked_again(walked):
+    day, file = walked("second"), "tests/test_ranking.py"
+    day.unlock(file)
+    assert "void" in day.replace(file, "the_largest_refund", "the_most").fails()
+    day.stop()
+    day.type("/step")
+    assert day.offer_write(file).verdict == "deny"
+    assert "Step 3." in day.build(refunds.RANKING)
+
+
+def test_a_stubbed_step_does_not_fail_every_later_one(walked):
+    day = walked("second")
+    day.fails()
+    day.type("/step override the order can wait")
+    day.build({})
+    assert "Step 4." in day.build(refunds.MONEY)
+
+
+NEW_STEP = "- [ ] 5. Count the orders (must, 5 min)\n  - Tests: tests/test_n.py\n  - Paths: n.py\n"
+
+
+def test_a_change_that_adds_a_step_does_not_hold_up_the_one_in_hand(walked):
+    day = walked("second")
+    day.type("/change count the orders too")
+    day.append("PLAN.md", NEW_STEP).approve()
+    test = "from n import n\n\n\ndef test_none():\n    assert n([]) == 0\n"
+    day.write({"tests/test_n.py": test, "n.py": "def n(orders):\n    return None\n"}).kit("check")
+    assert "changed too: n.py" in day.write(refunds.RANKING).append("n.py", "# more\n").fails()
+    assert "Step 3." in day.replace("n.py", "# more\n", "").build({})
+
+
+def test_a_change_that_only_cuts_goes_straight_back(walked):
+    day = walked("second")
+    day.type("/change no export after all")
+    day.replace("PLAN.md", "[ ] 4.", "[-] 4.").approve()
+    assert (day.status()["phase"], day.status()["void"]) == ("build", [])
+
+
+@pytest.mark.parametrize("stage", ["plan", "red"])
+def test_a_change_before_the_tests_are_locked_is_recorded_once(walked, stage):
+    day = walked(stage)
+    for _ in range(2):
+        day.type("/change count the orders too")
+    assert day.read("PROMPT.md").count("> count the orders too") == 1
+    if stage == "red":
+        day.append("PLAN.md", NEW_STEP).approve()
+    assert day.status()["phase"] == stage
+
+
+def test_abandoning_a_change_halfway_keeps_the_day_and_locks_the_tests(walked):
+    day, file = walked("second"), "tests/test_totals.py"
+    day.type("/change partial refunds count too")
+    day.replace("PLAN.md", "report.py\n", "report.py\n  - Change: partials count\n").approve()
+    assert "not locked yet" in day.type("/change and exchanges").shown
+    day.append(file, refunds.PARTIAL_TEST).type("/step abandon")
+    assert (day.status()["phase"], day.status()["void"]) == ("build", ["tests"])
+    assert day.offer_write(file).verdict == "deny"
+
+
+def test_the_step_that_ends_a_pause_approves_nothing_even_if_it_comes_twice(walked):
+    day = walked("preflight")
+    day.kit("check")
+    day.type("/step pause")
+    day.stop()
+    assert "Approved" not in (day.type("/step") + day.type("/step")).shown
+
+
+def test_an_answer_that_looks_like_a_time_does_not_move_the_demo(walked):
+    day = walked("capture")
+    day.type("/step 12.50")
+    assert day.status()["minutes_left"] == 240
+
+
+def test_park_brings_back_a_deleted_file_and_overwrites_no_ignored_one(walked):
+    day = walked("second").write({".gitignore": "money.py\n", "money.py": "only = 'here'\n"})
+    day.git("rm", "-q", "--cached", "money.py")
+    assert "Nothing was set aside" in day.commit().kit("park", status=1)
+    assert day.read("money.py") == "only = 'here'\n"
+    (day / "money.py").unlink()
+    day.kit("park")
+    assert day.read("money.py") == refunds.STUBS["money.py"]
+
+
+def test_a_long_path_does_not_make_a_long_prompt(scratch):
+    shop = scratch("/".join(["deep" * 50] * 4))
+    shop.write({"README.md": "# Shop\n"}).commit().cli("init")
+    day = Day(shop.path, shop.env).at_minute(0)
+    day.write({".claude/kit/workflows/x.md": "## Go\n\n" + "Run `{kit} check`. " * 3})
+    assert f"{day}/.claude/hooks/kit.py" in (told := day.type("/x").told) and len(told) <= 2000
+
+
+def test_a_project_in_a_subfolder_of_its_repository(scratch):
+    top = scratch("mono").write({"other/app.py": "x = 1\n", "shop/README.md": "# Shop\n"}).commit()
+    day = Day(top / "shop", top.env)
+    day.cli("init")
+    day.at_minute(0).write(refunds.STUBS).append("PLAN.md", refunds.PLAN)
+    top.commit().write({"other/app.py": "x = 2\n"})
+    day.type("/next")
+    day.kit("check")
+    day.write({**refunds.SLICE, "tests/test_totals.py": refunds.TESTS["tests/test_totals.py"]})
+    day.review()
+    assert "Not committed: report.py" in day.fails()
+    day.git("add", ".")
+    day.git("commit", "-qm", "Total the refunds")
+    assert "Proven: 1." in day.kit("check")

@@ -1,5 +1,7 @@
 """Shortcuts that must fail."""
 
+import shutil
+
 import pytest
 
 from support import refunds
@@ -207,3 +209,21 @@ def test_a_walkthrough_with_invented_figures_or_no_notes(walked):
         in day.write({**refunds.PAPERS, "DECISIONS.md": "# Decisions\n"}).fails()
     )
     assert "Not committed" in day.write(refunds.PAPERS).fails()
+
+
+def test_a_git_that_cannot_list_the_changes_does_not_mean_that_there_are_none(walked):
+    day = walked("second").write(refunds.RANKING)
+    real = shutil.which("git")
+    script = f'#!/bin/sh\ncase "$*" in *ls-files*-mo*) exit 1;; esac\nexec {real} "$@"\n'
+    (day.write({"../bin/git": script}) / "../bin/git").chmod(0o755)
+    day.env["PATH"] = f"{day}/../bin:{day.env['PATH']}"
+    assert "git says" in day.fails()
+
+
+def test_an_uncommitted_deletion_of_the_days_own_work(walked):
+    day = walked("second").write(refunds.RANKING).commit()
+    (day / "money.py").unlink()
+    day.fails()
+    day.type("/step override the stub is not needed")
+    day.review()
+    assert "Not committed: money.py" in day.fails()

@@ -94,6 +94,9 @@ def test_on_a_conflict_or_a_failing_trial_the_lane_is_kept_and_the_checkout_unto
         day.git("status", "--porcelain"),
     ) == before and lane.path.exists()
 
+    lane.git("merge", "-q", "--no-edit", "-X", "ours", before[0])
+    assert "Lane 2 is merged" in day.kit("lane", "merge", "2")
+
 
 @pytest.mark.parametrize(
     ("prepare", "named"),
@@ -120,5 +123,42 @@ def test_a_teammate_can_own_a_lane(day):
     day.stop()
     day.type("/step")
     assert "Lane 3 is Sam's" in day.kit("lane", "open", "3")
-    Day(day.status()["lanes"]["3"]["root"], day.env).write(refunds.MONEY).commit()
-    assert "Lane 3 is merged" in day.kit("lane", "merge", "3")
+    day.kit("lane", "drop", "3")
+    day.kit("lane", "open", "3")
+    day.write({".git/info/exclude": ".env\n"})
+    own = Day(day.status()["lanes"]["3"]["root"], day.env)
+    own.write({**refunds.MONEY, ".env": "theirs"}).commit()
+    assert "Lane 3 is merged" in day.kit("lane", "merge", "3") and own.read(".env") == "theirs"
+
+
+def test_a_new_builder_takes_the_lane_of_one_that_died(day, lane):
+    day.git("worktree", "remove", "--force", str(lane))
+    assert "step 2" in start_builder(day, "b").told
+
+
+def test_a_lane_that_the_freeze_cut_cannot_drive_the_day(day, lane):
+    lane.write(refunds.RANKING)
+    assert "Time is up" in day.at_minute(185).fire("PostToolBatch").told
+    assert "not an open lane" in day.kit("check", cwd=lane.path, status=1)
+    assert lane.read("ranking.py") == refunds.RANKING["ranking.py"]
+
+
+def test_a_merge_that_a_git_hook_refuses_leaves_the_checkout_untouched(day, lane):
+    lane.write(refunds.RANKING).commit()
+    before = day.git("status", "--porcelain")
+    hook = ".git/hooks/commit-msg"
+    (day.write({hook: "#!/bin/sh\nexit 1\n"}) / hook).chmod(0o755)
+    day.kit("lane", "merge", "2", status=1)
+    assert day.git("status", "--porcelain") == before
+
+
+def test_a_builder_that_starts_during_a_merge_keeps_its_lane(day, lane):
+    lane.write(refunds.RANKING).commit()
+    day.git("worktree", "add", "-q", ".claude/worktrees/b")
+    cwd = str(day / ".claude/worktrees/b")
+    start = day.payload("SubagentStart", agent_type="builder", agent_id="b", cwd=cwd)
+    hook = ".git/hooks/post-merge"
+    script = f"#!/bin/sh\necho '{start}' | python3 .claude/hooks/kit.py hook\n"
+    (day.write({hook: script}) / hook).chmod(0o755)
+    day.kit("lane", "merge", "2")
+    assert day.status()["lanes"]["3"]["root"] == cwd

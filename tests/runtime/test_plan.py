@@ -120,3 +120,11 @@ def test_demo_times(monkeypatch, typed, when, rest):
 def test_an_impossible_time_is_named(typed):
     with pytest.raises(KitError, match="is not a time"):
         clock.take_demo_time(typed)
+
+
+def test_a_tick_finds_its_step_after_the_file_has_changed(read):
+    step = read(refunds.PLAN).steps[0]
+    read("- [ ] 9. Something new\n" * 2 + refunds.PLAN)
+    plan.mark(Project(str(read.folder), str(read.folder)), step, "x")
+    after = read((read.folder / "PLAN.md").read_text())
+    assert [each.id for each in after.steps if each.ticked] == ["1"]

@@ -41,23 +41,13 @@ class Step:
     def test_files(self) -> list[str]:
         return list(dict.fromkeys(test.partition("::")[0] for test in self.tests))
 
+    def has_file(self, file: str) -> bool:
+        return any(_is_at(file, place) for place in self.test_files())
+
     def has_test(self, name: str, file: str, only: str = "") -> bool:
-        """Whether a result, by its id and file, is one of this step's tests."""
-        for test in [only] if only else self.tests:
-            place, _, own = test.partition("::")
-            in_place = f"{file}/".startswith(place.rstrip("/") + "/")
-            if name == test or (
-                in_place and re.search(rf"(?<!\w){re.escape(own)}(?!\w)" if own else "", name)
-            ):
-                return True
-            # Some runners name a class and no file.
-            if (
-                not file
-                and place.rpartition("/")[2].partition(".")[0] in re.split(r"\W", name)
-                and own in name
-            ):
-                return True
-        return False
+        """Whether a result, by its id and file, is one of this step's tests (or is `only`)."""
+        tests = [only] if only else self.tests
+        return any(_is_named(test, name, file) for test in tests)
 
 
 class Plan:
@@ -132,15 +122,27 @@ class Plan:
         self.faults.append(f"{FILE} line {number}: {text}.")
 
 
+def _is_at(file: str, place: str) -> bool:
+    return f"{file}/".startswith(place.rstrip("/") + "/")
+
+
+def _is_named(planned: str, name: str, file: str) -> bool:
+    place, _, own = planned.partition("::")
+    if name == planned:
+        return True
+    if not file:  # some runners name only a class
+        return place.rpartition("/")[2].partition(".")[0] in re.split(r"\W", name) and own in name
+    if not _is_at(file, place):
+        return False
+    return not own or bool(re.search(rf"(?<!\w){re.escape(own)}(?!\w)", name))
+
+
 def _paths(value: str) -> list[str]:
     """The paths in a line: what is in backticks, or else each word that looks like one."""
     words = [word.rstrip(".:").strip("()\"'") for word in re.split(r"[\s,;]+", value)]
-    bare = (
-        words
-        if len(words) == 1
-        else [word for word in words if re.search(r"[/\\]|\w\.\w\w|\*|^\.\w|file$", word)]
-    )
-    found = re.findall(r"`([^`]+)`", value) or bare
+    if len(words) > 1:
+        words = [word for word in words if re.search(r"[/\\]|\w\.\w\w|\*|^\.\w|file$", word)]
+    found = re.findall(r"`([^`]+)`", value) or words
     return [path.replace("\\", "/").removeprefix("./") for path in found if path]
 
 
@@ -149,18 +151,23 @@ def minutes(text: str, bare: bool) -> int:
     text = text.lower()[:200]
     if found := re.search(r"(\d{1,4}(?:[.,]\d+)?) ?h(?:ours?|rs?)?(?![a-z]) ?(\d\d?)?", text):
         return round(float(found[1].replace(",", ".")) * 60) + int(found[2] or 0)
-    found = re.search(r"(\d{1,5}) ?(?:m(?:in(?:ute)?s?)?\b" + ("|$)" if bare else ")"), text)
+    found = re.search(r"(\d{1,5}) ?m(?:in(?:ute)?s?)?\b", text)
+    if bare and not found:
+        found = re.search(r"(\d{1,5})$", text)
     return int(found[1]) if found else 0
 
 
 def mark(project: Project, step: Step, sign: str) -> None:
     """Set a step's box to x, - or a space. Every other byte stays."""
+    # The file may have been edited since it was read, while the tests ran.
+    twins = [each for each in Plan(project).steps if each.title == step.title]
+    if not twins:
+        return
+    index = min(twins, key=lambda each: abs(each.line - step.line)).line - 1
 
     def change(text: str) -> str:
         lines = text.split("\n")
-        lines[step.line - 1] = re.sub(
-            r"\[ ?[xX~-]? ?\]", f"[{sign}]", lines[step.line - 1], count=1
-        )
+        lines[index] = re.sub(r"\[ ?[xX~-]? ?\]", f"[{sign}]", lines[index], count=1)
         return "\n".join(lines)
 
     documents.edit(project.path(FILE), change)

@@ -4,5 +4,6 @@
 
 A workflow is a Markdown file in .claude/kit/workflows. engine walks its phases, and gates/ decide
 whether one is complete, from evidence that the kit gathers itself. A person reaches the engine by a
-typed command (person), the agent by `kit.py check`, and the other hooks through moments.
+typed command (person, which hands on to starting or steering), the agent by `kit.py check`, and the
+other hooks through moments.
 """

@@ -31,7 +31,8 @@ def text(at: Position, artifact: str) -> str:
 
 
 def step_line(step: Step) -> str:
-    size = f"({step.priority or 'must'}, {step.minutes} min{', cut' if step.cut else ''})"
+    cut = ", cut" if step.cut else ""
+    size = f"({step.priority or 'must'}, {step.minutes} min{cut})"
     return " | ".join([f"{step} {size}", *(line.lstrip("-*+ ") for line in step.details)])
 
 
@@ -41,9 +42,11 @@ def gist(line: str) -> str:
 
 
 def void(at: Position) -> list[str]:
-    return [
-        artifact for artifact, agreed in at.run.approved.items() if text(at, artifact) != agreed
-    ]
+    """The approved artifacts that have changed, other than tests that /change has unlocked."""
+    run = at.run
+    changed = [name for name, agreed in run.approved.items() if text(at, name) != agreed]
+    unlocked = run.outer and at.phase is not at.workflow.phases[0]
+    return [name for name in changed if not (unlocked and name == "tests")]
 
 
 def named(artifacts: list[str]) -> str:
@@ -55,25 +58,20 @@ def shown(at: Position, artifact: str) -> list[str]:
     now = text(at, artifact).splitlines()
     if artifact in at.run.approved:
         was = at.run.approved[artifact].splitlines()
-        lines = [f"- {line}" for line in was if line not in now] + [
-            f"+ {line}" for line in now if line not in was
-        ]
-        title = f"Changed in {named([artifact])} since you approved it:"
-    elif artifact == "tests":
-        return [
-            f"Read the expected answers in {', '.join(at.run.acceptance)}. Approving locks them."
-        ]
-    else:
-        lines, title = (
-            [line for line in now if not documents.heading(line)],
-            f"{named([artifact])}:",
-        )
-        if artifact == "plan" and at.cut_order():
-            lines.append(
-                "Cut first, if time runs short: "
-                f"{', then '.join(step.id for step in at.cut_order())}"
-            )
-    more = (
-        [f"...and {len(lines) - MAX_LINES} more lines; read the file"] if lines[MAX_LINES:] else []
-    )
-    return [title, *(f"  {line[:300]}" for line in lines[:MAX_LINES] + more)] if lines else []
+        gone = [f"- {line}" for line in was if line not in now]
+        new = [f"+ {line}" for line in now if line not in was]
+        return _block(f"Changed in {named([artifact])} since you approved it:", gone + new)
+    if artifact == "tests":
+        files = ", ".join(at.run.acceptance)
+        return [f"Read the expected answers in {files}. Approving locks them."]
+    lines = [line for line in now if not documents.heading(line)]
+    if artifact == "plan" and at.cut_order():
+        order = ", then ".join(step.id for step in at.cut_order())
+        lines.append(f"Cut first, if time runs short: {order}")
+    return _block(f"{named([artifact])}:", lines)
+
+
+def _block(title: str, lines: list[str]) -> list[str]:
+    if len(lines) > MAX_LINES:
+        lines = [*lines[:MAX_LINES], f"...and {len(lines) - MAX_LINES} more lines; read the file"]
+    return [title, *(f"  {line[:300]}" for line in lines)] if lines else []

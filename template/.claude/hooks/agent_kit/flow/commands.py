@@ -8,7 +8,7 @@ import json
 import sys
 
 from agent_kit import KitError, store
-from agent_kit.flow import progress, session
+from agent_kit.flow import approvals, progress, session
 from agent_kit.flow import run as runs
 from agent_kit.flow.position import Position
 from agent_kit.project import Project
@@ -29,16 +29,15 @@ def status(project: Project, asked: Namespace) -> bool:
     elif not at:
         print(session.IDLE)
     else:
-        state = progress.status(at)
         print(progress.line(at))
         for step in at.steps:
             print(f"  {at.status_of(step):<11}{step}")
-        for fault in [
-            *at.plan.faults,
-            *(f"The approval of {name} is void: it has changed." for name in state["void"]),
-        ]:
+        for fault in at.plan.faults:
             print(fault)
-        print(f"Decide: {state['decision']}" if state["decision"] else "Next: /step")
+        for name in approvals.void(at):
+            print(f"The approval of {name} is void: it has changed.")
+        waiting = progress.decision(at)
+        print(f"Decide: {waiting}" if waiting else "Next: /step")
     return True
 
 
@@ -66,6 +65,11 @@ def check(project: Project, asked: Namespace) -> bool:
         passed, said = lanes.check(at, id)
         print(said)
         return passed
+    if project.root != at.project.root:
+        raise KitError(
+            f"The workflow runs in {at.project.root}, and this worktree is not an open lane of it. "
+            "If it was one, it has been closed: stop, and report what you have."
+        )
     return _change(project, engine.check)
 
 
@@ -82,10 +86,8 @@ def lane(project: Project, asked: Namespace) -> bool:
         print("\n".join(rows) or "No lane is open.")
         return True
     if not asked.steps or (asked.verb != "open" and asked.steps[1:]):
-        raise KitError(
-            f"lane {asked.verb} takes "
-            f"{'step numbers' if asked.verb == 'open' else 'one step number'}."
-        )
+        wanted = "step numbers" if asked.verb == "open" else "one step number"
+        raise KitError(f"lane {asked.verb} takes {wanted}.")
     if asked.verb == "open":
         return _change(project, lambda at: (True, lanes.open_(at, asked.steps)))
     act = lanes.merge if asked.verb == "merge" else lanes.drop

@@ -9,14 +9,15 @@ import os
 import time
 
 from agent_kit import KitError, plan
-from agent_kit.flow import approvals, clock, papers, progress, trees
-from agent_kit.flow.evidence import Evidence
+from agent_kit.flow import approvals, clock, papers, progress
 from agent_kit.flow.gates import GATES
 from agent_kit.flow.position import Position
 from agent_kit.flow.run import Run, log, now
-from agent_kit.flow.workflow import Workflow
-from agent_kit.guard import unlock
 from agent_kit.project import Project
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agent_kit.flow.evidence import Evidence
 
 STUCK = 3  # the same failure this many times in a row goes to the person
 MAX_FAULTS = 6
@@ -24,56 +25,59 @@ MAX_FAULTS = 6
 _UPKEEP = {"PROMPT.md": ("request-captured", "questions-answered"), "plan": ("plan-complete",)}
 
 
+def gather(at: Position) -> Evidence:
+    """Evidence brings git with it, which a hook that only repeats a prompt can do without."""
+    from agent_kit.flow.evidence import Evidence
+
+    return Evidence(at)
+
+
 def begin(project: Project, name: str, modes: list[str] | None = None) -> Position:
     stamp = time.strftime("%Y-%m-%d-%H%M%S", time.localtime(now()))
-    workflow = Workflow(project, name)
-    run = Run(
-        {
-            "id": f"{stamp}-{os.urandom(2).hex()}",
-            "workflow": name,
-            "root": project.root,
-            "modes": modes or [],
-        }
-    )
+    run = Run({"id": f"{stamp}-{os.urandom(2).hex()}", "workflow": name, "root": project.root})
+    run.modes = modes or []
     run.started = run.checked_in = now()
     at = Position(project, run)
-    run.phase = at.phases(workflow)[0].id
+    run.phase = at.phases(at.workflow)[0].id
     run.earlier = [step.title for step in at.plan.steps if step.ticked]
     at.reload()
     if project.git_dir:
-        run.first = run.base = run.reviewed = Evidence(at).tree
-    log(project, run, f"{workflow.title} began")
+        evidence = gather(at)
+        run.first = run.base = run.reviewed = evidence.tree
+        run.first_commit = evidence.head
+    log(project, run, f"{at.workflow.title} began")
     return at
 
 
 def judge(evidence: Evidence, gates: list[str]) -> tuple[str, list[str]]:
     """The first gate that fails, and what it misses. Later gates build on earlier ones."""
     for gate in gates:
-        if (over := _override(evidence.at, gate)) is not None:
-            evidence.shown.append(f"Overridden: {gate} ({over})")
+        # An override is for the step in hand, and never for a lane beside it.
+        if not evidence.own_step and (reason := _override(evidence.at, gate)):
+            evidence.shown.append(f"Overridden: {gate} ({reason})")
             continue
         module = importlib.import_module(f"agent_kit.flow.gates.{GATES[gate]}")
         try:
             missing = getattr(module, gate.replace("-", "_"))(evidence)
-        except KitError as error:
+        except (KitError, OSError) as error:
             missing = [str(error)]
+        if len(missing) > MAX_FAULTS:
+            return gate, [*missing[:MAX_FAULTS], f"...and {len(missing) - MAX_FAULTS} more."]
         if missing:
-            more = [f"...and {len(missing) - MAX_FAULTS} more."] if missing[MAX_FAULTS:] else []
-            return gate, missing[:MAX_FAULTS] + more
+            return gate, missing
     return "", []
 
 
 def place(at: Position) -> str:
-    """The phase, and in one that repeats, the step: what an override applies to."""
-    step = at.step() if "finish-step" in at.phase.then else None
-    return at.phase.title + (f", step {step.id}" if step else "")
+    """The phase, with its step or its change: what an override applies to."""
+    if step := at.step_in_hand():
+        return f"{at.phase.title}, step {step.id}"
+    return f"{at.phase.title}, change {at.run.changes}" if at.run.outer else at.phase.title
 
 
-def _override(at: Position, gate: str) -> str | None:
-    fitting = (
-        each for each in at.run.overrides if (each["gate"], each["place"]) == (gate, place(at))
-    )
-    return next((each["reason"] for each in fitting), None)
+def _override(at: Position, gate: str) -> str:
+    reasons = {(each["gate"], each["place"]): each["reason"] for each in at.run.overrides}
+    return reasons.get((gate, place(at)), "")
 
 
 def check(at: Position) -> tuple[bool, str]:
@@ -81,44 +85,47 @@ def check(at: Position) -> tuple[bool, str]:
     run, phase = at.run, at.phase
     if run.paused:
         return False, "The day is paused. The person types /step to go on."
-    run.pending, run.question = {}, ""
-    evidence, void = Evidence(at), approvals.void(at)
-    gate, missing = judge(
-        evidence, [gate for artifact in void for gate in _UPKEEP.get(artifact, ())]
-    )
-    lapsed = (
-        f"The approval is void: {approvals.named(void)} changed after the person agreed to it.\n"
-    )
-    if missing:
-        return False, lapsed + _failed(at, gate, missing)
-    if void and not _stops(at):
-        _wait(evidence, "this change to what you approved", void, advances=False)
-        return (
-            False,
-            (
-                f"{lapsed}Put it back, or say why it has to change and end your turn, so that they "
-                "can decide."
-            ),
+    run.stop_waiting()
+    evidence, void = gather(at), approvals.void(at)
+    lapsed = ""
+    if void:
+        lapsed = (
+            f"The approval is void: {approvals.named(void)} changed after the person agreed to "
+            "it.\n"
         )
+        if said := _hold_for(void, evidence):
+            return False, lapsed + said
     if keep_time(at):
-        return (
-            True,
-            f"Time is up for building, and what is unfinished is cut.\n\n{progress.prompt(at)}",
-        )
+        cut_short = "Time is up for building, and what is unfinished is cut."
+        return True, f"{cut_short}\n\n{progress.prompt(at)}"
     if "repeats" in phase.rules and not at.step():
-        return (False, progress.prompt(at)) if run.lanes else (True, advance(at, evidence))
+        if run.lanes:
+            return False, progress.prompt(at)
+        return True, advance(at, evidence)
 
     gate, missing = judge(evidence, phase.gates)
     if missing:
         return False, _failed(at, gate, missing)
     run.failed = []
-    if not _stops(at):
-        run.carried += phase.approves if phase.stop else []
-        return True, f"{place(at)}: passed.\n\n{advance(at, evidence)}"
-    _wait(evidence, phase.stop, [*run.carried, *phase.approves, *void], advances=True)
-    return True, f"{phase.title}: passed.\n{lapsed if void else ''}" + "\n".join(
-        [*evidence.shown, progress.prompt(at)]
-    )
+    passed = f"{place(at)}: passed.\n"
+    if _stops(at):
+        _wait(evidence, phase.stop, [*run.carried, *phase.approves, *void], advances=True)
+        return True, passed + lapsed + "\n".join([*evidence.shown, progress.prompt(at)])
+    if phase.stop:
+        run.carried += phase.approves
+    return True, f"{passed}\n{advance(at, evidence)}"
+
+
+def _hold_for(void: list[str], evidence: Evidence) -> str:
+    """Why changed artifacts hold the work up. Empty if they can wait for this phase's own stop."""
+    at = evidence.at
+    gate, missing = judge(evidence, [gate for name in void for gate in _UPKEEP.get(name, ())])
+    if missing:
+        return _failed(at, gate, missing)
+    if _stops(at):
+        return ""
+    _wait(evidence, "this change to what you approved", void, advances=False)
+    return "Put it back, or say why it has to change and end your turn, so that they can decide."
 
 
 def _stops(at: Position) -> bool:
@@ -131,7 +138,7 @@ def _failed(at: Position, gate: str, missing: list[str]) -> str:
     count = run.failed[2] + 1 if run.failed[:2] == [gate, text] else 1
     run.failed = [gate, text, count]
     said = f"{place(at)}: not yet ({gate}).\n{text}"
-    if count < STUCK or count % STUCK or run.question:
+    if count % STUCK or run.question:
         return said
     log(at.project, run, f"Stuck in {place(at)}")
     run.question = (
@@ -158,24 +165,33 @@ def _wait(evidence: Evidence, decision: str, artifacts: list[str], advances: boo
     }
 
 
-def stale(at: Position, evidence: Evidence) -> list[str]:
-    """What has changed since the waiting stop was drawn up."""
-    pending = at.run.pending
-    texts = {**at.run.approved, **pending["texts"]}
-    changed = [
-        approvals.named([name]) for name, text in texts.items() if approvals.text(at, name) != text
-    ]
-    return changed + evidence.changed_code(pending["tree"])
+def stale(at: Position, evidence: Evidence) -> str:
+    """What has changed since the waiting stop was drawn up, in words. Empty if nothing has."""
+    texts = at.run.pending["texts"]
+    names = [name for name, text in texts.items() if approvals.text(at, name) != text]
+    names += [name for name in approvals.void(at) if name not in texts]
+    files = evidence.changed_code(at.run.pending["tree"])
+    return ", ".join([*(approvals.named([name]) for name in names), *files][:3])
 
 
 def approve(at: Position, evidence: Evidence) -> str:
     run, pending = at.run, at.run.pending
+    if "tests" in pending["texts"] and run.locked and "lock-tests" not in at.phase.then:
+        _accept_edited_tests(at)
     log(at.project, run, f"Approved: {pending['decision']}")
     run.approved.update(pending["texts"])
     run.pending, run.carried = {}, []
-    if "tests" in pending["texts"] and run.locked:
-        _lock_tests(at, evidence)
     return advance(at, evidence) if pending["advances"] else progress.prompt(at)
+
+
+def _accept_edited_tests(at: Position) -> None:
+    """After an /unlock. What was seen of a file says nothing of the tests that it has now."""
+    run, agreed = at.run, at.run.approved.get("tests", "").splitlines()
+    lines = approvals.text(at, "tests").splitlines()
+    edited = [line.rpartition(" ")[0] for line in lines if line not in agreed]
+    run.red = {name: file for name, file in run.red.items() if file not in edited}
+    lock_acceptance(at)
+    run.pending["texts"]["tests"] = approvals.text(at, "tests")
 
 
 def advance(at: Position, evidence: Evidence) -> str:
@@ -186,12 +202,12 @@ def advance(at: Position, evidence: Evidence) -> str:
     if not run.outer:
         run.base = evidence.tree
     if "committed" in phase.gates:
-        run.good = trees.head(at.project)
+        run.good = evidence.head
     if "reviewed" in phase.gates:
         run.reviewed, run.review = evidence.tree, {}
-    if "repeats" in phase.rules and (at.step() or run.lanes):
-        return progress.prompt(at)
     if "repeats" in phase.rules:
+        if at.step() or run.lanes:
+            return progress.prompt(at)
         _cut_the_rest(at)
     phases = [each.id for each in at.phases(at.workflow)]
     following = phases[phases.index(phase.id) + 1 :]
@@ -223,12 +239,12 @@ def resume_outer(at: Position) -> None:
 
 def end(at: Position, how: str) -> str:
     run = at.run
-    run.ended, run.pending, run.question, run.paused = how, {}, "", now()
+    run.ended, run.paused = how, now()
+    run.stop_waiting()
     run.left = papers.as_they_stand(at.project)
     log(at.project, run, f"{at.main.title} {how}")
-    return "\n".join(
-        [f"{at.main.title} is {how}. Tell the person how it stands:", *progress.handover(at)]
-    )[:2000]
+    lines = [f"{at.main.title} is {how}. Tell the person how it stands:", *progress.handover(at)]
+    return "\n".join(lines)[: progress.MAX_PROMPT]
 
 
 def keep_time(at: Position) -> bool:
@@ -236,14 +252,11 @@ def keep_time(at: Position) -> bool:
     run = at.run
     if not run.demo or not run.good or run.outer or run.paused:
         return False
-    times, ids = at.schedule(), [phase.id for phase in at.workflow.phases]
-    for phase in at.phases(at.workflow):
-        if (
-            "starts-on-time" in phase.rules
-            and ids.index(run.phase) < ids.index(phase.id)
-            and now() >= times[phase.id][0]
-        ):
+    phases, times = at.phases(at.workflow), at.schedule()
+    for phase in phases[phases.index(at.phase) + 1 :]:
+        if "starts-on-time" in phase.rules and now() >= times[phase.id][0]:
             _cut_the_rest(at)
+            run.question = ""
             _enter(at, phase.id)
             return True
     return False
@@ -254,9 +267,11 @@ def cut(at: Position, steps: list[plan.Step], why: str) -> None:
     held = "plan" in at.run.approved and "plan" not in approvals.void(at)
     for step in steps:
         plan.mark(at.project, step, "-")
-        at.run.lanes.pop(step.id, None)
-        at.run.merged = "" if at.run.merged == step.id else at.run.merged
-        log(at.project, at.run, f"Cut {step} ({why})")
+        if at.run.merged == step.id:
+            at.run.merged = ""
+        root = at.run.lanes.pop(step.id, {}).get("root")
+        kept = f". Its lane's work stays in {root}" if root else ""
+        log(at.project, at.run, f"Cut {step} ({why}){kept}")
     at.reload()
     if held:
         at.run.approved["plan"] = approvals.text(at, "plan")
@@ -266,33 +281,41 @@ def _cut_the_rest(at: Position) -> None:
     cut(at, at.open_steps(), "out of time")
 
 
-def _lock_tests(at: Position, evidence: Evidence) -> None:
+def lock_acceptance(at: Position) -> None:
+    from agent_kit.guard import unlock
+
     run = at.run
     run.acceptance = [file for file in run.acceptance if os.path.isfile(at.project.path(file))]
     if run.acceptance:
         unlock.lock(at.project, run.acceptance)
-    run.locked, run.approved["tests"] = True, approvals.text(at, "tests")
+
+
+def _lock_tests(at: Position, evidence: Evidence) -> None:
+    lock_acceptance(at)
+    at.run.locked, at.run.approved["tests"] = True, approvals.text(at, "tests")
+    at.run.stubbed.append(evidence.tree)
 
 
 def _unlock_changed(at: Position, evidence: Evidence) -> None:
+    from agent_kit.guard import unlock
+
     run = at.run
     steps = [step for step in at.steps if step.id in run.touched]
-    files = [
-        file
-        for file in run.acceptance
-        if any(step.has_test(file, file) or file in step.test_files() for step in steps)
-    ]
-    unlock.lift(at.project, files)
-    run.approved.pop("tests", None)
+    files = [file for file in run.acceptance if any(step.has_file(file) for step in steps)]
+    if files:
+        unlock.lift(at.project, files)
     for step in steps:
         if run.done.pop(step.id, None) is not None:
             plan.mark(at.project, step, " ")
+    run.waived = [id for id in run.waived if id in run.done]
     at.reload()
 
 
 def _finish_step(at: Position, evidence: Evidence) -> None:
     run, step = at.run, at.step()
     if step:
+        if _override(at, "step-green"):
+            run.waived.append(step.id)
         plan.mark(at.project, step, "x")
         run.done[step.id], run.merged, run.last_done = step.minutes, "", now()
         log(at.project, run, f"Done: {step}")

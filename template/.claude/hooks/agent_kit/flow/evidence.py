@@ -4,7 +4,6 @@
 
 from __future__ import annotations
 
-import tempfile
 from functools import cached_property
 
 from agent_kit import KitError, store
@@ -15,10 +14,11 @@ from agent_kit.guard import locks
 from agent_kit.guard.paths import Guarded
 from agent_kit.plan import Step
 from agent_kit.project import Project
-from agent_kit.run_tests import pending
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from tempfile import TemporaryDirectory
+
     from agent_kit.run_tests.runners import Result
 
 
@@ -34,7 +34,7 @@ class Evidence:
         self.guarded = Guarded(self.project.root, self.config.scope(self.locks))
         self.base = self.run.lanes[step.id]["base"] if step else self.run.base
         self.shown: list[str] = []  # what the gates found, for the person's card
-        self.scratch: list[tempfile.TemporaryDirectory[str]] = []
+        self.scratch: list[TemporaryDirectory[str]] = []
 
     @property
     def step(self) -> Step:
@@ -46,6 +46,10 @@ class Evidence:
     def tree(self) -> str:
         return trees.snapshot(self.project, self.guarded)
 
+    @property
+    def head(self) -> str:
+        return trees.head(self.project)
+
     def forget_tree(self) -> None:
         """After the kit itself has changed a file."""
         vars(self).pop("tree", None)
@@ -53,9 +57,20 @@ class Evidence:
     def changed_code(self, since: str) -> list[str]:
         return trees.changed_code(self.project, since, self.tree)
 
+    def work_since(self, commit: str) -> list[str]:
+        """The files that differ from a commit, but for what the user had left uncommitted."""
+        project, run = self.project, self.run
+        ours = {
+            *trees.changed(project, run.first, self.tree),
+            *trees.changed(project, run.first_commit, commit),
+        }
+        return [file for file in trees.changed(project, commit, self.tree) if file in ours]
+
     @cached_property
     def results(self) -> dict[str, Result]:
         """The whole suite, on the code as it stands."""
+        from agent_kit.run_tests import pending
+
         if self.own_step:  # in a copy, which is set up to import its own code
             return self.run_tests(self.checkout(self.tree))
         covered = pending.untested(self.project)
@@ -115,12 +130,14 @@ class Evidence:
 
     def checkout(self, tree: str) -> str:
         """A clean checkout, which lasts as long as this object."""
+        import tempfile
+
         self.scratch.append(tempfile.TemporaryDirectory())
         guarded = Guarded(self.at.project.root, self.guarded.scope)
         return trees.check_out(self.at.project, tree, self.scratch[-1].name, guarded)
 
     @cached_property
     def clean_root(self) -> str:
-        if not (commit := trees.head(self.project)):
+        if not (commit := self.head):
             raise KitError("Nothing is committed yet.")
         return self.checkout(commit)

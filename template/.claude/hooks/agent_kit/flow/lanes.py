@@ -7,9 +7,8 @@ from __future__ import annotations
 import os
 
 from agent_kit import KitError, git, store
-from agent_kit.flow import clock, engine, lane_guard, progress, trees
+from agent_kit.flow import clock, engine, lane_guard, progress, session, trees
 from agent_kit.flow.evidence import Evidence
-from agent_kit.flow.gates import tests
 from agent_kit.flow.position import Position
 from agent_kit.flow.run import log
 from agent_kit.guard.paths import stem
@@ -51,7 +50,7 @@ def open_(at: Position, ids: list[str]) -> str:
     for step in steps:
         log(at.project, run, f"Lane opened: {step}")
         if step.owner:
-            top = f"{folder}/lane-{step.id}-{run.id[-4:]}"
+            top = f"{folder}/lane-{step.id}-{os.urandom(2).hex()}"
             git.run(at.project.root, "worktree", "add", "--quiet", "-b", os.path.basename(top), top)
             run.lanes[step.id]["root"] = Project(top, at.project.home).root
             said.append(
@@ -94,9 +93,9 @@ def _require_settled(at: Position, evidence: Evidence) -> None:
 def bind(at: Position, agent: str, there: Project) -> str:
     """Give a builder that has just started the next lane that has none, and its instructions."""
     lanes = at.run.lanes
-    free = [id for id in lanes if lanes[id]["agent"] == agent] or [
-        id for id in lanes if not lanes[id]["root"]
-    ]
+    own = [id for id in lanes if lanes[id]["agent"] == agent]
+    # The client removes the worktree of a builder that ended without a change.
+    free = own or [id for id in lanes if not os.path.isdir(lanes[id]["root"])]
     if not free or there.root == at.project.root:
         return (
             "No lane is waiting for you, or you have no worktree. Change nothing, and report that."
@@ -142,25 +141,17 @@ def check(at: Position, id: str) -> tuple[bool, str]:
 
 def _strays(evidence: Evidence) -> list[str]:
     """The real diff against the owned paths: a script can write what the guard never saw."""
-    lane = evidence.run.lanes[evidence.step.id]
-    names = (
-        git.paths(
-            evidence.project.root,
-            "diff",
-            "--name-only",
-            "--no-renames",
-            lane["base"],
-            evidence.tree,
-        )
-        or []
-    )
-    files = [os.path.relpath(name, evidence.project.prefix).replace(os.sep, "/") for name in names]
-    strays = [file for file in files if not lane_guard.owns(lane, file)]
-    return (
-        [f"Outside the lane's paths ({', '.join(lane['paths'])}): {listed(strays)}. Undo that."]
-        if strays
-        else []
-    )
+    lane, project = evidence.run.lanes[evidence.step.id], evidence.project
+    # To settle a conflict a lane merges the main branch, whose changes are not its own.
+    fork = git.run(project.root, "merge-base", "HEAD", trees.head(evidence.at.project)).strip()
+    options = ("-z", "--name-only", "--no-renames")
+    listing = git.run(project.root, "diff", *options, fork, evidence.tree)
+    names = listing.split("\0")[:-1]
+    files = [os.path.relpath(name, project.prefix).replace(os.sep, "/") for name in names]
+    if strays := [file for file in files if not lane_guard.owns(lane, file)]:
+        paths = ", ".join(lane["paths"])
+        return [f"Outside the lane's paths ({paths}): {listed(strays)}. Undo that."]
+    return []
 
 
 def merge(at: Position, id: str) -> str:
@@ -168,42 +159,53 @@ def merge(at: Position, id: str) -> str:
     _require_settled(at, Evidence(at))
     if missing := _strays(own) or engine.judge(own, ["committed"])[1]:
         raise KitError("\n".join([f"Lane {id} is not merged.", *missing]))
-    commit, kept = (
-        trees.head(own.project),
-        f"The lane is kept in {own.project.root}, and this checkout is untouched.",
-    )
-    trial = own.checkout(trees.head(project))
+    commit = own.head
+    _try_merge(own, commit)
+    if id not in session.require(project).run.lanes:  # it was cut while the tests ran
+        raise KitError(session.MOVED_ON)
+    _land(project, commit, f"Merge step {own.step}")
+    own.note_checks(own.results)
+    log(project, run, f"Lane merged: {own.step}")
+    run.merged = id
+    # A person's worktree is theirs to remove: git would delete the ignored files in it.
+    if not run.lanes.pop(id)["owner"]:
+        _remove_worktree(project, own.project.root)
+    return f"Lane {id} is merged.\n\n{progress.prompt(at)}"
+
+
+def _try_merge(own: Evidence, commit: str) -> None:
+    """Merge and test in a scratch checkout."""
+    id, trial = own.step.id, own.checkout(trees.head(own.at.project))
+    kept = f"The lane is kept in {own.project.root}, and this checkout is untouched."
+    author = ("-c", "user.name=trial", "-c", "user.email=trial@invalid")
     try:
-        git.run(
-            trial,
-            "-c",
-            "user.name=trial",
-            "-c",
-            "user.email=trial@invalid",
-            "merge",
-            "--no-edit",
-            commit,
-        )
+        git.run(trial, *author, "merge", "--no-edit", "--no-gpg-sign", commit)
     except KitError as error:
         raise KitError(
             f"Lane {id} conflicts with this branch. {kept} Merge this branch into it "
             f"there.\n{error}"
         ) from None
     own.results = own.run_tests(trial)
-    if missing := engine.judge(own, ["step-green"])[1] or tests.regressions(own, own.results):
-        raise KitError("\n".join([f"A trial merge of lane {id} fails. {kept}", *missing[:5]]))
+    if missing := engine.judge(own, ["step-green", "no-regression"])[1]:
+        raise KitError("\n".join([f"A trial merge of lane {id} fails. {kept}", *missing]))
 
-    git.run(project.root, "merge", "--no-ff", "-m", f"Merge step {own.step}", commit)
-    own.note_checks(own.results)
-    log(project, run, f"Lane merged: {own.step}")
-    del run.lanes[id]
-    run.merged = id
-    branch = (git.ask(own.project.root, "branch", "--show-current") or "").strip()
-    top = (git.ask(own.project.root, "rev-parse", "--show-toplevel") or "").strip()
-    # Neither is forced, so anything that is not merged stays.
+
+def _land(project: Project, commit: str, message: str) -> None:
+    try:
+        git.run(project.root, "merge", "--no-ff", "-m", message, commit)
+    except KitError:
+        # One of the project's git hooks may have refused the commit, with the files merged.
+        if store.read_text(f"{project.git_dir}/MERGE_HEAD").strip() == commit:
+            git.run(project.root, "merge", "--abort")
+        raise
+
+
+def _remove_worktree(project: Project, root: str) -> None:
+    """Nothing is forced, so whatever is not merged stays."""
+    branch = (git.ask(root, "branch", "--show-current") or "").strip()
+    top = (git.ask(root, "rev-parse", "--show-toplevel") or "").strip()
     if git.ask(project.root, "worktree", "remove", top) is not None and branch:
         git.ask(project.root, "branch", "--delete", branch)
-    return f"Lane {id} is merged.\n\n{progress.prompt(at)}"
 
 
 def drop(at: Position, id: str) -> str:
@@ -211,6 +213,5 @@ def drop(at: Position, id: str) -> str:
         raise KitError(f"There is no lane {id}.")
     root = at.run.lanes.pop(id)["root"]
     log(at.project, at.run, f"Lane dropped: step {id}")
-    return f"Lane {id} is closed, and its step is open again." + (
-        f" Its work stays in {root}." if root else ""
-    )
+    kept = f" Its work stays in {root}." if root else ""
+    return f"Lane {id} is closed, and its step is open again.{kept}"

@@ -30,37 +30,48 @@ def tick(event: Event, project: Project, decision: Decision) -> None:
         return
     checks = _latest_checks(project, run)
     commands = [call.command for call in event.calls if call.command and not call.failed]
-    due = run.demo and runs.now() - run.checked_in >= CHECKIN_SECONDS
     with runs.lock(project):
-        at = session.require(project)
-        before = session.fields(at.run)
-        at.run.checks.update(checks)
+        at = session.current(project)
+        if not at:
+            return
+        run, before = at.run, session.fields(at.run)
+        run.checks.update(checks)
         if commands and {"facts-proven", "checks-ran"} & set(at.phase.gates):
             _note_commands(at, commands)
         if run.demo and run.good and runs.now() >= at.build_window()[1]:
-            from agent_kit.flow import engine
-
-            if engine.keep_time(at):
-                decision.to_agent.append(
-                    f"Time is up for building. Stop what you are doing.\n{progress.prompt(at)}"
-                )
-        if due:
-            from agent_kit.flow import person
-
-            decision.to_agent.append(person.checkin(at, decision))
-        if session.fields(at.run) != before:
+            _keep_time(at, decision)
+        if run.demo and runs.now() - run.checked_in >= CHECKIN_SECONDS:
+            decision.to_agent.append(check_in(at, decision))
+        if vars(run) != before:
             session.save(at)
+
+
+def _keep_time(at: Position, decision: Decision) -> None:
+    from agent_kit.flow import engine
+
+    if engine.keep_time(at):
+        decision.to_agent.append(
+            f"Time is up for building. Stop what you are doing.\n{progress.prompt(at)}"
+        )
+
+
+def check_in(at: Position, decision: Decision) -> str:
+    figures = "\n".join(progress.checkin(at))
+    at.run.checked_in, at.run.passed_at_checkin = runs.now(), progress.tally(at)[0]
+    decision.to_person.append(figures)
+    ask = 'Check-in. Give the person these lines, and add "Risk:" and "Say:", a line each.'
+    return f"{ask}\n{figures}"
 
 
 def _latest_checks(project: Project, run: runs.Run) -> dict[str, list[str]]:
     """What the runs after edits have shown. They turn the board green, but pass no gate."""
     saved = store.load(project, "tests") if project.root == run.root and run.checks else {}
     rows = {name: row for name, row in saved.get("known", {}).items() if name in run.checks}
-    # A gate may have run since, and then knows better.
-    if not rows or os.path.getmtime(store.place(project, "tests.json")) < os.path.getmtime(
-        store.place(project.shared(), "flow.json")
-    ):
+    if not rows:
         return {}
+    tested = os.path.getmtime(store.place(project, "tests.json"))
+    if tested < os.path.getmtime(store.place(project.shared(), f"{runs.BACKUP}.json")):
+        return {}  # a gate may have run since, and then knows better
     return {
         name: ["passed" if row[0] == "passed" else "failed", row[1]] for name, row in rows.items()
     }
@@ -77,7 +88,9 @@ def _note_commands(at: Position, commands: list[str]) -> None:
 def stop(event: Event, project: Project, decision: Decision) -> bool:
     """Show the person what waits for them. Returns whether the agent must be left to wait too."""
     with runs.lock(project):
-        at = session.require(project)
+        at = session.current(project)
+        if not at:
+            return False
         run = at.run
         if run.pending:
             _show_card(at, decision)
@@ -95,14 +108,12 @@ def stop(event: Event, project: Project, decision: Decision) -> bool:
 
 def _show_card(at: Position, decision: Decision) -> None:
     from agent_kit.flow import engine
-    from agent_kit.flow.evidence import Evidence
 
     pending = at.run.pending
-    if changed := engine.stale(at, Evidence(at)):
+    if changed := engine.stale(at, engine.gather(at)):
         at.run.pending = {}
         decision.to_person.append(
-            f"{', '.join(changed[:3])} changed after the check. Type /step to have it checked "
-            "again."
+            f"{changed} changed after the check. Type /step to have it checked again."
         )
         return
     pending["shown"] = True

@@ -80,6 +80,6 @@ def file_away(project: Project, day: str, left: dict[str, str], handover: list[s
         if os.path.isfile(project.path(name)):
             shutil.copy(project.path(name), project.path(folder))
             entry = documents.installed(project, name)
-            if entry and entry.get("state") != "theirs" and digest == left.get(name):
+            if "base" in entry and entry.get("state") != "theirs" and digest == left.get(name):
                 store.write_bytes(project.path(name), entry["base"].encode(), 0o666)
     return folder

@@ -25,6 +25,7 @@ class Position:
         self.main = Workflow(self.project, run.outer[0]) if run.outer else self.workflow
         self.plan = Plan(self.project)
         self.steps = [s for s in self.plan.steps if not (s.ticked and s.title in run.earlier)]
+        run.follow({step.id: step.title for step in self.plan.steps})
 
     @property
     def phase(self) -> Phase:
@@ -36,12 +37,12 @@ class Position:
 
     def phases(self, workflow: Workflow) -> list[Phase]:
         """Those that this run's modes call for."""
-        holds = {*self.run.modes, "locked" if self.run.locked else ""}
-        return [
-            p
-            for p in workflow.phases
-            if not p.when or holds & set(p.when) or p.id == self.run.phase
-        ]
+        run = self.run
+        holds = set(run.modes)
+        if run.locked and (run.touched or not run.outer):  # a change that only cuts needs no tests
+            holds.add("locked")
+        in_hand = (run.phase, *run.outer[1:])
+        return [p for p in workflow.phases if not p.when or holds & set(p.when) or p.id in in_hand]
 
     def schedule(self) -> dict[str, tuple[float, float]]:
         return clock.schedule(self.run, self.phases(self.main))
@@ -57,8 +58,9 @@ class Position:
         return (spans[0][0], spans[-1][1]) if spans else (self.run.started, self.run.demo)
 
     def is_past_building(self) -> bool:
-        starts = self.schedule()[self.main_phase.id][0]
-        return bool(self.run.building) and starts >= self.build_window()[1] - 1
+        if not self.run.demo or not self.run.building:
+            return False
+        return self.schedule()[self.main_phase.id][0] >= self.build_window()[1] - 1
 
     def open_steps(self) -> list[Step]:
         """Not proven and not cut. A tick alone proves nothing."""
@@ -77,12 +79,18 @@ class Position:
             free = [step for step in free if step.priority == "must"]
         return free[0] if free else None
 
+    def step_in_hand(self) -> Step | None:
+        """The step, in a phase that builds one."""
+        return self.step() if "finish-step" in self.phase.then else None
+
     def status_of(self, step: Step) -> str:
         if step.id in self.run.done:
             return "done"
         if step.cut:
             return "cut"
-        return "unverified" if step.ticked else "in a lane" if step.id in self.run.lanes else "open"
+        if step.ticked:
+            return "unverified"
+        return "in a lane" if step.id in self.run.lanes else "open"
 
     def cut_order(self) -> list[Step]:
         """Coulds before shoulds, each from the bottom of the plan."""

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 import re
 
-from agent_kit.flow import approvals, clock
+from agent_kit.flow import approvals, clock, workflow
 from agent_kit.flow.position import MUSTS_ONLY, PROPOSE_CUT, Position
 
 TYPE_CHECKING = False
@@ -30,27 +30,37 @@ def prompt(at: Position) -> str:
             f"for a change, make it and run `{kit} check` again."
         )
         return "\n".join([waiting, *closing])
-    until = f", until {clock.shown(at.schedule()[phase.id][1])}" if run.demo and phase.share else ""
-    body = [phase.prompt.replace("{kit}", kit), *closing]
-    facts = "\n".join([f"{at.workflow.title}: {phase.title}{until}.", *_work(at)])
-    return "\n".join([facts[: max(80, MAX_PROMPT - 10 - len("\n".join(body)))], *body])
+    title = f"{at.workflow.title}: {phase.title}"
+    if run.demo and phase.share and not run.outer:
+        title += f", until {clock.shown(at.schedule()[phase.id][1])}"
+    body = "\n".join([_with_kit(phase.prompt, kit), *closing])
+    facts = "\n".join([f"{title}.", *_work(at)])
+    return f"{facts[: max(80, MAX_PROMPT - 1 - len(body))]}\n{body}"
+
+
+def _with_kit(text: str, kit: str) -> str:
+    """Fill in the kit's command; a long one is given once."""
+    filled = text.replace("{kit}", kit)
+    if len(filled) <= workflow.MAX_PROMPT or "{kit}" not in text:
+        return filled
+    return f"{text.replace('{kit}', 'KIT')}\nKIT stands for: {kit}"
 
 
 def _work(at: Position) -> list[str]:
-    if at.run.outer and at.run.touched:
-        return [
-            f"Touched: {'; '.join(str(step) for step in at.steps if step.id in at.run.touched)}"
-        ]
-    if "finish-step" not in at.phase.then:
-        return []
-    step, lines = at.step(), []
-    if step:
-        merged = " Its lane is merged, so only the review is left." if at.run.merged else ""
+    run, lines = at.run, []
+    if run.outer and run.touched:
+        touched = "; ".join(str(step) for step in at.steps if step.id in run.touched)
+        lines.append(f"Touched: {touched}")
+    if step := at.step_in_hand():
+        merged = " Its lane is merged, so only the review is left." if run.merged else ""
         lines.append(
             f"Step {step}. Tests: {', '.join(step.tests)}. Paths: {', '.join(step.paths)}.{merged}"
         )
-    if at.run.lanes:
-        lines.append(f"Lanes open: {', '.join(at.run.lanes)}. Merge each when it is ready.")
+    if run.lanes:
+        lines.append(
+            f"Lanes open: {', '.join(run.lanes)}. When one is ready: `lane merge STEP`. If its "
+            "builder is gone: `lane drop STEP`."
+        )
     return lines
 
 
@@ -81,13 +91,8 @@ def line(at: Position, since: int | None = None) -> str:
     if run.demo:
         left, behind = run.demo - clock.moment(run), at.behind()
         parts.append(f"{clock.length(left)} {'left' if left >= 0 else 'over'}")
-        parts.append(
-            "paused"
-            if run.paused
-            else f"{clock.length(behind)} behind"
-            if behind >= 60
-            else "on time"
-        )
+        pace = f"{clock.length(behind)} behind" if behind >= 60 else "on time"
+        parts.append("paused" if run.paused else pace)
     if run.pending or run.question:
         parts.append("waiting for you")
     return " | ".join(parts)
@@ -101,11 +106,9 @@ def decision(at: Position) -> str:
     if not order or not run.building or at.lateness() < PROPOSE_CUT:
         return ""
     offer = f'Drop "{order[0].title}"? Recommended: /step cut {order[0].id}'
-    return (
-        f"Musts only, until the day is back on time. {offer}"
-        if at.lateness() >= MUSTS_ONLY
-        else offer
-    )
+    if at.lateness() >= MUSTS_ONLY:
+        return f"Musts only, until the day is back on time. {offer}"
+    return offer
 
 
 def checkin(at: Position) -> list[str]:
@@ -119,7 +122,9 @@ def checkin(at: Position) -> list[str]:
         lines.append(
             f"Next: finish {at.phase.title}, by {clock.shown(at.schedule()[at.main_phase.id][1])}"
         )
-    return lines + ([f"Decide: {decision(at)}"] if decision(at) else [])
+    if waiting := decision(at):
+        lines.append(f"Decide: {waiting}")
+    return lines
 
 
 def card_lines(at: Position) -> list[str]:
@@ -154,12 +159,15 @@ def handover(at: Position) -> list[str]:
         f"Overridden in {each['place']}: {each['gate']} ({each['reason']})."
         for each in run.overrides
     ]
-    lines += [f"{run.examples['result']}."] if "result" in run.examples else []
-    return lines + ([f"Last good commit: {run.good[:10]}."] if run.good else [])
+    if "result" in run.examples:
+        lines.append(f"{run.examples['result']}.")
+    if run.good:
+        lines.append(f"Last good commit: {run.good[:10]}.")
+    return lines
 
 
 def status(at: Position) -> dict[str, Any]:
-    run, step = at.run, at.step() if "finish-step" in at.phase.then else None
+    run, step = at.run, at.step_in_hand()
     return {
         "workflow": run.workflow,
         "phase": run.phase,

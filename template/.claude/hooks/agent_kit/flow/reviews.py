@@ -27,7 +27,7 @@ def uncommitted(project: Project, guarded: Guarded) -> str:
 def begin(at: Position, agent: str) -> str:
     run, evidence = at.run, Evidence(at)
     run.reviewing = {**dict(list(run.reviewing.items())[-4:]), agent: evidence.tree}
-    step = at.step() if "finish-step" in at.phase.then else None
+    step = at.step_in_hand()
     lines = [f"This is step {step} of PLAN.md."] if step else []
     earlier = run.review if run.review and evidence.changed_code(run.review["tree"]) else {}
     if earlier.get("blockers"):

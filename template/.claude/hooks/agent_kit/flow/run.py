@@ -30,6 +30,8 @@ class Run:
         self.format = FORMAT
         self.id = self.workflow = self.phase = self.root = ""
         self.outer: list[str] = []  # the workflow and phase that /change interrupted
+        self.changes = 0  # how many times it has done so
+        self.last_change = ""  # as the person typed it
         self.ended = ""  # "finished" or "abandoned"
         self.request = ""  # as the person typed it
         self.modes: list[str] = []
@@ -41,11 +43,15 @@ class Run:
 
         # git trees: at the start, when the current step began, and as last reviewed
         self.first = self.base = self.reviewed = ""
+        self.stubbed: list[str] = []  # and each time the tests were locked
+        self.first_commit = ""  # HEAD at the start
         self.good = ""  # the last commit that passed a gate
 
         self.earlier: list[str] = []  # titles of the steps that were ticked before the start
+        self.titles: dict[str, str] = {}  # the steps by number, as PLAN.md last had them
         self.only = ""  # the one step that /next took
         self.done: dict[str, int] = {}  # proven steps, with their estimates
+        self.waived: list[str] = []  # done steps whose tests a person overrode
         self.touched: list[str] = []  # the steps that a change would reopen
         self.acceptance: list[str] = []  # test files
         self.locked = False  # whether they have been agreed and locked
@@ -69,6 +75,29 @@ class Run:
         vars(self).update(saved)
         if self.format != FORMAT:
             raise KitError("This workflow was started by a newer kit. Run agent-starter update.")
+
+    def stop_waiting(self) -> None:
+        self.pending, self.question = {}, ""
+
+    def follow(self, titles: dict[str, str]) -> None:
+        """Keep what is known of each step with its title, when PLAN.md is renumbered."""
+        numbers = {title: id for id, title in titles.items()}
+        found = {
+            id: id if titles.get(id) == title else numbers[title]
+            for id, title in self.titles.items()
+            if title in numbers
+        }
+        # A step that was reworded keeps its number, unless another step has moved there.
+        moved = {id: id for id in self.titles if id not in found.values()}
+        moved.update(found)
+        moved.update({id: id for id in titles if id not in self.titles})
+        self.done = {moved[id]: minutes for id, minutes in self.done.items() if id in moved}
+        self.lanes = {moved[id]: lane for id, lane in self.lanes.items() if id in moved}
+        self.touched = [moved[id] for id in self.touched if id in moved]
+        self.waived = [moved[id] for id in self.waived if id in moved]
+        self.only, self.merged = moved.get(self.only, ""), moved.get(self.merged, "")
+        self.titles = {moved[id]: title for id, title in self.titles.items() if id in moved}
+        self.titles.update(titles)
 
 
 def load(project: Project, name: str = RUNNING) -> Run | None:
@@ -98,9 +127,8 @@ def lock(project: Project) -> store.Locked:
 
 def log(project: Project, run: Run, text: str) -> None:
     with open(store.place(project.shared(), f"log-{run.id}.jsonl"), "a", encoding="ascii") as file:
-        file.write(
-            "\n" + json.dumps([now(), text])
-        )  # the break comes first, in case of a torn line
+        # The break comes first, in case the last line was torn.
+        file.write("\n" + json.dumps([now(), text]))
 
 
 def timeline(project: Project, run: Run) -> list[tuple[float, str]]:

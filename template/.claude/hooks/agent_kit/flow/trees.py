@@ -24,30 +24,22 @@ def snapshot(project: Project, guarded: Guarded) -> str:
         # git rereads files that are as new as the index, so the copy must not look newer.
         os.utime(index, ns=(os.stat(own).st_mtime_ns,) * 2)
     try:
-        skipped = [f":(exclude,glob){pattern}" for pattern in _LEFT_OUT]
-        names = (
-            git.paths(project.root, "ls-files", "-mo", "--exclude-standard", "--", ".", *skipped)
-            or []
-        )
-        # Inputs can be huge, and are the watch's concern.
-        names = [
-            name for name in names if not name.endswith("/") and guarded.kind(name) != "protected"
-        ]
-        if names:
-            git.run(
-                project.root,
-                "update-index",
-                "--add",
-                "--remove",
-                "-z",
-                "--stdin",
-                feed="\0".join(names),
-                index=index,
-            )
+        if names := _unstaged(project, guarded):
+            update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+            git.run(project.root, *update, feed="\0".join(names), index=index)
         return git.run(project.root, "write-tree", index=index).strip()
     finally:
         if os.path.exists(index):
             os.remove(index)
+
+
+def _unstaged(project: Project, guarded: Guarded) -> list[str]:
+    """If git fails here, that is an error: an empty list would pass for a clean tree."""
+    skipped = [f":(exclude,glob){pattern}" for pattern in _LEFT_OUT]
+    listing = git.run(project.root, "ls-files", "-moz", "--exclude-standard", "--", ".", *skipped)
+    names = [name for name in listing.split("\0") if name and not name.endswith("/")]
+    # Inputs can be huge, and are the watch's concern.
+    return [name for name in names if guarded.kind(name) != "protected"]
 
 
 def head(project: Project) -> str:
@@ -71,22 +63,12 @@ def changed_code(project: Project, one: str, other: str) -> list[str]:
 
 def check_out(project: Project, tree: str, folder: str, guarded: Guarded) -> str:
     """Make `folder` a clean checkout of a tree or commit, and return the project's root in it."""
-    git.run(
-        folder,
-        "clone",
-        "--quiet",
-        "--shared",
-        "--no-checkout",
-        "--template=",
-        project.common_dir,
-        ".",
-    )
-    is_commit = git.run(folder, "cat-file", "-t", tree).strip() == "commit"
-    git.run(
-        folder,
-        *(("checkout", "--quiet", "--detach") if is_commit else ("read-tree", "-u", "--reset")),
-        tree,
-    )
+    options = ("--quiet", "--shared", "--no-checkout", "--template=")
+    git.run(folder, "clone", *options, project.common_dir, ".")
+    if git.run(folder, "cat-file", "-t", tree).strip() == "commit":
+        git.run(folder, "checkout", "--quiet", "--detach", tree)
+    else:
+        git.run(folder, "read-tree", "-u", "--reset", tree)
     root = os.path.normpath(os.path.join(os.path.realpath(folder), project.prefix))
     # Inputs that were handed over and never committed are still the real inputs.
     for name, _ in guarded.files():

@@ -100,8 +100,6 @@ def _fault(name: str, value: str) -> str:
         return '"share" is a whole number of percent'
     known = _SETTINGS[name]
     wrong = [word for word in _listed(value) if known and word not in known]
-    return (
-        f'"{name}" cannot be "{wrong[0]}"; choose from {", ".join(known)}'
-        if wrong and known
-        else ""
-    )
+    if known and wrong:
+        return f'"{name}" cannot be "{wrong[0]}"; choose from {", ".join(known)}'
+    return ""

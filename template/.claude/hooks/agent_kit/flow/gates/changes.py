@@ -4,6 +4,7 @@
 
 from __future__ import annotations
 
+from agent_kit import edits
 from agent_kit.flow import trees
 from agent_kit.flow.evidence import Evidence
 from agent_kit.guard.paths import covers
@@ -16,21 +17,32 @@ MAX_ROUNDS = 2
 def in_paths(evidence: Evidence) -> list[str]:
     step, project = evidence.step, evidence.project
     owned = step.paths + step.test_files() + evidence.run.acceptance
-    outside = [
-        file
-        for file in evidence.changed_code(evidence.base)
-        if not any(covers(path, file) for path in owned)
-    ]
-    # A new test is always welcome.
-    outside = [
-        f for f in outside if not related.is_test(f) or trees.holds(project, evidence.base, f)
-    ]
+    excused = _stubs_of_a_change(evidence)
+
+    def is_welcome(file: str) -> bool:
+        if file in excused or any(covers(path, file) for path in owned):
+            return True
+        return related.is_test(file) and not trees.holds(project, evidence.base, file)
+
+    outside = [file for file in evidence.changed_code(evidence.base) if not is_welcome(file)]
     if not outside:
         return []
     return [
         f"Step {step.id} owns {', '.join(step.paths)}, and these changed too: {listed(outside)}. "
         "Undo that, or add them to its Paths in PLAN.md and say why."
     ]
+
+
+def _stubs_of_a_change(evidence: Evidence) -> set[str]:
+    """A /change in the middle of one step leaves stubs in the paths of others."""
+    run = evidence.run
+    if not run.changes or not run.stubbed:
+        return set()
+    untouched = set(evidence.changed_code(evidence.base)) - set(
+        evidence.changed_code(run.stubbed[-1])
+    )
+    paths = [path for step in evidence.at.open_steps() for path in step.paths]
+    return {file for file in untouched if any(covers(path, file) for path in paths)}
 
 
 def reviewed(evidence: Evidence) -> list[str]:
@@ -65,19 +77,11 @@ def reviewed(evidence: Evidence) -> list[str]:
 
 
 def committed(evidence: Evidence) -> list[str]:
-    ours = set(evidence.changed_code(evidence.run.first))
-    files = [file for file in evidence.changed_code(trees.head(evidence.project)) if file in ours]
+    files = list(filter(edits.is_code, evidence.work_since(evidence.head)))
     return [f"Not committed: {listed(files)}."] if files else []
 
 
 def tree_clean(evidence: Evidence) -> list[str]:
-    project = evidence.project
-    ours = set(trees.changed(project, evidence.run.first, evidence.tree))
-    files = [
-        file for file in trees.changed(project, trees.head(project), evidence.tree) if file in ours
-    ]
-    return (
-        [f"Not committed: {listed(files)}. Commit them, or ignore what is only output."]
-        if files
-        else []
-    )
+    if files := evidence.work_since(evidence.head):
+        return [f"Not committed: {listed(files)}. Commit them, or ignore what is only output."]
+    return []

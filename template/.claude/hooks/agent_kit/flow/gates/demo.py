@@ -10,7 +10,7 @@ import shlex
 import shutil
 
 from agent_kit import KitError, documents, store
-from agent_kit.flow import progress, trees
+from agent_kit.flow import progress
 from agent_kit.flow.evidence import Evidence
 from agent_kit.run_tests import related
 
@@ -31,16 +31,15 @@ def _inputs(evidence: Evidence) -> list[str]:
 def _run_demo(evidence: Evidence) -> str:
     command = evidence.at.plan.demo
     status, output = evidence.run_command(command, evidence.clean_root, SECONDS)
-    if status != 0 or not output.strip():
-        how = (
-            f"did not end within {SECONDS} s"
-            if status is None
-            else f"ended with status {status}"
-            if status
-            else "printed nothing"
-        )
-        raise KitError(f"In a clean checkout of HEAD, `{command}` {how}.\n{output[-600:]}".strip())
-    return output
+    if status is None:
+        how = f"did not end within {SECONDS} s"
+    elif status:
+        how = f"ended with status {status}"
+    elif not output.strip():
+        how = "printed nothing"
+    else:
+        return output
+    raise KitError(f"In a clean checkout of HEAD, `{command}` {how}.\n{output[-600:]}".strip())
 
 
 def demo_runs(evidence: Evidence) -> list[str]:
@@ -83,48 +82,47 @@ def examples_pass(evidence: Evidence) -> list[str]:
 
 
 def _run_examples(evidence: Evidence, place: str) -> tuple[int, int]:
-    files = (
-        [place]
-        if os.path.isfile(place)
-        else [os.path.join(place, name) for name in sorted(os.listdir(place))]
-    )
-    root, outcomes = evidence.clean_root, []
-    for expected in (file for file in files if file.endswith(".expected")):
-        stem = expected.removesuffix(".expected")
-        given = [
-            file for file in files if file != expected and stem in (file, os.path.splitext(file)[0])
-        ]
-        if not given or not _inputs(evidence):
-            raise KitError(
-                f"{os.path.basename(expected)} needs an input beside it, and the demo command a "
-                "protected input to swap it for."
-            )
-        command = evidence.at.plan.demo.replace(_inputs(evidence)[0], shlex.quote(given[0]))
-        status, output = evidence.run_command(command, root, SECONDS)
-        printed = [line.split() for line in output.splitlines()]
-        wanted = [line.split() for line in store.read_text(expected).splitlines() if line.strip()]
-        outcomes.append(status == 0 and all(line in printed for line in wanted))
-
-    folder = os.path.dirname([*evidence.run.acceptance, ""][0])
-    copies = {
-        os.path.join(folder, os.path.basename(file)): file
-        for file in files
-        if related.is_test(os.path.basename(file))
-    }
-    if copies:
-        root = evidence.checkout(trees.head(evidence.project))
-        for name, file in copies.items():
-            shutil.copyfile(file, os.path.join(root, name))
-        results = evidence.run_tests(root).values()
-        outcomes += [result.status == "passed" for result in results if result.file in copies] or [
-            False
-        ]
+    files = [place]
+    if not os.path.isfile(place):
+        files = [os.path.join(place, name) for name in sorted(os.listdir(place))]
+    outcomes = [_run_pair(evidence, file, files) for file in files if file.endswith(".expected")]
+    if tests := [file for file in files if related.is_test(os.path.basename(file))]:
+        outcomes += _run_test_files(evidence, tests)
     if not outcomes:
         raise KitError(
             f"There are no examples in {place}: it takes test files, or inputs that each have a "
             "NAME.expected."
         )
     return sum(outcomes), len(outcomes)
+
+
+def _run_pair(evidence: Evidence, expected: str, files: list[str]) -> bool:
+    """Whether the demo, given the input beside `expected`, prints each of its lines."""
+    stem, inputs = expected.removesuffix(".expected"), _inputs(evidence)
+    given = [
+        file for file in files if file != expected and stem in (file, os.path.splitext(file)[0])
+    ]
+    if not given or not inputs:
+        raise KitError(
+            f"{os.path.basename(expected)} needs an input beside it, and the demo command a "
+            "protected input to swap it for."
+        )
+    command = evidence.at.plan.demo.replace(inputs[0], shlex.quote(given[0]))
+    status, output = evidence.run_command(command, evidence.clean_root, SECONDS)
+    printed = [line.split() for line in output.splitlines()]
+    wanted = [line.split() for line in store.read_text(expected).splitlines() if line.strip()]
+    return status == 0 and all(line in printed for line in wanted)
+
+
+def _run_test_files(evidence: Evidence, files: list[str]) -> list[bool]:
+    """Run them beside the acceptance tests, in a checkout of their own."""
+    folder = os.path.dirname(next(iter(evidence.run.acceptance), ""))
+    root = evidence.checkout(evidence.head)
+    copies = [os.path.join(folder, os.path.basename(file)) for file in files]
+    for file, copy in zip(files, copies):
+        shutil.copyfile(file, os.path.join(root, copy))
+    results = evidence.run_tests(root).values()
+    return [result.status == "passed" for result in results if result.file in copies] or [False]
 
 
 def walkthrough_true(evidence: Evidence) -> list[str]:

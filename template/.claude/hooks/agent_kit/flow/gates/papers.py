@@ -22,9 +22,8 @@ def _says_something(text: str, words: int = 2) -> bool:
 
 def request_captured(evidence: Evidence) -> list[str]:
     typed, written = evidence.run.request, papers.request(evidence.project)
-    if typed and "".join(papers.quoted(typed).split()) not in "".join(
-        "".join(documents.lines(evidence.project.path("PROMPT.md"))).split()
-    ):
+    document = "".join(documents.lines(evidence.project.path("PROMPT.md")))
+    if "".join(papers.quoted(typed).split()) not in "".join(document.split()):
         return [
             'PROMPT.md no longer has the request as it was typed. Put it back under "The '
             f'request":\n{papers.quoted(typed)[:600]}'
@@ -116,21 +115,21 @@ def plan_changed(evidence: Evidence) -> list[str]:
             'PLAN.md is as it was. Add a step, or a line "Change: ..." under each step that the '
             "change touches."
         ]
-    was = dict.fromkeys(run.approved.get("plan", "").splitlines())
+    was = run.approved.get("plan", "").splitlines()
     gists = {approvals.gist(line) for line in was}
     touched = [
         s for s in at.steps if not s.cut and approvals.gist(approvals.step_line(s)) not in gists
     ]
     dropped = [s for s in at.steps if s.cut and approvals.step_line(s) not in was]
     run.touched = [step.id for step in touched]
-    files = [file for step in touched for file in step.test_files() if file in evidence.locks]
+    files = [file for file in run.acceptance if any(step.has_file(file) for step in touched)]
     cost = sum(step.minutes for step in touched)
     drops = "; ".join(map(str, dropped)) or "nothing"
     if not dropped and at.behind() + 60 * sum(s.minutes for s in touched if s.id in run.done) > 0:
         drops += ", so the build would run past the freeze"
     evidence.shown += [
         f"Touches: {'; '.join(map(str, touched)) or 'no step'}",
-        f"Unlocks: {', '.join(dict.fromkeys(files)) or 'no test'}",
+        f"Unlocks: {', '.join(files) or 'no test'}",
         f"Costs: about {cost} min. Drops out: {drops}.",
     ]
     return []

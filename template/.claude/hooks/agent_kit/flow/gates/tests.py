@@ -26,9 +26,13 @@ _NOT_BEHAVIOUR = (
 
 
 def _failure(name: str, result: Result) -> str:
-    how = "fails" if result.status == "failed" else f"is {result.status}"
-    how = "did not run" if result.detail == NOT_RUN else how
-    return f"{name} {how}" + "".join(f"\n    {line}" for line in result.detail.splitlines()[:4])
+    if result.detail == NOT_RUN:
+        how = "did not run"
+    elif result.status == "failed":
+        how = "fails"
+    else:
+        how = f"is {result.status}"
+    return "\n    ".join([f"{name} {how}", *result.detail.splitlines()[:4]])
 
 
 def _absent(evidence: Evidence, step: Step, results: dict[str, Result]) -> list[str]:
@@ -52,81 +56,98 @@ def _absent(evidence: Evidence, step: Step, results: dict[str, Result]) -> list[
 
 
 def tests_red(evidence: Evidence) -> list[str]:
-    run, steps = evidence.run, evidence.at.open_steps()
-    changing = bool(run.outer)
-    missing, red = [], {}
-    for step in steps:
-        own = {
-            n: r
-            for n, r in evidence.tests_of(step).items()
-            if evidence.at_start.get(n, [""])[0] != "passed"
-        }
-        written = any(os.path.exists(evidence.project.path(file)) for file in step.test_files())
-        if changing and step.id not in run.touched:
-            missing += _absent(evidence, step, evidence.results) if written else []
-            continue
-        if not written and step.priority != "must":
-            continue
-        if not own:
+    """Each step needs a test that fails on behaviour. Others beside it may pass already."""
+    run, missing = evidence.run, []
+    written: dict[Step, dict[str, Result]] = {}
+    for step in evidence.at.open_steps():
+        own = {n: r for n, r in evidence.tests_of(step).items() if _was(evidence, n) != "passed"}
+        if run.outer and step.id not in run.touched:
+            if any(step.has_test(name, file) for name, file in run.red.items()):
+                missing += _absent(evidence, step, evidence.results)
+        elif own:
+            written[step] = own
+            missing += _not_red(own)
+        elif step.priority == "must":
             missing.append(
                 f"Step {step.id} has no new test that runs. Write it in {', '.join(step.tests)}."
             )
-        failing = {
-            name: result
-            for name, result in own.items()
-            if result.status == "failed" and result.detail != NOT_RUN
-        }
-        for name, result in own.items():
-            if name == result.file or (
-                name in failing and re.search(_NOT_BEHAVIOUR, result.detail)
-            ):
-                missing.append(
-                    f"{_failure(name, result)}\n  It must fail on behaviour: add a stub that it can"
-                    " call, and assert the real answer."
-                )
-            elif name not in failing and not (changing and failing and name in run.red):
-                missing.append(
-                    f"{name} is {result.status} before anything is built, so it proves nothing. "
-                    "Assert an answer that a stub gets wrong."
-                )
-        red.update({name: result.file for name, result in failing.items()})
+    # Noted even if the gate fails, so that after an override the rest are still locked.
+    files = _note_red(evidence, written)
     if missing:
         return missing
-    files = [
-        file
-        for step in steps
-        for name, result in evidence.tests_of(step).items()
-        if name in red
-        for file in _files(evidence, step, result)
-    ]
-    formatters.apply(
-        evidence.project, [file for file in dict.fromkeys(files) if file not in evidence.locks]
-    )
+    formatters.apply(evidence.project, [file for file in files if file not in evidence.locks])
     evidence.forget_tree()
-    run.acceptance = list(dict.fromkeys(run.acceptance + files))
-    run.red = {name: file for name, file in {**run.red, **red}.items() if name in evidence.results}
-    for step in steps:
-        names = [progress.in_words(name) for name in red if step.has_test(name, red[name])]
-        evidence.shown += [f"{step}: {'; '.join(names)}"] if names else []
+    for step, own in written.items():
+        names = [
+            progress.in_words(name) + ("" if _is_red(name, result) else " (passes already)")
+            for name, result in own.items()
+        ]
+        evidence.shown.append(f"{step}: {'; '.join(names)}")
     return []
 
 
-def _files(evidence: Evidence, step: Step, result: Result) -> list[str]:
-    found = [result.file] if result.file else step.test_files()
-    return [file for file in found if os.path.isfile(evidence.project.path(file))]
+def _was(evidence: Evidence, name: str) -> str:
+    """A test's status before the run began. Empty for a new one."""
+    return evidence.at_start.get(name, [""])[0]
+
+
+def _is_red(name: str, result: Result) -> bool:
+    """Whether it ran, and failed on the behaviour that it checks."""
+    loaded = name != result.file and result.detail != NOT_RUN
+    return result.status == "failed" and loaded and not re.search(_NOT_BEHAVIOUR, result.detail)
+
+
+def _not_red(own: dict[str, Result]) -> list[str]:
+    """What is wrong with one step's tests."""
+    any_fails = any(result.status == "failed" for result in own.values())
+    missing = []
+    for name, result in own.items():
+        if _is_red(name, result) or (result.status == "passed" and any_fails):
+            continue
+        if result.status == "failed" and result.detail != NOT_RUN:
+            missing.append(
+                f"{_failure(name, result)}\n  It must fail on behaviour: add a stub that it can "
+                "call, and assert the real answer."
+            )
+        elif result.status == "failed":
+            missing.append(_failure(name, result))
+        else:
+            missing.append(
+                f"{name} is {result.status} before anything is built, so it proves nothing. "
+                "Assert an answer that a stub gets wrong."
+            )
+    return missing
+
+
+def _note_red(evidence: Evidence, written: dict[Step, dict[str, Result]]) -> list[str]:
+    """Record the red tests, and return the files that are to be locked for them."""
+    run, files = evidence.run, []
+    red = dict(run.red) if run.locked else {}
+    for step, own in written.items():
+        for name, result in own.items():
+            if _is_red(name, result):
+                red[name] = result.file
+            files += [result.file] if result.file else step.test_files()
+    files = [file for file in dict.fromkeys(files) if os.path.isfile(evidence.project.path(file))]
+    earlier = run.acceptance if run.locked else []
+    run.acceptance = list(dict.fromkeys(earlier + files))
+    # A test may be renamed while its file is unlocked, but not vanish from a locked one.
+    run.red = {
+        name: file
+        for name, file in red.items()
+        if name in evidence.results or file in evidence.locks
+    }
+    return files
 
 
 def one_test_green(evidence: Evidence) -> list[str]:
-    results = evidence.results
-    if green := [
-        name for name in evidence.run.red if name in results and results[name].status == "passed"
-    ]:
+    run = evidence.run
+    rewritten = set(run.acceptance) - set(run.red.values())  # after an /unlock
+    tests = {n: r for n, r in evidence.results.items() if n in run.red or r.file in rewritten}
+    if green := [name for name, result in tests.items() if result.status == "passed"]:
         evidence.shown.append(f"Green: {'; '.join(map(progress.in_words, green))}.")
         return []
-    first = next(
-        (_failure(name, results[name]) for name in evidence.run.red if name in results),
-        "None of them ran.",
-    )
+    first = next((_failure(name, result) for name, result in tests.items()), "None of them ran.")
     return [f"No acceptance test passes yet. {first}"]
 
 
@@ -136,7 +157,10 @@ def step_green(evidence: Evidence) -> list[str]:
     missing = [_failure(name, result) for name, result in own.items() if result.status != "passed"]
     if missing := missing or _absent(evidence, step, evidence.results):
         return missing
-    if own.keys() & evidence.run.red.keys() or _fails_on_old_code(evidence, step):
+    if own.keys() & evidence.run.red.keys():
+        return []
+    # No gate saw them red. An earlier step may have solved this one, so the stubs are tried too.
+    if any(_fails_on(evidence, tree) for tree in (evidence.base, *evidence.run.stubbed[:1])):
         return []
     return [
         f"Step {step.id}'s tests pass without its change too, so they prove nothing. Add one that "
@@ -144,15 +168,14 @@ def step_green(evidence: Evidence) -> list[str]:
     ]
 
 
-def _fails_on_old_code(evidence: Evidence, step: Step) -> bool:
-    """For tests that no gate saw red: run them on the code as the step found it."""
-    root = evidence.checkout(evidence.base)
-    for file in evidence.changed_code(evidence.base):
-        if (related.is_test(file) or file in step.test_files()) and os.path.isfile(
-            evidence.project.path(file)
-        ):
-            os.makedirs(os.path.dirname(os.path.join(root, file)), exist_ok=True)
-            shutil.copy(evidence.project.path(file), os.path.join(root, file))
+def _fails_on(evidence: Evidence, tree: str) -> bool:
+    """Whether one of the step's tests, as they are now, fails on older code."""
+    step, root = evidence.step, evidence.checkout(tree)
+    for file in evidence.changed_code(tree):
+        source, copy = evidence.project.path(file), os.path.join(root, file)
+        if (related.is_test(file) or file in step.test_files()) and os.path.isfile(source):
+            os.makedirs(os.path.dirname(copy), exist_ok=True)
+            shutil.copy(source, copy)
     old = evidence.run_tests(root)
     return any(name not in old or old[name].status == "failed" for name in evidence.tests_of(step))
 
@@ -163,44 +186,19 @@ def no_regression(evidence: Evidence) -> list[str]:
 
 def regressions(evidence: Evidence, results: dict[str, Result]) -> list[str]:
     """Whatever should pass and does not: all but what failed at the start or is not built yet."""
-    at, run = evidence.at, evidence.run
-    missing = [
-        f"{path} is locked, but {how}. Restore it, or ask the person to type /unlock {path}"
-        for path, how in locks.broken(evidence.project, evidence.locks).items()
-        if evidence.project is at.project
+    run, missing = evidence.run, _tampered(evidence)
+    proven = [s for s in evidence.at.steps if s.id in run.done and s.id not in run.waived]
+    missing += [
+        _failure(name, result)
+        for name, result in results.items()
+        if result.status != "passed" and _should_pass(evidence, proven, name, result)
     ]
-    if names := watch.unresolved(store.load(evidence.project, "watch")):
-        missing.append(
-            f"Guarded files are changed: {watch.listed(names)}. Run "
-            f"`{at.project.command('restore')}`."
-        )
-    proven = [step for step in at.steps if step.id in run.done]
-    unbuilt = [step for step in at.steps if step.id not in run.done]
-    for name, result in results.items():
-        was = evidence.at_start.get(name, [""])[0]
-        owed = was == "passed" and name not in run.red
-        owed = owed or any(step.has_test(name, result.file) for step in proven)
-        excused = (
-            was
-            or result.status == "skipped"
-            or any(step.has_test(name, result.file) for step in unbuilt)
-        )
-        owed = owed or (
-            result.detail == NOT_RUN
-            and not any(s.cut and s.has_test(name, result.file) for s in unbuilt)
-        )
-        if (
-            result.status != "passed"
-            and (owed or not excused)
-            and not _reopened(evidence, name, result)
-        ):
-            missing.append(_failure(name, result))
     missing += [fault for step in proven for fault in _absent(evidence, step, results)]
     edited = set(evidence.changed_code(run.first))
     gone = [
-        n
-        for n, (was, file) in evidence.at_start.items()
-        if was == "passed" and n not in results and file not in edited
+        name
+        for name, (was, file) in evidence.at_start.items()
+        if was == "passed" and name not in results and file not in edited
     ]
     if gone and not missing:
         missing.append(
@@ -209,10 +207,31 @@ def regressions(evidence: Evidence, results: dict[str, Result]) -> list[str]:
     return missing
 
 
-def _reopened(evidence: Evidence, name: str, result: Result) -> bool:
-    """Where two steps share a file, a changed step's red test is no regression of the other."""
-    later = (step for step in evidence.at.open_steps() if step.id in evidence.run.touched)
-    return name in evidence.run.red and any(step.has_test(name, result.file) for step in later)
+def _tampered(evidence: Evidence) -> list[str]:
+    project, missing = evidence.project, []
+    if not evidence.own_step:
+        missing += [
+            f"{path} is locked, but {how}. Restore it, or ask the person to type /unlock {path}"
+            for path, how in locks.broken(project, evidence.locks).items()
+        ]
+    if names := watch.unresolved(store.load(project, "watch")):
+        missing.append(
+            f"Guarded files are changed: {watch.listed(names)}. Run `{project.command('restore')}`."
+        )
+    return missing
+
+
+def _should_pass(evidence: Evidence, proven: list[Step], name: str, result: Result) -> bool:
+    run, was = evidence.run, _was(evidence, name)
+    owners = [step for step in evidence.at.steps if step.has_test(name, result.file)]
+    unbuilt = [step for step in owners if step not in proven]
+    if name in run.red and any(step.id in run.touched and not step.cut for step in unbuilt):
+        return False  # a change reopened it, though a proven step may share its file
+    if len(unbuilt) < len(owners) or (was == "passed" and name not in run.red):
+        return True
+    if result.detail == NOT_RUN:
+        return not any(step.cut for step in unbuilt)
+    return not (was or unbuilt or result.status == "skipped")
 
 
 def suite_passes_clean(evidence: Evidence) -> list[str]:
