@@ -438,3 +438,20 @@ def test_a_project_in_a_subfolder_of_its_repository(scratch):
     day.git("add", ".")
     day.git("commit", "-qm", "Total the refunds")
     assert "Proven: 1." in day.kit("check")
+
+
+def test_a_change_after_the_time_for_building_says_that_it_would_be_cut(walked):
+    day = walked("freeze").at_minute(190)
+    day.type("/change count the orders too")
+    assert "Drops out: every touched step" in day.append("PLAN.md", NEW_STEP).approve()
+
+
+def test_documents_that_were_the_users_first_keep_every_byte(scratch):
+    own = {"PLAN.md": b"# Ours\r\n- [x] Old work \xff\r\n", "PROMPT.md": b"Our caf\xe9\r\n"}
+    shop = scratch("shop").write(own).commit()
+    shop.cli("init")
+    day = Day(shop.path, shop.env).at_minute(0)
+    for line in (f"/step in 3h {refunds.REQUEST}", "/step abandon", "/step in 3h Now exchanges"):
+        day.type(line)
+    assert all((day / name).read_bytes().startswith(data) for name, data in own.items())
+    assert day.status()["steps"] == []

@@ -6,7 +6,6 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
 import zlib
 
 from agent_kit import documents, store
@@ -70,6 +69,8 @@ def as_they_stand(project: Project) -> dict[str, str]:
 
 def file_away(project: Project, day: str, left: dict[str, str], handover: list[str]) -> str:
     """Copy an earlier day's documents to a folder. Ours start afresh, unless edited since."""
+    import shutil
+
     folder = f"{ARCHIVE}/{day}"
     while os.path.lexists(project.path(folder)):
         folder += "-again"

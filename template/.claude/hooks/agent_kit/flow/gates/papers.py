@@ -125,7 +125,10 @@ def plan_changed(evidence: Evidence) -> list[str]:
     files = [file for file in run.acceptance if any(step.has_file(file) for step in touched)]
     cost = sum(step.minutes for step in touched)
     drops = "; ".join(map(str, dropped)) or "nothing"
-    if not dropped and at.behind() + 60 * sum(s.minutes for s in touched if s.id in run.done) > 0:
+    rework = 60 * sum(step.minutes for step in touched if step.id in run.done)
+    if touched and run.demo and clock.moment(run) >= at.build_window()[1]:
+        drops = "every touched step, as the time for building is over. /step demo TIME moves it"
+    elif not dropped and at.behind() + rework > 0:
         drops += ", so the build would run past the freeze"
     evidence.shown += [
         f"Touches: {'; '.join(map(str, touched)) or 'no step'}",
