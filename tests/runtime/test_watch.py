@@ -211,8 +211,15 @@ def test_copies_are_private_unnamed_and_pruned_and_links_are_not_followed(shop, 
     assert not {b"uncommitted\n", b"outside"} & {copy.read_bytes() for copy in kept}
 
 
-def test_the_total_budget_goes_to_small_files_first(shop, monkeypatch):
-    monkeypatch.setattr(copies, "MAX_TOTAL", 8)
+def test_the_budget_goes_to_the_kit_and_then_to_small_files(shop, monkeypatch):
     guarded = Guarded(str(shop), {"protected": ["data/"], "allowed": [], "locked": []})
-    records = snapshot.take(Project(str(shop), str(shop)), guarded, {})
-    assert records[ORDERS][4] and not records[DRAFT][4]
+    project = Project(str(shop), str(shop))
+    monkeypatch.setattr(snapshot, "COPY_SECONDS", 0)
+    records = snapshot.take(project, guarded, {})
+    assert records[".claude/settings.json"][4] and not records[ORDERS][4]
+
+    monkeypatch.setattr(snapshot, "COPY_SECONDS", 60)
+    monkeypatch.setattr(copies, "MAX_TOTAL", 8 + sum(each[1] for each in records.values() if each[4]))
+    later = snapshot.take(project, guarded, records)
+    assert later[ORDERS][4] and not later[DRAFT][4]
+    assert all(snapshot.same(records[name], later[name]) for name in records)

@@ -85,7 +85,7 @@ class Project(Folder):
         """One Bash call with all its hooks. It does not run if it is refused."""
         use = call("Bash", command=command)
         before = self.fire("PreToolUse", **use)
-        if before.verdict:
+        if before.verdict in ("deny", "ask"):
             return before
         status = self.run("bash", "-c", command).returncode
         if during:

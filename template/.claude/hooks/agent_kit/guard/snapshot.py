@@ -62,11 +62,13 @@ def take(project: Project, guarded: Guarded, old: Snapshot) -> Snapshot:
         else:
             new[name] = record
             if stat.S_ISREG(mode) and size <= copies.MAX_FILE:
-                # One that had a copy goes first: only reading it tells a change from a touch.
-                uncopied.append((not (was and was[4]), size, name))
+                # Only reading tells a change from a touch, so one that had a copy is always read.
+                optional = not (was and was[4]) and not name.startswith(".claude/")
+                uncopied.append((optional, size, name))
+    scanned = time.monotonic()
     for optional, size, name in sorted(uncopied):
         allowed = COPY_SECONDS if optional else MAX_SECONDS
-        if size <= room and time.monotonic() < started + allowed:
+        if size <= room and time.monotonic() < scanned + allowed:
             new[name] = (*new[name][:4], copies.keep(project, project.path(name)))
             room -= size
     return new

@@ -158,7 +158,7 @@ def _note(
 
 
 def _same(project: Project, name: str, one: Record | None, other: Record | None) -> bool:
-    if name not in SETTINGS:
+    if name not in SETTINGS or not all(side[4] for side in (one, other) if side):
         return snapshot.same(one, other)
     # The client itself saves permissions there while a command waits, so only the hooks count.
     sides = [

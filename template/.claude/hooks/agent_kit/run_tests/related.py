@@ -10,7 +10,7 @@ import posixpath
 import re
 
 from agent_kit import edits, git, store
-from agent_kit.memory import documents
+from agent_kit.plan import Plan
 from agent_kit.project import Project
 from agent_kit.run_tests import imports
 
@@ -62,13 +62,13 @@ def ranked(project: Project, changed: list[str], failing: list[str]) -> list[lis
         rings.append(ring)
         seen.update(ring)
 
-    step = re.findall(r"[\w./-]+", " ".join(documents.open_step(project)))
+    step = Plan(project).open_step()
     stems = {_stem(file) for file in changed}
     texts = {test: (store.read_bytes(f"{project.root}/{test}") or b"").lower() for test in tests}
     reached = {test: text for test, text in texts.items() if test in seen}
     groups = [
         changed,
-        [word.rstrip(".") for word in step],
+        step.test_files() if step else [],
         failing,
         [test for test in tests if _stem(test) in stems],
         _closest(reached, _edited_words(project, changed)),
