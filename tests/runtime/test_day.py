@@ -63,7 +63,7 @@ def test_a_changed_plan_is_shown_as_a_difference_and_approved_in_place(walked):
     day = walked("second").replace("PLAN.md", "Paths: ranking.py", "Paths: ranking.py, order.py")
     day.fails()
     card = day.stop().shown
-    assert "+ 2. Put the largest" in card and "3. Show" not in card
+    assert "now: 2. Put the largest" in card and "3. Show" not in card
     assert "Step 2." in day.type("/step").told and day.status()["void"] == []
 
 
@@ -165,15 +165,16 @@ def test_a_change_unlocks_only_the_touched_tests_and_they_are_seen_to_fail(walke
         "PLAN.md", "report.py\n", "report.py\n  - Change: partials count\n"
     ).approve()
     assert (
-        "Unlocks: tests/test_totals.py\nCosts: about 20 min" in card
-        and "+ > partial refunds" in card
+        "Unlocks: tests/test_totals.py\nCosts: about 7 min" in card
+        and "now: > partial refunds" in card
     )
     assert [day.offer_write(f"tests/test_{name}.py").verdict for name in ("totals", "money")] == [
         "",
         "deny",
     ]
     assert "proves nothing" in day.fails()
-    assert "Step 1." in day.append("tests/test_totals.py", refunds.PARTIAL_TEST).kit("check")
+    card = day.append("tests/test_totals.py", refunds.PARTIAL_TEST).approve()
+    assert "a partial refund counts: assert totals(" in card and day.status()["step"] == "1"
     assert day.offer_write("tests/test_totals.py").verdict == "deny"
     assert "Freeze" in day.build(
         {"totals.py": refunds.TOTALS.replace('"refunded",', '"refunded", "partial"')}
@@ -257,12 +258,12 @@ def test_onboard_wants_every_fact_and_sees_the_command_run(idle):
         "`python3 -c pass` has not been seen to succeed" in idle.append("CLAUDE.md", FACTS).fails()
     )
     idle.bash("python3 -c pass")
-    assert "Onboarding is finished" in idle.kit("check")
+    assert "Onboarding: finished" in idle.kit("check")
 
 
 def test_ship_mode_wants_their_checks_on_this_code_and_a_pull_request(walked):
-    day = walked("freeze")
-    day.type("/step mode new and ship")
+    day = walked("demo").write(refunds.PAPERS).commit()
+    day.type("/step mode ship")
     day.approve()
     assert (
         "not been seen to succeed"
@@ -278,7 +279,7 @@ def test_ship_mode_wants_their_checks_on_this_code_and_a_pull_request(walked):
             )
         }
     )
-    assert "the pull request" in day.approve() and day.status()["phase"] == "demo"
+    assert "the pull request" in day.approve() and day.status()["workflow"] is None
 
 
 def test_the_status_line_has_the_figures_unless_the_user_has_their_own(walked):
@@ -314,7 +315,7 @@ def test_a_renumbered_plan_keeps_each_proof_with_its_step(walked):
 def test_a_test_may_pass_at_once_beside_one_that_fails(walked):
     stubs = {**refunds.STUBS, "totals.py": "def totals(orders):\n    return {}\n"}
     day = walked("red").write({**refunds.TESTS, **stubs})
-    assert "a paid order is not a refund (passes already)" in day.approve()
+    assert "a paid order is not a refund: (passes already)" in day.approve()
     assert "No acceptance test passes yet" in day.commit().fails()
 
 
@@ -359,7 +360,7 @@ def test_a_change_that_adds_a_step_does_not_hold_up_the_one_in_hand(walked):
     day.type("/change count the orders too")
     day.append("PLAN.md", NEW_STEP).approve()
     test = "from n import n\n\n\ndef test_none():\n    assert n([]) == 0\n"
-    day.write({"tests/test_n.py": test, "n.py": "def n(orders):\n    return None\n"}).kit("check")
+    day.write({"tests/test_n.py": test, "n.py": "def n(orders):\n    return None\n"}).approve()
     assert "changed too: n.py" in day.write(refunds.RANKING).append("n.py", "# more\n").fails()
     assert "Step 3." in day.replace("n.py", "# more\n", "").build({})
 
@@ -455,3 +456,25 @@ def test_documents_that_were_the_users_first_keep_every_byte(scratch):
         day.type(line)
     assert all((day / name).read_bytes().startswith(data) for name, data in own.items())
     assert day.status()["steps"] == []
+
+
+def test_the_card_shows_each_expected_answer_and_allow_leaves_it_standing(walked):
+    day = walked("red").write({**refunds.TESTS, **refunds.STUBS})
+    day.kit("check")
+    assert 'cents are shown with two decimals: assert money(4250) == "42.50"' in day.stop().shown
+    day.type("/step allow")
+    assert "Approved" in day.type("/step").shown
+
+
+def test_one_typed_cut_that_is_delivered_twice_cuts_once(walked):
+    day = walked("second")
+    for _ in range(2):
+        day.type("/step cut", prompt_id="p7")
+    assert [step["status"] for step in day.status()["steps"]] == ["done", "open", "open", "cut"]
+
+
+def test_the_forecast_counts_lanes_side_by_side_and_green_steps_as_nearly_done(walked):
+    day = walked("second")
+    day.kit("lane", "open", "2", "3")
+    figures = day.at_minute(165).type("/checkin").shown
+    assert "on time" in figures and "Next: Put the largest refund first; Show amounts" in figures

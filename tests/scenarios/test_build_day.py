@@ -110,6 +110,9 @@ def test_from_an_empty_folder_and_a_csv_to_a_refund_report(scratch):
         "/step",
         s.shell_write({"tests/test_totals.py": refunds.PARTIAL_TEST}, ">>"),
         s.check,
+    )
+    s.typed(
+        "/step",
         s.shell_write(
             {"totals.py": refunds.TOTALS.replace('"refunded",', '"refunded", "partial"')}
         ),
@@ -124,7 +127,7 @@ def test_from_an_empty_folder_and_a_csv_to_a_refund_report(scratch):
     log = s.play()
 
     assert [text for error, text in log.results() if error] == []
-    assert log.saw("Build day is finished") and log.saw("5 of 5 acceptance checks pass.")
+    assert log.saw("Build day: finished") and log.saw("5 of 5 acceptance checks pass.")
     assert log.saw("Lanes open: 2, 3") and log.saw("Recommended: /step cut 4")
     assert json.dumps(log.events).count("You decide:") >= 7
     assert (

@@ -105,7 +105,10 @@ class Hook:
 
     def typed_command(self) -> None:
         event = self.event
-        if event.agent:
+        # Two differently worded handlers may both be given it, and a cut must happen once.
+        typed = [event.prompt, event.name, event.text] if event.prompt else None
+        again = not store.is_news(self.project, event.session, "typed", typed) and typed
+        if event.agent or (again and event.name == "step" and event.text):
             return
         if event.name == "unlock":
             from agent_kit.guard import unlock

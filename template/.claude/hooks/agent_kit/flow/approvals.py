@@ -56,14 +56,19 @@ def named(artifacts: list[str]) -> str:
 def shown(at: Position, artifact: str) -> list[str]:
     """For the card: the artifact, or what changed in it since it was approved."""
     now = text(at, artifact).splitlines()
+    if artifact == "tests":
+        agreed = at.run.approved.get(artifact, "")
+        files = [line.rpartition(" ")[0] for line in now if line not in agreed]
+        return [f"The expected answers are in {', '.join(files)}. Approving locks them."]
     if artifact in at.run.approved:
         was = at.run.approved[artifact].splitlines()
-        gone = [f"- {line}" for line in was if line not in now]
-        new = [f"+ {line}" for line in now if line not in was]
+        gone = [f"was: {line.lstrip('-* ')}" for line in was if line not in now]
+        new = [
+            f"now: {line.lstrip('-* ')}"
+            for line in now
+            if line not in was and not documents.heading(line)
+        ]
         return _block(f"Changed in {named([artifact])} since you approved it:", gone + new)
-    if artifact == "tests":
-        files = ", ".join(at.run.acceptance)
-        return [f"Read the expected answers in {files}. Approving locks them."]
     lines = [line for line in now if not documents.heading(line)]
     if artifact == "plan" and at.cut_order():
         order = ", then ".join(step.id for step in at.cut_order())

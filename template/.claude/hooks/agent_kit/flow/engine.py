@@ -53,8 +53,7 @@ def judge(evidence: Evidence, gates: list[str]) -> tuple[str, list[str]]:
     """The first gate that fails, and what it misses. Later gates build on earlier ones."""
     for gate in gates:
         # An override is for the step in hand, and never for a lane beside it.
-        if not evidence.own_step and (reason := _override(evidence.at, gate)):
-            evidence.shown.append(f"Overridden: {gate} ({reason})")
+        if not evidence.own_step and _override(evidence.at, gate):
             continue
         module = importlib.import_module(f"agent_kit.flow.gates.{GATES[gate]}")
         try:
@@ -88,13 +87,13 @@ def check(at: Position) -> tuple[bool, str]:
     run.stop_waiting()
     evidence, void = gather(at), approvals.void(at)
     lapsed = ""
-    if void:
+    if void and not run.outer:  # a change edits them on purpose
         lapsed = (
             f"The approval is void: {approvals.named(void)} changed after the person agreed to "
             "it.\n"
         )
-        if said := _hold_for(void, evidence):
-            return False, lapsed + said
+    if void and (said := _hold_for(void, evidence)):
+        return False, lapsed + said
     if keep_time(at):
         cut_short = "Time is up for building, and what is unfinished is cut."
         return True, f"{cut_short}\n\n{progress.prompt(at)}"
@@ -141,14 +140,12 @@ def _failed(at: Position, gate: str, missing: list[str]) -> str:
     if count % STUCK or run.question:
         return said
     log(at.project, run, f"Stuck in {place(at)}")
+    park = "Park the step (/step park), stub" if at.step_in_hand() else "Stub"
     run.question = (
-        f"The same failure, {count} times: {missing[0].splitlines()[0]}\nPark it (/step park), stub"
-        " it (/step override REASON), or pair on it (/step and a hint)."
+        f"The same failure, {count} times: {missing[0].splitlines()[0]}\n"
+        f"{park} it (/step override REASON), or pair on it (/step and a hint)."
     )
-    return (
-        f"{said}\nThat is the same failure {count} times. Stop here: say what you tried, and offer "
-        "to park it, stub it or pair."
-    )
+    return f"{said}\nThat is the same failure {count} times. Stop here, and say what you tried."
 
 
 def _wait(evidence: Evidence, decision: str, artifacts: list[str], advances: bool) -> None:
@@ -243,7 +240,7 @@ def end(at: Position, how: str) -> str:
     run.stop_waiting()
     run.left = papers.as_they_stand(at.project)
     log(at.project, run, f"{at.main.title} {how}")
-    lines = [f"{at.main.title} is {how}. Tell the person how it stands:", *progress.handover(at)]
+    lines = [f"{at.main.title}: {how}. Tell the person how it stands:", *progress.handover(at)]
     return "\n".join(lines)[: progress.MAX_PROMPT]
 
 
@@ -317,6 +314,8 @@ def _finish_step(at: Position, evidence: Evidence) -> None:
         if _override(at, "step-green"):
             run.waived.append(step.id)
         plan.mark(at.project, step, "x")
+        run.earned += at.estimate(step)
+        run.built.append(step.title)
         run.done[step.id], run.merged, run.last_done = step.minutes, "", now()
         log(at.project, run, f"Done: {step}")
         at.reload()

@@ -11,7 +11,7 @@ from agent_kit.flow import clock, engine, lane_guard, progress, session, trees
 from agent_kit.flow.evidence import Evidence
 from agent_kit.flow.position import Position
 from agent_kit.flow.run import log
-from agent_kit.guard.paths import stem
+from agent_kit.guard.paths import CACHES, stem
 from agent_kit.guard.watch import listed
 from agent_kit.plan import Step
 from agent_kit.project import Project
@@ -148,7 +148,11 @@ def _strays(evidence: Evidence) -> list[str]:
     listing = git.run(project.root, "diff", *options, fork, evidence.tree)
     names = listing.split("\0")[:-1]
     files = [os.path.relpath(name, project.prefix).replace(os.sep, "/") for name in names]
-    if strays := [file for file in files if not lane_guard.owns(lane, file)]:
+    if strays := [
+        file
+        for file in files
+        if not lane_guard.owns(lane, file) and set(file.split("/")).isdisjoint(CACHES)
+    ]:
         paths = ", ".join(lane["paths"])
         return [f"Outside the lane's paths ({paths}): {listed(strays)}. Undo that."]
     return []

@@ -59,7 +59,7 @@ def check_in(at: Position, decision: Decision) -> str:
     figures = "\n".join(progress.checkin(at))
     at.run.checked_in, at.run.passed_at_checkin = runs.now(), progress.tally(at)[0]
     decision.to_person.append(figures)
-    ask = 'Check-in. Give the person these lines, and add "Risk:" and "Say:", a line each.'
+    ask = 'Check-in. The person has seen these figures. Add "Risk:" and "Say:", a line each.'
     return f"{ask}\n{figures}"
 
 

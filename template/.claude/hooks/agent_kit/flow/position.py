@@ -11,6 +11,8 @@ from agent_kit.plan import Plan, Step
 from agent_kit.project import Project
 
 PROPOSE_CUT, MUSTS_ONLY = 0.05, 0.15  # how late, as a share of the day
+REVIEW_MINUTES = 5  # what is left of a step once its tests pass
+REWORK = 1 / 3
 
 
 class Position:
@@ -101,14 +103,29 @@ class Position:
 
     def pace(self) -> float:
         """Minutes taken for each minute estimated."""
-        estimated = 60 * sum(self.run.done.values())
-        taken = self.run.last_done - self.run.building
-        return min(3, max(0.5, taken / estimated)) if estimated and self.run.building else 1
+        run = self.run
+        taken = run.last_done - run.building
+        return min(3, max(0.5, taken / (60 * run.earned))) if run.earned and run.building else 1
 
-    def due(self, step: Step) -> float:
-        """When the step in hand should be done, at this pace."""
-        began = self.run.last_done or self.run.building
-        return max(clock.moment(self.run), began + 60 * step.minutes * self.pace())
+    def works(self, step: Step) -> bool:
+        return step.id in self.run.done or set(self.checks(step).values()) == {"passed"}
+
+    def estimate(self, step: Step) -> int:
+        """Its minutes in the plan; a share of them if it was built once, and is only changing."""
+        rebuilt = step.title in self.run.built
+        return max(REVIEW_MINUTES, round(step.minutes * REWORK)) if rebuilt else step.minutes
+
+    def seconds_left(self, step: Step) -> float:
+        """At this pace. The step in hand has had the time since the last one was done."""
+        whole = 60 * self.estimate(step) * self.pace()
+        least = min(whole, 60 * REVIEW_MINUTES)
+        if self.works(step):
+            return least
+        under_way = step.id in self.run.lanes or (
+            step is self.open_steps()[0] and not self.run.outer
+        )
+        spent = clock.moment(self.run) - (self.run.last_done or self.run.building)
+        return max(least, whole - spent) if under_way else whole
 
     def behind(self) -> float:
         """Seconds late: for the freeze while there is a plan to build, otherwise for this phase."""
@@ -118,9 +135,9 @@ class Position:
         at, freeze = clock.moment(run), self.build_window()[1]
         if not run.building or self.is_past_building():
             return at - self.schedule()[self.main_phase.id][1]
-        steps = self.open_steps()
-        finish = self.due(steps[0]) if steps else at
-        return finish + 60 * sum(step.minutes for step in steps[1:]) * self.pace() - freeze
+        left = {step.id: self.seconds_left(step) for step in self.open_steps()}
+        in_lanes = [left.pop(id) for id in run.lanes if id in left]  # these run side by side
+        return at + max(in_lanes, default=0) + sum(left.values()) - freeze
 
     def lateness(self) -> float:
         return self.behind() / (self.run.demo - self.run.started) if self.run.demo else 0

@@ -33,9 +33,24 @@ def prompt(at: Position) -> str:
     title = f"{at.workflow.title}: {phase.title}"
     if run.demo and phase.share and not run.outer:
         title += f", until {clock.shown(at.schedule()[phase.id][1])}"
-    body = "\n".join([_with_kit(phase.prompt, kit), *closing])
+    body = "\n".join([_with_kit(_task(at), kit), *closing])
     facts = "\n".join([f"{title}.", *_work(at)])
     return f"{facts[: max(80, MAX_PROMPT - 1 - len(body))]}\n{body}"
+
+
+def _task(at: Position) -> str:
+    """The phase's prompt, unless lanes have left only one thing to do."""
+    if at.run.merged:
+        return (
+            "Its lane is merged. Start the `reviewer` agent, fix and commit any blocker, then run "
+            "`{kit} check`."
+        )
+    if at.run.lanes:
+        return (
+            "Merge each as its builder reports, one at a time: `{kit} lane merge STEP`. If a "
+            "builder is gone: `{kit} lane drop STEP`. Start nothing else meanwhile."
+        )
+    return at.phase.prompt
 
 
 def _with_kit(text: str, kit: str) -> str:
@@ -51,16 +66,21 @@ def _work(at: Position) -> list[str]:
     if run.outer and run.touched:
         touched = "; ".join(str(step) for step in at.steps if step.id in run.touched)
         lines.append(f"Touched: {touched}")
+    if run.lanes and not run.merged:
+        return [f"Lanes open: {', '.join(run.lanes)}."]
     if step := at.step_in_hand():
-        merged = " Its lane is merged, so only the review is left." if run.merged else ""
         lines.append(
-            f"Step {step}. Tests: {', '.join(step.tests)}. Paths: {', '.join(step.paths)}.{merged}"
+            f"Step {step}. Tests: {', '.join(step.tests)}. Paths: {', '.join(step.paths)}."
         )
-    if run.lanes:
-        lines.append(
-            f"Lanes open: {', '.join(run.lanes)}. When one is ready: `lane merge STEP`. If its "
-            "builder is gone: `lane drop STEP`."
-        )
+    ready = [each.id for each in at.open_steps() if at.is_ready(each) and not at.works(each)]
+    if (
+        step
+        and ready[1:]
+        and step.id in ready
+        and "repeats" in at.phase.rules
+        and not clock.is_short(run)
+    ):
+        lines.append(f"Steps {', '.join(ready)} are ready; any that share no paths could be lanes.")
     return lines
 
 
@@ -114,13 +134,16 @@ def decision(at: Position) -> str:
 def checkin(at: Position) -> list[str]:
     run, step = at.run, at.step()
     lines = [f"{clock.shown(clock.moment(run))}  {line(at, run.passed_at_checkin)}"]
-    if done := [each.title for each in at.steps if each.id in run.done]:
-        lines.append(f"Works: {'; '.join(done)}"[:400])
-    if step and run.building:
-        lines.append(f"Next: {step.title}, by {clock.shown(at.due(step))}")
-    elif run.demo:
+    if working := [each.title for each in at.steps if at.works(each)]:
+        lines.append(f"Works: {'; '.join(working)}"[:400])
+    coming = [each for each in at.open_steps() if each.id in run.lanes]
+    coming = [step] if step and (run.merged or not coming) else coming
+    if coming and run.building and not run.outer:
+        due = clock.moment(run) + max(map(at.seconds_left, coming))
+        lines.append(f"Next: {'; '.join(each.title for each in coming)}, by {clock.shown(due)}")
+    elif run.demo and not run.outer:
         lines.append(
-            f"Next: finish {at.phase.title}, by {clock.shown(at.schedule()[at.main_phase.id][1])}"
+            f"Next: finish {at.phase.title}, by {clock.shown(at.schedule()[run.phase][1])}"
         )
     if waiting := decision(at):
         lines.append(f"Decide: {waiting}")

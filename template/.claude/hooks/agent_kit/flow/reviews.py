@@ -41,7 +41,7 @@ def begin(at: Position, agent: str) -> str:
 def _diff(project: Project, base: str, tree: str) -> str:
     files = [file for file in trees.changed(project, base, tree) if edits.is_code(file)]
     if not files:
-        return ""
+        return "No code has changed since the last review."
     options = ("--relative", "--no-ext-diff", "--no-color")
     text = git.run(
         project.root, "--literal-pathspecs", "diff", *options, base, tree, "--", *files[:500]

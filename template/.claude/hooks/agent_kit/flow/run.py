@@ -39,6 +39,7 @@ class Run:
 
         self.started = self.demo = self.paused = self.checked_in = self.building = 0.0
         self.last_done = 0.0  # when the latest step was proven
+        self.earned = 0  # the estimates of all the work proven so far, in minutes
         self.passed_at_checkin = 0
 
         # git trees: at the start, when the current step began, and as last reviewed
@@ -51,6 +52,7 @@ class Run:
         self.titles: dict[str, str] = {}  # the steps by number, as PLAN.md last had them
         self.only = ""  # the one step that /next took
         self.done: dict[str, int] = {}  # proven steps, with their estimates
+        self.built: list[str] = []  # titles of the steps that were ever proven
         self.waived: list[str] = []  # done steps whose tests a person overrode
         self.touched: list[str] = []  # the steps that a change would reopen
         self.acceptance: list[str] = []  # test files

@@ -32,7 +32,7 @@ def steer(at: Position, name: str, text: str, decision: Decision) -> str:
     if name == "step" and (note := _control(at, text)):
         log(at.project, at.run, note)
         decision.to_person.append(note)
-        if not at.run.paused:
+        if not at.run.paused and text.lower() != "allow":  # neither changes what a card says
             at.run.stop_waiting()
         return f"{note}\n{progress.prompt(at)}"
     log(at.project, at.run, f"Said: {text[:300]}")
@@ -149,7 +149,7 @@ def _set_time_or_mode(at: Position, text: str) -> str:
         return ""
     run.demo = demo or run.demo
     if modes:
-        run.modes = starting.with_ground(at.project, modes)
+        run.modes = modes if {"new", "existing"} & set(modes) else [run.modes[0], *modes]
     return f"The demo is at {clock.shown(run.demo)}, in mode {' and '.join(run.modes)}."
 
 

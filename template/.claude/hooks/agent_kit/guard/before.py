@@ -20,7 +20,8 @@ ADVICE = {
     ),
     "locked": (
         "{path} is a locked test: it says what done means, so change the code until it passes. "
-        "If the test is wrong, explain why and ask the person to type /unlock {path}"
+        "A further test goes in a new file. If this one is wrong, explain why and ask the person "
+        "to type /unlock {path}"
     ),
     "kit": (
         "{path} is part of the kit, which checks your work. Leave it out of this change. If the "

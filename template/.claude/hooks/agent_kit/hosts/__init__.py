@@ -21,6 +21,7 @@ class Event:
         self.agent = ""  # a subagent's id; empty in the main conversation
         self.name = ""  # a typed command, how a session began, a subagent's type, a changed file
         self.text = ""  # a typed command's arguments, or a subagent's last message
+        self.prompt = ""  # the id of what the person last typed
         self.transcript = ""
         self.window = 0  # the model's context size in tokens, where the client says
         self.can_ask = True  # whether the client would put a question to the person

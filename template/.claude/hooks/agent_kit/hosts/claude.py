@@ -44,6 +44,7 @@ def read(payload: dict[str, Any]) -> Event:
     names = ("command_name", "file_path", "source", "agent_type")
     event.name = next((payload[key] for key in names if payload.get(key)), "")
     event.text = payload.get("command_args") or payload.get("last_assistant_message") or ""
+    event.prompt = payload.get("prompt_id") or ""
     event.transcript = payload.get("transcript_path") or ""
     event.window = (payload.get("context_window") or {}).get("context_window_size") or 0
     event.can_ask = payload.get("permission_mode") != "bypassPermissions"

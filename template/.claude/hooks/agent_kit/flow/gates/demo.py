@@ -64,36 +64,37 @@ def examples_pass(evidence: Evidence) -> list[str]:
         )
         return []
     if "result" not in examples:
-        passed, total = _run_examples(evidence, examples["path"])
+        outcomes = _run_examples(evidence, examples["path"])
         examples.update(
-            result=f"{passed} of {total} held-back examples pass",
-            passed="yes" if passed == total else "",
+            result=f"{sum(outcomes.values())} of {len(outcomes)} held-back examples pass",
+            failing=", ".join(name for name, passed in outcomes.items() if not passed),
         )
-    if examples["passed"]:
+    if not examples["failing"]:
         evidence.shown.append(f"{examples['result']}.")
         return []
     evidence.run.question = (
-        f"{examples['result']}. Accept that with /step override REASON, or have it fixed and name "
-        "new ones with /step examples PATH."
+        f"{examples['result']}; not {examples['failing'][:200]}. Accept that with /step override "
+        "REASON, or say what to fix and name new ones with /step examples PATH."
     )
     return [
         f"{examples['result']}. Do not read them. Tell the person, who decides, and end your turn."
     ]
 
 
-def _run_examples(evidence: Evidence, place: str) -> tuple[int, int]:
+def _run_examples(evidence: Evidence, place: str) -> dict[str, bool]:
     files = [place]
     if not os.path.isfile(place):
         files = [os.path.join(place, name) for name in sorted(os.listdir(place))]
-    outcomes = [_run_pair(evidence, file, files) for file in files if file.endswith(".expected")]
+    pairs = [file for file in files if file.endswith(".expected")]
+    outcomes = {os.path.basename(file): _run_pair(evidence, file, files) for file in pairs}
     if tests := [file for file in files if related.is_test(os.path.basename(file))]:
-        outcomes += _run_test_files(evidence, tests)
+        outcomes.update(_run_test_files(evidence, tests))
     if not outcomes:
         raise KitError(
             f"There are no examples in {place}: it takes test files, or inputs that each have a "
             "NAME.expected."
         )
-    return sum(outcomes), len(outcomes)
+    return outcomes
 
 
 def _run_pair(evidence: Evidence, expected: str, files: list[str]) -> bool:
@@ -114,15 +115,15 @@ def _run_pair(evidence: Evidence, expected: str, files: list[str]) -> bool:
     return status == 0 and all(line in printed for line in wanted)
 
 
-def _run_test_files(evidence: Evidence, files: list[str]) -> list[bool]:
+def _run_test_files(evidence: Evidence, files: list[str]) -> dict[str, bool]:
     """Run them beside the acceptance tests, in a checkout of their own."""
     folder = os.path.dirname(next(iter(evidence.run.acceptance), ""))
     root = evidence.checkout(evidence.head)
     copies = [os.path.join(folder, os.path.basename(file)) for file in files]
     for file, copy in zip(files, copies):
         shutil.copyfile(file, os.path.join(root, copy))
-    results = evidence.run_tests(root).values()
-    return [result.status == "passed" for result in results if result.file in copies] or [False]
+    results = {name: r for name, r in evidence.run_tests(root).items() if r.file in copies}
+    return {name: r.status == "passed" for name, r in results.items()} or {copies[0]: False}
 
 
 def walkthrough_true(evidence: Evidence) -> list[str]:
@@ -142,16 +143,18 @@ def walkthrough_true(evidence: Evidence) -> list[str]:
         for figure in _figures(line)
         if figure not in known
     ]
-    evidence.shown.append("Every figure in DEMO.md comes from a run at HEAD.")
+    evidence.shown.append(
+        "Each number in DEMO.md is one that the demo prints at HEAD, or is above."
+    )
     return [
         f"DEMO.md line {number}: {figure:g} is not in what the demo prints at HEAD. Use its "
-        "figures, or drop this one."
+        "figures, and write any other count in words."
         for number, figure in wrong[:5]
     ]
 
 
 def _figures(text: str) -> list[float]:
-    """Numbers, other than single digits, times, dates and those inside words."""
+    """Numbers, other than times, dates and those inside words."""
     text = re.sub(r"\d\d?:\d\d|\d{4}-\d\d(?:-\d\d)?|(?m:^\W*\d+[.)] )", " ", text)
     found = re.findall(r"(?<![\w.])(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?(?!\w)", text)
-    return [float(figure.replace(",", "")) for figure in found if len(figure) > 1]
+    return [float(figure.replace(",", "")) for figure in found]

@@ -123,9 +123,9 @@ def plan_changed(evidence: Evidence) -> list[str]:
     dropped = [s for s in at.steps if s.cut and approvals.step_line(s) not in was]
     run.touched = [step.id for step in touched]
     files = [file for file in run.acceptance if any(step.has_file(file) for step in touched)]
-    cost = sum(step.minutes for step in touched)
+    cost = sum(map(at.estimate, touched))
     drops = "; ".join(map(str, dropped)) or "nothing"
-    rework = 60 * sum(step.minutes for step in touched if step.id in run.done)
+    rework = 60 * sum(at.estimate(step) for step in touched if step.id in run.done)
     if touched and run.demo and clock.moment(run) >= at.build_window()[1]:
         drops = "every touched step, as the time for building is over. /step demo TIME moves it"
     elif not dropped and at.behind() + rework > 0:
@@ -155,7 +155,7 @@ def step_planned(evidence: Evidence) -> list[str]:
 def notes_written(evidence: Evidence) -> list[str]:
     project, missing = evidence.project, []
     for name, what in (
-        ("NOTES.md", "what works, what is open and what comes next"),
+        ("NOTES.md", "what works, what is open and what comes next, outside its Lessons"),
         ("DECISIONS.md", "the day's choices: proposed, chosen, why"),
     ):
         lines = documents.lines(project.path(name))

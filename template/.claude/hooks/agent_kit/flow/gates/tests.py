@@ -78,12 +78,16 @@ def tests_red(evidence: Evidence) -> list[str]:
     formatters.apply(evidence.project, [file for file in files if file not in evidence.locks])
     evidence.forget_tree()
     for step, own in written.items():
-        names = [
-            progress.in_words(name) + ("" if _is_red(name, result) else " (passes already)")
-            for name, result in own.items()
-        ]
-        evidence.shown.append(f"{step}: {'; '.join(names)}")
+        evidence.shown += [f"{step}:", *(f"  {_expectation(*test)}" for test in own.items())]
     return []
+
+
+def _expectation(name: str, result: Result) -> str:
+    """For the card: the test in words, and the assertion that it fails on."""
+    first = re.sub(r"^\S+:\d+: ", "", result.detail.partition("\n")[0])
+    return (
+        f"{progress.in_words(name)}: {first[:160] if _is_red(name, result) else '(passes already)'}"
+    )
 
 
 def _was(evidence: Evidence, name: str) -> str:
