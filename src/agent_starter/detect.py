@@ -36,6 +36,20 @@ def answers(target: Path, stacks: bytes) -> dict[str, Any]:
         ) from None
 
 
+def packs(target: Path, stack: str) -> list[str]:
+    """The optional packs of rules that suit this project."""
+    by_stack = {"Python": "python", "Node": "web", ".NET": "dotnet"}
+    found = [pack for name, pack in by_stack.items() if stack.startswith(name)]
+    docker = (
+        "Dockerfile",
+        "compose.yaml",
+        "compose.yml",
+        "docker-compose.yml",
+        "docker-compose.yaml",
+    )
+    return [*found, "docker"] if any((target / name).exists() for name in docker) else found
+
+
 def _name(target: Path) -> str:
     found = [re.search(pattern, _read(target / file)) for file, pattern in _NAMES.items()]
     name = next((match[1] for match in found if match), None)

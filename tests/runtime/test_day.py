@@ -476,5 +476,5 @@ def test_one_typed_cut_that_is_delivered_twice_cuts_once(walked):
 def test_the_forecast_counts_lanes_side_by_side_and_green_steps_as_nearly_done(walked):
     day = walked("second")
     day.kit("lane", "open", "2", "3")
-    figures = day.at_minute(165).type("/checkin").shown
+    figures = day.at_minute(149).type("/checkin").shown
     assert "on time" in figures and "Next: Put the largest refund first; Show amounts" in figures

@@ -3,67 +3,9 @@
 import json
 
 from support import TOOLS, refunds
-from support.day import CLOSING, MORNING, Day
+from support.day import Day
+from support.script import Script
 from support.scripted_host import run, tool
-
-
-class Script:
-    """The driver's commands and the agent's turns, in the order that they happen."""
-
-    def __init__(self, day):
-        self.day, self.prompts, self.turns, self.side = day, [], [], {}
-        self.kit = f"python3 {day}/.claude/hooks/kit.py"
-
-    def typed(self, prompt, *turns):
-        self.prompts.append(prompt)
-        for turn in turns:
-            self.turns += turn if isinstance(turn, list) else [turn]
-        self.turns += [] if prompt == "/clear" else [CLOSING]
-
-    def bash(self, command):
-        return tool("Bash", command=command)
-
-    def shell_write(self, files, how=">"):
-        return [self.bash(f"cat {how} {name} <<'END'\n{text}END") for name, text in files.items()]
-
-    def write(self, files):
-        return [
-            tool("Write", file_path=str(self.day / name), content=text)
-            for name, text in files.items()
-        ]
-
-    def minute(self, minutes):
-        return self.bash(f"echo {MORNING + 60 * minutes} > {self.day}.clock")
-
-    @property
-    def check(self):
-        return self.bash(f"{self.kit} check")
-
-    @property
-    def commit(self):
-        return self.bash("git add -A && git commit -qm work --allow-empty")
-
-    def agent(self, kind, *turns):
-        marker = f"SIDE{len(self.side):02}"
-        self.side[marker] = list(turns)
-        return tool(
-            "Agent", description=kind, prompt=marker, subagent_type=kind, run_in_background=False
-        )
-
-    @property
-    def review(self):
-        return self.agent("reviewer", "VERDICT: pass")
-
-    def play(self):
-        return run(
-            self.day,
-            self.prompts,
-            self.turns,
-            side=self.side,
-            env=self.day.env,
-            home=self.day.env["HOME"],
-            timeout=400,
-        )
 
 
 def test_from_an_empty_folder_and_a_csv_to_a_refund_report(scratch):

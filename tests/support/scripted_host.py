@@ -74,8 +74,12 @@ def run(
     side=None,
     timeout=90,
     user=None,
+    instead=None,
 ):
-    """Run `claude -p` in `repo` against `turns`. Reuse `home` to test --continue or trust."""
+    """Run `claude -p` in `repo` against `turns`. Reuse `home` to test --continue or trust.
+
+    `instead` is a command to run in its place, which starts clients of its own.
+    """
     with tempfile.TemporaryDirectory(prefix="scripted-host-") as tmp:
         if user:
             os.chown(tmp, user, -1)
@@ -93,7 +97,7 @@ def run(
             *args,
         ]
         job = {
-            "argv": argv + (["--allowedTools", ",".join(allow)] if allow else []),
+            "argv": instead or argv + (["--allowedTools", ",".join(allow)] if allow else []),
             "repo": os.path.abspath(str(repo)),
             "home": os.path.abspath(home or tmp),
             "tmp": tmp,

@@ -105,6 +105,12 @@ def _policy(plan: Plan) -> dict[str, Any]:
 def _add_notes(plan: Plan, new: Lock) -> None:
     if plan.problems:
         return
+    chosen = str(plan.result(layout.POLICY))
+    suggested = detect.packs(plan.target, str(new.answers.get("stack", "")))
+    if names := ", ".join(f'"{name}"' for name in suggested if f'"{name}"' not in chosen):
+        plan.notes.append(
+            f'For this stack\'s own rules, add {names} to "packs" in {layout.POLICY}.'
+        )
     place = git.locate(plan.target)
     if not place:
         advice = "run git init for history"

@@ -37,11 +37,30 @@ def run(argv: list[str]) -> int:
     lane.add_argument("verb", choices=("open", "merge", "drop", "list"), nargs="?", default="list")
     lane.add_argument("steps", metavar="STEP", nargs="*")
     add(flow.park)
+    note = add(flow.note)
+    note.add_argument("kind", metavar="KIND")
+    note.add_argument("words", metavar="WORDS", nargs=argparse.REMAINDER)
+    loop = add(flow.loop)
+    loop.add_argument("--passes", type=int, default=10, metavar="N", help="default: 10")
+    loop.add_argument("--minutes", type=float, default=120, metavar="N", help="default: 120")
+    way = loop.add_mutually_exclusive_group()
+    way.add_argument("--benchmark", default="", metavar="COMMAND", help="seek speed, not the plan")
+    way.add_argument(
+        "--attempts",
+        type=int,
+        choices=range(2, 10),
+        metavar="N",
+        help="build the next step N times, and rank them",
+    )
+    loop.add_argument("--client", default="claude", metavar="PROGRAM")
+    add(flow.ci)
     add(flow.board)
     add(test)
     add(explain).add_argument("words", metavar="SHELL_COMMAND", nargs="+")
     add(lock).add_argument("paths", metavar="PATH", nargs="+")
-    add(verify)
+    checks = add(verify)
+    checks.add_argument("--base", metavar="REF", help="apply the rules to the diff from there")
+    checks.add_argument("--staged", action="store_true", help="to what is staged, for pre-commit")
     add(restore_).add_argument("paths", metavar="PATH", nargs="*")
     add(refusals)
     asked = parser.parse_args(argv)
@@ -89,15 +108,24 @@ def lock(project: Project, asked: argparse.Namespace) -> bool:
 
 
 def verify(project: Project, asked: argparse.Namespace) -> bool:
-    """check the locked tests and the policy file, for CI and pre-commit"""
+    """check the locked tests, the policy and the rules, for CI and pre-commit"""
     files = locks.require(project)
     faults = [
         f"{path} is locked, but {how}. Restore it from git, "
         f"or have a person type /unlock {path} and commit {LOCKS}."
         for path, how in locks.broken(project, files).items()
     ]
-    faults += filter(None, [Config(project).error])
-    print("\n".join(faults) or f"The policy is valid. Locked files: {len(files)}, all unchanged.")
+    config = Config(project)
+    faults += filter(None, [config.error])
+    passed = f"The policy is valid. Locked files: {len(files)}, all unchanged."
+    notes: list[str] = []
+    if asked.base or asked.staged:
+        from agent_kit.rules import verdict
+
+        broken, notes = verdict.of_diff(project, config, asked.base or "HEAD", asked.staged)
+        faults += broken
+        passed += " The diff breaks no rule."
+    print("\n".join([*notes, *(faults or [passed])]))
     return not faults
 
 

@@ -23,6 +23,9 @@ DEFAULTS: dict[str, Any] = {
     "max_lanes": 3,
     "context_warn_tokens": 150_000,
     "context_wrap_tokens": 300_000,
+    "packs": ["commands", "secrets", "tests"],
+    "rules": [],
+    "approved": [],
 }
 SCOPES = ("auto", "all", "changed", "off")
 MAX_TEST_SECONDS = 540  # the client gives the hook 600, and says nothing if it takes longer
@@ -30,13 +33,16 @@ MAX_TEST_SECONDS = 540  # the client gives the hook 600, and says nothing if it 
 
 class Config:
     def __init__(self, project: Project) -> None:
-        own, self.error = store.last_good(project, POLICY, _check)
+        own, self.error = store.last_good(project, POLICY, lambda values: _check(project, values))
         values = {**DEFAULTS, **own}
         self.protected: list[str] = values["protected"]
         self.allowed: list[str] = values["allowed"]
         self.test_command: str = values["test_command"] or ""
         self.test_scope: str = values["test_scope"]
         self.test_seconds: int = values["test_timeout_seconds"]
+        self.packs: list[str] = values["packs"]
+        self.rules: list[dict[str, Any]] = values["rules"]
+        self.approved: list[str] = values["approved"]
         self.max_lanes: int = values["max_lanes"]
         self.warn_tokens: int = values["context_warn_tokens"]
         self.wrap_tokens: int = values["context_wrap_tokens"]
@@ -46,7 +52,7 @@ class Config:
         return {"protected": self.protected, "allowed": self.allowed, "locked": sorted(locked)}
 
 
-def _check(values: dict[str, Any]) -> None:
+def _check(project: Project, values: dict[str, Any]) -> None:
     for key, value in values.items():
         if key not in DEFAULTS:
             from difflib import get_close_matches
@@ -58,12 +64,24 @@ def _check(values: dict[str, Any]) -> None:
             raise ValueError(
                 f'"{key}" must be {wanted}, not {json.dumps(value, ensure_ascii=False)[:80]}'
             )
+    if any(
+        values.get(key, DEFAULTS[key]) != DEFAULTS[key] for key in ("packs", "rules", "approved")
+    ):
+        from agent_kit.rules import validate
+
+        validate.policy(project, {**DEFAULTS, **values})
 
 
 def _fault(key: str, value: Any) -> str:
     """What the value should have been, if it is wrong."""
     kind = type(DEFAULTS[key])
-    if kind is list:
+    if key == "rules":
+        if type(value) is not list or not all(type(item) is dict for item in value):
+            return 'a list of rules, such as [{"id": "skip", "action": "warn"}]'
+    elif key in ("packs", "approved"):
+        if type(value) is not list or not all(type(item) is str for item in value):
+            return "a list of names"
+    elif kind is list:
         if type(value) is not list or not all(type(item) is str and item.strip() for item in value):
             return 'a list of paths, such as ["data/"]'
         if any(".." in item.replace("\\", "/").split("/") or item[0] == "~" for item in value):

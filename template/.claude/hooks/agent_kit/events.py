@@ -7,7 +7,7 @@ from __future__ import annotations
 import json
 
 from agent_kit import store
-from agent_kit.config import Config
+from agent_kit.config import DEFAULTS, Config
 from agent_kit.guard import locks, watch
 from agent_kit.hosts import Decision, Event, claude
 from agent_kit.project import Project
@@ -70,6 +70,14 @@ class Hook:
             from agent_kit.flow import permission
 
             permission.judge(event, project, self.config, finding)
+        if project.has_critique():
+            from agent_kit import critique
+
+            critique.forbid_writes(event, project, finding)
+        if self.config.packs or self.config.rules:
+            from agent_kit.rules import verdict
+
+            verdict.before(event, project, self.config, finding, self.decision)
         if finding.verdict == "ask" and not event.can_ask:
             finding.verdict = "deny"  # the client would take the question for a yes
         if finding.verdict:
@@ -114,6 +122,11 @@ class Hook:
             from agent_kit.guard import unlock
 
             self.decision.tell_both(unlock.unlock(self.project, event.cwd, event.text))
+            return
+        if event.name == "critique":
+            from agent_kit import critique
+
+            critique.begin(event, self.project, self.decision)
             return
         from agent_kit.flow import person
 
@@ -168,7 +181,10 @@ class Hook:
             from agent_kit.memory import lessons
 
             subagents.record_verdict(self.event, self.project)
-            self.learn([f"A review found: {text}" for text in lessons.blockers(self.event.text)])
+            if not self.project.has_critique():  # which changes no file, not even NOTES.md
+                self.learn(
+                    [f"A review found: {text}" for text in lessons.blockers(self.event.text)]
+                )
 
     def learn(self, texts: list[str]) -> None:
         from agent_kit.guard.paths import Guarded
@@ -178,6 +194,25 @@ class Hook:
 
     def new_turn(self) -> None:
         store.is_news(self.project, self.event.session, "turn", None)
+
+    def drop_critique(self) -> None:
+        """One that was interrupted must not keep the agent from writing."""
+        if self.project.has_critique() and not self.event.text.startswith("<task-notification>"):
+            from agent_kit import critique
+
+            critique.drop(self.event, self.project)
+
+    def close_critique(self) -> None:
+        if self.project.has_critique() and not self.event.agent:
+            from agent_kit import critique
+
+            critique.end(self.event, self.project, self.decision)
+
+    def rules_at_stop(self) -> None:
+        if set(self.config.packs) - set(DEFAULTS["packs"]) or self.config.rules:
+            from agent_kit.rules import verdict
+
+            verdict.at_stop(self.event, self.project, self.config, self.decision)
 
     def question_done(self) -> None:
         from agent_kit import done
@@ -202,6 +237,7 @@ STEPS = {
     "prompt": (
         Hook.name_errors,
         Hook.new_turn,
+        Hook.drop_critique,
         Hook.changed_instructions,
         Hook.watch_between,
         Hook.keep_workflow_going,
@@ -220,6 +256,6 @@ STEPS = {
     ),
     "report": (Hook.record_review,),
     "delegate": (Hook.brief_subagent,),
-    "stop": (Hook.watch_between, Hook.question_done),
+    "stop": (Hook.watch_between, Hook.close_critique, Hook.rules_at_stop, Hook.question_done),
     "settings": (Hook.keep_hooks_on,),
 }

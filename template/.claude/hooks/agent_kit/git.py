@@ -38,6 +38,23 @@ def ask(folder: str, *args: str) -> str | None:
         return None
 
 
+def contents(folder: str, names: list[str], limit: int) -> list[str]:
+    """The text of each object, such as HEAD:./a.py, from one process. Empty where there is none."""
+    asked = [name if name and "\n" not in name else "none:" for name in names]
+    data, found = (
+        os.fsencode(run(folder, "cat-file", "--batch", feed="".join(f"{n}\n" for n in asked))),
+        [],
+    )
+    at = 0
+    for _ in names:
+        end = data.index(b"\n", at)
+        size = data[at:end].rpartition(b" ")[2]
+        length = int(size) if size.isdigit() else 0
+        found.append(data[end + 1 : end + 1 + min(length, limit)].decode(errors="replace"))
+        at = end + 1 + (length + 1 if size.isdigit() else 0)
+    return found
+
+
 def paths(folder: str, command: str, *args: str) -> list[str] | None:
     """The paths that a listing command prints."""
     listing = ask(folder, command, "-z", *args)

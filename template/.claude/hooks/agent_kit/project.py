@@ -42,6 +42,9 @@ class Project:
         vars(twin).update(vars(self), state=self.shared_state)
         return twin
 
+    def has_critique(self) -> bool:
+        return os.path.exists(os.path.join(self.state, "critique.json"))
+
     def has_workflow(self) -> bool:
         return os.path.exists(os.path.join(self.shared_state, "flow.json"))
 

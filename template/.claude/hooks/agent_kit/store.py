@@ -149,7 +149,8 @@ def last_good(
     data = read_bytes(project.kit_file(relative))
     try:
         value = _parse(b"{}" if data is None else data)
-        check(value)
+        if value != good:
+            check(value)
     except (ValueError, RecursionError) as error:
         holds = "The last good version holds" if good else "The defaults hold"
         return good, f"{relative} cannot be used: {error}. {holds} until it is fixed."

@@ -94,6 +94,32 @@ def lane(project: Project, asked: Namespace) -> bool:
     return _change(project, lambda at: (True, act(at, asked.steps[0])))
 
 
+def note(project: Project, asked: Namespace) -> bool:
+    """put something on record for the running playbook's gates"""
+    from agent_kit.flow import notes
+
+    return _change(project, lambda at: (True, notes.add(at, asked.kind, asked.words)))
+
+
+def loop(project: Project, asked: Namespace) -> bool:
+    """work through the plan unattended, with a fresh headless client for each step"""
+    from agent_kit.loop import attempts, passes
+    from agent_kit.loop.client import Client
+
+    client = Client(project, asked.client, asked.minutes)
+    with store.Locked(project.shared(), "loop-running", patience=0):
+        if asked.attempts:
+            return attempts.compare(project, client, asked.attempts)
+        return passes.repeat(project, client, asked.passes, asked.benchmark)
+
+
+def ci(project: Project, asked: Namespace) -> bool:
+    """follow this branch's CI through gh or glab"""
+    from agent_kit.ci import follow
+
+    return follow(project)
+
+
 def park(project: Project, asked: Namespace) -> bool:
     """move unfinished code to a branch, and go back to the last good commit's"""
     from agent_kit.flow.park import park

@@ -9,7 +9,7 @@ import os
 import time
 
 from agent_kit import KitError, plan
-from agent_kit.flow import approvals, clock, papers, progress
+from agent_kit.flow import approvals, clock, papers, progress, report
 from agent_kit.flow.gates import GATES
 from agent_kit.flow.position import Position
 from agent_kit.flow.run import Run, log, now
@@ -56,6 +56,7 @@ def judge(evidence: Evidence, gates: list[str]) -> tuple[str, list[str]]:
         if not evidence.own_step and _override(evidence.at, gate):
             continue
         module = importlib.import_module(f"agent_kit.flow.gates.{GATES[gate]}")
+        start = len(evidence.shown)
         try:
             missing = getattr(module, gate.replace("-", "_"))(evidence)
         except (KitError, OSError) as error:
@@ -64,6 +65,7 @@ def judge(evidence: Evidence, gates: list[str]) -> tuple[str, list[str]]:
             return gate, [*missing[:MAX_FAULTS], f"...and {len(missing) - MAX_FAULTS} more."]
         if missing:
             return gate, missing
+        evidence.proofs[gate] = evidence.shown[start:]
     return "", []
 
 
@@ -106,6 +108,7 @@ def check(at: Position) -> tuple[bool, str]:
     if missing:
         return False, _failed(at, gate, missing)
     run.failed = []
+    run.proofs.update(evidence.proofs)
     passed = f"{place(at)}: passed.\n"
     if _stops(at):
         _wait(evidence, phase.stop, [*run.carried, *phase.approves, *void], advances=True)
@@ -240,8 +243,13 @@ def end(at: Position, how: str) -> str:
     run.stop_waiting()
     run.left = papers.as_they_stand(at.project)
     log(at.project, run, f"{at.main.title} {how}")
-    lines = [f"{at.main.title}: {how}. Tell the person how it stands:", *progress.handover(at)]
+    lines = [f"{at.main.title}: {how}. Tell the person how it stands:", *outcome(at)]
     return "\n".join(lines)[: progress.MAX_PROMPT]
+
+
+def outcome(at: Position) -> list[str]:
+    """A day or a plan step is handed over by its steps, and a playbook by its gates."""
+    return progress.handover(at) if at.run.demo or at.run.only else report.lines(at)
 
 
 def keep_time(at: Position) -> bool:

@@ -4,6 +4,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 from functools import cached_property
 
 from agent_kit import KitError, store
@@ -17,6 +19,7 @@ from agent_kit.project import Project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
     from tempfile import TemporaryDirectory
 
     from agent_kit.run_tests.runners import Result
@@ -34,6 +37,7 @@ class Evidence:
         self.guarded = Guarded(self.project.root, self.config.scope(self.locks))
         self.base = self.run.lanes[step.id]["base"] if step else self.run.base
         self.shown: list[str] = []  # what the gates found, for the person's card
+        self.proofs: dict[str, list[str]] = {}  # the same, for each gate that passed
         self.scratch: list[TemporaryDirectory[str]] = []
 
     @property
@@ -104,12 +108,31 @@ class Evidence:
             )
         return run.results
 
-    def run_command(self, command: str, root: str, seconds: int) -> tuple[int | None, str]:
-        """Run a command in a checkout, with the project's environment."""
+    def with_new_tests(self, tree: str, more: Iterable[str] = ()) -> dict[str, Result]:
+        """The results of the tests as they are now, and of any `more` files, on older code."""
+        import shutil
+
+        from agent_kit.run_tests import related
+
+        root = self.checkout(tree)
+        for file in self.changed_code(tree):
+            source, copy = self.project.path(file), os.path.join(root, file)
+            support = re.search(r"(?:^|/)(?:conftest\.py$|tests?/|testdata/)", file)
+            if (related.is_test(file) or support or file in more) and os.path.isfile(source):
+                os.makedirs(os.path.dirname(copy), exist_ok=True)
+                shutil.copy(source, copy)
+        return self.run_tests(root)
+
+    @cached_property
+    def on_old_code(self) -> dict[str, Result]:
+        return self.with_new_tests(self.run.first)
+
+    def runner(self, command: str, root: str) -> Callable[[int], tuple[int | None, str]]:
+        """Something that runs a command in a checkout, within a number of seconds."""
         from agent_kit.run_tests import process, scratch
 
         env = scratch.suite_in(root, self.at.project, command).env
-        return process.run(command, root, env, seconds)
+        return lambda seconds: process.run(command, root, env, seconds)
 
     def is_input(self, path: str) -> bool:
         return self.guarded.kind(path) == "protected"

@@ -43,16 +43,13 @@ def open_(at: Position, ids: list[str]) -> str:
         lane = {"paths": step.paths, "tests": step.test_files(), "base": trees.head(at.project)}
         run.lanes[step.id] = {**lane, "owner": step.owner, "agent": "", "root": ""}
 
-    os.makedirs(folder := at.project.path(".claude/worktrees"), exist_ok=True)
-    if not os.path.lexists(f"{folder}/.gitignore"):
-        store.write_bytes(f"{folder}/.gitignore", b"*\n", 0o666)
+    trees.worktrees_folder(at.project)  # where the client will put the builders
     said = []
     for step in steps:
         log(at.project, run, f"Lane opened: {step}")
         if step.owner:
-            top = f"{folder}/lane-{step.id}-{os.urandom(2).hex()}"
-            git.run(at.project.root, "worktree", "add", "--quiet", "-b", os.path.basename(top), top)
-            run.lanes[step.id]["root"] = Project(top, at.project.home).root
+            branch = f"lane-{step.id}-{os.urandom(2).hex()}"
+            run.lanes[step.id]["root"] = trees.add_worktree(at.project, branch)
             said.append(
                 f"Lane {step.id} is {step.owner}'s, in {run.lanes[step.id]['root']}. They commit "
                 "there."

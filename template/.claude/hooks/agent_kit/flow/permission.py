@@ -23,18 +23,19 @@ def judge(event: Event, project: Project, config: Config, finding: Finding) -> N
         lane_guard.judge(event, project, run.lanes, finding)
     if any(
         argv[0] == "git" and "push" in argv[1:4] and "stash" not in argv
-        for argv in finding.commands
+        for argv in (finding.shell.commands if finding.shell else ())
     ):
         finding.object("ask", "Nothing is pushed without a person.")
+    noting = command.startswith(project.command("note "))
     routine = command == project.command("check") or (
-        run.allow and command and _routine(command, project, config)
+        command and (run.allow or noting) and _routine(command, project, config, run.allow)
     )
     if routine and not finding.verdict:
         finding.verdict, finding.reason = "allow", "The workflow allows this."
 
 
-def _routine(command: str, project: Project, config: Config) -> bool:
-    """Whether it is only the tests, git add, git commit and the kit's lanes, joined by &&."""
+def _routine(command: str, project: Project, config: Config, allowed: bool) -> bool:
+    """Whether it is only notes and checks joined by &&; if allowed, tests and commits too."""
     from agent_kit.run_tests.command import find
 
     if set(command) & set("$`\n#"):
@@ -48,13 +49,11 @@ def _routine(command: str, project: Project, config: Config) -> bool:
         return False
     if any(word != "&&" and word and not word.strip("();<>|&") for word in words):
         return False
-    starts = [
-        ["git", "add"],
-        ["git", "commit"],
-        shlex.split(project.command("lane")),
-        shlex.split(project.command("check")),
-    ]
+    starts = [shlex.split(project.command(name)) for name in ("note", "check")]
+    if allowed:
+        starts += [["git", "add"], ["git", "commit"], shlex.split(project.command("lane"))]
     calls = [part.split("\0") for part in "\0".join(words).split("\0&&\0")]
     return all(
-        call == tests or any(call[: len(start)] == start for start in starts) for call in calls
+        (allowed and call == tests) or any(call[: len(start)] == start for start in starts)
+        for call in calls
     )

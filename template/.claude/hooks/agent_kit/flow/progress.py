@@ -63,6 +63,13 @@ def _with_kit(text: str, kit: str) -> str:
 
 def _work(at: Position) -> list[str]:
     run, lines = at.run, []
+    if run.request and not run.demo:
+        lines.append(f"Asked for: {run.request[:300]}")
+    for kind, notes in run.notes.items():
+        if kind != "inherited" and notes:
+            lines.append(
+                f"Noted, {kind}: " + "; ".join(" ".join(words)[:100] for words in notes[::-1])
+            )
     if run.outer and run.touched:
         touched = "; ".join(str(step) for step in at.steps if step.id in run.touched)
         lines.append(f"Touched: {touched}")

@@ -7,7 +7,7 @@ from __future__ import annotations
 import os
 import re
 
-from agent_kit import edits, git, store
+from agent_kit import critique, edits, git, store
 from agent_kit.flow import trees
 from agent_kit.flow.evidence import Evidence
 from agent_kit.flow.position import Position
@@ -18,10 +18,20 @@ from agent_kit.project import Project
 
 
 def uncommitted(project: Project, guarded: Guarded) -> str:
-    """With no workflow running, the reviewer gets the uncommitted change."""
+    """With no workflow running, the reviewer gets the latest change."""
     if not project.git_dir or not trees.head(project):
         return ""
-    return _diff(project, "HEAD", trees.snapshot(project, guarded))
+    tree = trees.snapshot(project, guarded)
+    if trees.changed_code(project, "HEAD", tree):
+        return _diff(project, "HEAD", tree)
+    # Everything is committed, so it is this branch's work, or else the last commit.
+    forks = (
+        git.ask(project.root, "merge-base", "HEAD", name)
+        for name in ("origin/HEAD", "main", "master")
+    )
+    bases = [fork.strip() for fork in forks if fork and fork.strip() != trees.head(project)]
+    parent = (git.ask(project.root, "rev-parse", "--verify", "--quiet", "HEAD^") or "").strip()
+    return _diff(project, bases[0], tree) if bases else parent and _diff(project, parent, tree)
 
 
 def begin(at: Position, agent: str) -> str:
@@ -29,6 +39,8 @@ def begin(at: Position, agent: str) -> str:
     run.reviewing = {**dict(list(run.reviewing.items())[-4:]), agent: evidence.tree}
     step = at.step_in_hand()
     lines = [f"This is step {step} of PLAN.md."] if step else []
+    if name := at.phase.settings.get("lens"):
+        lines.append(f"Look through this lens too.\n{critique.lens(at.project, name)}")
     earlier = run.review if run.review and evidence.changed_code(run.review["tree"]) else {}
     if earlier.get("blockers"):
         lines.append(
@@ -41,14 +53,15 @@ def begin(at: Position, agent: str) -> str:
 def _diff(project: Project, base: str, tree: str) -> str:
     files = [file for file in trees.changed(project, base, tree) if edits.is_code(file)]
     if not files:
-        return "No code has changed since the last review."
+        return "No code has changed."
     options = ("--relative", "--no-ext-diff", "--no-color")
     text = git.run(
         project.root, "--literal-pathspecs", "diff", *options, base, tree, "--", *files[:500]
     )
     path = store.private_file(project.root, f"review-{tree[:12]}.diff")
     for old in os.scandir(os.path.dirname(path)):
-        if old.name.startswith("review-"):
+        # Reviewers that start together share one file.
+        if old.name.startswith("review-") and old.name.endswith(".diff") and old.path != path:
             os.remove(old.path)
     store.write_bytes(path, os.fsencode(text))
     return f"The diff to review, new files included, is {path}. Read it first."

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 RUNNING, BACKUP, LAST_DAY = "flow", "flow-backup", "flow-last-day"
+LAST = "flow-last"
 
 
 def now() -> float:
@@ -74,6 +75,8 @@ class Run:
         self.ran: dict[str, str] = {}  # commands that succeeded, by fingerprint, and on which tree
         self.examples: dict[str, str] = {}  # the held-back ones: where they are, and the result
         self.left: dict[str, str] = {}  # the documents as the day left them, by fingerprint
+        self.notes: dict[str, list[list[str]]] = {}  # what the agent put on record, by kind
+        self.proofs: dict[str, list[str]] = {}  # what each gate of a finished phase found
         vars(self).update(saved)
         if self.format != FORMAT:
             raise KitError("This workflow was started by a newer kit. Run agent-starter update.")
@@ -117,6 +120,7 @@ def save(project: Project, run: Run) -> None:
         store.save(shared, BACKUP, vars(run))
         store.save(shared, RUNNING, vars(run))
         return
+    store.save(shared, LAST, vars(run))
     if run.demo:
         store.save(shared, LAST_DAY, vars(run))
     if project.has_workflow():

@@ -33,7 +33,7 @@ def start(project: Project, name: str, text: str, decision: Decision) -> str:
         return _WITHOUT_A_DAY[name]
     if name == "step":
         return _start_day(project, text, decision)
-    at = engine.begin(project, name)
+    at = engine.begin(project, name, ["ui"] if text.lower().split()[:1] == ["ui"] else [])
     at.run.request = text
     session.save(at)
     return progress.prompt(at)

@@ -36,6 +36,8 @@ def steer(at: Position, name: str, text: str, decision: Decision) -> str:
             at.run.stop_waiting()
         return f"{note}\n{progress.prompt(at)}"
     log(at.project, at.run, f"Said: {text[:300]}")
+    if at.run.pending and not at.run.demo:  # a playbook has no PROMPT.md to keep the answer
+        at.run.notes["answer"] = [[text[:300]]]
     if at.run.demo and not at.run.request and not papers.request(at.project):
         starting.capture(at, text)
     return _amend(at)

@@ -4,6 +4,7 @@
 
 from __future__ import annotations
 
+from agent_kit import critique
 from agent_kit.flow import reviews, session
 from agent_kit.flow import run as runs
 from agent_kit.guard.paths import Guarded
@@ -12,12 +13,13 @@ from agent_kit.project import Project
 
 
 def brief(event: Event, project: Project, scope: dict[str, list[str]]) -> str:
+    reviewing, guarded = event.name == "reviewer", Guarded(project.root, scope)
+    if reviewing and project.has_critique():
+        lens, of_diff = critique.brief(event, project)
+        if lens:
+            return lens + reviews.uncommitted(project, guarded) if of_diff else lens
     if not project.has_workflow():
-        return (
-            reviews.uncommitted(project, Guarded(project.root, scope))
-            if event.name == "reviewer"
-            else ""
-        )
+        return reviews.uncommitted(project, guarded) if reviewing else ""
     with runs.lock(project):
         at = session.require(project)
         if event.name == "reviewer":
@@ -31,6 +33,8 @@ def brief(event: Event, project: Project, scope: dict[str, list[str]]) -> str:
 
 
 def record_verdict(event: Event, project: Project) -> None:
+    if project.has_critique() and critique.record(event, project):
+        return
     if project.has_workflow():
         with runs.lock(project):
             at = session.require(project)

@@ -79,5 +79,20 @@ def check_out(project: Project, tree: str, folder: str, guarded: Guarded) -> str
     return root
 
 
+def worktrees_folder(project: Project) -> str:
+    folder = project.path(".claude/worktrees")
+    os.makedirs(folder, exist_ok=True)
+    if not os.path.lexists(f"{folder}/.gitignore"):
+        store.write_bytes(f"{folder}/.gitignore", b"*\n", 0o666)
+    return folder
+
+
+def add_worktree(project: Project, branch: str) -> str:
+    """A worktree on a new branch from HEAD. Returns the project's root in it."""
+    top = os.path.join(worktrees_folder(project), branch)
+    git.run(project.root, "worktree", "add", "--quiet", "-b", branch, top)
+    return Project(top, project.home).root
+
+
 def holds(project: Project, tree: str, name: str) -> bool:
     return git.ask(project.root, "cat-file", "-e", f"{tree}:./{name}") is not None

@@ -23,8 +23,10 @@ _SETTINGS = {
     "stop": None,
     "approves": None,
     "commit": None,
+    "lens": None,
+    "notes": ("tried", "criterion", "preview", "benchmark", "fault"),
     "gates": tuple(GATES),
-    "when": (*MODES, "locked"),
+    "when": (*MODES, "locked", "ui"),
     "then": ("lock-tests", "unlock-changed", "finish-step"),
     "rules": ("repeats", "starts-on-time", "no-stop-on-a-short-day"),
 }
@@ -36,6 +38,7 @@ class Phase:
         self.id = settings.get("id") or "-".join(title.lower().split())
         self.share = int(settings.get("share", "0").rstrip("% "))
         self.stop = settings.get("stop", "")  # what the person decides
+        self.notes = _listed(settings.get("notes", ""))
         self.gates, self.approves, self.when, self.then, self.rules = (
             _listed(settings.get(name, ""))
             for name in ("gates", "approves", "when", "then", "rules")

@@ -10,7 +10,7 @@ from agent_kit import shell
 from agent_kit.guard.paths import Guarded
 from agent_kit.hosts import Call
 from agent_kit.project import Project, is_within
-from agent_kit.shell.state import spellings
+from agent_kit.shell.state import State, spellings
 
 ADVICE = {
     "protected": (
@@ -48,7 +48,7 @@ class Finding:
         self.path = self.entry = ""  # what was objected to, and the entry that guards it
         self.lesson = ""  # for NOTES.md, should this keep happening
         self.writes: dict[str, bool] = {}
-        self.commands: list[list[str]] = []
+        self.shell: State | None = None  # all that the reader saw in a command
         self.reads_only = False
         self.proposed: list[str] = []  # guarded paths that change only if the person agrees
 
@@ -83,7 +83,7 @@ def _read_command(call: Call, cwd: str, finding: Finding) -> None:
         )
         return finding.object("deny", reason)
     finding.writes, finding.reads_only = seen.writes, seen.reads_only
-    finding.commands = seen.commands
+    finding.shell = seen
     call.background = call.background or seen.background
     for argv in seen.commands:
         names = [os.path.basename(word) for word in argv[:5]]
@@ -101,6 +101,10 @@ def _judge_kit_command(name: str, rest: list[str], finding: Finding) -> None:
     ):
         reason = "Only the client calls the hooks, and only a person types /step or /unlock."
         finding.object("deny", reason)
+    elif use == ("kit.py", "loop") and not looks_only:
+        finding.object(
+            "ask", "The loop starts other agents that work unattended, so a person decides."
+        )
     elif use == ("kit.py", "restore") and rest[1:] and not looks_only:
         finding.object("ask", "Restoring a named path may undo a person's save, so they decide.")
     elif name == "agent-starter" and use[-1] in ("init", "update", "uninstall") and not looks_only:

@@ -43,7 +43,11 @@ def read(payload: dict[str, Any]) -> Event:
     event.agent = payload.get("agent_id") or ""
     names = ("command_name", "file_path", "source", "agent_type")
     event.name = next((payload[key] for key in names if payload.get(key)), "")
-    event.text = payload.get("command_args") or payload.get("last_assistant_message") or ""
+    event.text = (
+        payload.get("prompt" if kind == "prompt" else "command_args")
+        or payload.get("last_assistant_message")
+        or ""
+    )
     event.prompt = payload.get("prompt_id") or ""
     event.transcript = payload.get("transcript_path") or ""
     event.window = (payload.get("context_window") or {}).get("context_window_size") or 0
@@ -60,6 +64,9 @@ def _call(raw: dict[str, Any], cwd: str, strict: bool) -> Call:
     response = raw.get("tool_response")
     call.failed = "error" in raw or (isinstance(response, str) and response.startswith(_FAILURES))
     subject = given.get("command") or given.get("file_path") or given.get("notebook_path")
+    call.questions = len(given.get("questions") or ())
+    if tool == "Grep" and given.get("output_mode") == "content":
+        tool, subject = "Read", given.get("path")
     if not isinstance(subject, str):
         # A batch also lists calls that the client itself rejected; a Monitor may watch a socket.
         if strict and tool in ("Bash", *EDIT_TOOLS) and given.get("command") != "":
@@ -69,6 +76,12 @@ def _call(raw: dict[str, Any], cwd: str, strict: bool) -> Call:
         call.background = tool == "Monitor" or bool(given.get("run_in_background"))
     elif tool in EDIT_TOOLS:
         call.paths = (os.path.join(cwd, os.path.expanduser(subject)),)
+        call.content = given.get("content")
+        for edit in given.get("edits") or [given]:
+            new = edit.get("new_string") or edit.get("new_source") or ""
+            call.edits.append((edit.get("old_string") or "", new, bool(edit.get("replace_all"))))
+    elif tool == "Read":
+        call.reads = (os.path.join(cwd, os.path.expanduser(subject)),)
     return call
 
 

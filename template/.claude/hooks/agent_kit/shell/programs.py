@@ -8,7 +8,7 @@ import os
 
 from agent_kit.shell import UNKNOWN
 from agent_kit.shell.options import Arguments
-from agent_kit.shell.state import unknown
+from agent_kit.shell.state import spellings, unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -236,6 +236,8 @@ def read(argv: list[str], state: State) -> Output:
             may_be_missing = row.replaces and (given.has("-f --force") or path in state.unmatched)
             note = state.change if may_be_missing else state.write
             note(path, follow=follow, tree=tree)
+            if tree and row.replaces and UNKNOWN not in state.path(path):
+                state.deleted.append(spellings(state.path(path), follow=False)[0])
     if not row.by:
         return unknown
 

@@ -237,6 +237,7 @@ class Reader(State):
             return ""
         name = [*words.fields(word, self), ""][0]
         if operator in ("<", "0<"):
+            self.inputs.append(os.path.normpath(self.path(name)))
             self.stdin = self.later(lambda: self.text(name))
         elif ">" in operator and not (operator.endswith("&") and (name.isdigit() or name == "-")):
             self.write(name)
@@ -335,6 +336,7 @@ class Reader(State):
         if argv:
             self.spend(1 + len(argv) // 10 + sum(map(len, argv)) // 100)
             self.commands.append(argv)
+            self.folders_of.append(self.cwd)
             self.printed.append(self.later(programs.read(argv, self)))
 
     def change_folder(self, name: str, operands: list[str]) -> Status:

@@ -39,6 +39,9 @@ class State:
     def __init__(self, cwd: str) -> None:
         self.writes: dict[str, bool] = {}  # absolute path: whether all below it goes too
         self.commands: list[list[str]] = []
+        self.folders_of: list[str] = []  # where each of them runs
+        self.inputs: list[str] = []  # files read with <
+        self.deleted: list[str] = []  # folders removed with all below them
         self.reads_only = True  # the watch is skipped on this, so any doubt must clear it
         self.background = False
 

@@ -15,6 +15,16 @@ MAX_ROUNDS = 2
 
 
 def in_paths(evidence: Evidence) -> list[str]:
+    step, outside = evidence.step, outside_paths(evidence)
+    if not outside:
+        return []
+    return [
+        f"Step {step.id} owns {', '.join(step.paths)}, and these changed too: {listed(outside)}. "
+        "Undo that, or add them to its Paths in PLAN.md and say why."
+    ]
+
+
+def outside_paths(evidence: Evidence) -> list[str]:
     step, project = evidence.step, evidence.project
     owned = step.paths + step.test_files() + evidence.run.acceptance
     excused = _stubs_of_a_change(evidence)
@@ -24,13 +34,7 @@ def in_paths(evidence: Evidence) -> list[str]:
             return True
         return related.is_test(file) and not trees.holds(project, evidence.base, file)
 
-    outside = [file for file in evidence.changed_code(evidence.base) if not is_welcome(file)]
-    if not outside:
-        return []
-    return [
-        f"Step {step.id} owns {', '.join(step.paths)}, and these changed too: {listed(outside)}. "
-        "Undo that, or add them to its Paths in PLAN.md and say why."
-    ]
+    return [file for file in evidence.changed_code(evidence.base) if not is_welcome(file)]
 
 
 def _stubs_of_a_change(evidence: Evidence) -> set[str]:
@@ -52,6 +56,7 @@ def reviewed(evidence: Evidence) -> list[str]:
         return []
     current = bool(review) and not evidence.changed_code(review["tree"])
     if current and review["verdict"] == "pass":
+        evidence.shown.append(f"The reviewer passed {listed(files, 5)}.")
         return []
     if current:
         blockers = "".join(f"\n    {text}" for text in review["blockers"][:5])

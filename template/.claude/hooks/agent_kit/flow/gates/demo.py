@@ -30,7 +30,7 @@ def _inputs(evidence: Evidence) -> list[str]:
 
 def _run_demo(evidence: Evidence) -> str:
     command = evidence.at.plan.demo
-    status, output = evidence.run_command(command, evidence.clean_root, SECONDS)
+    status, output = evidence.runner(command, evidence.clean_root)(SECONDS)
     if status is None:
         how = f"did not end within {SECONDS} s"
     elif status:
@@ -109,7 +109,7 @@ def _run_pair(evidence: Evidence, expected: str, files: list[str]) -> bool:
             "protected input to swap it for."
         )
     command = evidence.at.plan.demo.replace(inputs[0], shlex.quote(given[0]))
-    status, output = evidence.run_command(command, evidence.clean_root, SECONDS)
+    status, output = evidence.runner(command, evidence.clean_root)(SECONDS)
     printed = [line.split() for line in output.splitlines()]
     wanted = [line.split() for line in store.read_text(expected).splitlines() if line.strip()]
     return status == 0 and all(line in printed for line in wanted)

@@ -174,6 +174,7 @@ def notes_written(evidence: Evidence) -> list[str]:
 
 def pr_written(evidence: Evidence) -> list[str]:
     lines = documents.lines(evidence.project.path("PR.md"))
+    evidence.shown.append("PR.md has the summary, the rollout and the rollback. Nothing is pushed.")
     return [
         f'PR.md needs a heading "{name.capitalize()}" with a few lines under it.'
         for name in ("summary", "rollout", "rollback")

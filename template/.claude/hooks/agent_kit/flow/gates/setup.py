@@ -90,6 +90,7 @@ def checks_ran(evidence: Evidence) -> list[str]:
             f'Add "- Checks:" to the project facts in {file}, with the commands that their CI runs '
             "in backticks."
         ]
+    evidence.shown.append(f"Seen to succeed on this code: {facts['checks']}")
     return _not_run(evidence, facts["checks"], on=evidence.tree)
 
 

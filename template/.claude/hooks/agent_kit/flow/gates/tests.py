@@ -6,18 +6,17 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
 
 from agent_kit import store
 from agent_kit.flow import progress
 from agent_kit.flow.evidence import Evidence
 from agent_kit.guard import locks, watch
 from agent_kit.plan import Step
-from agent_kit.run_tests import formatters, related
+from agent_kit.run_tests import formatters
 from agent_kit.run_tests.runners import NOT_RUN, Result
 
 # A test that fails like this has not reached the behaviour that it is meant to check.
-_NOT_BEHAVIOUR = (
+NOT_BEHAVIOUR = (
     r"ImportError|ModuleNotFoundError|NameError|SyntaxError|ReferenceError"
     r"|module .* has no attribute"
     r"|fixture '.*' not found|Cannot find (?:module|package)|is not a function|can't open file"
@@ -98,7 +97,7 @@ def _was(evidence: Evidence, name: str) -> str:
 def _is_red(name: str, result: Result) -> bool:
     """Whether it ran, and failed on the behaviour that it checks."""
     loaded = name != result.file and result.detail != NOT_RUN
-    return result.status == "failed" and loaded and not re.search(_NOT_BEHAVIOUR, result.detail)
+    return result.status == "failed" and loaded and not re.search(NOT_BEHAVIOUR, result.detail)
 
 
 def _not_red(own: dict[str, Result]) -> list[str]:
@@ -174,17 +173,15 @@ def step_green(evidence: Evidence) -> list[str]:
 
 def _fails_on(evidence: Evidence, tree: str) -> bool:
     """Whether one of the step's tests, as they are now, fails on older code."""
-    step, root = evidence.step, evidence.checkout(tree)
-    for file in evidence.changed_code(tree):
-        source, copy = evidence.project.path(file), os.path.join(root, file)
-        if (related.is_test(file) or file in step.test_files()) and os.path.isfile(source):
-            os.makedirs(os.path.dirname(copy), exist_ok=True)
-            shutil.copy(source, copy)
-    old = evidence.run_tests(root)
+    step = evidence.step
+    old = evidence.with_new_tests(tree, step.test_files())
     return any(name not in old or old[name].status == "failed" for name in evidence.tests_of(step))
 
 
 def no_regression(evidence: Evidence) -> list[str]:
+    passed = sum(result.status == "passed" for result in evidence.results.values())
+    if not evidence.run.demo:
+        evidence.shown.append(f"{passed} of {len(evidence.results)} tests pass.")
     return regressions(evidence, evidence.results)
 
 

@@ -1,0 +1,163 @@
+# fmt: off
+# flake8: noqa  # isort: skip_file  # pylint: skip-file
+"""/critique: a fresh reviewer for each lens, with their findings merged and scored by code.
+
+It is no workflow of its own, so that it can be typed in the middle of one.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+
+from agent_kit import store
+from agent_kit.guard.before import Finding
+from agent_kit.hosts import Decision, Event
+from agent_kit.project import Project, is_within
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+LENSES = ".claude/kit/lenses"
+DOCUMENT = "document"
+_FINDING = r"(?im)^\W{0,6}(blocker|suggestion)\W{0,3}: *\** *(.+)"
+_CONCERN = (
+    r"(?im)^\W{0,6}concern\W{0,3}: *\** *L ?= ?([1-8])\W+I ?= ?([1-8])\W+answered ?="
+    r" ?(100|\d\d?)%\W*(.+)"
+)
+
+
+def lens(project: Project, name: str) -> str:
+    return store.read_text(project.kit_file(f"{LENSES}/{name}.md"), 4000).strip()
+
+
+def begin(event: Event, project: Project, decision: Decision) -> None:
+    known = sorted(name.removesuffix(".md") for name in os.listdir(project.kit_file(LENSES)))
+    text = re.sub(r"(?i)failure paths?", "failure-paths", event.text.strip())
+    words = [text] if os.path.exists(project.path(text)) else re.findall(r"[^\s,]+", text)
+    lenses, targets = [], []
+    for word in filter(None, (word.strip("@\"'") for word in words)):
+        if word.lower() in known:
+            lenses.append(word.lower())
+        elif word.lower() == "all":
+            lenses += [name for name in known if name not in (DOCUMENT, "plan", "benchmark")]
+        elif os.path.exists(path := os.path.join(event.cwd, word)):
+            targets.append(project.relative(path))
+        elif word.lower() != "and":
+            lenses_are = f"The lenses are: {', '.join(known)}, and all."
+            decision.tell_both(
+                f'Nothing was started: "{word}" is neither a file nor a lens. {lenses_are}'
+            )
+            return
+    prose = targets and all(name.endswith((".md", ".txt", ".rst")) for name in targets)
+    lenses = list(dict.fromkeys(lenses)) or [DOCUMENT if prose else "correctness"]
+    with store.Locked(project, "critique") as state:
+        state.update(session=event.session, lenses=lenses, targets=targets, agents={}, reports={})
+    decision.to_agent.append(
+        f'Start {len(lenses)} `reviewer` agent(s) at once, each with the prompt "Critique, as the '
+        "kit's note says.\" Wait for all of them, then end your turn with a line or two: the kit "
+        "shows the person the merged findings. Change nothing."
+    )
+
+
+def brief(event: Event, project: Project) -> tuple[str, bool]:
+    """A reviewer's lens, and whether it also needs the diff. Empty if no lens is waiting."""
+    with store.Locked(project, "critique") as state:
+        taken = {*state["agents"].values(), *state["reports"]}
+        free = [name for name in state["lenses"] if name not in taken]
+        name = state["agents"].get(event.agent) or "".join(free[:1])
+        if not name or event.session != state["session"]:
+            return "", False
+        state["agents"][event.agent] = name
+    subject = f"Review {', '.join(state['targets'])}." if state["targets"] else ""
+    return f"Look only through this lens.\n{lens(project, name)}\n{subject}", not subject
+
+
+def record(event: Event, project: Project) -> bool:
+    """Whether this was one of the critique's reviewers."""
+    with store.Locked(project, "critique") as state:
+        name = state["agents"].pop(event.agent, "")
+        if name and re.search(r"(?im)^\W{0,4}verdict", event.text):
+            state["reports"][name] = event.text[:20_000]
+    return bool(name)
+
+
+def forbid_writes(event: Event, project: Project, finding: Finding) -> None:
+    own = store.load(project, "critique").get("session") == event.session
+    if own and any(is_within(path, project.root) for path in finding.writes):
+        finding.object(
+            "deny", "A critique changes nothing. Report, and let the person choose what to fix."
+        )
+
+
+def drop(event: Event, project: Project) -> None:
+    if store.load(project, "critique").get("session", event.session) == event.session:
+        os.remove(store.place(project, "critique.json"))
+
+
+def end(event: Event, project: Project, decision: Decision) -> None:
+    state = store.load(project, "critique")
+    if event.session != state.get("session"):
+        return
+    unheard = [name for name in state["lenses"] if name not in state["reports"]]
+    if unheard and event.busy:
+        return
+    if unheard and not event.repeated:
+        decision.stop(
+            "deny",
+            f"No reviewer has reported on: {', '.join(unheard)}. Start one `reviewer` for each.",
+        )
+        return
+    drop(event, project)
+    lines = _findings(state["reports"]) + _risk(project, state)
+    lines += [f"{name}: unverified, as no reviewer reported." for name in unheard]
+    title = f"Critique ({', '.join(state['lenses'])}):"
+    decision.to_person.append("\n".join([title, *(lines or ["No findings."])]))
+
+
+def _findings(reports: dict[str, str]) -> list[str]:
+    """Blockers first. Findings at one place are one finding, with every lens that saw it."""
+    merged: dict[str, list[tuple[str, str, str]]] = {}
+    for name, report in reports.items():
+        for level, text in re.findall(_FINDING, report):
+            place = re.match(r"`?(\S+:\d+)", text)
+            if text.strip(" .*").lower() != "none":
+                merged.setdefault(place[1] if place else text.lower(), []).append(
+                    (level.upper(), name, text)
+                )
+    lines = []
+    for group in sorted(map(sorted, merged.values())):
+        lines.append(
+            f"{group[0][0]} ({', '.join(dict.fromkeys(name for _, name, _ in group))}) "
+            f"{group[0][2]}"
+        )
+        lines += [
+            f"    also: {text}"
+            for text in dict.fromkeys(text for *_, text in group[1:])
+            if text != group[0][2]
+        ]
+    return lines[:40]
+
+
+def _risk(project: Project, state: dict[str, Any]) -> list[str]:
+    """What is left of each concern: likelihood times impact, less the share that is answered."""
+    found = re.findall(_CONCERN, "\n".join(state["reports"].values()))
+    if DOCUMENT not in state["reports"]:
+        return []
+    scored = [
+        (
+            int(chance) * int(harm) * (100 - int(met)) / 100,
+            f"{chance} x {harm}, {met}% answered: {text}",
+        )
+        for chance, harm, met, text in found
+    ]
+    total = round(sum(left for left, _ in scored), 1)
+    with store.Locked(project, "critique-rounds") as rounds:
+        history = rounds.setdefault(" ".join(state["targets"]), [])
+        trend = f" Earlier rounds: {', '.join(f'{each:g}' for each in history)}." if history else ""
+        history[:] = [*history[-4:], total]
+    return [
+        *(f"{left:5.1f}  {text}" for left, text in sorted(scored, reverse=True)[:15]),
+        f"Residual risk: {total:g}.{trend}",
+    ]

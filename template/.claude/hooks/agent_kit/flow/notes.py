@@ -1,0 +1,49 @@
+# fmt: off
+# flake8: noqa  # isort: skip_file  # pylint: skip-file
+"""What the agent puts on record for a gate to judge, with `kit.py note`. It outlives /clear."""
+
+from __future__ import annotations
+
+import re
+
+from agent_kit import KitError
+from agent_kit.flow.position import Position
+from agent_kit.flow.run import log
+
+# Each kind, and the words that it takes.
+KINDS = {
+    "tried": ("IDEA",),
+    "criterion": ("TEXT", "TEST"),
+    "preview": ("FILE",),
+    "benchmark": ("COMMAND",),
+    "fault": ("FILE", "OLD", "NEW"),
+}
+_ONLY_ONE = ("preview", "benchmark")
+ALIKE = 0.7  # the share of words in common at which two ideas are one
+_FILLER = {"the", "a", "an", "is", "are", "it", "of", "in", "to", "maybe", "perhaps", "that"}
+
+
+def add(at: Position, kind: str, words: list[str]) -> str:
+    if kind not in at.phase.notes:
+        raise KitError(
+            f"{at.phase.title} takes no note of that kind. It takes: "
+            f"{', '.join(at.phase.notes) or 'none'}."
+        )
+    words = [" ".join(words)] if len(KINDS[kind]) == 1 else words
+    if len(words) != len(KINDS[kind]) or not words[0].strip():
+        raise KitError(f"Write it as: note {kind} {' '.join(KINDS[kind])}, each in quotes.")
+    notes = at.run.notes.setdefault(kind, [])
+    if kind == "tried" and (twin := next((old for (old,) in notes if _alike(old, words[0])), "")):
+        raise KitError(f'That was tried already: "{twin}". Think of another cause.')
+    # A criterion or a fault that is noted again replaces its earlier form. None can be dropped.
+    key = slice(2 if kind == "fault" else 1)
+    notes[:] = [] if kind in _ONLY_ONE else [old for old in notes if old[key] != words[key]]
+    notes.append(words)
+    at.run.pending = {}
+    log(at.project, at.run, f"Noted, {kind}: {words[0][:200]}")
+    return "Noted."
+
+
+def _alike(one: str, other: str) -> bool:
+    first, second = (set(re.findall(r"\w+", text.lower())) - _FILLER for text in (one, other))
+    return len(first & second) >= ALIKE * len(first | second)

@@ -1,0 +1,158 @@
+# fmt: off
+# flake8: noqa  # isort: skip_file  # pylint: skip-file
+"""The rules in force: the chosen packs, with the team's own additions and overrides."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+
+from agent_kit import KitError, store
+from agent_kit.project import Project
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from agent_kit.config import Config
+
+PACKS = ".claude/kit/packs"
+MAX_SECONDS = 2  # for one pattern on one text
+
+
+class Rule:
+    def __init__(self, given: dict[str, Any]) -> None:
+        self.given = given
+        self.id: str = given["id"]
+        self.on: str = given["on"]
+        self.action: str = given.get("action", "deny")
+        self.waivable = self.on == "text" and not given.get("secret")
+
+    def words(self, key: str) -> list[str]:
+        found = self.given.get(key, [])
+        return found.split() if isinstance(found, str) else list(found)
+
+    def covers(self, path: str, key: str = "files") -> bool:
+        """A pattern with no slash is matched against the file's name, in any folder."""
+        return _among(path, self.words(key) or ["*"]) and not (
+            key == "files" and _among(path, self.words("except"))
+        )
+
+    def hinted(self, text: str) -> bool:
+        """Compiling a pattern takes longer than the rest of a hook, so plain words go first."""
+        return any(hint in text for hint in self.words("hints") or [""])
+
+    def find(self, text: str, key: str = "pattern") -> list[re.Match[str]]:
+        pattern = self.given.get(key)
+        try:
+            with _Limit():
+                return list(re.finditer(pattern, text, re.MULTILINE)) if pattern else []
+        except (re.error, TimeoutError) as error:
+            raise KitError(
+                f'The {key} of rule "{self.id}" cannot be used ({error}). Fix it.'
+            ) from None
+
+    def matches(self, text: str) -> bool:
+        found = "pattern" not in self.given or (self.hinted(text.lower()) and self.find(text))
+        return bool(found) and not self.find(text, "unless")
+
+
+class Hit:
+    """A broken rule. It says where, and never what was there: that may be a secret."""
+
+    def __init__(self, rule: Rule, place: str = "") -> None:
+        self.rule, self.place = rule, place
+
+    def __str__(self) -> str:
+        rule = self.rule
+        parts = [
+            f"{self.place}:" if self.place else "",
+            rule.given["reason"],
+            rule.given.get("instead", ""),
+        ]
+        if rule.waivable and rule.action != "warn" and not rule.given.get("removed"):
+            parts.append(f"If it has to stay, add a comment: kit-allow: {rule.id} - REASON")
+        return " ".join([*filter(None, parts), f"(rule {rule.id})"])
+
+
+def load(project: Project, config: Config, packs: list[str] | None = None) -> list[Rule]:
+    """`packs` names those to use instead of the team's choice, without its overrides."""
+    found: dict[str, dict[str, Any]] = {}
+    for name in config.packs if packs is None else packs:
+        found.update({rule["id"]: rule for rule in pack(project, name)})
+    for own in config.rules if packs is None else ():
+        found[own["id"]] = {**found.get(own["id"], {}), **own}
+    # An override of a rule whose pack is not chosen has nothing to apply to.
+    rules = [Rule(given) for given in found.values() if "on" in given]
+    return [
+        r for r in rules if r.action != "off" and r.given.get("operation") not in config.approved
+    ]
+
+
+def pack(project: Project, name: str) -> list[dict[str, Any]]:
+    text = store.read_text(project.kit_file(f"{PACKS}/{name}.json"))
+    try:
+        return list(json.loads(text)["rules"])
+    except (ValueError, KeyError, TypeError) as error:
+        cause = (
+            f"cannot be read ({error})"
+            if text
+            else f"does not exist; the packs are {', '.join(names(project))}"
+        )
+        raise KitError(f"{PACKS}/{name}.json {cause}.") from None
+
+
+def names(project: Project) -> list[str]:
+    folder = project.kit_file(PACKS)
+    return (
+        sorted(name.removesuffix(".json") for name in os.listdir(folder))
+        if os.path.isdir(folder)
+        else []
+    )
+
+
+def each(rules: list[Rule], *kinds: str) -> Iterator[Rule]:
+    return (rule for rule in rules if rule.on in kinds)
+
+
+def _among(path: str, patterns: list[str]) -> bool:
+    name = path.rpartition("/")[2]
+    for pattern in patterns:
+        start, star, end = pattern.partition("*")
+        if "/" in pattern or "?" in pattern or "[" in pattern or "*" in end:
+            from fnmatch import fnmatchcase
+
+            from agent_kit.guard.paths import covers
+
+            found = covers(pattern, path) if "/" in pattern else fnmatchcase(name, pattern)
+        else:
+            found = (
+                name.startswith(start) and name[len(start) :].endswith(end)
+                if star
+                else name == pattern
+            )
+        if found:
+            return True
+    return False
+
+
+class _Limit:
+    """Interrupts a pattern that would run for ever. Windows has no such timer."""
+
+    def __enter__(self) -> None:
+        import signal
+
+        if hasattr(signal, "setitimer"):
+            signal.signal(signal.SIGALRM, self.expire)
+            signal.setitimer(signal.ITIMER_REAL, MAX_SECONDS)
+
+    def __exit__(self, *_: object) -> None:
+        import signal
+
+        if hasattr(signal, "setitimer"):
+            signal.setitimer(signal.ITIMER_REAL, 0)
+
+    def expire(self, *_: object) -> None:
+        raise TimeoutError(f"it ran for over {MAX_SECONDS} s")
