@@ -134,7 +134,7 @@ def diff(folder: str, mine: bool, **options: Any) -> None:
 @folder
 @as_json
 def doctor(folder: str, as_json: bool) -> None:
-    """Prove that the kit works here, by running its hooks and the tests."""
+    """Prove that the kit works, by running its hooks."""
     from agent_starter.commands import doctor
 
     finish(lambda: doctor.run(folder, as_json=as_json), as_json)

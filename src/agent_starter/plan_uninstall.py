@@ -29,12 +29,14 @@ def plan_uninstall(plan: Plan) -> None:
         state = place.git_dir / "agent-starter"
         _plan_state(plan, state / "in" / place.prefix if place.prefix else state)
     private.drop(plan, private.RECEIPT)
+    for file in sorted((plan.target / layout.PRIVATE).glob("review-*.diff")):
+        private.drop(plan, plan.relative(file))
 
     planned = {change.path for change in plan.changes} | {private.IGNORE}
     stored = map(plan.relative, _files(plan.target / layout.PRIVATE))
     left = [name for name in stored if name not in planned]
     for name in left:
-        plan.leave(name, "kept", "it is a copy of something of yours")
+        plan.leave(name, "kept", "it is a backup or a record of your work")
     if not left:
         private.drop(plan, private.IGNORE)
     if plan.read(layout.TEST_LOCKS) is not None:

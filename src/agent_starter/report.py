@@ -12,6 +12,7 @@ from agent_starter.errors import Problem
 
 Line = tuple[str, str, str]  # a label, its style, and the rest of the line
 BLANK: Line = ("", "", "")
+MAX_NAMES = 8
 
 _STYLES = {
     "created": "green",
@@ -60,7 +61,7 @@ def file_lines(plan: Plan, omit: tuple[str, ...] = ()) -> list[Line]:
 
 def _summed(changes: list[Change]) -> list[str]:
     """A few files by name; many as a line for the top level and a line for each folder."""
-    if len(changes) <= 8 and not any(layout.is_runtime(change.path) for change in changes):
+    if len(changes) <= MAX_NAMES and not any(layout.is_runtime(change.path) for change in changes):
         return [change.path for change in changes]
     folders: dict[str, list[str]] = defaultdict(list)
     for change in changes:
@@ -69,7 +70,7 @@ def _summed(changes: list[Change]) -> list[str]:
     lines = []
     for folder_name, names in sorted(folders.items()):
         tops = sorted({name.partition("/")[0] for name in names})
-        if folder_name == ".claude/hooks/" and len(names) > 1:
+        if len(tops) > MAX_NAMES or (folder_name == ".claude/hooks/" and len(names) > 1):
             lines.append(f"{folder_name} ({len(names)} files)")
         elif len(names) == 1:
             lines.append(folder_name + names[0])

@@ -128,3 +128,8 @@ def test_a_tick_finds_its_step_after_the_file_has_changed(read):
     plan.mark(Project(str(read.folder), str(read.folder)), step, "x")
     after = read((read.folder / "PLAN.md").read_text())
     assert [each.id for each in after.steps if each.ticked] == ["1"]
+
+
+def test_the_size_may_stand_anywhere_in_the_title_and_other_brackets_stay(read):
+    (step,) = read("- [ ] Expire (after 5 min idle) (should, 20 min) for Zoë\n").steps
+    assert facts(step)[1:4] == ("Expire (after 5 min idle) for Zoë", "should", 20)

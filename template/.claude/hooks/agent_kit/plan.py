@@ -19,6 +19,24 @@ FILE = "PLAN.md"
 PRIORITIES = ("must", "should", "could")
 _BOX = r"[ \t]*(?:#+|[-*+]|(\d+)[.)])?[ \t]*\[ ?([xX~-]?) ?\](?!\()"
 _ITEM = _BOX + r"[ \t*]*(?:(?i:step) )?(?:(\d{1,4})[.):]\s)?(.*)"
+_SIZING = {
+    *PRIORITIES,
+    *[
+        "cut",
+        "have",
+        "about",
+        "m",
+        "min",
+        "mins",
+        "minute",
+        "minutes",
+        "h",
+        "hr",
+        "hrs",
+        "hour",
+        "hours",
+    ],
+}
 _FIELD = r"[ \t>*+_-]*([A-Za-z][A-Za-z ]{1,20}?)[*_]*[ \t]*:[*_]*[ \t]*(.*)"
 _NAMES = {"test": "tests", "path": "paths", "file": "paths", "files": "paths", "needs": "after"}
 _NAMES.update({"depends on": "after", "time": "minutes", "estimate": "minutes"})
@@ -90,13 +108,15 @@ class Plan:
                 step = None
 
     def _read_title(self, step: Step) -> None:
-        if brackets := re.search(r"[(\[]([^()\[\]]*)[)\]][ *.]*$", step.title):
-            words = re.findall(r"[a-z]+", brackets[1].lower())
-            step.priority = next((word for word in words if word in PRIORITIES), "")
-            step.minutes = minutes(brackets[1], bare=False)
-            step.cut |= "cut" in words
-            if step.priority or step.minutes or "cut" in words:
-                step.title = step.title[: brackets.start()]
+        """Brackets that hold only a priority, a length of time or "cut" are not part of it."""
+        for brackets in re.findall(r" ?[(\[][^()\[\]]*[)\]]", step.title):
+            words = re.findall(r"[a-z]+", brackets.lower())
+            priority = next((word for word in words if word in PRIORITIES), "")
+            length = minutes(brackets, bare=False)
+            if (priority or length or "cut" in words) and set(words) <= _SIZING:
+                step.priority, step.minutes = priority or step.priority, length or step.minutes
+                step.cut |= "cut" in words
+                step.title = step.title.replace(brackets, "", 1)
         step.title = step.title.strip(" \t*~")
 
     def _read_field(self, step: Step, number: int, name: str, value: str) -> None:
