@@ -21,9 +21,10 @@ if TYPE_CHECKING:
 
 LENSES = ".claude/kit/lenses"
 DOCUMENT = "document"
-_FINDING = r"(?im)^\W{0,6}(blocker|suggestion)\W{0,3}: *\** *(.+)"
+MAX_LINES = 40
+_FINDING = r"(?im)^[\W\d]{0,8}(blocker|suggestion)\W{0,3}: *\** *(.+)"
 _CONCERN = (
-    r"(?im)^\W{0,6}concern\W{0,3}: *\** *L ?= ?([1-8])\W+I ?= ?([1-8])\W+answered ?="
+    r"(?im)^[\W\d]{0,8}concern\W{0,3}: *\** *L ?= ?([1-8])\W+I ?= ?([1-8])\W+answered ?="
     r" ?(100|\d\d?)%\W*(.+)"
 )
 
@@ -112,6 +113,13 @@ def end(event: Event, project: Project, decision: Decision) -> None:
     drop(event, project)
     lines = _findings(state["reports"]) + _risk(project, state)
     lines += [f"{name}: unverified, as no reviewer reported." for name in unheard]
+    lines += [
+        f"{name}: the reviewer blocks, in a form that the kit cannot merge:\n{report[:1500]}"
+        for name, report in state["reports"].items()
+        if re.search(r"(?i)verdict\W+block", report)
+        and not re.search(_FINDING, report)
+        and not re.search(_CONCERN, report)
+    ]
     title = f"Critique ({', '.join(state['lenses'])}):"
     decision.to_person.append("\n".join([title, *(lines or ["No findings."])]))
 
@@ -137,14 +145,17 @@ def _findings(reports: dict[str, str]) -> list[str]:
             for text in dict.fromkeys(text for *_, text in group[1:])
             if text != group[0][2]
         ]
-    return lines[:40]
+    left = len(lines) - MAX_LINES
+    return lines[:MAX_LINES] + ([f"...and {left} more; ask for them."] if left > 0 else [])
 
 
 def _risk(project: Project, state: dict[str, Any]) -> list[str]:
     """What is left of each concern: likelihood times impact, less the share that is answered."""
-    found = re.findall(_CONCERN, "\n".join(state["reports"].values()))
     if DOCUMENT not in state["reports"]:
         return []
+    found = re.findall(_CONCERN, "\n".join(state["reports"].values()))
+    if not found:
+        return ["Residual risk: unverified, as the reviewer scored no concern."]
     scored = [
         (
             int(chance) * int(harm) * (100 - int(met)) / 100,
