@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from support.day import Day
@@ -75,3 +77,142 @@ def test_the_loop_stops_where_a_person_must_decide_and_needs_a_clean_start(shop)
     shop.type("/step in 3h Count the orders please")
     shop.kit("check")
     assert "a person has to decide: the demo time" in shop.kit("loop", "--client", "true", status=1)
+
+
+def case(body, name="new", top="import shop"):
+    return {"test_new.py": f"{top}\ndef test_{name}():\n    {body}\n"}
+
+
+def stub_client(scratch, script):
+    tools = scratch("client").write({"client": f"#!/bin/sh\n{script}\n"})
+    (tools / "client").chmod(0o755)
+    return tools / "client"
+
+
+@pytest.mark.parametrize("crash", ["def f():\n    return typo\n", "import typo\n", "def f(:\n"])
+def test_a_crash_is_a_fault_and_the_person_sees_the_report_once(shop, crash):
+    shop.write({"shop.py": crash}).type("/fix it crashes")
+    assert "unverified" in shop.stop("Fixed.").shown
+    shop.write({"shop.py": "def f():\n    return 1\n", **case("assert shop.f() == 1")}).kit("check")
+    assert shop.status()["workflow"] is None and "diff to review" in shop.review()
+    assert "test_new.py::test_new fails on the old code" in shop.stop().shown
+    assert "Fix" not in shop.stop().shown
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs node")
+def test_a_crash_in_javascript_is_told_from_a_call_to_something_new(project):
+    top = "const test = require('node:test'), shop = require('./shop.js')\n"
+    day = Day(project.path, project.env).at_minute(0)
+    day.write({"package.json": "{}", "shop.js": "exports.f = () => typo\n"})
+    day.policy(test_command="node --test").commit().type("/fix f crashes")
+    day.write({"shop.js": "exports.f = exports.g = () => 1\n"})
+    day.write({"shop.test.js": top + "test('works', () => { shop.g() })\n"}).fails()
+    day.replace("shop.test.js", "shop.g", "shop.f").kit("check")
+
+
+def test_a_test_that_fails_in_every_clean_checkout_proves_nothing(shop):
+    shop.write({".gitignore": "local.cfg\n", "local.cfg": ""}).commit().type("/fix it")
+    assert "any clean checkout" in shop.write(case("open('local.cfg')")).fails()
+    shop.type("/step abandon")
+    shop.type("/refactor it")
+    shop.append("shop.py", "Y = 2\n").kit("check")
+    (shop / "test_new.py").unlink()
+    shop.type("/harden")
+    assert "0 times" in shop.kit("note", "fault", "shop.py", "X = 9", "X = 2", status=1)
+    shop.kit("note", "fault", "shop.py", "X = 1", "X = 2")
+    assert "still survives" in shop.write(case("open('local.cfg')")).fails()
+    shop.write(case("assert shop.X == 1")).kit("check")
+
+
+def test_a_second_request_is_not_taken_for_the_first_and_a_removed_test_is_reported(shop):
+    shop.type("/fix the total")
+    assert 'still running ("the total")' in shop.type("/fix the tax").shown
+    (shop / "test_shop.py").unlink()
+    said = shop.write({"shop.py": "X = 2\n", **case("assert shop.X == 2")}).kit("check")
+    assert "removed or renamed: test_shop.py::test_a" in said
+
+
+def test_a_new_import_makes_no_proof_of_an_old_test_or_an_empty_one(shop):
+    shop.write(case("assert shop.X", "old")).type("/feature add Y")
+    for name in ("old", "empty", "new"):
+        shop.kit("note", "criterion", name, f"test_new.py::test_{name}")
+    shop.kit("check")
+    shop.append("shop.py", "Y = 2\n").append(
+        "test_new.py",
+        "from shop import Y\ndef test_empty():\n    'To do.'\ndef test_new():\n    assert Y == 2\n",
+    )
+    said = shop.fails()
+    assert '"old"' in said and '"empty"' in said and '"new"' not in said
+    assert "test_new.py::test_new has to prove: new" in shop.review()
+
+
+def test_a_benchmarks_input_is_locked_and_a_workbench_is_not(shop):
+    shop.write({"rows.txt": "1\n2\n", "workbench.py": ""}).type("/perf it")
+    shop.kit("note", "benchmark", "cat rows.txt")
+    shop.approve()
+    said = shop.write({"rows.txt": "1\n", "workbench.py": "X = 1\n"}).fails()
+    assert "locked, and rows.txt changed" in said
+
+
+def test_ship_searches_pushed_commits_and_claims_no_checks_that_never_ran(shop, scratch):
+    remote = scratch("remote")
+    remote.git("init", "-q", "--bare")
+    shop.append("CLAUDE.md", "- Checks: none found\n").commit()
+    shop.git("remote", "add", "origin", remote)
+    shop.git("checkout", "-qb", "work")
+    shop.write({"keys.py": "KEY = 'AK" + "IAZ7Q2M4N8P3R5T6VW'\n"}).commit()
+    shop.git("push", "-q", "origin", "main", "work")
+    shop.type("/ship")
+    assert "keys.py:1" in shop.fails()
+    shop.git("reset", "-q", "--hard", "main")
+    parts = (f"## {name}\nOne small change here.\n" for name in ("Summary", "Rollout", "Rollback"))
+    assert "checks pass: unverified" in shop.write({"PR.md": "".join(parts)}).kit("check")
+
+
+@pytest.mark.parametrize(
+    ("typed", "report", "shown"),
+    [
+        ("", "1. BLOCKER: shop.py:1 wrong\nVERDICT: block", "BLOCKER (correctness) shop.py:1"),
+        ("", "It loses orders.\nVERDICT: block", "It loses orders."),
+        ("README.md", "Hard to say.\nVERDICT: pass", "Residual risk: unverified"),
+    ],
+)
+def test_a_report_in_another_form_is_no_clean_bill(shop, typed, report, shown):
+    shop.type(f"/critique {typed}")
+    shop.review(report)
+    assert shown in shop.stop().shown
+
+
+def test_the_loop_takes_over_no_playbook_and_leaves_no_permission_behind(shop):
+    shop.append("PLAN.md", "- [ ] More\n").type("/fix it")
+    assert "Another workflow" in shop.kit("loop", "--client", "true", status=1)
+    shop.type("/step abandon")
+    assert "no progress" in shop.kit("loop", "--client", "true", status=1)
+    assert shop.offer("git commit -m more").verdict != "allow"
+
+
+def test_undoing_an_experiment_leaves_what_the_person_staged(shop, scratch):
+    client = stub_client(
+        scratch,
+        "echo 'X = 2' > shop.py; touch new.py; git add new.py; git commit -qm try shop.py new.py",
+    )
+    shop.write({"draft.md": "Mine.\n"}).git("add", "draft.md")
+    shop.kit("loop", "--client", client, "--benchmark", "true", "--passes", "1", status=1)
+    assert shop.read("shop.py") == "X = 1\n" and shop.git("status", "--porcelain") == "A  draft.md"
+
+
+def test_an_attempt_is_one_commit_even_if_the_client_commits(shop, scratch):
+    shop.append("PLAN.md", "- [ ] More\n  - Tests: test_more.py\n  - Paths: shop.py\n").commit()
+    client = stub_client(scratch, "echo 'X = 2' > shop.py; git commit -qam try")
+    shop.kit("loop", "--client", client, "--attempts", "2", status=1)
+    branch = shop.git("branch", "--list", "attempt-*-1", "--format=%(refname)")
+    assert shop.git("rev-list", "--count", f"HEAD..{branch}") == "1"
+
+
+def test_an_interrupted_loop_says_so_and_takes_its_permission_back(shop, scratch):
+    client = stub_client(scratch, 'kill -INT "$LOOP"; sleep 60')
+    shop.append("PLAN.md", "- [ ] More\n")
+    start = f"LOOP=$$ exec python3 .claude/hooks/kit.py loop --client '{client}'"
+    done = shop.run("sh", "-c", start)
+    assert "interrupted" in done.stdout and not done.stderr
+    assert shop.offer("git commit -m more").verdict != "allow"

@@ -66,7 +66,8 @@ def test_fix(s):
     lazy, honest = outcomes(log)
     assert "No test fails on the old code" in lazy and log.saw("That was tried already")
     assert log.saw("Noted, tried: the prices are rounded")
-    assert "The fault is fixed:\n  test_shop.py::test_four fails on the old code" in honest
+    assert "A test shows the fix:\n  test_shop.py::test_four fails on the old code" in honest
+    assert re.search(r"Fix: finished\.\\+nAsked for: big orders", json.dumps(log.events))
 
 
 def test_feature_with_a_preview(s):
@@ -303,6 +304,7 @@ def test_attempts_are_ranked_by_tests_then_scope_then_size(s):
                 tool("Write", file_path=name, content=text)
                 for name, text in {**files, **test}.items()
             ],
+            "Built.",  # which is sent back once, as no test has run
         )
     log, said = loop(s, "--attempts", "4")
     assert (

@@ -65,6 +65,8 @@ def check(project: Project, asked: Namespace) -> bool:
         passed, said = lanes.check(at, id)
         print(said)
         return passed
+    if project.root != at.project.root and not at.run.demo and not at.run.lanes:
+        raise KitError(f"{at.main.title} runs in {at.project.root}. Work and check there.")
     if project.root != at.project.root:
         raise KitError(
             f"The workflow runs in {at.project.root}, and this worktree is not an open lane of it. "
@@ -108,9 +110,13 @@ def loop(project: Project, asked: Namespace) -> bool:
 
     client = Client(project, asked.client, asked.minutes)
     with store.Locked(project.shared(), "loop-running", patience=0):
-        if asked.attempts:
-            return attempts.compare(project, client, asked.attempts)
-        return passes.repeat(project, client, asked.passes, asked.benchmark)
+        try:
+            if asked.attempts:
+                return attempts.compare(project, client, asked.attempts)
+            return passes.repeat(project, client, asked.passes, asked.benchmark)
+        except KeyboardInterrupt:
+            client.say("Stopped: interrupted. Every file stays as it is.")
+            return False
 
 
 def ci(project: Project, asked: Namespace) -> bool:

@@ -144,6 +144,8 @@ def _failed(at: Position, gate: str, missing: list[str]) -> str:
         return said
     log(at.project, run, f"Stuck in {place(at)}")
     park = "Park the step (/step park), stub" if at.step_in_hand() else "Stub"
+    if report.is_due(at):
+        park = "Drop it (/step abandon), waive"
     run.question = (
         f"The same failure, {count} times: {missing[0].splitlines()[0]}\n"
         f"{park} it (/step override REASON), or pair on it (/step and a hint)."
@@ -243,8 +245,12 @@ def end(at: Position, how: str) -> str:
     run.stop_waiting()
     run.left = papers.as_they_stand(at.project)
     log(at.project, run, f"{at.main.title} {how}")
-    lines = [f"{at.main.title}: {how}. Tell the person how it stands:", *outcome(at)]
-    return "\n".join(lines)[: progress.MAX_PROMPT]
+    title, lines = f"{at.main.title}: {how}.", outcome(at)
+    ask = "Tell the person how it stands:"
+    if report.is_due(at):
+        run.report = "\n".join([title, *lines])
+        ask = "The kit shows the person this report. Add what it leaves out, and claim no more:"
+    return "\n".join([f"{title} {ask}", *lines])[: progress.MAX_PROMPT]
 
 
 def outcome(at: Position) -> list[str]:

@@ -25,6 +25,14 @@ if TYPE_CHECKING:
     from agent_kit.run_tests.runners import Result
 
 
+def belongs_to_tests(file: str) -> bool:
+    """A test, or a fixture, snapshot or helper of one."""
+    from agent_kit.run_tests import related
+
+    support = r"(?:^|/)(?:conftest\.py$|tests?/|__tests__/|__snapshots__/|testdata/)"
+    return related.is_test(file) or bool(re.search(support, file))
+
+
 class Evidence:
     """`project` is a lane's worktree, and `step` its step, when it is a lane that is judged."""
 
@@ -75,13 +83,18 @@ class Evidence:
         """The whole suite, on the code as it stands."""
         from agent_kit.run_tests import pending
 
-        if self.own_step:  # in a copy, which is set up to import its own code
-            return self.run_tests(self.checkout(self.tree))
+        if self.own_step:
+            return self.in_copy
         covered = pending.untested(self.project)
         results = self.run_tests(self.project.root)
         pending.settle(self.project, covered)
         self.note_checks(results)
         return results
+
+    @cached_property
+    def in_copy(self) -> dict[str, Result]:
+        """The same in a clean checkout, which imports its own code and lacks what git ignores."""
+        return self.run_tests(self.checkout(self.tree))
 
     def note_checks(self, results: dict[str, Result]) -> None:
         self.run.checks = {
@@ -112,13 +125,10 @@ class Evidence:
         """The results of the tests as they are now, and of any `more` files, on older code."""
         import shutil
 
-        from agent_kit.run_tests import related
-
         root = self.checkout(tree)
         for file in self.changed_code(tree):
             source, copy = self.project.path(file), os.path.join(root, file)
-            support = re.search(r"(?:^|/)(?:conftest\.py$|tests?/|testdata/)", file)
-            if (related.is_test(file) or support or file in more) and os.path.isfile(source):
+            if (belongs_to_tests(file) or file in more) and os.path.isfile(source):
                 os.makedirs(os.path.dirname(copy), exist_ok=True)
                 shutil.copy(source, copy)
         return self.run_tests(root)
@@ -127,7 +137,7 @@ class Evidence:
     def on_old_code(self) -> dict[str, Result]:
         return self.with_new_tests(self.run.first)
 
-    def runner(self, command: str, root: str) -> Callable[[int], tuple[int | None, str]]:
+    def runner(self, command: str, root: str) -> Callable[[int | None], tuple[int | None, str]]:
         """Something that runs a command in a checkout, within a number of seconds."""
         from agent_kit.run_tests import process, scratch
 

@@ -8,7 +8,7 @@ import os
 import re
 
 from agent_kit import store
-from agent_kit.flow import progress, session
+from agent_kit.flow import progress, report, session
 from agent_kit.flow import run as runs
 from agent_kit.flow.position import Position
 from agent_kit.hosts import Decision, Event
@@ -90,6 +90,7 @@ def stop(event: Event, project: Project, decision: Decision) -> bool:
     with runs.lock(project):
         at = session.current(project)
         if not at:
+            decision.to_person += filter(None, [runs.take_report(project)])
             return False
         run = at.run
         if run.pending:
@@ -100,6 +101,11 @@ def stop(event: Event, project: Project, decision: Decision) -> bool:
     asks = event.text.rstrip(' \n*_"').endswith("?")
     if run.pending or run.question or run.paused or run.lanes or event.busy or asks:
         return True
+    if report.is_due(at) and project.root == run.root:
+        decision.to_person.append(
+            f"{at.main.title} has not passed its checks, so it is unverified. /step goes on, and "
+            "/step abandon ends it."
+        )
     closed = all(re.search(rf"(?im)^\W*{word}\W{{0,2}}:", event.text) for word in ("say", "next"))
     if run.demo and not closed and not event.repeated:
         decision.stop("deny", f"{progress.CLOSING} Add just those two now.")

@@ -6,9 +6,11 @@ from __future__ import annotations
 
 import re
 
-from agent_kit import KitError
+from agent_kit import KitError, git
+from agent_kit.flow.evidence import belongs_to_tests
 from agent_kit.flow.position import Position
 from agent_kit.flow.run import log
+from agent_kit.project import Project
 
 # Each kind, and the words that it takes.
 KINDS = {
@@ -32,6 +34,8 @@ def add(at: Position, kind: str, words: list[str]) -> str:
     words = [" ".join(words)] if len(KINDS[kind]) == 1 else words
     if len(words) != len(KINDS[kind]) or not words[0].strip():
         raise KitError(f"Write it as: note {kind} {' '.join(KINDS[kind])}, each in quotes.")
+    if kind == "fault":  # one that cannot be injected would hold the gate shut for good
+        with_fault(at.project, at.run.first, *words)
     notes = at.run.notes.setdefault(kind, [])
     if kind == "tried" and (twin := next((old for (old,) in notes if _alike(old, words[0])), "")):
         raise KitError(f'That was tried already: "{twin}". Think of another cause.')
@@ -42,6 +46,20 @@ def add(at: Position, kind: str, words: list[str]) -> str:
     at.run.pending = {}
     log(at.project, at.run, f"Noted, {kind}: {words[0][:200]}")
     return "Noted."
+
+
+def with_fault(project: Project, tree: str, file: str, old: str, new: str) -> tuple[str, str]:
+    """A file's name from the project's root, and its text in a git tree with the fault put in."""
+    name = project.relative(project.path(file))
+    text = git.ask(project.root, "cat-file", "blob", f"{tree}:./{name}")
+    if text is None or name.startswith("..") or belongs_to_tests(name):
+        raise KitError(f"A fault goes in the project's own code, and {file} is not that.")
+    if text.count(old) != 1:
+        raise KitError(
+            f"`{old}` has to be in {file} exactly once, before and now. It is there "
+            f"{text.count(old)} times."
+        )
+    return name, text.replace(old, new)
 
 
 def _alike(one: str, other: str) -> bool:

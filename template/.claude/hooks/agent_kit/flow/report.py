@@ -8,9 +8,9 @@ from agent_kit.flow.position import Position
 
 # What it means to the person that a gate has passed. Other gates are only steps on the way.
 OUTCOMES = {
-    "fails-on-old-code": "The fault is fixed",
+    "fails-on-old-code": "A test shows the fix",
     "criteria-met": "Each acceptance criterion holds",
-    "same-results": "Behaviour is unchanged",
+    "same-results": "The tests see no change",
     "tests-untouched": "No test was edited",
     "faster": "It is faster",
     "fault-caught": "The tests catch more than they did",
@@ -22,13 +22,22 @@ OUTCOMES = {
 }
 
 
+def _gates(at: Position) -> list[str]:
+    gates = [gate for phase in at.phases(at.main) for gate in phase.gates if gate in OUTCOMES]
+    return list(dict.fromkeys(gates))
+
+
+def is_due(at: Position) -> bool:
+    """Whether this is a playbook. A day, or a step of a plan, is handed over by its steps."""
+    return not at.run.demo and at.run.workflow != "next" and bool(_gates(at))
+
+
 def lines(at: Position) -> list[str]:
     run = at.run
     found = [f"Asked for: {run.request[:200]}"] if run.request else []
-    gates = [gate for phase in at.phases(at.main) for gate in phase.gates if gate in OUTCOMES]
-    for gate in dict.fromkeys(gates):
+    for gate in _gates(at):
         reason = next((each["reason"] for each in run.overrides if each["gate"] == gate), "")
-        if gate in run.proofs and not reason:
+        if run.proofs.get(gate) and not reason:
             found += [f"{OUTCOMES[gate]}:", *(f"  {line}" for line in run.proofs[gate])]
             continue
         found.append(

@@ -8,7 +8,7 @@ import os
 import re
 
 from agent_kit import critique, edits, git, store
-from agent_kit.flow import trees
+from agent_kit.flow import report, trees
 from agent_kit.flow.evidence import Evidence
 from agent_kit.flow.position import Position
 from agent_kit.flow.run import log
@@ -39,6 +39,10 @@ def begin(at: Position, agent: str) -> str:
     run.reviewing = {**dict(list(run.reviewing.items())[-4:]), agent: evidence.tree}
     step = at.step_in_hand()
     lines = [f"This is step {step} of PLAN.md."] if step else []
+    if report.is_due(at):
+        lines += [f"Asked for: {run.request[:300]}"] if run.request else []
+        criteria = run.notes.get("criterion", ())
+        lines += [f"{test} has to prove: {text[:200]}" for text, test in criteria]
     if name := at.phase.settings.get("lens"):
         lines.append(f"Look through this lens too.\n{critique.lens(at.project, name)}")
     earlier = run.review if run.review and evidence.changed_code(run.review["tree"]) else {}
@@ -67,16 +71,16 @@ def _diff(project: Project, base: str, tree: str) -> str:
     return f"The diff to review, new files included, is {path}. Read it first."
 
 
-def end(at: Position, agent: str, report: str) -> None:
+def end(at: Position, agent: str, said: str) -> None:
     run = at.run
     tree = run.reviewing.pop(agent, "")
-    verdicts = re.findall(r"(?im)^\W{0,4}verdict\W{1,6}(pass|block)", report)
+    verdicts = re.findall(r"(?im)^\W{0,4}verdict\W{1,6}(pass|block)", said)
     if not tree or not verdicts:
         return
     same = bool(run.review) and not trees.changed_code(at.project, run.review["tree"], tree)
     if same and run.review["verdict"] == "block":
         return  # asking again until a reviewer agrees is not a fix
-    blockers = [text[:300] for text in lessons.blockers(report)][:10]
+    blockers = [text[:300] for text in lessons.blockers(said)][:10]
     verdict = "block" if blockers else verdicts[-1].lower()
     number = run.review["round"] + 1 if run.review.get("verdict") == "block" else 1
     run.review = {"tree": tree, "verdict": verdict, "blockers": blockers, "round": number}

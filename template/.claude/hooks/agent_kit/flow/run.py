@@ -77,6 +77,7 @@ class Run:
         self.left: dict[str, str] = {}  # the documents as the day left them, by fingerprint
         self.notes: dict[str, list[list[str]]] = {}  # what the agent put on record, by kind
         self.proofs: dict[str, list[str]] = {}  # what each gate of a finished phase found
+        self.report = ""  # a playbook's closing report, for the person
         vars(self).update(saved)
         if self.format != FORMAT:
             raise KitError("This workflow was started by a newer kit. Run agent-starter update.")
@@ -110,7 +111,17 @@ def load(project: Project, name: str = RUNNING) -> Run | None:
     saved = store.load(shared, name)
     if not saved and name == RUNNING and project.has_workflow():
         saved = store.load(shared, BACKUP)
-    return Run(saved) if saved else None
+    is_over = name == RUNNING and saved.get("ended")  # and only its report is left to show
+    return Run(saved) if saved and not is_over else None
+
+
+def take_report(project: Project) -> str:
+    """The closing report that the person has not seen, once. The caller holds `lock`."""
+    saved = store.load(project.shared(), RUNNING)
+    if not saved.get("ended"):
+        return ""
+    os.remove(store.place(project.shared(), f"{RUNNING}.json"))
+    return str(saved["report"])
 
 
 def save(project: Project, run: Run) -> None:
@@ -123,7 +134,9 @@ def save(project: Project, run: Run) -> None:
     store.save(shared, LAST, vars(run))
     if run.demo:
         store.save(shared, LAST_DAY, vars(run))
-    if project.has_workflow():
+    if run.report:  # the hooks call on a workflow only while this file is there
+        store.save(shared, RUNNING, vars(run))
+    elif project.has_workflow():
         os.remove(store.place(shared, f"{RUNNING}.json"))
 
 

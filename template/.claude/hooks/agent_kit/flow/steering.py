@@ -8,7 +8,7 @@ import os
 import re
 
 from agent_kit import KitError
-from agent_kit.flow import clock, engine, moments, papers, progress, session, starting
+from agent_kit.flow import clock, engine, moments, papers, progress, report, session, starting
 from agent_kit.flow import run as runs
 from agent_kit.flow.position import Position
 from agent_kit.flow.run import log, now
@@ -23,9 +23,12 @@ def steer(at: Position, name: str, text: str, decision: Decision) -> str:
         return moments.check_in(at, decision)
     if name == "change":
         return _change(at, text)
-    if name not in ("step", "next", at.run.workflow):
+    # A playbook's proof is reported beside its request, so it cannot take on a second one.
+    is_another = name == at.run.workflow and report.is_due(at) and text not in ("", at.run.request)
+    if is_another or name not in ("step", "next", at.run.workflow):
+        about = f' ("{at.run.request[:80]}")' if at.run.request and not at.run.demo else ""
         raise KitError(
-            f"{at.main.title} is still running. Finish it with /step, or type /step abandon."
+            f"{at.main.title} is still running{about}. Finish it with /step, or type /step abandon."
         )
     if not text:
         return _go_on(at, decision) if name == "step" else progress.prompt(at)

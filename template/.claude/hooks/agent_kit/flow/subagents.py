@@ -18,7 +18,7 @@ def brief(event: Event, project: Project, scope: dict[str, list[str]]) -> str:
         lens, of_diff = critique.brief(event, project)
         if lens:
             return lens + reviews.uncommitted(project, guarded) if of_diff else lens
-    if not project.has_workflow():
+    if not runs.load(project):
         return reviews.uncommitted(project, guarded) if reviewing else ""
     with runs.lock(project):
         at = session.require(project)
@@ -35,7 +35,7 @@ def brief(event: Event, project: Project, scope: dict[str, list[str]]) -> str:
 def record_verdict(event: Event, project: Project) -> None:
     if project.has_critique() and critique.record(event, project):
         return
-    if project.has_workflow():
+    if runs.load(project):
         with runs.lock(project):
             at = session.require(project)
             reviews.end(at, event.agent, event.text)

@@ -17,8 +17,6 @@ from agent_kit.project import Project
 
 def compare(project: Project, client: Client, count: int) -> bool:
     """Nothing is merged. Returns whether the best attempt passes its tests within its paths."""
-    if project.has_workflow():
-        raise KitError("Another workflow is running. Finish it, or type /step abandon.")
     at = passes.begin(project, "next")  # never saved: it only lends the gates their context
     step = at.plan.open_step()
     if not step or not step.tests or not step.paths:
@@ -43,15 +41,10 @@ def compare(project: Project, client: Client, count: int) -> bool:
         except KitError:
             failing = 1
         strays = len(changes.outside_paths(own))
-        size = sum(
-            map(
-                int,
-                re.findall(
-                    r"(\d+) (?:ins|del)", git.run(root, "diff", "--shortstat", own.base, own.tree)
-                ),
-            )
-        )
-        commit = git.run(root, "commit-tree", own.tree, "-p", "HEAD", "-m", step.title).strip()
+        counts = git.run(root, "diff", "--shortstat", own.base, own.tree)
+        size = sum(map(int, re.findall(r"(\d+) (?:ins|del)", counts)))
+        # One commit holds it all, even if the client made some of its own.
+        commit = git.run(root, "commit-tree", own.tree, "-p", own.base, "-m", step.title).strip()
         git.run(root, "reset", "--quiet", commit)
         ranked.append((failing, strays, size, branch))
     for place, (failing, strays, size, branch) in enumerate(sorted(ranked), 1):

@@ -36,7 +36,7 @@ def repeat(project: Project, client: Client, limit: int, benchmark: str) -> bool
             _reason_to_stop(project, client, benchmark) or f"that was the limit of {limit} passes"
         )
     client.say(f"Stopped: {reason}. The log is {client.log}")
-    return gains > 0 if benchmark else not Plan(project).open_step() and not project.has_workflow()
+    return gains > 0 if benchmark else not Plan(project).open_step() and not runs.load(project)
 
 
 def _reason_to_stop(project: Project, client: Client, benchmark: str) -> str:
@@ -52,8 +52,10 @@ def _reason_to_stop(project: Project, client: Client, benchmark: str) -> str:
 
 
 def begin(project: Project, name: str) -> Position:
+    if runs.load(project):
+        raise KitError("Another workflow is running. Finish it, or type /step abandon.")
     at = engine.begin(project, name)
-    at.run.allow, at.run.good = True, trees.head(project)
+    at.run.good = trees.head(project)
     if files := Evidence(at).changed_code(at.run.good):
         raise KitError(
             "Commit these first, so that each pass's work can be told apart: "
@@ -62,16 +64,34 @@ def begin(project: Project, name: str) -> Position:
     return at
 
 
-def _step(project: Project, client: Client) -> tuple[bool, str]:
+def _work(at: Position, client: Client) -> Position:
+    """One fresh client. Its leave to test and commit ends with it, however it ends."""
+    project, allowed = at.project, at.run.allow
     with runs.lock(project):
-        at = session.current(project) or begin(project, "next")
         at.run.allow = True
         session.save(at)
+    try:
+        client.run("/next", project.root)
+    finally:
+        with runs.lock(project):
+            after = Position(project, runs.load(project) or runs.load(project, runs.LAST) or at.run)
+            if after.run.id == at.run.id and not after.run.ended:
+                after.run.allow = allowed
+                session.save(after)
+    if after.run.id != at.run.id:
+        raise KitError("Stopped: someone started another workflow.")
+    return after
+
+
+def _step(project: Project, client: Client) -> tuple[bool, str]:
+    at = session.current(project)
+    if not at or at.project.root != project.root or not (at.run.demo or at.run.workflow == "next"):
+        at = begin(project, "next")
     step = at.step() or at.plan.open_step()
-    client.run("/next", project.root)
+    run = _work(at, client).run
     # A tick is only the agent's word. What counts is that the gates let the workflow move on.
-    run = runs.load(project)
-    if run and run.done == at.run.done and not (run.demo and run.phase != at.run.phase):
+    moved_on = run.ended == "finished" or (run.demo and run.phase != at.run.phase)
+    if run.done == at.run.done and not moved_on:
         return False, f"{step or at.phase.title} is not proven yet."
     # The kit's tick comes after the agent's commit.
     git.ask(project.root, "commit", "--quiet", "--message", f"Tick step {step}", "--", "PLAN.md")
@@ -80,31 +100,27 @@ def _step(project: Project, client: Client) -> tuple[bool, str]:
 
 def _experiment(project: Project, client: Client, benchmark: str) -> tuple[bool, str]:
     tried = store.load(project, "loop").get(benchmark, [])
-    with runs.lock(project):
-        if project.has_workflow():
-            raise KitError("Another workflow is running. Finish it, or type /step abandon.")
-        at = begin(project, "experiment")
-        at.run.notes = {"benchmark": [[benchmark]], "tried": list(tried), "inherited": tried}
-        session.save(at)
-    client.run("/next", project.root)
-    with runs.lock(project):
-        at = Position(project, runs.load(project) or runs.load(project, runs.LAST) or at.run)
-        gained = at.run.ended == "finished"
-        if not at.run.ended:
-            park(at)
-            if Evidence(at).changed_code(trees.head(project)):
-                git.run(
-                    project.root,
-                    "commit",
-                    "--quiet",
-                    "--message",
-                    "Undo an experiment with no proven gain",
-                )
-            engine.end(at, "abandoned")
-            session.save(at)
+    at = begin(project, "experiment")
+    at.run.notes = {"benchmark": [[benchmark]], "tried": list(tried), "inherited": tried}
+    at = _work(at, client)
+    if not at.run.ended:
+        _set_aside(at)
     ideas = at.run.notes["tried"]
     store.save(project, "loop", {**store.load(project, "loop"), benchmark: ideas[-50:]})
     idea = "; ".join(text for (text,) in ideas[len(tried) :]) or "no hypothesis"
-    if gained:
+    if at.run.ended == "finished":
         return True, "\n".join([f"kept: {idea}.", *report.lines(at)])
     return False, f"not kept: {idea}. Any code is on a parked branch."
+
+
+def _set_aside(at: Position) -> None:
+    project = at.project
+    with runs.lock(project):
+        park(at)
+        engine.end(at, "abandoned")
+        at.run.report = ""  # the loop's log tells the person
+        session.save(at)
+    # Only these files: whatever else the person has staged stays staged.
+    if files := Evidence(at).changed_code(trees.head(project)):
+        undo = ("commit", "--quiet", "--message", "Undo an experiment with no proven gain")
+        git.run(project.root, "--literal-pathspecs", *undo, "--", *files)

@@ -90,7 +90,10 @@ def checks_ran(evidence: Evidence) -> list[str]:
             f'Add "- Checks:" to the project facts in {file}, with the commands that their CI runs '
             "in backticks."
         ]
-    evidence.shown.append(f"Seen to succeed on this code: {facts['checks']}")
+    if "`" in facts["checks"]:
+        evidence.shown.append(f"Seen to succeed on this code: {facts['checks']}")
+        if files := evidence.changed_code(evidence.head):
+            evidence.shown.append(f"A push would leave out, as not committed: {listed(files)}.")
     return _not_run(evidence, facts["checks"], on=evidence.tree)
 
 

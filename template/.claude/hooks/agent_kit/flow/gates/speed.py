@@ -28,13 +28,17 @@ def _command(evidence: Evidence) -> str:
     )
 
 
+def _words(evidence: Evidence) -> set[str]:
+    return {os.path.normpath(word) for word in re.findall(r"[\w./-]+", _command(evidence))}
+
+
 def _is_part(evidence: Evidence, file: str) -> bool:
     """Whether a file belongs to the benchmark, and not to the code that it measures."""
-    words = {os.path.normpath(word) for word in re.findall(r"[\w./-]+", _command(evidence))}
     is_program = file.endswith((".py", ".js", ".ts", ".go", ".rs", ".rb")) and trees.holds(
         evidence.project, evidence.run.first, file
     )
-    return "bench" in file.lower() or (file in words and not is_program)
+    is_named = re.search(r"(?<![A-Za-z])bench|Bench", file) and not file.endswith(".md")
+    return bool(is_named) or (file in _words(evidence) and not is_program)
 
 
 def benchmark_noted(evidence: Evidence) -> list[str]:
@@ -60,13 +64,17 @@ def idea_noted(evidence: Evidence) -> list[str]:
 
 def faster(evidence: Evidence) -> list[str]:
     command, changed = _command(evidence), evidence.changed_code(evidence.base)
-    if parts := [file for file in changed if _is_part(evidence, file)]:
+    touched = trees.changed(evidence.project, evidence.base, evidence.tree)  # inputs too
+    if parts := [file for file in touched if _is_part(evidence, file)]:
         return [f"The benchmark is locked, and {listed(parts)} changed. Put that back."]
     if not changed:
         return ["No code has changed yet."]
     roots = [evidence.checkout(tree) for tree in (evidence.base, evidence.tree)]
-    # The first round only warms the caches.
-    rounds = [[_timed(evidence, command, root) for root in roots] for _ in range(ROUNDS + 1)][1:]
+    # The first runs warm the caches, and show that the command ends. The rest have no time limit,
+    # as a wait with one looks only every 50 ms, which would round each timing up.
+    for root in roots:
+        _timed(evidence, command, root, SECONDS)
+    rounds = [[_timed(evidence, command, root, None) for root in roots] for _ in range(ROUNDS)]
     old, new = zip(*rounds)
     figures = (
         f"`{command}`: {median(old):.3f} s before ({min(old):.3f} to {max(old):.3f}), "
@@ -76,13 +84,15 @@ def faster(evidence: Evidence) -> list[str]:
     if wins < MIN_WINS or median(new) > median(old) * (1 - MIN_GAIN):
         return [f"No gain beyond the noise. {figures} Undo it, and profile again."]
     evidence.shown.append(f"{median(old) / median(new):.2f}x. {figures}")
+    if named := [file for file in changed if file in _words(evidence)]:
+        evidence.shown.append(f"The command names {listed(named)}, which changed too.")
     return []
 
 
-def _timed(evidence: Evidence, command: str, root: str) -> float:
+def _timed(evidence: Evidence, command: str, root: str, limit: int | None) -> float:
     run = evidence.runner(command, root)
     started = time.perf_counter()
-    status, output = run(SECONDS)
+    status, output = run(limit)
     if status != 0:
         raise KitError(
             f"`{command}` failed or took over {SECONDS} s, in a clean checkout.\n{output[-400:]}"

@@ -179,10 +179,17 @@ def _fails_on(evidence: Evidence, tree: str) -> bool:
 
 
 def no_regression(evidence: Evidence) -> list[str]:
-    passed = sum(result.status == "passed" for result in evidence.results.values())
-    if not evidence.run.demo:
-        evidence.shown.append(f"{passed} of {len(evidence.results)} tests pass.")
-    return regressions(evidence, evidence.results)
+    results = evidence.results
+    if results and not evidence.run.demo:
+        passed = sum(result.status == "passed" for result in results.values())
+        evidence.shown.append(f"{passed} of {len(results)} tests pass.")
+        if gone := [
+            n for n in evidence.at_start if _was(evidence, n) == "passed" and n not in results
+        ]:
+            evidence.shown.append(
+                f"Passed before, and now removed or renamed: {watch.listed(gone)}."
+            )
+    return regressions(evidence, results)
 
 
 def regressions(evidence: Evidence, results: dict[str, Result]) -> list[str]:
