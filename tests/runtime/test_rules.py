@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -213,3 +214,46 @@ def test_the_kit_can_be_committed_under_its_own_rules(repo):
         repo.policy(packs=["secrets", "tests", "python"]).offer("git add -A && git commit -m kit")
         == SILENT
     )
+
+
+def test_a_waivers_reason_cannot_repeat_a_secret(project):
+    project.write({"test_a.py": f"# kit-allow: skip - fails with {SECRET}\n{SKIP}"})
+    said = project.kit("verify", "--base", "main", status=1)
+    assert "New waiver: test_a.py:1" in said and SECRET not in said
+
+
+def test_what_a_merge_brings_in_is_not_new(project):
+    project.git("checkout", "-qb", "theirs")
+    project.write({"test_a.py": SKIP}).commit().git("checkout", "-q", "main")
+    project.git("merge", "--no-ff", "--no-commit", "theirs")
+    assert project.offer("git commit -m merge") == SILENT
+    project.write({"test_b.py": SKIP}).git("add", "test_b.py")
+    assert project.offer("git commit -m merge").reason.startswith("test_b.py:1")
+
+
+@pytest.mark.parametrize(
+    "command", ['git add "$(pick)"', "git add ../elsewhere", "git add ''", "git", "grep -r a .env"]
+)
+def test_odd_commands_are_not_a_question(project, command):
+    assert project.write({".env/pyvenv.cfg": ""}).offer(command) == SILENT
+
+
+def test_globs_start_at_the_project_in_a_larger_repository(scratch):
+    scratch("mono").commit()
+    app = scratch("mono/app")
+    app.cli("init")
+    own = {"id": "todo", "on": "text", "files": "src/*.py", "pattern": "TODO", "reason": "No."}
+    app.policy(rules=[own]).write({"src/a.py": "# TODO\n", "../src/b.py": "# TODO\n"})
+    reason = app.offer("git add -A && git commit -m work").reason
+    assert reason.startswith("src/a.py:1") and "b.py" not in reason
+
+
+def test_rules_hold_without_git_and_before_the_first_commit(scratch):
+    bare = scratch("bare")
+    bare.git("init", "-q")
+    bare.cli("init")
+    bare.write({"test_a.py": SKIP})
+    assert "rule skip" in bare.offer("git add . && git commit -m first").reason
+    shutil.rmtree(bare / ".git")
+    assert bare.offer("git add . && git commit -m first") == SILENT
+    assert write(bare, "test_b.py", SKIP).verdict == "deny"

@@ -4,6 +4,7 @@
 
 from __future__ import annotations
 
+import _signal  # type: ignore[import-not-found]  # `signal` itself is slow to import
 import json
 import os
 import re
@@ -14,7 +15,7 @@ from agent_kit.project import Project
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from typing import Any
+    from typing import Any, Callable
 
     from agent_kit.config import Config
 
@@ -34,29 +35,43 @@ class Rule:
         found = self.given.get(key, [])
         return found.split() if isinstance(found, str) else list(found)
 
-    def covers(self, path: str, key: str = "files") -> bool:
-        """A pattern with no slash is matched against the file's name, in any folder."""
-        return _among(path, self.words(key) or ["*"]) and not (
-            key == "files" and _among(path, self.words("except"))
+    def covers(self, path: str) -> bool:
+        return (not self.words("files") or self.lists("files", path)) and not self.lists(
+            "except", path
         )
+
+    def lists(self, key: str, path: str) -> bool:
+        """A glob with no slash is matched against the file's name, in any folder."""
+        return any(_fits(glob, path) for glob in self.words(key))
 
     def hinted(self, text: str) -> bool:
         """Compiling a pattern takes longer than the rest of a hook, so plain words go first."""
         return any(hint in text for hint in self.words("hints") or [""])
 
     def find(self, text: str, key: str = "pattern") -> list[re.Match[str]]:
-        pattern = self.given.get(key)
+        if not (pattern := self.given.get(key)):
+            return []
+        if key == "placeholder":  # the whole value has to be one
+            return self._timed(key, lambda: list(filter(None, [re.fullmatch(pattern, text)])))
+        return self._timed(key, lambda: list(re.finditer(pattern, text, re.MULTILINE)))
+
+    def _timed(self, key: str, search: Callable[[], list[re.Match[str]]]) -> list[re.Match[str]]:
         try:
-            with _Limit():
-                return list(re.finditer(pattern, text, re.MULTILINE)) if pattern else []
+            _alarm(MAX_SECONDS)
+            return search()
         except (re.error, TimeoutError) as error:
             raise KitError(
                 f'The {key} of rule "{self.id}" cannot be used ({error}). Fix it.'
             ) from None
+        finally:
+            _alarm(0)
 
     def matches(self, text: str) -> bool:
         found = "pattern" not in self.given or (self.hinted(text.lower()) and self.find(text))
         return bool(found) and not self.find(text, "unless")
+
+    def matches_file(self, path: str) -> bool:
+        return not os.path.isdir(path) and self.matches(store.read_text(path, 100_000))
 
 
 class Hit:
@@ -106,53 +121,35 @@ def pack(project: Project, name: str) -> list[dict[str, Any]]:
 
 def names(project: Project) -> list[str]:
     folder = project.kit_file(PACKS)
-    return (
-        sorted(name.removesuffix(".json") for name in os.listdir(folder))
-        if os.path.isdir(folder)
-        else []
-    )
+    found = os.listdir(folder) if os.path.isdir(folder) else []
+    return sorted(name.removesuffix(".json") for name in found if name.endswith(".json"))
 
 
 def each(rules: list[Rule], *kinds: str) -> Iterator[Rule]:
     return (rule for rule in rules if rule.on in kinds)
 
 
-def _among(path: str, patterns: list[str]) -> bool:
+def _fits(pattern: str, path: str) -> bool:
+    if "/" in pattern:
+        from agent_kit.guard.paths import covers
+
+        return covers(pattern, path)
     name = path.rpartition("/")[2]
-    for pattern in patterns:
-        start, star, end = pattern.partition("*")
-        if "/" in pattern or "?" in pattern or "[" in pattern or "*" in end:
-            from fnmatch import fnmatchcase
+    start, star, end = pattern.partition("*")
+    if "?" in pattern or "[" in pattern or "*" in end:
+        from fnmatch import fnmatchcase
 
-            from agent_kit.guard.paths import covers
-
-            found = covers(pattern, path) if "/" in pattern else fnmatchcase(name, pattern)
-        else:
-            found = (
-                name.startswith(start) and name[len(start) :].endswith(end)
-                if star
-                else name == pattern
-            )
-        if found:
-            return True
-    return False
+        return fnmatchcase(name, pattern)
+    # The usual globs need no compiling.
+    return name.startswith(start) and name[len(start) :].endswith(end) if star else name == pattern
 
 
-class _Limit:
-    """Interrupts a pattern that would run for ever. Windows has no such timer."""
+def _alarm(seconds: int) -> None:
+    """Interrupt a pattern that would run for ever. Windows has no such timer."""
 
-    def __enter__(self) -> None:
-        import signal
-
-        if hasattr(signal, "setitimer"):
-            signal.signal(signal.SIGALRM, self.expire)
-            signal.setitimer(signal.ITIMER_REAL, MAX_SECONDS)
-
-    def __exit__(self, *_: object) -> None:
-        import signal
-
-        if hasattr(signal, "setitimer"):
-            signal.setitimer(signal.ITIMER_REAL, 0)
-
-    def expire(self, *_: object) -> None:
+    def expire(*_: object) -> None:
         raise TimeoutError(f"it ran for over {MAX_SECONDS} s")
+
+    if hasattr(_signal, "alarm"):
+        _signal.signal(_signal.SIGALRM, expire)
+        _signal.alarm(seconds)

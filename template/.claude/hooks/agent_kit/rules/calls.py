@@ -19,49 +19,46 @@ if TYPE_CHECKING:
 
 def judge(rules: list[Rule], call: Call, finding: Finding, project: Project) -> list[Hit]:
     hits = [Hit(rule) for rule in each(rules, "question") if call.questions > 1]
-    reads, written = list(call.reads), {}
+    reads = list(call.reads)
     if shell := finding.shell:
         from agent_kit.rules import commands
 
         hits += commands.judge(rules, shell, project)
-        reads += commands.files_shown(shell)
-        written = {path: output() for path, output in shell.texts.items() if path in shell.writes}
         hits += _deletes(rules, shell, project)
-    for kind, paths in (("read", reads), ("write", finding.writes)):
+        reads += commands.files_shown(shell)
+        # What a command appends is all that is known of the file, so nothing counts as removed.
+        adding = [rule for rule in rules if not rule.given.get("removed")]
+        for path, text in commands.texts_written(shell):
+            hits += _new_text(adding, project.relative(path), store.read_text(path), text)
+    for path in call.paths:
+        before = store.read_text(path)
+        hits += _new_text(rules, project.relative(path), before, call.applied_to(before))
+    for kind, paths in (("read", reads), ("write", list(finding.writes))):
         for rule in each(rules, kind):
-            hits += [Hit(rule, name) for name in covered(rule, paths, project)]
-    for path in [*call.paths, *written]:
-        if not project.relative(path).startswith(".."):
-            from agent_kit.rules import texts
-
-            before = store.read_text(path)
-            after = written[path] if path in written else call.applied_to(before)
-            # What a command appends is all that is known of the file afterwards.
-            known = before if path not in written else ""
-            text = texts.Text(project.relative(path), before, after)
             hits += [
-                hit
-                for hit in texts.judge(rules, text)
-                if known or not hit.rule.given.get("removed")
+                Hit(rule, _shown(path, project)) for path in paths if _is_about(rule, path, project)
             ]
     return hits
 
 
-def covered(rule: Rule, paths: list[str] | dict[str, bool], project: Project) -> list[str]:
-    """The paths that a rule is about, by their own name or by where they lead."""
-    names = []
-    for path in paths:
-        real = os.path.realpath(path) if os.path.islink(path) else path
-        name = (
-            project.relative(path)
-            if "/" in "".join(rule.words("files"))
-            else os.path.basename(path)
-        )
-        is_covered = rule.covers(name) or rule.covers(os.path.basename(real))
-        # A file that is not there yet cannot be told apart by its content.
-        if is_covered and rule.matches(store.read_text(path, 100_000)):
-            names.append(project.relative(path) if is_within(path, project.root) else path)
-    return names
+def _new_text(rules: list[Rule], name: str, before: str, after: str) -> list[Hit]:
+    from agent_kit.rules import texts
+
+    return [] if name.startswith("../") else texts.judge(rules, texts.Text(name, before, after))
+
+
+def _shown(path: str, project: Project) -> str:
+    return project.relative(path) if is_within(path, project.root) else path
+
+
+def _is_about(rule: Rule, path: str, project: Project) -> bool:
+    """By the path's own name, or by where it leads."""
+    paths = [path, os.path.realpath(path)] if os.path.islink(path) else [path]
+    has_folders = "/" in "".join(rule.words("files") + rule.words("except"))
+    names = [project.relative(one) if has_folders else os.path.basename(one) for one in paths]
+    if not any(map(rule.covers, names)):
+        return False
+    return (rule.on == "write" and os.path.isdir(path)) or rule.matches_file(path)
 
 
 def _deletes(rules: list[Rule], shell: State, project: Project) -> list[Hit]:
@@ -69,29 +66,27 @@ def _deletes(rules: list[Rule], shell: State, project: Project) -> list[Hit]:
     if not paths:
         return []
     home = os.path.realpath(os.path.expanduser("~"))
-    spare = ("/tmp", "/var/tmp", os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp")
-    temporary = [os.path.realpath(folder) for folder in spare]
     top = project.root.removesuffix(os.sep + project.prefix)
-    hits = []
+    spare = ("/tmp", "/var/tmp", os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp")
+    free = [top, *project.roots(), *map(os.path.realpath, spare)]
+    whole = (("repo", top), ("repo", project.root), ("home", home))
+    found = [(place, folder) for place, folder in whole if _goes(folder, shell.deleted)]
     for path in paths:
-        places = []
-        for place, folder in (("repo", top), ("home", home)):
-            # `rm -rf *` empties a folder as surely as naming it does.
-            shown = (
-                [f"{folder}/{n}" for n in os.listdir(folder) if n[0] != "."]
-                if os.path.dirname(path) == folder
-                else []
-            )
-            if is_within(folder, path) or (len(shown) > 2 and set(shown) <= set(shell.deleted)):
-                places.append(place)
-        near = [top, *project.roots(), *(folder for folder in temporary if folder != path)]
-        if not any(is_within(path, folder) for folder in near) or (
-            is_within(path, home) and not is_within(path, top) and home not in temporary
-        ):
-            places.append("elsewhere")
-        hits += [
-            Hit(rule, path)
-            for rule in each(rules, "delete")
-            if set(places) & set(rule.words("places"))
-        ]
-    return hits
+        # The nearest folder decides, since a home may be in a temporary folder, or hold one.
+        around = [folder for folder in (*free, home) if is_within(os.path.dirname(path), folder)]
+        if max(around, key=len, default="") not in free:
+            found.append(("elsewhere", path))
+    return [
+        Hit(rule, path)
+        for rule in each(rules, "delete")
+        for place, path in found
+        if place in rule.words("places")
+    ]
+
+
+def _goes(folder: str, deleted: list[str]) -> bool:
+    """`rm -rf *` empties a folder as surely as naming it does."""
+    if any(is_within(folder, path) for path in deleted):
+        return True
+    names = {os.path.basename(path) for path in deleted if os.path.dirname(path) == folder}
+    return len(names) > 2 and all(name in names or name[0] == "." for name in os.listdir(folder))

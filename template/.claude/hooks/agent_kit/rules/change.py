@@ -6,21 +6,25 @@ from __future__ import annotations
 
 import json
 import os
+import time
 
-from agent_kit import git, store
+from agent_kit import KitError, git, store
+from agent_kit.project import Project, is_within
 from agent_kit.rules import texts
 from agent_kit.rules.book import Hit, Rule, each
+from agent_kit.shell import UNKNOWN
 from agent_kit.shell.options import Arguments
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
-    from agent_kit.shell.state import State
-
 INDEX = ":0"
+MAX_SECONDS = 12  # for a commit's text, of the 30 that a hook has
+_BATCH = 200  # files in memory at once
 # The kit's own files hold every pattern, with examples.
-_KIT, _LOCK = ("/.claude/kit/", "/.claude/hooks/agent_kit/"), "/.claude/agent-starter.lock"
+_KIT = ("/.claude/kit/", "/.claude/hooks/agent_kit/", "/.claude/agent-starter.lock")
 
 
 class Change:
@@ -35,6 +39,7 @@ class Change:
         new: bool = True,
     ) -> None:
         self.root, self.to = root, to
+        self.prefix = ""  # the project's folder, when `root` is the top of a larger repository
         if base.endswith(("HEAD", "^")) and not git.ask(
             root, "rev-parse", "--verify", "--quiet", base
         ):
@@ -54,44 +59,50 @@ class Change:
             untracked = git.paths(root, "ls-files", "--others", "--exclude-standard", "--", *paths)
             self.files.update(dict.fromkeys(untracked or (), ""))
 
-    def texts(self) -> list[texts.Text]:
-        names = [
-            name
-            for name in self.files
-            if not f"/{name}".endswith(_LOCK) and not any(part in f"/{name}" for part in _KIT)
-        ]
-        earlier = [self.files[name] and f"{self.base}:./{self.files[name]}" for name in names]
-        before = git.contents(self.root, earlier, texts.MAX_TEXT)
-        if self.to:
-            after = git.contents(
-                self.root, [f"{self.to}:./{name}" for name in names], texts.MAX_TEXT
-            )
-        else:
-            after = [
-                store.read_text(os.path.join(self.root, name), texts.MAX_TEXT) for name in names
-            ]
+    def texts(self, only: list[str] | None = None) -> Iterator[texts.Text]:
+        wanted = self.files if only is None else only
+        own = [name for name in wanted if not any(part in f"/{name}" for part in _KIT)]
+        for start in range(0, len(own), _BATCH):
+            names = own[start : start + _BATCH]
+            earlier = self._read(self.base, [self.files[name] for name in names])
+            for name, before, after in zip(names, earlier, self._read(self.to, names)):
+                if "\0" not in after[:8000]:
+                    yield texts.Text(self._in_project(name), before, after)
+
+    def _read(self, side: str, names: list[str]) -> list[str]:
+        if side:
+            objects = [name and f"{side}:./{name}" for name in names]
+            return git.contents(self.root, objects, texts.MAX_TEXT)
+        paths = [os.path.join(self.root, name) for name in names]
+        # Git records where a link leads, and not the text there.
         return [
-            texts.Text(*each) for each in zip(names, before, after) if "\0" not in each[2][:8000]
+            "" if os.path.islink(path) else store.read_text(path, texts.MAX_TEXT) for path in paths
         ]
+
+    def _in_project(self, name: str) -> str:
+        return os.path.relpath(name, self.prefix).replace(os.sep, "/") if self.prefix else name
 
     def secret_files(self, rules: list[Rule]) -> list[Hit]:
         """Files that may not be read may not be handed to git either."""
-        hits = []
-        for rule in each(rules, "read"):
-            names = [name for name in self.files if rule.covers(name)]
-            hits += [
-                Hit(rule, n)
-                for n in names
-                if rule.matches(store.read_text(os.path.join(self.root, n), 100_000))
-            ]
-        return hits
+        return [
+            Hit(rule, name)
+            for rule in each(rules, "read")
+            for name in self.files
+            if rule.covers(self._in_project(name))
+            and rule.matches_file(os.path.join(self.root, name))
+        ]
 
-    def new_text(self, rules: list[Rule]) -> list[Hit]:
-        return (
-            [hit for text in self.texts() for hit in texts.judge(rules, text)]
-            if any(each(rules, "text"))
-            else []
-        )
+    def new_text(self, rules: list[Rule], deadline: float = float("inf")) -> list[Hit]:
+        hits = []
+        for text in self.texts() if any(each(rules, "text")) else ():
+            hits += texts.judge(rules, text)
+            if time.monotonic() > deadline:
+                if hits:
+                    break
+                raise KitError(
+                    "The commit is too large to check in time; kit.py verify --staged can."
+                )
+        return hits
 
     def whole(self, rules: list[Rule]) -> list[Hit]:
         """Rules on the change as a whole: one file that calls for another."""
@@ -103,14 +114,14 @@ class Change:
                 if rule.covers(name) and not (was and rule.given.get("added"))
             ]
             if "pattern" in rule.given:
-                names = [t.path for t in self.texts() if t.path in names and _has_new(rule, t)]
+                names = [text.path for text in self.texts(names) if _has_new(rule, text)]
             if rule.given.get("same_keys"):
                 hits += [
-                    Hit(rule, place) for name in names for place in _key_gaps(rule, self.root, name)
+                    Hit(rule, gap)
+                    for name in names[:20]
+                    for gap in _key_gaps(rule, self.root, name)
                 ]
-            elif names and not (
-                rule.words("needs") and any(rule.covers(n, "needs") for n in self.files)
-            ):
+            elif names and not any(rule.lists("needs", name) for name in self.files):
                 hits.append(Hit(rule, names[0]))
         return hits
 
@@ -147,25 +158,52 @@ def _keys(value: Any) -> set[str]:
     return {f"{key}.{inner}".rstrip(".") for key, item in pairs for inner in _keys(item) or {""}}
 
 
-def of_git_call(rules: list[Rule], verb: Arguments, folder: str, shell: State) -> list[Hit]:
-    """For `git add`, the files it would stage. For `git commit`, the text it would record."""
+def of_git_call(
+    rules: list[Rule], verb: Arguments, folder: str, commits: bool, project: Project
+) -> list[Hit]:
+    """The files that `git add` or `git commit` would take, and their text if a commit follows."""
     top = (git.ask(folder, "rev-parse", "--show-toplevel") or "").rstrip("\n")
     if not top or verb.has("--dry-run") or not any(each(rules, "read", "text")):
         return []
-    changes = [Change(top, to=INDEX)] if verb.name == "commit" else []
-    paths = tuple(os.path.join(folder, path) if path[:1] != ":" else path for path in verb.operands)
-    if verb.name == "add" or paths or verb.has("-a --all"):
-        changes.append(
-            Change(top, paths=paths, new=verb.name == "add" and not verb.has("-u --update"))
+    binding = [rule for rule in rules if rule.action != "warn" and commits]
+    deadline = time.monotonic() + MAX_SECONDS
+
+    def since(base: str) -> list[Hit]:
+        hits = []
+        for change in _taken(verb, os.path.realpath(folder), top, base):
+            change.prefix = project.prefix if is_within(project.root, top) else ""
+            hits += change.secret_files(rules) + change.new_text(binding, deadline)
+        return hits
+
+    hits = since("HEAD")
+    if hits and git.ask(top, "rev-parse", "--verify", "--quiet", "MERGE_HEAD"):
+        new_to_both = set(map(str, since("MERGE_HEAD")))  # what a merge brings in is not new
+        return [hit for hit in hits if str(hit) in new_to_both]
+    return hits
+
+
+def _taken(verb: Arguments, folder: str, top: str, base: str) -> Iterator[Change]:
+    if verb.name == "commit":
+        yield Change(top, base, INDEX)
+    if any(UNKNOWN in path for path in verb.operands):
+        yield Change(top, base, new=False)  # any tracked file may be meant
+        return
+    named = [
+        path if path[:1] == ":" else os.path.normpath(os.path.join(folder, path))
+        for path in verb.operands
+    ]
+    # Git refuses a path outside the repository by itself.
+    paths = tuple(
+        path for path in named if path[:1] == ":" or is_within(os.path.realpath(path), top)
+    )
+    if paths or (
+        not named and verb.has("-A --all -u --update" if verb.name == "add" else "-a --all")
+    ):
+        change = Change(
+            top, base, paths=paths, new=verb.name == "add" and not verb.has("-u --update")
         )
         if verb.has("-f --force"):
-            changes[-1].files.update(
+            change.files.update(
                 dict.fromkeys(git.paths(top, "ls-files", "--others", "--", *paths) or (), "")
             )
-    # What is added and committed in one command is not staged yet when this runs.
-    commits = any(
-        "commit" in argv[1:6] for argv in shell.commands if os.path.basename(argv[0]) == "git"
-    )
-    hits = [hit for change in changes for hit in change.secret_files(rules)]
-    binding = [rule for rule in rules if rule.action != "warn"]
-    return hits + [hit for change in changes if commits for hit in change.new_text(binding)]
+        yield change

@@ -5,57 +5,77 @@
 from __future__ import annotations
 
 import os
+import re
 
 from agent_kit import store
 from agent_kit.project import Project
 from agent_kit.rules.book import Hit, Rule, each
-from agent_kit.shell import UNKNOWN
+from agent_kit.shell import UNKNOWN, Unreadable
 from agent_kit.shell.options import Arguments
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from agent_kit.shell.state import State
 
 _GIT_OPTIONS = "-C -c --git-dir --work-tree --namespace"
-_MESSAGE_OPTIONS = "-m --message -F --file -C -c --author --date"
-# Programs that print a file or pass it on. In the second list the first operand is a pattern.
-_SHOWS = (
-    "cat tac nl head tail less more bat strings od xxd hexdump base64 cut sort uniq diff paste "
-    "cp scp"
-)
-_SEARCHES = "grep egrep fgrep rg sed awk jq yq"
+_MESSAGE_OPTIONS = "-m --message -F --file -C -c --author --date --fixup --squash --trailer"
+# Programs that print a file or pass it on.
+_SHOWS = "cat tac nl head tail less more bat strings od xxd hexdump base64 cut sort uniq diff paste"
+# Those whose first operand is a pattern: the options that take a value, and that print no content.
+_GREP = ("-e -f -A -B -C -m --exclude --exclude-dir --include", "-q -l -L -c")
+_SEARCHES = {
+    **dict.fromkeys(("grep", "egrep", "fgrep"), _GREP),
+    "rg": ("-e -f -A -B -C -m -g --glob -t --type -T", "-q -l -c --files"),
+    "sed": ("-e -f", "-i"),
+    **dict.fromkeys(("awk", "jq", "yq"), ("-f -F -v", "")),
+}
+_OPENED = r"""(?:open|readFile|readFileSync|File\.read|Path(?=[^)]*\)\.read))\(["']([^"']+)"""
 
 
 def judge(rules: list[Rule], shell: State, project: Project) -> list[Hit]:
-    hits = []
+    hits, branch = [], ""
     for argv, cwd in zip(shell.commands, shell.folders_of):
         name = os.path.basename(argv[0]).removesuffix(".exe")
-        own = [
-            rule for rule in each(rules, "command") if name in (rule.words("programs") or [name])
-        ]
-        if name != "git":
-            hits += [Hit(rule) for rule in own if rule.matches(_spelled([name, *argv[1:]]))]
-            continue
-        given = Arguments(argv, _GIT_OPTIONS, ordered=True)
-        words, folder = given.operands, os.path.join(cwd, *given.values("-C"))
-        settings = [f"--config={value}" for value in given.values("-c")]
-        line = _spelled(["git", *_without_messages(words), *settings])
-        hits += [
-            Hit(rule) for rule in own if rule.matches(line) and _on_branch(rule, shell, project)
-        ]
-        if words[:1] in (["add"], ["commit"]) and UNKNOWN not in folder:
-            from agent_kit.rules import change
-
-            verb = Arguments(words, _MESSAGE_OPTIONS)
-            if message := "\n\n".join(verb.values("-m --message")):
-                broken = (
-                    r
-                    for r in each(rules, "message")
-                    if UNKNOWN not in message[:80] and r.matches(message)
-                )
-                hits += map(Hit, broken)
-            hits += change.of_git_call(rules, verb, folder, shell)
+        words = argv[1:]
+        if name == "git":
+            given = Arguments(argv, _GIT_OPTIONS, ordered=True)
+            verb = Arguments(given.operands or [""], _MESSAGE_OPTIONS, glued="-u -S")
+            folder = os.path.join(cwd, *given.values("-C"))
+            hits += _recorded(rules, verb, folder, shell, project)
+            branch = _switched_to(given.operands, folder) or branch
+            words = given.operands
+            if verb.name in ("commit", "tag", "merge", "stash"):  # without their messages
+                words = [verb.name, *(option for option, _ in verb.options), *verb.operands]
+            words = words + [f"--config={value}" for value in given.values("-c")]
+        for rule in each(rules, "command"):
+            is_run = name in (rule.words("programs") or [name]) and "--help" not in words
+            if (
+                is_run
+                and rule.matches(_spelled([name, *words]))
+                and _on_branch(rule, branch, project)
+            ):
+                hits.append(Hit(rule))
     return hits
+
+
+def _recorded(
+    rules: list[Rule], verb: Arguments, folder: str, shell: State, project: Project
+) -> list[Hit]:
+    """Rules on a commit's message, and on what git would stage or commit."""
+    if verb.name not in ("add", "commit") or UNKNOWN in folder:
+        return []
+    from agent_kit.rules import change
+
+    message = "\n\n".join(verb.values("-m --message"))
+    is_known = message and UNKNOWN not in message[:80]
+    hits = [Hit(rule) for rule in each(rules, "message") if is_known and rule.matches(message)]
+    # What is added and committed in one command is not staged yet when this runs.
+    commits = any(
+        "commit" in argv[1:6] for argv in shell.commands if os.path.basename(argv[0]) == "git"
+    )
+    return hits + change.of_git_call(rules, verb, folder, commits, project)
 
 
 def _spelled(argv: list[str]) -> str:
@@ -63,43 +83,53 @@ def _spelled(argv: list[str]) -> str:
     return " ".join("_".join(word.split()) or "_" for word in argv)[:10_000]
 
 
-def _without_messages(words: list[str]) -> list[str]:
-    if words[:1] not in (["commit"], ["tag"], ["merge"], ["stash"]):
-        return words
-    given = Arguments(words, _MESSAGE_OPTIONS)
-    return [words[0], *(option for option, _ in given.options), *given.operands]
+def _switched_to(words: list[str], folder: str) -> str:
+    if words[:1] not in (["switch"], ["checkout"]) or "--" in words:
+        return ""
+    given = Arguments(words, "-b -B -c -C --create --orphan")
+    named = [word for word in given.operands if not os.path.exists(os.path.join(folder, word))]
+    return given.value("-b -B -c -C --create --orphan", "".join(named[:1]))
 
 
-def _on_branch(rule: Rule, shell: State, project: Project) -> bool:
+def _on_branch(rule: Rule, switched_to: str, project: Project) -> bool:
     if not rule.words("branches"):
         return True
-    if any(argv[:2] in (["git", "switch"], ["git", "checkout"]) for argv in shell.commands):
-        return False  # by then it is on another
-    head = store.read_text(os.path.join(project.git_dir, "HEAD")).strip()
+    head = switched_to or store.read_text(os.path.join(project.git_dir, "HEAD")).strip()
     return head.removeprefix("ref: refs/heads/") in rule.words("branches")
+
+
+def texts_written(shell: State) -> Iterator[tuple[str, str]]:
+    """Each file that the command writes in plain sight, and the text."""
+    for path, output in list(shell.texts.items()):
+        try:
+            if path in shell.writes:
+                yield path, output().replace(UNKNOWN, "${UNKNOWN}")
+        except Unreadable:
+            return  # too much to work out; the commit's diff is still judged
 
 
 def files_shown(shell: State) -> list[str]:
     """The files whose content the command would print or copy."""
     paths = list(shell.inputs)
     for argv, cwd in zip(shell.commands, shell.folders_of):
-        name = os.path.basename(argv[0])
-        given = Arguments(
-            argv, "-e -n -A -B -C -m -F --exclude --include" if name in _SEARCHES.split() else ""
-        )
-        operands = given.operands
-        if name in _SEARCHES.split():
-            quiet = given.has("-q -l -c" if "grep" in name or name == "rg" else "-i")
-            operands = [] if quiet else operands if given.has("-e") else operands[1:]
-        elif name in ("cp", "scp"):
-            operands = operands[:-1]
-        elif name.startswith(("python", "node", "ruby", "perl")) and given.has("-c -e -p"):
-            operands = [
-                part for word in operands for part in word.replace('"', "'").split("'")[1::2]
-            ]
-        elif name not in _SHOWS.split():
-            continue
-        paths += [
-            os.path.normpath(os.path.join(cwd, word)) for word in operands if "\0" not in word
+        names = _operands_shown(os.path.basename(argv[0]), argv)
+        paths += [os.path.normpath(os.path.join(cwd, name)) for name in names]
+    return [path for path in paths if UNKNOWN not in path]
+
+
+def _operands_shown(name: str, argv: list[str]) -> list[str]:
+    if name in _SEARCHES:
+        valued, quiet = _SEARCHES[name]
+        given = Arguments(argv, valued)
+        return [] if given.has(quiet) else given.operands[0 if given.has("-e -f") else 1 :]
+    given = Arguments(argv, "-i" if name == "scp" else "")
+    if name in ("cp", "scp"):
+        return given.operands[:-1]
+    if name == "git" and given.operands[:1] in (["show"], ["diff"], ["blame"]):
+        files = [
+            word.split(":")[-1] for word in given.operands[1:] if word[:2] not in (":!", ":^", ":(")
         ]
-    return paths
+        return [] if given.has("--stat --name-only --name-status --quiet") else files
+    if name.startswith(("python", "node", "ruby")) and given.has("-c -e -p"):
+        return re.findall(_OPENED, " ".join(given.operands)[:10_000])
+    return given.operands if name in _SHOWS.split() else []

@@ -35,12 +35,14 @@ class Text:
 def judge(rules: list[Rule], text: Text) -> list[Hit]:
     hits, lowered = [], text.after.lower()
     for rule in each(rules, "text"):
-        if not rule.covers(text.path):
-            continue
         if rule.given.get("removed"):
-            if text.before and len(rule.find(text.after)) < len(rule.find(text.before)):
+            if (
+                text.before
+                and rule.covers(text.path)
+                and len(rule.find(text.after)) < len(rule.find(text.before))
+            ):
                 hits.append(Hit(rule, text.path))
-        elif rule.hinted(lowered):
+        elif rule.hinted(lowered) and rule.covers(text.path):
             hits += [Hit(rule, f"{text.path}:{index + 1}") for index in _lines_hit(rule, text)]
     return hits
 
@@ -49,43 +51,40 @@ def _lines_hit(rule: Rule, text: Text) -> list[int]:
     matches = rule.find(text.after)
     if not matches:
         return []
-    lines, new, found = text.after.split("\n"), text.new_lines(), []
+    lines, new, found = text.after.split("\n"), text.new_lines(), set()
     first = counted = 0
     for match in matches:
         first, counted = first + text.after.count("\n", counted, match.start()), match.start()
         span = range(first, first + match[0].count("\n") + 1)
-        if (
-            new.isdisjoint(span)
-            or rule.find(lines[first], "unless")
-            or _is_placeholder(rule, match)
-        ):
-            continue
-        beside = lines[max(0, first - 1) : first + 1]
-        if not (rule.waivable and any(_waived(line) == rule.id for line in beside)):
-            found.append(first)
-    return list(dict.fromkeys(found))
+        value = match[match.lastindex or 0]
+        if first not in found and not new.isdisjoint(span) and not rule.find(value, "placeholder"):
+            found.add(first)
+    return [index for index in sorted(found) if not _is_excused(rule, lines, index)]
 
 
-def _is_placeholder(rule: Rule, match: re.Match[str]) -> bool:
-    """The value is the group that matched last. All of it has to be a placeholder."""
-    value = match[match.lastindex or 0]
-    return "placeholder" in rule.given and bool(
-        re.fullmatch(rule.given["placeholder"], value[:500])
+def _is_excused(rule: Rule, lines: list[str], index: int) -> bool:
+    beside = lines[max(0, index - 1) : index + 1]
+    return (rule.waivable and rule.id in map(_waived, beside)) or bool(
+        rule.find(lines[index], "unless")
     )
 
 
 def _waived(line: str) -> str:
+    """The id of the rule that a line waives, if any."""
     found = re.search(_WAIVER, line) if "kit-allow:" in line else None
     return found[1] if found and len(found[2].rstrip(" \t*/->}")) >= MIN_REASON else ""
 
 
-def new_waivers(text: Text) -> list[str]:
+def new_waivers(rules: list[Rule], text: Text) -> list[str]:
+    """Each with its reason, unless the file holds a secret, which a reason might repeat."""
     if "kit-allow:" not in text.after:
         return []
-    lines = text.after.split("\n")
-    waivers = ((index, lines[index]) for index in sorted(text.new_lines()))
-    return [
-        f"{text.path}:{at + 1}: {line[line.index('kit-allow:') :][:200]}"
-        for at, line in waivers
-        if _waived(line)
-    ]
+    secret = judge([rule for rule in rules if not rule.waivable], Text(text.path, "", text.after))
+    lines, found = text.after.split("\n"), []
+    for index in sorted(text.new_lines()):
+        if _waived(lines[index]):
+            said = (
+                "(not shown)" if secret else lines[index].partition("kit-allow:")[2].strip()[:200]
+            )
+            found.append(f"{text.path}:{index + 1}: kit-allow: {said}")
+    return found

@@ -4,6 +4,8 @@
 
 from __future__ import annotations
 
+import re
+
 from agent_kit import KitError, store
 from agent_kit.config import Config
 from agent_kit.guard.before import Finding
@@ -48,10 +50,7 @@ def before(
 def at_stop(event: Event, project: Project, config: Config, decision: Decision) -> None:
     """The reply, and the uncommitted change after a turn that changed code. Each is said once."""
     rules = book.load(project, config)
-    questions = sum(
-        line.rstrip(" *_").endswith("?") for line in event.text.replace("? ", "?\n").splitlines()
-    )
-    hits = [Hit(rule) for rule in book.each(rules, "question") if questions > 1]
+    hits = [Hit(rule) for rule in book.each(rules, "question") if _questions(event.text) > 1]
     worked = store.load(project, store.session(event.session)).get("turn")
     if worked and project.git_dir and any(book.each(rules, "change")):
         from agent_kit.rules.change import Change
@@ -60,8 +59,14 @@ def at_stop(event: Event, project: Project, config: Config, decision: Decision) 
         hits += found if store.is_news(project, event.session, "rules", said(found)) else []
     if binding := [hit for hit in hits if hit.rule.action == "deny" and not event.repeated]:
         decision.stop("deny", said(binding))
-    if others := [hit for hit in hits if hit not in binding]:
+    if others := [hit for hit in hits if event.repeated or hit.rule.action != "deny"]:
         decision.to_person.append(said(others))
+
+
+def _questions(reply: str) -> int:
+    """Question marks that end a sentence, outside code."""
+    prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "code", reply)
+    return len(re.findall(r"[^\s?]\?[*_]*(?:\s|$)", prose))
 
 
 def of_diff(
@@ -84,5 +89,7 @@ def of_diff(
         if rule.covers(name)
     ]
     notes = [f"Warning: {hit}" for hit in hits if hit.rule.action != "deny"]
-    notes += [f"New waiver: {each}" for text in change.texts() for each in texts.new_waivers(text)]
+    notes += [
+        f"New waiver: {each}" for text in change.texts() for each in texts.new_waivers(rules, text)
+    ]
     return [str(hit) for hit in hits if hit.rule.action == "deny"], notes
