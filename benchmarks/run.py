@@ -15,7 +15,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 sys.path += [str(ROOT / "tests"), str(ROOT / "template/.claude/hooks")]
-NAMES = ("installer", "hooks", "watch", "guard", "rules", "selection", "faults")
+NAMES = ("installer", "hooks", "day", "watch", "guard", "rules", "selection", "faults")
 
 
 def main():

@@ -133,3 +133,9 @@ def test_a_tick_finds_its_step_after_the_file_has_changed(read):
 def test_the_size_may_stand_anywhere_in_the_title_and_other_brackets_stay(read):
     (step,) = read("- [ ] Expire (after 5 min idle) (should, 20 min) for Zoë\n").steps
     assert facts(step)[1:4] == ("Expire (after 5 min idle) for Zoë", "should", 20)
+
+
+def test_a_test_named_like_its_file_stands_for_itself_alone(read):
+    (step,) = read("- [ ] Rank\n  - Tests: test_a.py::test_a\n").steps
+    names = ("test_a.py::test_a[1]", "test_a.py::test_b")
+    assert [step.has_test(name, "test_a.py") for name in names] == [True, False]

@@ -154,7 +154,7 @@ def _is_named(planned: str, name: str, file: str) -> bool:
         return place.rpartition("/")[2].partition(".")[0] in re.split(r"\W", name) and own in name
     if not _is_at(file, place):
         return False
-    return not own or bool(re.search(rf"(?<!\w){re.escape(own)}(?!\w)", name))
+    return not own or bool(re.search(rf"(?<!\w){re.escape(own)}(?!\w)", name.removeprefix(file)))
 
 
 def _paths(value: str) -> list[str]:

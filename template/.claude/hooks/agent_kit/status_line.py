@@ -27,6 +27,7 @@ def show() -> None:
         from agent_kit.flow import progress, session
 
         try:
-            print(progress.line(session.require(project)))
+            if at := session.current(project):
+                print(progress.line(at))
         except KitError as error:
             print(error)

@@ -137,7 +137,7 @@ class Evidence:
     def on_old_code(self) -> dict[str, Result]:
         return self.with_new_tests(self.run.first)
 
-    def runner(self, command: str, root: str) -> Callable[[int | None], tuple[int | None, str]]:
+    def runner(self, command: str, root: str) -> Callable[[int], tuple[int | None, str]]:
         """Something that runs a command in a checkout, within a number of seconds."""
         from agent_kit.run_tests import process, scratch
 

@@ -10,6 +10,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 
 MAX_OUTPUT = 50_000_000
 
@@ -45,15 +46,27 @@ def run(
         )
         # When the person interrupts, the client ends the hook; the tests must end with it.
         handler = signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+        # A wait with a time-out only looks every 50 ms, which would blur a benchmark's timings.
+        expired = threading.Event()
+        timer = threading.Timer(
+            threading.TIMEOUT_MAX if seconds is None else seconds, _expire, (child, expired)
+        )
+        timer.start()
         try:
-            status = child.wait(seconds)
-        except subprocess.TimeoutExpired:
-            status = None
+            child.wait()
         finally:
+            timer.cancel()
             _kill(child)
+            child.wait()
             signal.signal(signal.SIGTERM, handler)
+        status = None if expired.is_set() else child.returncode
         output.seek(max(0, output.seek(0, os.SEEK_END) - MAX_OUTPUT))
         return status, output.read().decode(errors="replace").replace("\r\n", "\n")
+
+
+def _expire(child: subprocess.Popen[bytes], expired: threading.Event) -> None:
+    expired.set()
+    _kill(child)
 
 
 def _kill(child: subprocess.Popen[bytes]) -> None:
@@ -62,4 +75,3 @@ def _kill(child: subprocess.Popen[bytes]) -> None:
             subprocess.run(["taskkill", "/F", "/T", "/PID", str(child.pid)], capture_output=True)
         else:
             os.killpg(child.pid, signal.SIGKILL)
-    child.wait()

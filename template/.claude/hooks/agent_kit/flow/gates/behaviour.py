@@ -76,8 +76,6 @@ def criteria_met(evidence: Evidence) -> list[str]:
         holder = Step("", 0, text, "")
         holder.tests = [test]
         own = evidence.tests_of(holder)
-        # An exact id stands for that test alone, even if its file has the same name.
-        own = {test: own[test]} if test in own else own
         new = [name for name in own if _was_red(evidence, name) and _has_body(evidence, name)]
         if not own or len(_passing(own)) < len(own):
             missing.append(f'"{text}": {test} {"does not pass" if own else "did not run"}.')

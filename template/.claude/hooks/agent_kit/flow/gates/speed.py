@@ -70,11 +70,8 @@ def faster(evidence: Evidence) -> list[str]:
     if not changed:
         return ["No code has changed yet."]
     roots = [evidence.checkout(tree) for tree in (evidence.base, evidence.tree)]
-    # The first runs warm the caches, and show that the command ends. The rest have no time limit,
-    # as a wait with one looks only every 50 ms, which would round each timing up.
-    for root in roots:
-        _timed(evidence, command, root, SECONDS)
-    rounds = [[_timed(evidence, command, root, None) for root in roots] for _ in range(ROUNDS)]
+    # The first round only warms the caches.
+    rounds = [[_timed(evidence, command, root) for root in roots] for _ in range(ROUNDS + 1)][1:]
     old, new = zip(*rounds)
     figures = (
         f"`{command}`: {median(old):.3f} s before ({min(old):.3f} to {max(old):.3f}), "
@@ -89,10 +86,10 @@ def faster(evidence: Evidence) -> list[str]:
     return []
 
 
-def _timed(evidence: Evidence, command: str, root: str, limit: int | None) -> float:
+def _timed(evidence: Evidence, command: str, root: str) -> float:
     run = evidence.runner(command, root)
     started = time.perf_counter()
-    status, output = run(limit)
+    status, output = run(SECONDS)
     if status != 0:
         raise KitError(
             f"`{command}` failed or took over {SECONDS} s, in a clean checkout.\n{output[-400:]}"
