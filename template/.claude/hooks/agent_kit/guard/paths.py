@@ -121,9 +121,8 @@ def _is_glob(segment: str) -> bool:
 def stem(pattern: str) -> str:
     """A pattern up to its first wildcard."""
     parts = _segments(pattern)
-    return "/".join(
-        parts[: next((i for i, part in enumerate(parts) if _is_glob(part)), len(parts))]
-    )
+    wildcard = next((at for at, part in enumerate(parts) if _is_glob(part)), len(parts))
+    return "/".join(parts[:wildcard])
 
 
 def _fits(segment: str, name: str) -> bool:

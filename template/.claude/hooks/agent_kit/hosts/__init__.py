@@ -15,19 +15,17 @@ class Call:
         self.reads: tuple[str, ...] = ()  # files whose content the agent would see
         self.questions = 0  # how many it puts to the person
         self.content: str | None = None  # a file's whole new text
-        self.edits: list[
-            tuple[str, str, bool]
-        ] = []  # or: old text, new text, and whether everywhere
+        # Or its edits: old text, new text, and whether everywhere.
+        self.edits: list[tuple[str, str, bool]] = []
 
     def applied_to(self, text: str) -> str:
         if self.content is not None:
             return self.content
         for old, new, everywhere in self.edits:
-            text = (
-                text.replace(old, new, -1 if everywhere else 1)
-                if old and old in text
-                else f"{text}\n{new}"
-            )
+            if old and old in text:
+                text = text.replace(old, new, -1 if everywhere else 1)
+            else:
+                text += f"\n{new}"
         return text
 
 

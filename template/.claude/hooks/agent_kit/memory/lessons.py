@@ -42,33 +42,48 @@ def _file(project: Project, guarded: Guarded) -> str:
 
 def _with_lessons(text: str, texts: list[str]) -> str:
     eol = "\r\n" if "\r\n" in text else "\n"
-    lines = (text + eol * (not text.endswith("\n") and bool(text))).splitlines(keepends=True)
-    if not any(documents.heading(line).startswith("lessons") for line in lines):
-        lines += [eol] * bool(lines) + [f"## Lessons{eol}"]
-    start = (
-        next(i for i, line in enumerate(lines) if documents.heading(line).startswith("lessons")) + 1
-    )
+    if text and not text.endswith("\n"):
+        text += eol
+    lines = text.splitlines(keepends=True)
+    if not any(map(_is_title, lines)):
+        if lines:
+            lines.append(eol)
+        lines.append(f"## Lessons{eol}")
+    start = next(i for i, line in enumerate(lines) if _is_title(line)) + 1
     end = next((i for i in range(start, len(lines)) if documents.heading(lines[i])), len(lines))
     while end > start and not lines[end - 1].strip():
         end -= 1
     section = lines[start:end]
-
     for lesson in texts:
-        lesson = (
-            " ".join(re.sub(r"<!--|-->", " ", lesson).split())[:LONGEST]
-            .encode(errors="replace")
-            .decode()
-        )
-        section = [x for x in section if not (re.fullmatch(_OURS, x) and _gist(x) == _gist(lesson))]
-        if _gist(lesson) not in map(_gist, section):
-            section += [eol] * (not section or section[-1].strip()[:1] not in ("", "-"))
-            section.append(f"- {lesson} <!-- kit {time.strftime('%Y-%m-%d')} -->{eol}")
+        section = _with_lesson(section, _one_line(lesson), eol)
+    return "".join(lines[:start] + _without_faded(section) + lines[end:])
+
+
+def _is_title(line: str) -> bool:
+    return documents.heading(line).startswith("lessons")
+
+
+def _one_line(lesson: str) -> str:
+    words = re.sub(r"<!--|-->", " ", lesson).split()
+    return " ".join(words)[:LONGEST].encode(errors="replace").decode()
+
+
+def _with_lesson(section: list[str], lesson: str, eol: str) -> list[str]:
+    """One that the kit wrote before moves to the end with a new date. A person's stays as it is."""
+    gist = _gist(lesson)
+    kept = [line for line in section if not (re.fullmatch(_OURS, line) and _gist(line) == gist)]
+    if gist in map(_gist, kept):
+        return kept
+    if not kept or kept[-1].strip()[:1] not in ("", "-"):
+        kept.append(eol)  # a list starts after a blank line
+    return [*kept, f"- {lesson} <!-- kit {time.strftime('%Y-%m-%d')} -->{eol}"]
+
+
+def _without_faded(section: list[str]) -> list[str]:
     oldest = time.strftime("%Y-%m-%d", time.localtime(time.time() - DAYS * 86400))
     dated = {line: match[1] for line in section if (match := re.fullmatch(_OURS, line))}
     fresh = [line for line in dated if dated[line] >= oldest][-KEPT:]
-    return "".join(
-        lines[:start] + [x for x in section if x not in dated or x in fresh] + lines[end:]
-    )
+    return [line for line in section if line not in dated or line in fresh]
 
 
 def _gist(line: str) -> list[str]:
