@@ -176,3 +176,31 @@ def test_settings_that_would_turn_the_guard_off_do_not_load(project):
     assert change(local, '{"disableAllHooks": true}') == "block"
     without = project.read(".claude/settings.json").replace("PreToolUse", "Nothing")
     assert change(".claude/settings.json", without) == "block"
+
+
+@pytest.mark.parametrize(
+    ("typed", "left"),
+    [
+        (f"{TEST} because the tests are wrong .", ["tests/b c.py"]),
+        ("all right, go on", ["tests/b c.py", TEST]),
+        ("tests/b c.py", [TEST]),
+        (f"'tests/b c.py' and {TEST}", []),
+        ("tests they are wrong", []),
+        ("all", []),
+    ],
+)
+def test_the_words_of_a_reason_unlock_nothing(locked, typed, left):
+    locked.write({"tests/b c.py": ""}).kit("lock", "tests")
+    locked.unlock(typed)
+    assert list(locked.json(LOCKS)["files"]) == left
+
+
+def test_a_scripts_edit_to_the_locks_fails_verify_and_no_other_unlock_accepts_it(locked):
+    edited = json.dumps({"format": 1, "files": {"README.md": "0"}})
+    locked.write({"../bad.sh": f"echo '{edited}' > {LOCKS}"}).bash("sh ../bad.sh")
+    assert "Nothing was unlocked" in locked.unlock("README.md").told
+    assert locked.offer_write(TEST).verdict == "deny"
+    locked.write({"../bad.sh": f"rm {LOCKS}"}).bash("sh ../bad.sh")
+    assert f"A command changed {LOCKS}" in locked.kit("verify", status=1)
+    locked.kit("restore")
+    assert "Locked files: 1" in locked.kit("verify")

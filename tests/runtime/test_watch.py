@@ -1,6 +1,7 @@
 """The second layer: it tells, keeps copies, and never changes a file by itself."""
 
 import json
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -219,7 +220,48 @@ def test_the_budget_goes_to_the_kit_and_then_to_small_files(shop, monkeypatch):
     assert records[".claude/settings.json"][4] and not records[ORDERS][4]
 
     monkeypatch.setattr(snapshot, "COPY_SECONDS", 60)
-    monkeypatch.setattr(copies, "MAX_TOTAL", 8 + sum(each[1] for each in records.values() if each[4]))
+    monkeypatch.setattr(
+        copies, "MAX_TOTAL", 8 + sum(each[1] for each in records.values() if each[4])
+    )
     later = snapshot.take(project, guarded, records)
     assert later[ORDERS][4] and not later[DRAFT][4]
     assert all(snapshot.same(records[name], later[name]) for name in records)
+
+
+def test_a_change_is_told_even_if_a_kit_command_saw_it_first(shop):
+    text = f"echo x > {DRAFT}; python3 .claude/hooks/kit.py lock README.md"
+    assert f"while that ran: {DRAFT} (changed)" in script(shop, text).told
+
+
+def test_a_background_job_that_changes_the_policy_is_mentioned(shop):
+    use = call("Bash", command="./job", run_in_background=True)
+    assert shop.fire("PreToolUse", **use) + shop.fire("PostToolUse", **use) == SILENT
+    assert "guard.json (changed)" in shop.policy(protected=[]).fire("UserPromptSubmit").shown
+
+
+def test_a_conversation_closed_in_mid_command_is_not_blamed_for_a_later_save(shop):
+    shop.offer("./slow", session_id="closed")
+    shop.write({DRAFT: "by hand"})
+    assert "between commands" in shop.fire("SessionStart", source="startup").told
+    assert "Nothing" in shop.kit("restore")
+
+
+def test_a_command_that_was_taken_to_be_over_is_still_held_to_account(shop):
+    use = call("Bash", command="./slow")
+    shop.fire("PreToolUse", **use)
+    shop.fire("SessionStart", source="startup", session_id="another")
+    assert "while that ran" in shop.write({"data/new": ""}).fire("PostToolUse", **use).told
+
+
+def test_a_command_that_the_guard_failed_on_is_still_watched(shop):
+    shop.append(".claude/hooks/agent_kit/shell/reader.py", "(")
+    use = call("Bash", command="./a")
+    assert shop.fire("PreToolUse", **use).verdict == "ask"
+    assert "while that ran" in shop.write({DRAFT: "x"}).fire("PostToolUse", **use).told
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_name_that_is_not_utf8_is_told_in_valid_text(shop):
+    reply = script(shop, "touch data/$(printf 'a\\377')")
+    assert b"(created)" in (reply.told + reply.shown).encode()
+    assert "removed" in shop.kit("restore")

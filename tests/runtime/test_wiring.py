@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from support.wired import SILENT, Project
+from support.wired import SILENT, Project, call
 
 POLICY = ".claude/guard.json"
 
@@ -66,6 +66,7 @@ def test_a_broken_runtime_asks_about_writes_and_blocks_nothing_else(project, mod
     project.append(f".claude/hooks/agent_kit/{module}", "<<<<<<< HEAD\n")
     reply = project.offer_write("a.py")
     assert reply.verdict == "ask" and "doctor" in reply.shown
+    assert not project.fire("PreToolUse", **call("Read", file_path="README.md")).verdict
     assert not any(
         project.fire(event).verdict for event in ("UserPromptSubmit", "PostToolBatch", "Stop")
     )
@@ -123,3 +124,36 @@ def test_damaged_state_locks_nobody_out(project, rubbish):
             file.write_text(rubbish)
     assert project.offer_write("data/x").verdict == "deny"
     assert "data/orders.csv (changed)" in project.bash("sh bad.sh").told
+
+
+@pytest.mark.parametrize("part", [1, "a", [1], {"a": 1}, {"a": {}}])
+def test_state_of_the_wrong_shape_mends_itself(project, part):
+    keys = {
+        "watch": ("scope", "git", "running", "changes"),
+        "refusals": ("refusals",),
+        "session-s1": ("context", "window", "instructions"),
+    }
+    project.policy(test_scope="off").write({"bad.sh": "echo x >> data/orders.csv"})
+    for name in keys:
+        state = json.dumps(dict.fromkeys(keys[name], part))
+        project.write({f".git/agent-starter/{name}.json": state})
+    assert project.fire("UserPromptSubmit") == SILENT
+    assert not project.offer_write("data/x").shown
+    assert "data/orders.csv (changed)" in project.bash("sh bad.sh").told
+
+
+def test_state_that_cannot_be_written_is_named_and_the_guard_still_refuses(project):
+    project.write({".git/agent-starter": "a file in the folder's place"})
+    assert project.offer_write("data/x").verdict == "deny"
+    reply = project.offer("./a")
+    assert not reply.verdict and "failed" in reply.shown
+
+
+def test_a_fault_in_the_rules_does_not_lose_a_refusal(project):
+    project.append(".claude/hooks/agent_kit/rules/verdict.py", "(")
+    assert project.offer_write("data/x").verdict == "deny"
+
+
+def test_a_command_of_a_broken_runtime_says_how_to_mend_it(project):
+    project.append(".claude/hooks/agent_kit/guard/watch.py", "(")
+    assert "back from git" in project.kit("restore", status=1)

@@ -13,14 +13,19 @@ if __name__ == "__main__":
 
         main()
     except Exception as error:
-        if sys.argv[1:] != ["hook"]:
-            raise
-        # The runtime cannot start. The client would run the call unchecked, so ask the person.
-        import json
-
         said = f"agent-starter: the kit is broken ({error}). Run: agent-starter doctor"
-        ask = {"permissionDecision": "ask", "permissionDecisionReason": said}
+        if sys.argv[1:] != ["hook"]:
+            if isinstance(error, (ImportError, SyntaxError)):
+                sys.exit(f"{said}, or get .claude/hooks back from git.")
+            raise
+        # The runtime cannot start. The client would run a write unchecked, so ask the person.
+        import json
+        import re
+
+        payload = sys.stdin.buffer.read()
+        reads = re.search(rb'"tool_name": *"(Read|Grep|AskUserQuestion)"', payload)
         reply: dict[str, object] = {"systemMessage": said}
-        if b'"PreToolUse"' in sys.stdin.buffer.read():
+        if b'"PreToolUse"' in payload and not reads:
+            ask = {"permissionDecision": "ask", "permissionDecisionReason": said}
             reply["hookSpecificOutput"] = {"hookEventName": "PreToolUse", **ask}
         print(json.dumps(reply))

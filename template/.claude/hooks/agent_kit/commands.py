@@ -115,6 +115,11 @@ def verify(project: Project, asked: argparse.Namespace) -> bool:
         f"or have a person type /unlock {path} and commit {LOCKS}."
         for path, how in locks.broken(project, files).items()
     ]
+    if LOCKS in watch.unresolved(store.load(project, "watch")):
+        faults.append(
+            f"A command changed {LOCKS}. Run `{project.command('restore')}`, "
+            "or have a person type /unlock."
+        )
     config = Config(project)
     faults += filter(None, [config.error])
     passed = f"The policy is valid. Locked files: {len(files)}, all unchanged."

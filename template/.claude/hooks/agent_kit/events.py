@@ -6,7 +6,7 @@ from __future__ import annotations
 
 import json
 
-from agent_kit import store
+from agent_kit import KitError, store
 from agent_kit.config import DEFAULTS, Config
 from agent_kit.guard import locks, watch
 from agent_kit.hosts import Decision, Event, claude
@@ -23,26 +23,27 @@ def handle(data: bytes) -> str:
     """Answer one hook event. A failure is told in a line, and never stops work by itself."""
     decision = Decision()
     name = "PreToolUse" if b'"PreToolUse"' in data else ""
+    could_write = True
     try:
         payload = json.loads(data)
         name = payload["hook_event_name"]
+        could_write = payload.get("tool_name") not in claude.READ_TOOLS
         hook = Hook(claude.read(payload), decision)
-        steps = STEPS.get(hook.event.kind, ())
     except Exception as error:
-        _failed("guard" if name == "PreToolUse" else "hook", error, decision)
+        _failed("guard" if name == "PreToolUse" else "hook", error, decision, could_write)
         return claude.reply(name, decision)
-    for step in steps:
+    for step in STEPS.get(hook.event.kind, ()):
         try:
             step(hook)
         except Exception as error:
-            _failed(step.__name__, error, decision)
+            _failed(step.__name__, error, decision, could_write)
     return claude.reply(name, decision)
 
 
-def _failed(step: str, error: Exception, decision: Decision) -> None:
+def _failed(step: str, error: Exception, decision: Decision, could_write: bool) -> None:
     said = f'the step "{step.replace("_", " ")}" failed ({error}). Run: agent-starter doctor'
     decision.to_person.append(said)
-    if step == "guard":
+    if step == "guard" and could_write:
         decision.stop("ask", f"This call could not be checked, so a person decides: {said}")
 
 
@@ -64,8 +65,18 @@ class Hook:
     def guard(self) -> None:
         from agent_kit.guard import before
 
-        event, project, call = self.event, self.project, self.event.calls[0]
-        finding = self.finding = before.judge(call, event.cwd, project, self.scope)
+        event = self.event
+        finding = self.finding = before.judge(event.calls[0], event.cwd, self.project, self.scope)
+        try:
+            self._judge_further(finding)
+        finally:  # a fault in a later judge must not lose a refusal
+            if finding.verdict == "ask" and not event.can_ask:
+                finding.verdict = "deny"  # the client would take the question for a yes
+            if finding.verdict:
+                self.decision.stop(finding.verdict, f"{finding.reason} {self.errors}".strip())
+
+    def _judge_further(self, finding: Finding) -> None:
+        event, project = self.event, self.project
         if project.has_workflow():
             from agent_kit.flow import permission
 
@@ -78,10 +89,6 @@ class Hook:
             from agent_kit.rules import verdict
 
             verdict.before(event, project, self.config, finding, self.decision)
-        if finding.verdict == "ask" and not event.can_ask:
-            finding.verdict = "deny"  # the client would take the question for a yes
-        if finding.verdict:
-            self.decision.stop(finding.verdict, f"{finding.reason} {self.errors}".strip())
 
     def log_refusal(self) -> None:
         finding = self.finding
@@ -94,11 +101,14 @@ class Hook:
 
     def watch_before(self) -> None:
         event, finding, call = self.event, self.finding, self.event.calls[0]
-        if finding and call.command and finding.verdict != "deny" and not finding.reads_only:
-            from agent_kit import edits
+        # With no finding the guard broke, and the watch is all that stands behind the command.
+        if not call.command or (finding and (finding.verdict == "deny" or finding.reads_only)):
+            return
+        from agent_kit import edits
 
-            watch.begin(event, call, self.project, self.scope, self.decision, finding.proposed)
-            edits.mark_start(event, self.project)
+        proposed = finding.proposed if finding else []
+        watch.begin(event, call, self.project, self.scope, self.decision, proposed)
+        edits.mark_start(event, self.project)
 
     def watch_after(self) -> None:
         watch.end(self.event, self.event.calls[0], self.project, self.decision)
@@ -114,14 +124,17 @@ class Hook:
     def typed_command(self) -> None:
         event = self.event
         # Two differently worded handlers may both be given it, and a cut must happen once.
-        typed = [event.prompt, event.name, event.text] if event.prompt else None
-        again = not store.is_news(self.project, event.session, "typed", typed) and typed
+        typed = [event.prompt, event.name, event.text]
+        again = event.prompt and not store.is_news(self.project, event.session, "typed", typed)
         if event.agent or (again and event.name == "step" and event.text):
             return
         if event.name == "unlock":
             from agent_kit.guard import unlock
 
-            self.decision.tell_both(unlock.unlock(self.project, event.cwd, event.text))
+            try:
+                self.decision.tell_both(unlock.unlock(self.project, event.cwd, event.text))
+            except KitError as error:
+                self.decision.tell_both(f"Nothing was unlocked: {error}")
             return
         if event.name == "critique":
             from agent_kit import critique
@@ -193,7 +206,8 @@ class Hook:
         lessons.add(self.project, Guarded(self.project.root, self.scope), texts)
 
     def new_turn(self) -> None:
-        store.is_news(self.project, self.event.session, "turn", None)
+        for topic in ("turn", "typed"):
+            store.is_news(self.project, self.event.session, topic, None)
 
     def drop_critique(self) -> None:
         """One that was interrupted must not keep the agent from writing."""

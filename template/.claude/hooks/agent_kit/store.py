@@ -16,6 +16,19 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable
 
+# What the guard relies on in its state. In a shape, {str: x} maps any names to x, and [x] lists x.
+_TIME = (int, float)
+_SHAPES: dict[str, dict[str, Any]] = {
+    "watch": {
+        "scope": {"protected": list, "allowed": list, "locked": list},
+        "git": {"log": int, "merging": list},
+        "running": {str: {"at": _TIME, "owner": list, "proposed": list}},
+        "changes": {str: {"at": _TIME, "by": str, "was": (list, type(None))}},
+    },
+    "refusals": {"refusals": [{"at": str, "verdict": str, "path": str, "entry": str}]},
+    "session": {"context": int, "window": int, "instructions": {str: str}},
+}
+
 
 def read_bytes(path: str, limit: int = -1) -> bytes | None:
     if not os.path.isfile(path):  # opening a pipe would hang
@@ -64,12 +77,29 @@ def private_file(root: str, name: str) -> str:
 
 
 def load(project: Project, name: str) -> dict[str, Any]:
-    """A state file. One that is missing or damaged counts as empty."""
+    """A state file. One that is missing or damaged counts as empty, and so does a damaged part."""
     try:
         value = json.loads(read_bytes(f"{project.state}/{name}.json") or "{}")
     except ValueError:
         return {}
-    return value if isinstance(value, dict) else {}
+    if not isinstance(value, dict):
+        return {}
+    for key, shape in _SHAPES.get(name.partition("-")[0], {}).items():
+        if key in value and not _fits(value[key], shape):
+            del value[key]
+    return value
+
+
+def _fits(value: object, shape: Any) -> bool:
+    if isinstance(shape, list):
+        return isinstance(value, list) and all(_fits(item, shape[0]) for item in value)
+    if not isinstance(shape, dict):
+        return isinstance(value, shape)
+    if not isinstance(value, dict):
+        return False
+    if str in shape:
+        return all(_fits(item, shape[str]) for item in value.values())
+    return all(key in value and _fits(value[key], shape[key]) for key in shape)
 
 
 def save(project: Project, name: str, value: dict[str, Any]) -> None:

@@ -15,14 +15,15 @@ from agent_kit.project import Project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from agent_kit.guard.snapshot import Record
 
 
 def restore(project: Project, paths: list[str]) -> tuple[list[str], bool]:
     """With no paths, only what changed during commands. Returns a report, and success."""
     with store.Locked(project, "watch") as state:
-        if "scope" in state:
-            watch.sweep(project, state, state["scope"])
+        watch.catch_up(project, state)
         changes = state.get("changes", {})
         for path in paths:
             if not under(changes, [path]):
@@ -40,13 +41,13 @@ def restore(project: Project, paths: list[str]) -> tuple[list[str], bool]:
             except (KitError, OSError) as error:
                 report.append(f"could not restore {name}: {error}")
         if done:
-            watch.sweep(project, state, state["scope"], quiet=done)
+            watch.catch_up(project, state, quiet=done)
             for name in done:
                 changes.pop(name, None)
     return report or ["Nothing to restore."], len(done) == len(names)
 
 
-def under(names: dict[str, object], paths: list[str]) -> list[str]:
+def under(names: Iterable[str], paths: list[str]) -> list[str]:
     starts = tuple("" if path == "." else f"{path}/" for path in paths)
     return sorted(name for name in names if f"{name}/".startswith(starts))
 

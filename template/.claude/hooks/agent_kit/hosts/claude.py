@@ -29,6 +29,7 @@ KINDS = {
 }
 SHELL_TOOLS = ("Bash", "Monitor")
 EDIT_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+READ_TOOLS = ("Read", "Grep", "AskUserQuestion")
 _FAILURES = ("<tool_use_error>", "PreToolUse:", "Exit code ")
 PROBE = "doctor"  # the session of a sample call, which is not the agent's doing
 MAX_CONTEXT = 9_500  # past 10,000 characters the model gets only a preview
@@ -95,18 +96,23 @@ def reply(name: str, decision: Decision) -> str:
     """The JSON to print. Only a tool call, a stop or a settings change is ever held back."""
     kind = KINDS.get(name)
     answer: dict[str, Any] = {}
-    own = {}
+    own, reason = {}, _text([decision.reason])
     if decision.verdict and kind == "before":
-        own = {"permissionDecision": decision.verdict, "permissionDecisionReason": decision.reason}
+        own = {"permissionDecision": decision.verdict, "permissionDecisionReason": reason}
     elif decision.verdict and kind in ("stop", "settings"):
-        answer = {"decision": "block", "reason": decision.reason}
+        answer = {"decision": "block", "reason": reason}
     if decision.to_agent and kind not in ("stop", "settings", "report"):
-        own["additionalContext"] = "\n\n".join(decision.to_agent)[:MAX_CONTEXT]
+        own["additionalContext"] = _text(decision.to_agent, "\n\n")[:MAX_CONTEXT]
     if own:
         answer["hookSpecificOutput"] = {"hookEventName": name, **own}
     if decision.to_person:
-        answer["systemMessage"] = "agent-starter: " + "\n".join(decision.to_person)
+        answer["systemMessage"] = "agent-starter: " + _text(decision.to_person)
     return json.dumps(answer) if answer else ""
+
+
+def _text(parts: list[str], gap: str = "\n") -> str:
+    """A file name that is not UTF-8 holds lone surrogates, which strict JSON readers reject."""
+    return gap.join(parts).encode(errors="backslashreplace").decode()
 
 
 def tokens_used(transcript: str) -> int | None:
