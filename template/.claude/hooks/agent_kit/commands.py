@@ -129,6 +129,9 @@ def verify(project: Project, asked: argparse.Namespace) -> bool:
 
         broken, notes = verdict.of_diff(project, config, asked.base or "HEAD", asked.staged)
         faults += broken
+        notes += [
+            f"Lock lifted or renewed: {path}" for path in locks.moved(project, asked.base or "HEAD")
+        ]
         passed += " The diff breaks no rule."
     print("\n".join([*notes, *(faults or [passed])]))
     return not faults

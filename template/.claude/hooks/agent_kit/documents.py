@@ -63,5 +63,8 @@ def edit(path: str, change: Callable[[str], str]) -> None:
 
 def installed(project: Project, name: str) -> dict[str, Any]:
     """The installer's record of a file: its pristine `base`, and its `state`, if "theirs"."""
-    lock = json.loads(store.read_text(project.kit_file(".claude/agent-starter.lock"), -1) or "{}")
-    return dict(lock.get("files", {}).get(name, {}))
+    text = store.read_text(project.kit_file(".claude/agent-starter.lock"), -1)
+    try:
+        return dict(json.loads(text)["files"].get(name, {}))
+    except (ValueError, KeyError):  # mid-merge, say: then nothing is known to be the kit's
+        return {"state": "theirs"} if text else {}

@@ -175,12 +175,13 @@ class Hook:
     def recall(self) -> None:
         from agent_kit.memory import briefing
 
-        running = self.project.has_workflow()
-        self.decision.to_agent += briefing.lines(self.project, with_step=not running)
-        if running:
+        standing = ""
+        if self.project.has_workflow():
             from agent_kit.flow import moments
 
-            moments.recall(self.project, self.decision)
+            standing = moments.recall(self.project)
+        remembered = briefing.lines(self.project, with_step=not standing)
+        self.decision.to_agent += filter(None, [*remembered, standing])
         store.forget_old_sessions(self.project)
 
     def changed_instructions(self) -> None:

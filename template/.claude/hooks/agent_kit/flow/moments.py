@@ -17,10 +17,12 @@ from agent_kit.project import Project
 CHECKIN_SECONDS = 30 * 60
 
 
-def recall(project: Project, decision: Decision) -> None:
-    if at := session.current(project):
-        question = [f"The person was asked: {at.run.question}"] if at.run.question else []
-        decision.to_agent.append("\n".join([progress.line(at), *question, progress.prompt(at)]))
+def recall(project: Project) -> str:
+    at = session.current(project)
+    if not at:
+        return ""
+    question = [f"The person was asked: {at.run.question}"] if at.run.question else []
+    return "\n".join([progress.line(at), *question, progress.prompt(at)])
 
 
 def tick(event: Event, project: Project, decision: Decision) -> None:

@@ -58,3 +58,15 @@ def broken(project: Project, files: dict[str, str]) -> dict[str, str]:
     return {
         path: "changed" if now[path] else "missing" for path in files if now[path] != files[path]
     }
+
+
+def moved(project: Project, base: str) -> list[str]:
+    """Files that were locked at a commit, and are now unlocked or locked with other content."""
+    from agent_kit import git
+
+    try:
+        earlier = json.loads(git.ask(project.root, "show", f"{base}:./{LOCKS}") or "{}")
+    except ValueError:
+        return []
+    now = require(project)
+    return [path for path, digest in earlier.get("files", {}).items() if now.get(path) != digest]

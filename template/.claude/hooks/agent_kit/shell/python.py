@@ -42,7 +42,13 @@ _METHODS = {
     "touch": "touch",
     "mkdir": "mkdir",
 }
-_SAVES = r"(?:to|write)_(?:csv|json|parquet|excel|pickle|feather)|save|savefig|dump"
+_FORMATS = ("csv", "json", "parquet", "excel", "pickle", "feather")
+_SAVES = {
+    "save",
+    "savefig",
+    "dump",
+    *(f"{verb}_{to}" for verb in ("to", "write") for to in _FORMATS),
+}
 _OPENS = (
     "open",
     "io.open",
@@ -180,13 +186,13 @@ class Script:
             state.call([*command.split(), "--", *[first, second][:count]])
         elif name in _OPENS or method == "open":
             path, mode = (named.get("file", first), second) if name in _OPENS else (owner, first)
-            if re.fullmatch(r"(?:[wax][bt+]*|r[bt]?\+[bt]?)(?::\w*)?", named.get("mode", mode)):
+            if _is_writing(named.get("mode", mode)):
                 state.write(path)
         elif method in _METHODS:
             state.call([_METHODS[method], "--", owner])
         elif method in ("rename", "replace") and len(given) == 1 and owner != UNKNOWN:
             state.call(["mv", "--", owner, first])
-        elif re.fullmatch(_SAVES, method):
+        elif method in _SAVES:
             state.write(second if method == "dump" else first)
         elif method == "extractall":
             state.write(os.path.join(named.get("path", first), UNKNOWN))
@@ -205,6 +211,12 @@ class Script:
         else:
             return _derived(name, owner, given, texts, state)
         return UNKNOWN
+
+
+def _is_writing(mode: str) -> bool:
+    """For open's modes, and tarfile's, as in w:gz."""
+    letters = set(mode.partition(":")[0])
+    return letters <= set("rwaxbt+") and not letters.isdisjoint("wax+")
 
 
 def _derived(name: str, owner: str, given: list[Value], texts: list[str], state: State) -> Value:
