@@ -50,19 +50,23 @@ class Plan:
 
     def obstacle(self, path: str) -> str:
         """Why the path cannot be treated as a plain file in the target, if it cannot."""
-        file = self.target
-        for part in path.split("/")[:-1]:
-            file /= part
-            if not os.path.lexists(file):
-                return ""
-            name = file.relative_to(self.target).as_posix()
-            if os.path.islink(file) and not os.path.exists(file):
-                return f"{name} is a link that leads nowhere"
-            if os.path.islink(file) and not file.resolve().is_relative_to(self.target):
-                return f"{name} is a link that leads outside this folder"
-            if not os.path.isdir(file):
-                return f"{name} is a file, where the kit needs a folder"
-            if not os.access(file, os.X_OK):
+        parts = path.split("/")
+        for depth in range(1, len(parts)):
+            # Plain strings: this runs several times for every file, and pathlib is slow.
+            name = "/".join(parts[:depth])
+            folder = f"{self.target}/{name}"
+            if os.path.islink(folder):
+                if not os.path.exists(folder):
+                    return f"{name} is a link that leads nowhere"
+                if not Path(folder).resolve().is_relative_to(self.target):
+                    return f"{name} is a link that leads outside this folder"
+            if not os.path.isdir(folder):
+                return (
+                    f"{name} is a file, where the kit needs a folder"
+                    if os.path.exists(folder)
+                    else ""
+                )
+            if not os.access(folder, os.X_OK):
                 return f"{name} cannot be opened"
         file = self.target / path
         if file.is_symlink():

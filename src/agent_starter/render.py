@@ -1,6 +1,7 @@
 """Turn a template and answers into the files of a kit, in memory."""
 
 import os
+import shutil
 import tempfile
 import warnings
 from dataclasses import dataclass, field
@@ -22,10 +23,15 @@ class Kit:
 
 
 def render(template: Template, answers: dict[str, Any]) -> Kit:
-    # The runtime is never templated, and copier is slow per file, so it is taken as it is.
+    # The runtime is never templated, and copier is slow per file, so copier never sees it.
     kit = Kit(_runtime(template))
-    with tempfile.TemporaryDirectory() as name:
-        _run_copier(template.folder, name, answers)
+    with tempfile.TemporaryDirectory() as source, tempfile.TemporaryDirectory() as name:
+        shutil.copy(template.folder / "copier.yml", source)
+        for relative in template.files.keys() - kit.files.keys():
+            copy = Path(source, "template", relative)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(template.folder / "template" / relative, copy)
+        _run_copier(Path(source), name, answers)
         for path in sorted(Path(name).rglob("*")):
             if path.is_file() and not path.is_symlink():
                 relative = path.relative_to(name).as_posix()
@@ -67,7 +73,6 @@ def _run_copier(source: Path, destination: str, answers: dict[str, Any]) -> None
                 destination,
                 answers,
                 settings=copier.Settings(),
-                exclude=[f"/{layout.ENTRY}", f"/{layout.RUNTIME}"],
                 defaults=True,
                 quiet=True,
             )
