@@ -51,8 +51,9 @@ def run(
         timer = threading.Timer(
             threading.TIMEOUT_MAX if seconds is None else seconds, _expire, (child, expired)
         )
-        timer.start()
+        timer.daemon = True  # an interrupt must not leave it holding the process open
         try:
+            timer.start()
             child.wait()
         finally:
             timer.cancel()
