@@ -4,7 +4,6 @@
 
 from __future__ import annotations
 
-import _signal  # type: ignore[import-not-found]  # `signal` itself is slow to import
 import json
 import os
 import re
@@ -146,10 +145,11 @@ def _fits(pattern: str, path: str) -> bool:
 
 def _alarm(seconds: int) -> None:
     """Interrupt a pattern that would run for ever. Windows has no such timer."""
+    import signal
 
     def expire(*_: object) -> None:
         raise TimeoutError(f"it ran for over {MAX_SECONDS} s")
 
-    if hasattr(_signal, "alarm"):
-        _signal.signal(_signal.SIGALRM, expire)
-        _signal.alarm(seconds)
+    if hasattr(signal, "alarm"):
+        signal.signal(signal.SIGALRM, expire)
+        signal.alarm(seconds)

@@ -44,6 +44,8 @@ def _copy(project: Project, root: str, edited: set[str], deadline: float) -> boo
     committed = set(git.paths(project.root, "ls-tree", "-r", "--name-only", "HEAD") or ())
     present = {name for name in edits.files(project.root) if os.path.lexists(project.path(name))}
     kept = {name for name in present - edited if not _is_submodule(project.path(name))}
+    # Python would take a cache of the edited code for the old, if their size and second agree.
+    kept = {name for name in kept if "__pycache__/" not in name}
     if not committed or sum(os.lstat(project.path(name)).st_size for name in kept) > MAX_BYTES:
         return False
     for name in kept | (edited & committed):
