@@ -1,22 +1,18 @@
 """agent-starter doctor: prove that the kit works, by running it the way the client does."""
 
 import json
-import os
 import re
-import shutil
-import subprocess
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from agent_starter import git, json_text, layout, lock, report, settings, text
+from agent_starter import git, hook_shell, json_text, layout, lock, report, settings
 from agent_starter.changes import Plan
 from agent_starter.commands import resolve_target
 from agent_starter.lock import Lock
 from agent_starter.plan_files import runtime_edits
 from agent_starter.plan_wiring import parsed, why_hooks_are_disabled
 
-TEST_SECONDS = 120
 _STYLES = {"ok": "green", "warning": "yellow", "failed": "bold red"}
 
 
@@ -56,7 +52,7 @@ def _checks(view: Plan, installed: Lock) -> Iterator[Check]:
     yield Check("hooks", "failed", *cause) if cause else Check("hooks", "ok", "not disabled")
 
     probe = "import sys; print(sys.version.split()[0], sys.executable, sep=' at ')"
-    status, output = _with_kit_python(view.target, "-c", probe)
+    status, output = hook_shell.with_kit_python(view.target, "-c", probe)
     found = status == 0 and bool(re.match(r"3\.\d+\S* at ", output))
     if not found:
         detail = "the hooks find no Python 3.9 or later"
@@ -70,7 +66,7 @@ def _checks(view: Plan, installed: Lock) -> Iterator[Check]:
 
 
 def _policy(target: Path) -> Check:
-    status, output = _with_kit_python(target, layout.ENTRY, "verify")
+    status, output = hook_shell.with_kit_python(target, layout.ENTRY, "verify")
     if status == 0:
         return Check("policy", "ok", output)
     remedy = f"Put that right, then check with: python3 {layout.ENTRY} verify"
@@ -136,7 +132,7 @@ def _guard(view: Plan) -> Check:
         payload = {"hook_event_name": "PreToolUse", "session_id": "doctor", "cwd": str(view.target)}
         feed = json.dumps({**payload, "tool_name": tool, "tool_input": given})
         commands = [g["hooks"][0]["command"] for g in groups if _matches(g.get("matcher"), tool)]
-        output = _shell(view.target, ["-c", commands[0]], feed)[1] if commands else "no hook for it"
+        output = hook_shell.run(view.target, commands[0], feed)[1] if commands else "no hook for it"
         if '"deny"' not in output:
             detail = f"a sample {tool} call was not refused ({_last(output) or 'no reply'})"
             remedy = 'Fix any failure above. Check the PreToolUse matcher, and "allowed".'
@@ -157,13 +153,13 @@ def _matches(matcher: object, tool: str) -> bool:
 
 
 def _tests(target: Path) -> Check:
-    status, output = _with_kit_python(target, layout.ENTRY, "test")
+    status, output = hook_shell.with_kit_python(target, layout.ENTRY, "test")
     summary = _last(output).partition(". `")[0]
     if status is None:
         return Check(
             "tests",
             "warning",
-            f"they started, and were stopped after {TEST_SECONDS} s",
+            f"they started, and were stopped after {hook_shell.SECONDS} s",
             f"Run them whole with: python3 {layout.ENTRY} test",
         )
     if status == 0:
@@ -192,25 +188,3 @@ def _tests(target: Path) -> Check:
 
 def _last(output: str) -> str:
     return output.rpartition("\n")[2][:400]
-
-
-def _with_kit_python(target: Path, *arguments: str) -> tuple[int | None, str]:
-    return _shell(target, ["-c", f". ./{layout.RUNTIME}/python.sh", "sh", *arguments])
-
-
-def _shell(target: Path, arguments: list[str], feed: str = "") -> tuple[int | None, str]:
-    """The exit status, or None after a time-out, and the output."""
-    with subprocess.Popen(
-        [shutil.which("sh") or "/bin/sh", *arguments],
-        cwd=target,
-        env={**os.environ, "CLAUDE_PROJECT_DIR": str(target)},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-    ) as child:
-        try:
-            output = child.communicate(feed.encode(), TEST_SECONDS)[0]
-        except subprocess.TimeoutExpired:
-            child.terminate()  # the kit then ends the tests that it started
-            return None, ""
-    return child.returncode, text.decode(output).strip()

@@ -66,7 +66,13 @@ class Project:
         """How to call the kit from any folder."""
         import shlex
 
-        return f"python3 {shlex.quote(os.path.join(self.home, ENTRY))} {arguments}"
+        python = "python3"
+        if os.name == "nt":  # where python3 is mostly the Store's stub
+            from shutil import which
+
+            python = "py" if which("py") else "python"
+        entry = os.path.join(self.home, ENTRY).replace(os.sep, "/")
+        return f"{python} {shlex.quote(entry)} {arguments}"
 
     def roots(self) -> list[str]:
         """The project's root in every worktree, this one first."""

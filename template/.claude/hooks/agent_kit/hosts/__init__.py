@@ -10,6 +10,7 @@ class Call:
 
     def __init__(self, id: str, command: str = "", paths: tuple[str, ...] = ()) -> None:
         self.id, self.command, self.paths = id, command, paths
+        self.powershell = False  # the language of the command, which is otherwise sh
         self.background = False
         self.failed = False  # known only once it is over
         self.reads: tuple[str, ...] = ()  # files whose content the agent would see

@@ -27,7 +27,7 @@ KINDS = {
     "SubagentStop": "report",
     "ConfigChange": "settings",
 }
-SHELL_TOOLS = ("Bash", "Monitor")
+SHELL_TOOLS = ("Bash", "Monitor", "PowerShell")
 EDIT_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 READ_TOOLS = ("Read", "Grep", "AskUserQuestion")
 _FAILURES = ("<tool_use_error>", "PreToolUse:", "Exit code ")
@@ -43,7 +43,8 @@ def read(payload: dict[str, Any]) -> Event:
     event.calls = [_call(call, event.cwd, strict=kind == "before") for call in calls]
     event.agent = payload.get("agent_id") or ""
     names = ("command_name", "file_path", "source", "agent_type")
-    event.name = next((payload[key] for key in names if payload.get(key)), "")
+    name = next((payload[key] for key in names if payload.get(key)), "")
+    event.name = name.removeprefix("agent-starter:")  # how the plugin's skills and agents go
     event.text = (
         payload.get("prompt" if kind == "prompt" else "command_args")
         or payload.get("last_assistant_message")
@@ -73,7 +74,7 @@ def _call(raw: dict[str, Any], cwd: str, strict: bool) -> Call:
         if strict and tool in ("Bash", *EDIT_TOOLS) and given.get("command") != "":
             raise ValueError(f"this {tool} call has no path or command")
     elif tool in SHELL_TOOLS:
-        call.command = subject
+        call.command, call.powershell = subject, tool == "PowerShell"
         call.background = tool == "Monitor" or bool(given.get("run_in_background"))
     elif tool in EDIT_TOOLS:
         call.paths = (os.path.join(cwd, os.path.expanduser(subject)),)
