@@ -33,7 +33,7 @@ ADVICE = {
     ),
 }
 
-_TYPED = ("/unlock", "/step", "/change")
+_TYPED = ("/unlock", "/step", "/change", "/agent-starter:")
 LESSONS = {
     "protected": "{entry} is protected: read it, and write results elsewhere.",
     "locked": "{entry} is locked: change the code, not the test.",
@@ -86,7 +86,7 @@ def _read_command(call: Call, cwd: str, finding: Finding) -> None:
     finding.shell = seen
     call.background = call.background or seen.background
     for argv in seen.commands:
-        names = [os.path.basename(word) for word in argv[:5]]
+        names = [shell.program_name(word) for word in argv[:8]]
         at = names.index("kit.py") if names[0].startswith("py") and "kit.py" in names else 0
         _judge_kit_command(names[at], argv[at + 1 :], finding)
     return None
@@ -94,6 +94,7 @@ def _read_command(call: Call, cwd: str, finding: Finding) -> None:
 
 def _judge_kit_command(name: str, rest: list[str], finding: Finding) -> None:
     """The kit's own commands change guarded files without naming them."""
+    name = "agent-starter" if name.split(".")[0] == "agent_starter" else name  # python -m
     use = (name, *rest[:1])
     looks_only = {"--dry-run", "--check", "--help"} & set(rest)
     if use == ("kit.py", "hook") or (
@@ -101,6 +102,8 @@ def _judge_kit_command(name: str, rest: list[str], finding: Finding) -> None:
     ):
         reason = "Only the client calls the hooks, and only a person types /step or /unlock."
         finding.object("deny", reason)
+    elif use in (("kit.py", "approve"), ("agent-starter", "approve")) and "--help" not in rest:
+        finding.object("deny", "Only a person at a terminal approves. Ask them, and wait.")
     elif use == ("kit.py", "loop") and not looks_only:
         finding.object(
             "ask", "The loop starts other agents that work unattended, so a person decides."
@@ -116,7 +119,7 @@ def _judge_write(
     path: str, tree: bool, project: Project, guards: list[Guarded], finding: Finding
 ) -> None:
     found = [hit for guard in guards for hit in _hits(path, tree, guard)]
-    for state in {project.state, project.shared_state}:
+    for state in project.kit_folders():
         if is_within(path, state) or (tree and is_within(state, path)):
             found.append((path, "kit", ""))
     if path == os.path.join(os.path.expanduser("~"), ".claude", "settings.json"):

@@ -10,7 +10,7 @@ import re
 from agent_kit import store
 from agent_kit.project import Project
 from agent_kit.rules.book import Hit, Rule, each
-from agent_kit.shell import UNKNOWN, Unreadable
+from agent_kit.shell import UNKNOWN, Unreadable, program_name
 from agent_kit.shell.options import Arguments
 
 TYPE_CHECKING = False
@@ -37,7 +37,7 @@ _OPENED = r"""(?:open|readFile|readFileSync|File\.read|Path(?=[^)]*\)\.read))\([
 def judge(rules: list[Rule], shell: State, project: Project) -> list[Hit]:
     hits, branch = [], ""
     for argv, cwd in zip(shell.commands, shell.folders_of):
-        name = os.path.basename(argv[0]).removesuffix(".exe")
+        name = program_name(argv[0])
         words = argv[1:]
         if name == "git":
             given = Arguments(argv, _GIT_OPTIONS, ordered=True)
@@ -73,7 +73,7 @@ def _recorded(
     hits = [Hit(rule) for rule in each(rules, "message") if is_known and rule.matches(message)]
     # What is added and committed in one command is not staged yet when this runs.
     commits = any(
-        "commit" in argv[1:6] for argv in shell.commands if os.path.basename(argv[0]) == "git"
+        "commit" in argv[1:6] for argv in shell.commands if program_name(argv[0]) == "git"
     )
     return hits + change.of_git_call(rules, verb, folder, commits, project)
 
@@ -112,7 +112,7 @@ def files_shown(shell: State) -> list[str]:
     """The files whose content the command would print or copy."""
     paths = list(shell.inputs)
     for argv, cwd in zip(shell.commands, shell.folders_of):
-        names = _operands_shown(os.path.basename(argv[0]), argv)
+        names = _operands_shown(program_name(argv[0]), argv)
         paths += [os.path.normpath(os.path.join(cwd, name)) for name in names]
     return [path for path in paths if UNKNOWN not in path]
 

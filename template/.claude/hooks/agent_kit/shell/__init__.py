@@ -9,12 +9,22 @@ left out, for the watch to catch.
 
 from __future__ import annotations
 
+import os
+
 MAX_LENGTH = 1_000_000
 MAX_DEPTH = 40
 MAX_SCRIPT = 10_000  # how much of a sed, awk, Perl or Node script is searched
 
 # Stands for text that is known only once the command runs, as in data/run-$(date +%s).csv.
 UNKNOWN = "\ue000"
+
+
+def program_name(word: str) -> str:
+    """Without its folder, and without the ending and capitals that Windows allows."""
+    name = word.replace("\\", "/").rpartition("/")[2]
+    if name.lower().endswith((".exe", ".cmd")):
+        return name[:-4].lower()
+    return name.lower() if os.name == "nt" else name
 
 
 class TooBig(Exception):

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 import os
 
-from agent_kit.shell import UNKNOWN
+from agent_kit.shell import UNKNOWN, program_name
 from agent_kit.shell.options import Arguments
 from agent_kit.shell.state import spellings, unknown
 
@@ -195,6 +195,7 @@ PROGRAMS = {
     "time": Row(
         outputs="-o --output", valued="-f", ordered=True, reads=True, by="wrappers.wrapped"
     ),
+    "script": Row(valued="-c --command", by="wrappers.terminal"),
     "npx uvx bunx": Row(valued="-p --package --from --with", ordered=True, by="wrappers.wrapped"),
     "uv poetry pipenv pdm hatch pnpm yarn npm bundle": Row(ordered=True, by="wrappers.run"),
     "sh bash dash zsh ksh source .": Row(
@@ -211,7 +212,7 @@ _TOOL_FOLDERS = ("bin", ".bin", "Scripts")
 
 def read(argv: list[str], state: State) -> Output:
     """Note what one call writes, and return what it prints."""
-    name = os.path.basename(argv[0]).removesuffix(".exe")
+    name = program_name(argv[0])
     name = name.rstrip("0123456789.") if name.startswith(("python", "pypy")) else name
     # ./scripts/install is the project's own program, whatever it is called.
     folder = os.path.dirname(argv[0])

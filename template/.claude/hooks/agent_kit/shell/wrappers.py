@@ -49,6 +49,13 @@ def run(argv: list[str], given: Arguments, state: State) -> Output | None:
     return state.call(inner.operands, inner.value("--directory", "."))
 
 
+def terminal(argv: list[str], given: Arguments, state: State) -> Output:
+    """`script -c TEXT LOG`, or on macOS `script LOG COMMAND`."""
+    if given.has("-c --command"):
+        return state.script(given.value("-c --command"), [])
+    return state.call(Arguments(argv, ordered=True).operands[1:])
+
+
 def shell(argv: list[str], given: Arguments, state: State) -> Output | None:
     if given.has("-c") and not given.has("-n"):
         return state.script(" ".join(given.operands[:1]), given.operands[1:])
