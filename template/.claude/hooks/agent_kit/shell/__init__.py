@@ -3,7 +3,8 @@
 """Reads shell text to find the paths it would write. It runs nothing and knows no policy.
 
 syntax parses, words expands, and reader walks the result. What each program writes is a row in
-programs; the other modules cover the few that need more than a row. What cannot be worked out is
+programs; the other modules cover the few that need more than a row. powershell walks that
+language, and cmdlets turns its commands into those programs. What cannot be worked out is
 left out, for the watch to catch.
 """
 

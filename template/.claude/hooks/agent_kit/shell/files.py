@@ -7,6 +7,7 @@ from __future__ import annotations
 import os
 
 from agent_kit.shell import UNKNOWN
+from agent_kit.shell.state import absolute
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +30,12 @@ def copy(argv: list[str], given: Arguments, state: State) -> None:
         target = "."
     else:
         return None
-    into = bool(folder) or len(sources) > 1 or target.endswith("/") or state.is_folder(target)
+    into = (
+        bool(folder)
+        or len(sources) > 1
+        or target.endswith(("/", os.sep))
+        or state.is_folder(target)
+    )
     if name != "rsync" and given.has("-T --no-target-directory"):
         into = False
     if name == "ln" and given.has("-n -h") and os.path.islink(state.path(target)):
@@ -37,7 +43,9 @@ def copy(argv: list[str], given: Arguments, state: State) -> None:
     for source in sources if target else ():
         if source not in state.unmatched:
             whole = name == "rsync" and source.endswith("/")
-            tail = source if given.has("--parents") else os.path.basename(source.rstrip("/"))
+            tail = (
+                source if given.has("--parents") else os.path.basename(source.rstrip("/" + os.sep))
+            )
             place = os.path.join(target, tail) if into and not whole else target
             _copy_one(source, place, given, state)
     return None
@@ -51,7 +59,7 @@ def _copy_one(source: str, target: str, given: Arguments, state: State) -> None:
         state.write(target, follow=False)
         from_link = given.has("-s --symbolic") and not given.has("-r")
         leads_to = os.path.join(os.path.dirname(target), source) if from_link else source
-        link = os.path.normpath(os.path.join(state.cwd, target))
+        link = os.path.normpath(absolute(state.cwd, target))
         state.links[link] = os.path.normpath(state.path(leads_to))
         return
     if name == "mv" and keeps and exists:

@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 import os
+import posixpath
 import stat
 import time
 
@@ -65,7 +66,7 @@ class _Find:
             deeper = stat.S_ISDIR(status.st_mode) and depth < self.depths["-maxdepth"]
             if deeper and not self.pruned and not (depth and os.path.basename(path) in UNSEARCHED):
                 names = reversed(self.state.listing(path))
-                todo += [(os.path.join(path, name), depth + 1) for name in names]
+                todo += [(posixpath.join(path, name), depth + 1) for name in names]
         return "".join(path + "\n" for path in self.printed)
 
     def next(self) -> str:

@@ -162,6 +162,7 @@ PROGRAMS = {
         valued="-p -i -d -F -r --strip --input --directory",
         by="patches.patch",
     ),
+    "apply_patch applypatch": Row(by="apply_patch.read"),
     "git": Row(
         valued="-C -c --git-dir --work-tree",
         ordered=True,
@@ -201,6 +202,7 @@ PROGRAMS = {
     "sh bash dash zsh ksh source .": Row(
         valued="-o -O", ordered=True, reads=True, risky="-i -l --login", by="wrappers.shell"
     ),
+    "pwsh powershell": Row(by="powershell.program"),
     "xargs": Row(
         valued="-I -n -P -L -d -a -s -E", glued="-i", ordered=True, reads=True, by="wrappers.xargs"
     ),

@@ -25,13 +25,13 @@ _STEERING = ("PATH", "GIT_", "LD_", "DYLD_", "BASH_ENV", "RIPGREP_")
 _FILE_TESTS = {"-e": os.path.exists, "-f": os.path.isfile, "-d": os.path.isdir}
 
 
-def read(command: str, cwd: str) -> State:
-    """Raises TooBig past the limits on size and nesting."""
+def read(command: str, cwd: str, source: Callable[[Reader, str], None] | None = None) -> State:
+    """`source` reads another language than sh. Raises TooBig past the limits on size and nesting."""
     if len(command) > MAX_LENGTH:
         raise TooBig
     reader = Reader(cwd)
     try:
-        reader.source(command)
+        (source or Reader.source)(reader, command)
     except RecursionError:
         reader.reads_only = False  # a chain of a thousand &&: the watch takes over
     if reader.passed_over:
@@ -187,10 +187,13 @@ class Reader(State):
             self.leaving = ""
         return goes_on
 
-    def maybe(self, node: Node) -> None:
+    def maybe(self, node: Node | Callable[[], object]) -> None:
         """Read what may or may not run: its writes count, and what it sets becomes unknown."""
         leaving, cwd, variables = self.leaving, self.cwd, dict(self.variables)
-        self.run(node)
+        if isinstance(node, Node):
+            self.run(node)
+        else:
+            node()
         if self.leaving:  # what follows is reached only if this did not run
             self.cwd, self.variables = cwd, variables
         self.leaving = leaving

@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 import os
+import posixpath
 import time
 
 from agent_kit import store
@@ -106,12 +107,12 @@ class State:
     def path(self, name: str) -> str:
         """An absolute path, or one that starts with UNKNOWN."""
         name = name.replace("\0", "").encode(errors="replace").decode()
-        path = name if name.startswith(UNKNOWN) else os.path.join(self.cwd, name)
+        path = name if name.startswith(UNKNOWN) else absolute(self.cwd, name)
         self.spend(len(self.links) // 100)
         if len(path) > 4096:
             return UNKNOWN
         for link, target in self.links.items():
-            if (os.path.normpath(path) + "/").startswith(link + "/"):
+            if (os.path.normpath(path) + os.sep).startswith(link + os.sep):
                 return target + os.path.normpath(path)[len(link) :]
         return path
 
@@ -134,7 +135,7 @@ class State:
             linked = path != name and os.path.islink(self.path(path))
             if os.path.isdir(self.path(path)) and not linked:
                 names = [each for each in self.listing(path) if each not in UNSEARCHED]
-                todo += [os.path.join(path, each) for each in reversed(names)]
+                todo += [posixpath.join(path, each) for each in reversed(names)]
             else:
                 yield path
 
@@ -160,7 +161,7 @@ class State:
             return
         self.reads_only = False
         self.spend(5)
-        place = os.path.normpath(os.path.join(self.cwd, name))
+        place = os.path.normpath(absolute(self.cwd, name))
         if not follow:
             self.links.pop(place, None)
         path = self.path(name)
@@ -174,10 +175,17 @@ class State:
     def change(self, name: str, *, follow: bool = True, tree: bool = False) -> None:
         """A write that does nothing unless the file is there, as with rm or chmod."""
         self.reads_only = False
-        place = os.path.normpath(os.path.join(self.cwd, name))
+        place = os.path.normpath(absolute(self.cwd, name))
         path = self.path(name)
         if UNKNOWN in path or place in self.links or os.path.lexists(path):
             self.write(name, follow=follow, tree=tree)
+
+
+def absolute(cwd: str, name: str) -> str:
+    """On Windows, Git Bash writes C:/repo as /c/repo."""
+    if os.sep != "/" and name[:1] == "/" and name[1:2].isalpha() and name[2:3] in ("", "/", os.sep):
+        name = f"{name[1].upper()}:/{name[3:]}"
+    return os.path.join(cwd, name)
 
 
 def spellings(path: str, follow: bool = True) -> list[str]:
@@ -187,4 +195,6 @@ def spellings(path: str, follow: bool = True) -> list[str]:
         real = os.path.realpath(path)
     else:
         real = os.path.join(os.path.realpath(folder), name)
-    return [real] if ".." in path.split("/") else [real, os.path.normpath(path)]
+    return (
+        [real] if ".." in path.replace(os.sep, "/").split("/") else [real, os.path.normpath(path)]
+    )

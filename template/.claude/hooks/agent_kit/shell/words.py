@@ -41,7 +41,7 @@ def fields(word: list[Part], state: State) -> list[str]:
     state.spend(text.count(_BREAK))
     for field in filter(None, text.split(_BREAK)):
         for each in _braces(field.replace(_QUOTES, ""), state):
-            found += _glob(tilde(each, state), state)
+            found += glob(tilde(each, state), state)
     return found
 
 
@@ -131,7 +131,7 @@ def _braces(text: str, state: State) -> Iterator[str]:
         todo += [text[: match.start()] + option + text[match.end() :] for option in options[::-1]]
 
 
-def _glob(text: str, state: State) -> list[str]:
+def glob(text: str, state: State) -> list[str]:
     if UNKNOWN in text or len(text) > 4096 or not _is_glob(text):
         return [text.translate(_UNMASK)]
     found = [""]
@@ -142,13 +142,14 @@ def _glob(text: str, state: State) -> list[str]:
             found = [head + segment.translate(_UNMASK) + slash for head in found]
             continue
         deep = segment == "**" and "globstar" in state.shell_options
-        wanted = _escaped(segment)
+        fold = str.lower if "nocaseglob" in state.shell_options else str
+        wanted = fold(_escaped(segment))
         hidden = segment[0] == "." or "dotglob" in state.shell_options
         heads, found = found, found[:] if deep and slash else []
         for head in heads:
             for name in state.listing(head or "."):
                 path = head + name
-                if (name[0] == "." and not hidden) or not state.matches(name, wanted):
+                if (name[0] == "." and not hidden) or not state.matches(fold(name), wanted):
                     continue
                 if not slash or os.path.isdir(state.path(path)):
                     found.append(path + slash)

@@ -68,7 +68,7 @@ def shell(argv: list[str], given: Arguments, state: State) -> Output | None:
 
 
 def own_script(argv: list[str], given: Arguments, state: State) -> Output | None:
-    text = written_here(argv[0], state) if "/" in argv[0] else ""
+    text = written_here(argv[0], state) if os.path.dirname(argv[0]) else ""
     first = text.partition("\n")[0]
     if first.startswith("#!") and first[2:].strip():
         return state.call([*first[2:].split(), *argv])
