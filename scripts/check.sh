@@ -20,7 +20,9 @@ fi
 
 .venv/bin/python scripts/lint.py
 .tools/bin/shellcheck --shell=sh bootstrap.sh scripts/*.sh .ci/run template/.claude/hooks/agent_kit/*.sh
+.tools/bin/actionlint -shellcheck .tools/bin/shellcheck
 .venv/bin/mypy
+.venv/bin/mypy --platform win32 --cache-dir .mypy_cache/win32
 
 # Users' hooks may run on the oldest Python the runtime supports.
 [ -d .tools/py39 ] || "$uv" venv --quiet --python .tools/bin/python3.9 .tools/py39

@@ -8,8 +8,16 @@ from pathlib import Path
 import rattler
 
 TOOLS = Path(__file__).resolve().parent.parent / ".tools"
-CONDA = ["python=3.9", "powershell=7", "shellcheck=0.11", "nodejs=22", "go-nocgo=1", "rust=1"]
-NPM = ["prettier@3", "jest@30", "vitest@4"]
+CONDA = [
+    "python=3.9",
+    "powershell=7",
+    "shellcheck=0.11",
+    "actionlint=1",
+    "nodejs=22",
+    "go-nocgo=1",
+    "rust=1",
+]
+NPM = ["prettier@3", "jest@30", "vitest@4", "@openai/codex@0.177"]
 
 
 async def install_conda() -> None:

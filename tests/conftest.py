@@ -32,3 +32,12 @@ def project(repo, installed_once):
     """That repository with the kit installed and committed."""
     shutil.copytree(installed_once, repo.path, dirs_exist_ok=True)
     return repo.commit()
+
+
+@pytest.fixture(scope="session")
+def plugin(tmp_path_factory):
+    """The plugin, in a folder whose name needs quoting."""
+    folder = tmp_path_factory.mktemp("plugin") / "l'été kit"
+    plugin = Project(folder, environment(tmp_path_factory.mktemp("home")))
+    plugin.cli("plugin", ".")
+    return plugin

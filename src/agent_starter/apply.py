@@ -65,8 +65,9 @@ def _write(path: Path, change: Change, data: bytes) -> None:
                 os.fsync(file.fileno())
         if change.before is not None:
             shutil.copymode(path, draft)
-            with suppress(AttributeError, PermissionError):
-                os.chown(draft, path.stat().st_uid, path.stat().st_gid)
+            if sys.platform != "win32":
+                with suppress(PermissionError):
+                    os.chown(draft, path.stat().st_uid, path.stat().st_gid)
         os.replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)
@@ -89,7 +90,7 @@ def _remove_emptied_folders(plan: Plan, removed: str) -> None:
 def exclusive(target: Path) -> Iterator[None]:
     """Wait for any other run on this target. The lock ends with the process and leaves no file."""
     if sys.platform == "win32":
-        name = hashlib.sha256(os.fsencode(target)).hexdigest()
+        name = hashlib.sha256(os.fsencode(os.path.normcase(target))).hexdigest()
         flags = os.O_CREAT | os.O_EXCL | os.O_TEMPORARY
         while True:
             with suppress(FileExistsError):

@@ -55,6 +55,7 @@ def cli() -> None:
         "init",
         "init ../shop --protect data/ --protect 'tests/golden/*.json'",
         "init --test-command 'make check' --dry-run",
+        "init --agent codex",
         "init --local",
     )
 )
@@ -65,6 +66,13 @@ def cli() -> None:
     metavar="PATH",
     multiple=True,
     help="A path or glob that the agent may not change, instead of data/. Repeatable.",
+)
+@click.option(
+    "--agent",
+    "agents",
+    multiple=True,
+    type=click.Choice(["claude", "codex", "other"], case_sensitive=False),
+    help="Set up Codex too, or any other agent that reads AGENTS.md. Repeatable.",
 )
 @click.option(
     "--local", is_flag=True, help="Keep the kit out of git, in someone else's repository."
@@ -151,6 +159,19 @@ def uninstall(folder: str, dry_run: bool, as_json: bool) -> None:
     finish(lambda: uninstall.run(folder, dry_run=dry_run, as_json=as_json), as_json)
 
 
+@cli.command(epilog=examples("plugin ~/agent-starter-plugin"))
+@click.argument("folder", metavar="DIR", type=FOLDER)
+@template
+@ref
+@dry_run
+@as_json
+def plugin(folder: str, dry_run: bool, as_json: bool, **options: Any) -> None:
+    """Write a Claude Code plugin, for every repository on a machine."""
+    from agent_starter.commands import plugin
+
+    finish(lambda: plugin.run(folder, dry_run=dry_run, as_json=as_json, **options), as_json)
+
+
 @cli.command(epilog=examples("completion bash >> ~/.bashrc", "completion zsh >> ~/.zshrc"))
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
 def completion(shell: str) -> None:
@@ -178,6 +199,7 @@ def forward(name: str, summary: str) -> None:
 
 forward("status", "Show where the running workflow stands.")
 forward("check", "Run the current phase's gates.")
+forward("approve", "At a terminal: approve the waiting card, or unlock a test.")
 forward("board", "Open the build day's page for the room.")
 forward("lane", "Open, merge, drop or list lanes.")
 forward("loop", "Work through the plan unattended.")

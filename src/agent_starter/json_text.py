@@ -60,6 +60,10 @@ def members(node: dict[str, Any] | list[Any]) -> dict[Hashable, Any]:
     return found
 
 
+def dump(value: dict[str, Any]) -> bytes:
+    return json.dumps(value, indent=2).encode() + b"\n"
+
+
 def rewrite(data: bytes, value: dict[str, Any]) -> bytes:
     """`data`, which parses, edited to hold `value`. New members go last."""
     source = text.decode(data)

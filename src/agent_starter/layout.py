@@ -9,6 +9,16 @@ POLICY = ".claude/guard.json"
 TEST_LOCKS = ".claude/test-locks.json"
 GITIGNORE = ".claude/.gitignore"
 STACKS = ".claude/kit/stacks.json"
+SKILLS = ".claude/skills/"
+
+AGENTS = "AGENTS.md"
+ANY_AGENT = ".claude/kit/ANY-AGENT.md"
+CODEX_HOOKS = ".codex/hooks.json"
+CODEX_SKILLS = ".agents/skills/"
+SKILL_POLICY = "agents/openai.yaml"  # in a skill's folder
+
+# Files that hold the user's own hooks beside ours.
+SHARED_HOOKS = (SETTINGS, CODEX_HOOKS)
 
 AGREEMENT = "CLAUDE.md"
 AGREEMENT_AS_RULE = ".claude/rules/agent-starter.md"
@@ -16,6 +26,7 @@ DOCUMENTS = ("PROMPT.md", "PLAN.md", "NOTES.md", "DECISIONS.md")
 
 ENTRY = ".claude/hooks/kit.py"
 RUNTIME = ".claude/hooks/agent_kit"
+PLUGIN_MARKER = f"{RUNTIME}/as-plugin"
 
 # For this machine only. It ignores itself in git, and the client loads nothing from it.
 PRIVATE = ".claude/agent-starter.local"

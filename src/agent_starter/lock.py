@@ -1,6 +1,5 @@
 """The committed record of what was installed, from where, and each file's pristine text."""
 
-import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -45,6 +44,10 @@ class Lock:
     def runtime(self) -> dict[str, Entry]:
         return {path: entry for path, entry in self.files.items() if layout.is_runtime(path)}
 
+    @property
+    def is_plugin(self) -> bool:
+        return layout.PLUGIN_MARKER in self.files
+
     def is_settled_on(self, origin: Origin) -> bool:
         """Whether that template is the one installed, with no conflict waiting."""
         waiting = any(entry.state == "conflict" for entry in self.files.values())
@@ -61,7 +64,7 @@ class Lock:
             "local": self.local,
             "files": {path: filled(entry) for path, entry in sorted(self.files.items())},
         }
-        return json.dumps(record, indent=2).encode() + b"\n"
+        return json_text.dump(record)
 
 
 def read(target: Path) -> Lock | None:

@@ -69,7 +69,7 @@ def _merge(plan: Plan, path: str, old: Entry, disk: bytes, new: bytes, choices: 
     if path.endswith(".json"):
         try:
             own, wanted = json_text.parse(disk), json_text.parse(new)
-            if path == layout.SETTINGS:
+            if path in layout.SHARED_HOOKS:
                 added = settings.added_by(old)
                 value, clashes = settings.merged(added, own, wanted, prefer_new=take)
             else:

@@ -7,8 +7,8 @@ from agent_starter.changes import Plan
 from agent_starter.errors import Misuse, Problem
 from agent_starter.lock import Entry, Lock
 from agent_starter.plan_files import Choices, plan_dropped, plan_file, plan_runtime
-from agent_starter.plan_settings import plan_settings
-from agent_starter.plan_wiring import plan_ignore_rules, why_guard_is_off
+from agent_starter.plan_settings import plan_hooks_file, plan_settings
+from agent_starter.plan_wiring import plan_ignore_rules, why_codex_is_unguarded, why_guard_is_off
 from agent_starter.render import Kit
 
 
@@ -36,13 +36,20 @@ def plan_install(
     lock.files = dict(runtime)
 
     for path in sorted(kit.files, key=lambda path: ("/" in path, path)):
-        if path == layout.SETTINGS and layout.ENTRY not in runtime:
+        if path in layout.SHARED_HOOKS and layout.ENTRY not in runtime:
             plan.leave(path, "skipped", "there is no runtime for the hooks to call")
             lock.files[path] = Entry("-", text.decode(kit.files[path]), "theirs")
         elif path == layout.SETTINGS:
             lock.files[path] = plan_settings(
                 plan, kit, known.get(path), choices, local=lock.local, rewire=rewire
             )
+        elif path == layout.CODEX_HOOKS:
+            lock.files[path] = plan_hooks_file(
+                plan, path, kit, known.get(path), choices, local=lock.local, rewire=rewire
+            )
+        elif cause := _why_not_copied(plan, path, lock):
+            plan.leave(path, "skipped", cause)
+            lock.files[path] = Entry("-", text.decode(kit.files[path]), "theirs")
         elif not layout.is_runtime(path):
             lock.files[path] = plan_file(plan, path, kit, known.get(path), choices)
     for path, entry in known.items():
@@ -60,6 +67,19 @@ def plan_install(
     if cause := why_guard_is_off(plan, lock):
         plan.problems.append(f"The guard is off: {cause}")
     plan.facts["guard"] = "off" if cause else "on"
+    if not cause and (cause := why_codex_is_unguarded(plan, lock)):
+        plan.problems.append(f"The guard is off in Codex: {cause}")
+
+
+def _why_not_copied(plan: Plan, path: str, lock: Lock) -> str:
+    """Why a file does not go among Codex's skills, where a link may lead back to Claude Code's."""
+    if not path.startswith(layout.CODEX_SKILLS):
+        return ""
+    name = path.removeprefix(layout.CODEX_SKILLS)
+    if (plan.target / path).resolve() == (plan.target / layout.SKILLS / name).resolve():
+        return f"a link makes it the same as {layout.SKILLS}"
+    skill = lock.files.get(path.replace(layout.SKILL_POLICY, "SKILL.md"))
+    return "it would change your own skill" if skill and skill.state == "theirs" else ""
 
 
 def _place_agreement(plan: Plan, kit: Kit, known: dict[str, Entry]) -> Kit:

@@ -1,4 +1,4 @@
-"""Plan our part of the client's two settings files, which also hold the user's own settings."""
+"""Plan our part of the clients' settings files, which also hold the user's own settings."""
 
 from dataclasses import replace
 
@@ -12,25 +12,39 @@ from agent_starter.render import Kit
 _EXTENDED = "our entries are added; all of yours stays"
 
 
-def plan_settings(
-    plan: Plan, kit: Kit, old: Entry | None, choices: Choices, *, local: bool, rewire: bool
+def plan_hooks_file(
+    plan: Plan,
+    path: str,
+    kit: Kit,
+    old: Entry | None,
+    choices: Choices,
+    *,
+    local: bool,
+    rewire: bool,
 ) -> Entry:
-    """Plan both files, and return what the lock should say of settings.json."""
-    path = layout.SETTINGS
+    """Plan a committed file that may have the user's hooks too."""
     template = json_text.parse(kit.files[path])
     ours = old if old and old.state != "theirs" else None
     if plan.read(path) is None:
-        entry = plan_file(plan, path, kit, None if rewire else old, choices)
-    elif ours and rewire and not local:
+        return plan_file(plan, path, kit, None if rewire else old, choices)
+    if ours and rewire and not local:
         hooks = {"hooks": settings.our_hooks(template)}
-        _insert(plan, hooks, "updated", "our hooks are put back")
-        entry = ours
-    elif ours or local:
-        entry = plan_file(plan, path, kit, old, choices)
-    else:
-        state = "" if _insert(plan, template, "extended", _EXTENDED) else "theirs"
-        entry = Entry(text.fingerprint(kit.files[path]), text.decode(kit.files[path]), state)
+        _insert(plan, path, hooks, "updated", "our hooks are put back")
+        return ours
+    if ours or local:
+        return plan_file(plan, path, kit, old, choices)
+    state = "" if _insert(plan, path, template, "extended", _EXTENDED) else "theirs"
+    return Entry(text.fingerprint(kit.files[path]), text.decode(kit.files[path]), state)
 
+
+def plan_settings(
+    plan: Plan, kit: Kit, old: Entry | None, choices: Choices, *, local: bool, rewire: bool
+) -> Entry:
+    """Plan Claude Code's two files, and return what the lock should say of settings.json."""
+    path = layout.SETTINGS
+    template = json_text.parse(kit.files[path])
+    ours = old if old and old.state != "theirs" else None
+    entry = plan_hooks_file(plan, path, kit, old, choices, local=local, rewire=rewire)
     shared = parsed(plan, path)
     wiring = template if local or plan.obstacle(path) else shared or template
     holder = _holder(entry, local)
@@ -67,16 +81,16 @@ def _holder(entry: Entry, local: bool) -> str | None:
     return layout.LOCAL_SETTINGS if local else None
 
 
-def _insert(plan: Plan, wanted: settings.Settings, action: str, reason: str) -> bool:
-    """Add to a settings.json that is already there, by insertion only, if that can be done."""
-    disk = plan.read(layout.SETTINGS) or b""
+def _insert(plan: Plan, path: str, wanted: settings.Settings, action: str, reason: str) -> bool:
+    """Add to a file that is already there, by insertion only, if that can be done."""
+    disk = plan.read(path) or b""
     try:
         value, clashes = settings.merged({}, json_text.parse(disk), wanted)
         if clashes and settings.unwired(value, wanted):
             raise ValueError(f'"{clashes[0]}" has the wrong shape')
-        plan.write(layout.SETTINGS, action, json_text.rewrite(disk, value), reason)
+        plan.write(path, action, json_text.rewrite(disk, value), reason)
     except ValueError as error:
-        plan.leave(layout.SETTINGS, "skipped", f"it does not parse ({error}); no hook is added")
+        plan.leave(path, "skipped", f"it does not parse ({error}); no hook is added")
         return False
     return True
 
@@ -103,11 +117,12 @@ def _plan_local(
 
 
 def plan_unwiring(plan: Plan, lock: Lock) -> None:
-    """Take our entries out of both files."""
+    """Take our entries out of every file that has them."""
     entry = lock.files.get(layout.SETTINGS)
     holder = _holder(entry, lock.local) if entry else None
-    for path in (layout.SETTINGS, layout.LOCAL_SETTINGS):
-        if (disk := plan.read(path)) is not None:
+    for path in (*layout.SHARED_HOOKS, layout.LOCAL_SETTINGS):
+        is_wired = path != layout.CODEX_HOOKS or path in lock.files
+        if is_wired and (disk := plan.read(path)) is not None:
             _unwire(plan, path, disk, entry if path == holder else None)
 
 

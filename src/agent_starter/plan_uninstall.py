@@ -9,6 +9,7 @@ from agent_starter.errors import Problem
 from agent_starter.plan_files import plan_dropped
 from agent_starter.plan_settings import plan_unwiring
 from agent_starter.plan_wiring import plan_ignore_rules_removal
+from agent_starter.plugin_files import NAME
 
 
 def plan_uninstall(plan: Plan) -> None:
@@ -17,13 +18,19 @@ def plan_uninstall(plan: Plan) -> None:
         raise Problem(f"Nothing was removed: {obstacle}. Run this where the kit really is.")
     plan.keep_folders = set(private.receipt(plan)["folders"])
     # The hooks are unwired first and the lock goes last, so that a rerun can finish.
-    plan_unwiring(plan, old)
+    if old.is_plugin:
+        plan.notes.append(
+            f"The client may have a copy. Run: claude plugin marketplace remove {NAME}"
+        )
+    else:
+        plan_unwiring(plan, old)
     for path in sorted(old.files, key=lambda path: path != layout.ENTRY):
-        if path != layout.SETTINGS:
+        if path not in layout.SHARED_HOOKS:
             plan_dropped(plan, path, old.files[path])
         if old.files[path].state == "conflict":
             private.drop(plan, private.waiting(path))
-    plan_ignore_rules_removal(plan, old)
+    if not old.is_plugin:
+        plan_ignore_rules_removal(plan, old)
     _plan_state(plan, plan.target / layout.PRIVATE / "state")  # from any time without git
     if place := git.locate(plan.target):
         state = place.git_dir / "agent-starter"

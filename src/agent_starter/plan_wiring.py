@@ -99,6 +99,17 @@ def why_guard_is_off(plan: Plan, lock: Lock) -> str:
     return ". ".join(why_hooks_are_disabled(plan))
 
 
+def why_codex_is_unguarded(plan: Plan, lock: Lock) -> str:
+    path = layout.CODEX_HOOKS
+    if path not in lock.files or settings.our_groups(parsed(plan, path), "PreToolUse"):
+        return ""
+    if lock.files[path].state != "theirs" and plan.result(path) is None:
+        return ""  # deleting it is how a team stops using Codex
+    if lock.local:
+        return f"--local leaves your {path} alone, and Codex reads no other in a project."
+    return f"{path} has no PreToolUse hook for it. Fix that file, then run agent-starter init."
+
+
 def why_hooks_are_disabled(plan: Plan) -> tuple[str, ...]:
     """The cause and the remedy, or nothing."""
     home = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from agent_starter import layout, text
+from agent_starter import layout, other_agents, text
 from agent_starter.errors import Problem
 from agent_starter.lock import Lock
 from agent_starter.source import Template
@@ -38,6 +38,7 @@ def render(template: Template, answers: dict[str, Any]) -> Kit:
                 kit.files[relative] = path.read_bytes()
                 if os.name == "posix" and path.stat().st_mode & 0o100:
                     kit.executable.add(relative)
+    kit.files |= other_agents.files(kit.files, answers.get("agents", []))
     reserved = (layout.LOCK, layout.PRIVATE, layout.LOCAL_SETTINGS, layout.GITIGNORE)
     for relative in kit.files:
         if not layout.is_safe(relative) or relative.startswith(reserved):

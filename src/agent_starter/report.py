@@ -65,7 +65,7 @@ def _summed(changes: list[Change]) -> list[str]:
         return [change.path for change in changes]
     folders: dict[str, list[str]] = defaultdict(list)
     for change in changes:
-        *folder, name = change.path.split("/", 2)
+        *folder, name = change.path.split("/", 2 if change.path.startswith(".") else 1)
         folders["".join(part + "/" for part in folder)].append(name)
     lines = []
     for folder_name, names in sorted(folders.items()):

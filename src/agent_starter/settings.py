@@ -3,6 +3,7 @@
 from typing import Any
 
 from agent_starter import json_text, layout, merge, text
+from agent_starter.errors import Problem
 from agent_starter.lock import Entry
 
 Settings = dict[str, Any]
@@ -54,6 +55,15 @@ def our_hooks(settings: Settings) -> dict[str, list[dict[str, Any]]]:
     """For each event that calls the kit, the groups that do."""
     events = settings["hooks"] if isinstance(settings.get("hooks"), dict) else {}
     return {event: groups for event in events if (groups := our_groups(settings, event))}
+
+
+def template_hooks(data: bytes) -> dict[str, list[dict[str, Any]]]:
+    try:
+        return our_hooks(json_text.parse(data))
+    except ValueError as error:
+        raise Problem(
+            f"The template's {layout.SETTINGS} does not parse ({error}). Fix it there."
+        ) from None
 
 
 def unwired(settings: Settings, template: Settings) -> list[str]:

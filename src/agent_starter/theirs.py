@@ -38,6 +38,10 @@ def rival(target: Path, path: str) -> str | None:
         if os.path.exists(target / command):
             return command
         return sibling((target / path).parent, "SKILL.md")
+    if skill := re.fullmatch(r"\.agents/(skills/[^/]+/SKILL\.md)", path):
+        if os.path.exists(target / ".codex" / skill[1]):
+            return f".codex/{skill[1]}"
+        return sibling((target / path).parent, "SKILL.md")
     if agent := re.fullmatch(r"\.claude/agents/([^/]+)\.md", path):
         named = re.compile(rb"""(?m)^name:\s*["']?%b["']?\s*$""" % re.escape(agent[1].encode()))
         for file in (target / ".claude/agents").rglob("*.md"):
@@ -54,10 +58,12 @@ def meaning(path: str) -> str:
     """What it means for the user that ours is not installed."""
     if path in (layout.AGREEMENT, *layout.DOCUMENTS):
         return "the agent works with yours"
+    if path == layout.AGENTS:
+        return f'for agents without hooks, add "Read {layout.ANY_AGENT} first." to it'
     if path == layout.POLICY:
         return "the guard follows yours"
     if path == layout.SETTINGS:
         return f"the hooks are wired in {layout.LOCAL_SETTINGS} alone"
-    if match := re.match(r"\.claude/(skill|agent)s/([^/.]+)", path):
+    if match := re.match(r"\.\w+/(skill|agent)s/([^/.]+)", path):
         return f"the kit's {match[2]} {match[1]} is not installed"
     return "the kit's version is not installed"

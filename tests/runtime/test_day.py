@@ -6,7 +6,7 @@ import pytest
 
 from support import refunds
 from support.day import CLOSING, STAGES, Day
-from support.wired import SILENT
+from support.wired import SILENT, call
 
 
 @pytest.fixture
@@ -91,6 +91,8 @@ def test_only_the_check_and_what_the_person_allowed_need_no_permission(walked):
         "git push",
     )
     assert [day.offer(command).verdict for command in commands] == ["allow", "allow", "", "", "ask"]
+    uses = [call("PowerShell", command=each) for each in ("git add a", r"git add a\; make")]
+    assert [day.fire("PreToolUse", **use).verdict for use in uses] == ["allow", ""]
 
 
 def test_a_check_in_comes_every_half_hour_with_the_figures(walked):

@@ -213,6 +213,7 @@ def test_an_interrupted_loop_says_so_and_takes_its_permission_back(shop, scratch
     client = stub_client(scratch, 'kill -INT "$LOOP"; sleep 60')
     shop.append("PLAN.md", "- [ ] More\n")
     start = f"LOOP=$$ exec python3 .claude/hooks/kit.py loop --client '{client}'"
-    done = shop.run("sh", "-c", start)
+    # A suite that was started in the background passes on "ignore interrupts".
+    done = shop.run("env", "--default-signal=INT", "sh", "-c", start)
     assert "interrupted" in done.stdout and not done.stderr
     assert shop.offer("git commit -m more").verdict != "allow"

@@ -23,6 +23,8 @@ SILENT = Reply()
 
 
 class Project(Folder):
+    wiring = ".claude/settings.json"
+
     def policy(self, **values):
         merged = {**self.json(".claude/guard.json"), **values}
         return self.write({".claude/guard.json": json.dumps(merged)})
@@ -35,7 +37,7 @@ class Project(Folder):
         return done.stdout + done.stderr
 
     def commands(self, event, subject=""):
-        groups = self.json(".claude/settings.json")["hooks"].get(event, [])
+        groups = self.json(self.wiring)["hooks"].get(event, [])
         groups = [g for g in groups if re.fullmatch(g.get("matcher", ".*"), subject)]
         return [handler["command"] for group in groups for handler in group["hooks"]]
 

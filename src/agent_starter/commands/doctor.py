@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -10,8 +11,10 @@ from agent_starter import git, hook_shell, json_text, layout, lock, report, sett
 from agent_starter.changes import Plan
 from agent_starter.commands import resolve_target
 from agent_starter.lock import Lock
+from agent_starter.other_agents import CODEX_TRUST
 from agent_starter.plan_files import runtime_edits
 from agent_starter.plan_wiring import parsed, why_hooks_are_disabled
+from agent_starter.plugin_files import HOOKS
 
 _STYLES = {"ok": "green", "warning": "yellow", "failed": "bold red"}
 
@@ -45,6 +48,9 @@ def run(folder: str, *, as_json: bool) -> int:
 def _checks(view: Plan, installed: Lock) -> Iterator[Check]:
     yield _git(view.target)
     yield _runtime(view, installed)
+    if installed.is_plugin:  # it has no settings or tests of its own
+        yield _guard(view, (HOOKS,))
+        return
     for path in (layout.SETTINGS, layout.LOCAL_SETTINGS):
         if path != layout.SETTINGS or not (installed.local or view.obstacle(path)):
             yield _wiring(view, installed, path)
@@ -61,6 +67,10 @@ def _checks(view: Plan, installed: Lock) -> Iterator[Check]:
         return
     yield Check("python", "ok", output)
     yield _guard(view)
+    if layout.CODEX_HOOKS in installed.files and (view.target / layout.CODEX_HOOKS).exists():
+        yield _wiring(view, installed, layout.CODEX_HOOKS)
+        yield _guard(view, (layout.CODEX_HOOKS,))
+        yield Check("codex", "warning", *CODEX_TRUST)
     yield _policy(view.target)
     yield _tests(view.target)
 
@@ -105,7 +115,8 @@ def _wiring(view: Plan, installed: Lock, path: str) -> Check:
             f"it does not parse ({error})",
             f"Fix {path}: the client ignores all of it.",
         )
-    missing = settings.unwired(own, settings.added_by(installed.files.get(layout.SETTINGS)))
+    source = layout.SETTINGS if path == layout.LOCAL_SETTINGS else path
+    missing = settings.unwired(own, settings.added_by(installed.files.get(source)))
     if not missing:
         return Check(name, "ok", "valid, and every hook is wired")
     if path == layout.LOCAL_SETTINGS and not installed.local:
@@ -118,26 +129,30 @@ def _wiring(view: Plan, installed: Lock, path: str) -> Check:
     return Check(name, "failed", f"no hook for {', '.join(missing)}", "Run: agent-starter init")
 
 
-def _guard(view: Plan) -> Check:
+def _guard(view: Plan, files: tuple[str, ...] = (layout.SETTINGS, layout.LOCAL_SETTINGS)) -> Check:
     """Offer the wired command a write to an input, and one to the kit. Nothing is written."""
-    files = (layout.SETTINGS, layout.LOCAL_SETTINGS)
     wired = (settings.our_groups(parsed(view, path), "PreToolUse") for path in files)
     groups = next(filter(None, wired), [])
     sample = _sample(parsed(view, layout.POLICY).get("protected", ["data/"]))
-    calls = {
-        "Write": {"file_path": str(view.target / sample)},
-        "Bash": {"command": f"echo x > {layout.ENTRY}"},
-    }
+    name, calls = "guard", {"Write": {"file_path": str(view.target / sample)}}
+    if layout.CODEX_HOOKS in files:
+        patch = f"*** Begin Patch\n*** Add File: {sample}\n+x\n*** End Patch"
+        name, calls = "guard in Codex", {"apply_patch": {"command": patch}}
+    calls["Bash"] = {"command": f"echo x > {layout.ENTRY}"}
     for tool, given in calls.items():
         payload = {"hook_event_name": "PreToolUse", "session_id": "doctor", "cwd": str(view.target)}
         feed = json.dumps({**payload, "tool_name": tool, "tool_input": given})
-        commands = [g["hooks"][0]["command"] for g in groups if _matches(g.get("matcher"), tool)]
+        commands = [_command(g["hooks"][0]) for g in groups if _matches(g.get("matcher"), tool)]
         output = hook_shell.run(view.target, commands[0], feed)[1] if commands else "no hook for it"
         if '"deny"' not in output:
             detail = f"a sample {tool} call was not refused ({_last(output) or 'no reply'})"
             remedy = 'Fix any failure above. Check the PreToolUse matcher, and "allowed".'
-            return Check("guard", "failed", detail, remedy)
-    return Check("guard", "ok", f"a sample write to {sample} was refused")
+            return Check(name, "failed", detail, remedy)
+    return Check(name, "ok", f"a sample write to {sample} was refused")
+
+
+def _command(handler: dict[str, str]) -> str:
+    return (sys.platform == "win32" and handler.get("commandWindows")) or handler["command"]
 
 
 def _sample(protected: object) -> str:

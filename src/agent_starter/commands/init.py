@@ -11,6 +11,7 @@ from agent_starter.changes import Plan
 from agent_starter.commands import carry_out, resolve_target
 from agent_starter.errors import Misuse, Problem
 from agent_starter.lock import Lock
+from agent_starter.other_agents import CODEX_TRUST
 from agent_starter.plan_files import Choices
 from agent_starter.plan_install import plan_install
 from agent_starter.source import Sources
@@ -23,6 +24,7 @@ class Options:
     template: str | None
     ref: str | None
     local: bool
+    agents: tuple[str, ...] = ()
 
 
 def run(folder: str, options: Options, *, dry_run: bool, as_json: bool) -> int:
@@ -44,8 +46,13 @@ def _fill(plan: Plan, sources: Sources, options: Options) -> None:
         asked["protected"] = [_pattern(plan.target, path) for path in options.protect]
 
     old = lock.read(plan.target)
+    if old and old.is_plugin:
+        raise Misuse(f"{plan.target} holds the plugin. Run this in a project's folder.")
     if old and options.local and not old.local:
         raise Misuse("The kit is already installed here without --local. Uninstall it first.")
+    remembered = old.answers.get("agents", []) if old else []
+    if agents := sorted({*remembered, *options.agents} - {"claude"}):
+        asked["agents"] = agents
     if old:
         new = Lock(old.source, old.answers | asked, old.local)
         kit = _installed_kit(plan, sources, options, old, new)
@@ -110,6 +117,12 @@ def _add_notes(plan: Plan, new: Lock) -> None:
     if names := ", ".join(f'"{name}"' for name in suggested if f'"{name}"' not in chosen):
         plan.notes.append(
             f'For this stack\'s own rules, add {names} to "packs" in {layout.POLICY}.'
+        )
+    if layout.CODEX_HOOKS in new.files:
+        plan.notes.append(" ".join(CODEX_TRUST))
+    elif (plan.target / ".codex").is_dir():
+        plan.notes.append(
+            "There is a .codex folder. For Codex, run: agent-starter init --agent codex"
         )
     place = git.locate(plan.target)
     if not place:

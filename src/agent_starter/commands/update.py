@@ -4,13 +4,15 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from agent_starter import lock, render, report
+from agent_starter import layout, lock, render, report
 from agent_starter.changes import Plan
 from agent_starter.commands import carry_out, resolve_target
 from agent_starter.errors import Problem
 from agent_starter.lock import Lock
+from agent_starter.other_agents import CODEX_TRUST
 from agent_starter.plan_files import Choices
 from agent_starter.plan_install import plan_install
+from agent_starter.plan_plugin import plan_plugin
 from agent_starter.source import Sources, refuse_downgrade
 
 
@@ -61,17 +63,19 @@ def fill(plan: Plan, sources: Sources, options: Options) -> None:
         origin = old.source  # a commit that left the template alone is no update
     settled = old.is_settled_on(origin)
     # The lock does not say which files are executable, so bringing one back takes a render.
-    recallable = settled and not options.take
+    recallable = settled and not options.take and not old.is_plugin
     kit = render.recall(old, template) if recallable else render.render(template, old.answers)
 
     keep, take = (
         frozenset(_path(plan, p) for p in paths) for paths in (options.keep, options.take)
     )
     new = Lock(origin, old.answers, old.local)
-    plan_install(plan, kit, old, new, Choices(keep, take))
+    (plan_plugin if old.is_plugin else plan_install)(plan, kit, old, new, Choices(keep, take))
     # Files for this machine alone are missing from every fresh clone, so they do not count.
     pending = not settled or new.runtime != old.runtime
     plan.facts |= {"from": str(old.source), "to": str(origin), "pending": pending}
+    if any(change.path == layout.CODEX_HOOKS and change.writes for change in plan.changes):
+        plan.notes.append(" ".join(CODEX_TRUST))  # trust is given to a hook's exact text
     if not origin.url and same:
         plan.notes.append(
             "This is the template that came with this agent-starter. For a newer one, run the "

@@ -14,7 +14,7 @@ if __name__ == "__main__":
         main()
     except Exception as error:
         said = f"agent-starter: the kit is broken ({error}). Run: agent-starter doctor"
-        if sys.argv[1:] != ["hook"]:
+        if sys.argv[1:2] != ["hook"]:
             if isinstance(error, (ImportError, SyntaxError)):
                 sys.exit(f"{said}, or get .claude/hooks back from git.")
             raise
@@ -26,6 +26,7 @@ if __name__ == "__main__":
         reads = re.search(rb'"tool_name": *"(Read|Grep|AskUserQuestion)"', payload)
         reply: dict[str, object] = {"systemMessage": said}
         if b'"PreToolUse"' in payload and not reads:
-            ask = {"permissionDecision": "ask", "permissionDecisionReason": said}
+            verdict = "deny" if "codex" in sys.argv else "ask"  # Codex cannot ask
+            ask = {"permissionDecision": verdict, "permissionDecisionReason": said}
             reply["hookSpecificOutput"] = {"hookEventName": "PreToolUse", **ask}
         print(json.dumps(reply))

@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 import argparse
+import errno
 import io
 import os
 import sys
@@ -33,6 +34,7 @@ def run(argv: list[str]) -> int:
 
     add(flow.status).add_argument("--json", action="store_true")
     add(flow.check)
+    add(approve).add_argument("words", metavar="COMMAND", nargs=argparse.REMAINDER)
     lane = add(flow.lane)
     lane.add_argument("verb", choices=("open", "merge", "drop", "list"), nargs="?", default="list")
     lane.add_argument("steps", metavar="STEP", nargs="*")
@@ -70,6 +72,11 @@ def run(argv: list[str]) -> int:
         return 0 if asked.function(Project(os.getcwd()), asked) else 1
     except (KitError, OSError) as error:
         print(error, file=sys.stderr)
+        if getattr(error, "errno", 0) in (errno.EROFS, errno.EPERM):
+            print(
+                "The kit keeps records in git's folder. In a sandbox, ask to run this outside it.",
+                file=sys.stderr,
+            )
         return 1
 
 
@@ -79,6 +86,15 @@ def _paths(project: Project, operands: list[str]) -> list[str]:
         if path.split("/")[0] == "..":
             raise KitError(f"{operand} is outside the project, {project.root}.")
     return paths
+
+
+def approve(project: Project, asked: argparse.Namespace) -> bool:
+    """at a terminal: approve the waiting card, or give a command such as unlock PATH"""
+    from agent_kit import typed
+
+    done, said = typed.at_terminal(project, asked.words)
+    print(said)
+    return done
 
 
 def explain(project: Project, asked: argparse.Namespace) -> bool:

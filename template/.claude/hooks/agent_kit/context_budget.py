@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from agent_kit import store
 from agent_kit.config import Config
-from agent_kit.hosts import Decision, Event, claude
+from agent_kit.hosts import Decision, Event
 from agent_kit.project import Project
 
 ADVICE = (
@@ -22,16 +22,16 @@ def check(event: Event, project: Project, config: Config, decision: Decision) ->
     if event.kind == "start" and event.name != "resume":
         store.is_news(project, event.session, "context", None)
         return  # the transcript may not show the compaction yet
-    used = None if event.agent else claude.tokens_used(event.transcript)
+    used, window = (None, 0) if event.agent else event.size()
     if used is None:
         return
     # Only some events carry the window's size, so the others use the one last seen.
     told = store.load(project, store.session(event.session))
-    window = event.window or told.get("window") or 10**9
-    if event.window:
-        store.is_news(project, event.session, "window", event.window)
+    if window:
+        store.is_news(project, event.session, "window", window)
+    window = window or told.get("window") or 10**9
     # In a small window the client would compact before either threshold was reached.
-    warn, wrap = min(config.warn_tokens, window * 0.6), min(config.wrap_tokens, window * 0.75)
+    warn, wrap = (min(config.warn_tokens, window * 0.6), min(config.wrap_tokens, window * 0.75))
     level = max(at for at, threshold in enumerate((0, warn, wrap)) if used >= threshold)
     was = told.get("context") or 0
     if level != was and store.is_news(project, event.session, "context", level) and level > was:

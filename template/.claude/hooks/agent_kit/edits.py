@@ -36,10 +36,13 @@ def _marker(event: Event) -> str:
 
 def mark_start(event: Event, project: Project) -> None:
     """Note when the batch's first command began, by the disk's own clock."""
-    os.close(os.open(store.place(project, _marker(event)), os.O_CREAT | os.O_WRONLY, 0o600))
+    if project.may_run_code():
+        os.close(os.open(store.place(project, _marker(event)), os.O_CREAT | os.O_WRONLY, 0o600))
 
 
 def possible(event: Event, project: Project) -> bool:
+    if not project.may_run_code():
+        return False
     return bool(named(event, project)) or os.path.exists(
         os.path.join(project.state, _marker(event))
     )

@@ -6,11 +6,11 @@ from __future__ import annotations
 
 import json
 
-from agent_kit import KitError, store
+from agent_kit import store
 from agent_kit.config import DEFAULTS, Config
 from agent_kit.guard import locks, watch
 from agent_kit.hosts import Decision, Event, claude
-from agent_kit.project import Project
+from agent_kit.project import PLUGIN, Project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,8 +19,11 @@ if TYPE_CHECKING:
 REPEATED = 3  # refusals of one kind that make a lesson
 
 
-def handle(data: bytes) -> str:
+def handle(data: bytes, client: str = "claude") -> str:
     """Answer one hook event. A failure is told in a line, and never stops work by itself."""
+    host = claude
+    if client == "codex":
+        from agent_kit.hosts import codex as host  # type: ignore[no-redef]
     decision = Decision()
     name = "PreToolUse" if b'"PreToolUse"' in data else ""
     could_write = True
@@ -28,16 +31,16 @@ def handle(data: bytes) -> str:
         payload = json.loads(data)
         name = payload["hook_event_name"]
         could_write = payload.get("tool_name") not in claude.READ_TOOLS
-        hook = Hook(claude.read(payload), decision)
+        for event in host.read(payload):
+            hook = Hook(event, decision)
+            for step in STEPS.get(event.kind, ()):
+                try:
+                    step(hook)
+                except Exception as error:
+                    _failed(step.__name__, error, decision, could_write)
     except Exception as error:
         _failed("guard" if name == "PreToolUse" else "hook", error, decision, could_write)
-        return claude.reply(name, decision)
-    for step in STEPS.get(hook.event.kind, ()):
-        try:
-            step(hook)
-        except Exception as error:
-            _failed(step.__name__, error, decision, could_write)
-    return claude.reply(name, decision)
+    return host.reply(name, decision)
 
 
 def _failed(step: str, error: Exception, decision: Decision, could_write: bool) -> None:
@@ -89,6 +92,10 @@ class Hook:
             from agent_kit.rules import verdict
 
             verdict.before(event, project, self.config, finding, self.decision)
+        if PLUGIN:
+            from agent_kit import plugin
+
+            plugin.allow_review_diff(event, project, finding)
 
     def log_refusal(self) -> None:
         finding = self.finding
@@ -124,26 +131,13 @@ class Hook:
     def typed_command(self) -> None:
         event = self.event
         # Two differently worded handlers may both be given it, and a cut must happen once.
-        typed = [event.prompt, event.name, event.text]
-        again = event.prompt and not store.is_news(self.project, event.session, "typed", typed)
+        words = [event.prompt, event.name, event.text]
+        again = event.prompt and not store.is_news(self.project, event.session, "typed", words)
         if event.agent or (again and event.name == "step" and event.text):
             return
-        if event.name == "unlock":
-            from agent_kit.guard import unlock
+        from agent_kit import typed
 
-            try:
-                self.decision.tell_both(unlock.unlock(self.project, event.cwd, event.text))
-            except KitError as error:
-                self.decision.tell_both(f"Nothing was unlocked: {error}")
-            return
-        if event.name == "critique":
-            from agent_kit import critique
-
-            critique.begin(event, self.project, self.decision)
-            return
-        from agent_kit.flow import person
-
-        person.typed(event, self.project, self.decision)
+        typed.obey(event, self.project, self.decision)
 
     def keep_workflow_going(self) -> None:
         if self.project.has_workflow():
@@ -183,6 +177,12 @@ class Hook:
         remembered = briefing.lines(self.project, with_step=not standing)
         self.decision.to_agent += filter(None, [*remembered, standing])
         store.forget_old_sessions(self.project)
+
+    def hand_over_agreement(self) -> None:
+        if not self.event.reads_claude_md:
+            from agent_kit.memory import briefing
+
+            self.decision.to_agent += briefing.agreement(self.project)
 
     def changed_instructions(self) -> None:
         from agent_kit.memory import instructions
@@ -244,6 +244,7 @@ class Hook:
 STEPS = {
     "start": (
         Hook.name_errors,
+        Hook.hand_over_agreement,
         Hook.recall,
         Hook.changed_instructions,
         Hook.watch_between,

@@ -7,9 +7,11 @@
 cache=.claude/hooks/agent_kit/__pycache__ #
 { IFS= read -r seen && IFS= read -r python; } 2>/dev/null <$cache/interpreter #
 if [ "$seen" != "$PATH" ] || [ ! -x "$python" ]; then #
-  probe='import sys; assert sys.version_info >= (3, 9); sys.stdout.write(sys.executable)' #
+  # For Git Bash, the path has forward slashes, and loses the CR that ends a line on Windows.
+  probe='import sys, pathlib; assert sys.version_info >= (3, 9); print(pathlib.Path(sys.executable).as_posix())' #
   for name in python3 python py; do #
-    python=$("$name" -I -S -X utf8 -c "$probe" </dev/null 2>/dev/null) && [ -x "$python" ] && break #
+    python=$("$name" -I -S -X utf8 -c "$probe" </dev/null 2>/dev/null) && #
+      python=${python%[[:cntrl:]]} && [ -x "$python" ] && break #
     python= #
   done #
   if [ -z "$python" ]; then #

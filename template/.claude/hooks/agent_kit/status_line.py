@@ -22,7 +22,9 @@ def show() -> None:
     if own and "hooks/kit.py" not in own:
         import subprocess
 
-        subprocess.run(own, shell=True, cwd=os.environ.get("CLAUDE_PROJECT_DIR"))
+        from agent_kit.run_tests import shells
+
+        subprocess.run(shells.for_hook(own), cwd=os.environ.get("CLAUDE_PROJECT_DIR"))
     elif project.has_workflow():
         from agent_kit.flow import progress, session
 

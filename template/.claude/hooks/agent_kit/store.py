@@ -10,7 +10,7 @@ import sys
 import time
 
 from agent_kit import KitError
-from agent_kit.project import PRIVATE, Project
+from agent_kit.project import Project, private_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -68,8 +68,8 @@ def place(project: Project, name: str) -> str:
 
 
 def private_file(root: str, name: str) -> str:
-    """The path of a file in the working tree that git never sees."""
-    folder = os.path.join(root, PRIVATE)
+    """The path of a file that git never sees."""
+    folder = private_folder(root)
     if not os.path.exists(f"{folder}/.gitignore"):
         os.makedirs(folder, exist_ok=True)
         write_bytes(f"{folder}/.gitignore", b"*\n")

@@ -7,7 +7,7 @@ from __future__ import annotations
 import os
 import re
 
-from agent_kit import store
+from agent_kit import KitError, store
 from agent_kit.flow import progress, report, session
 from agent_kit.flow import run as runs
 from agent_kit.flow.position import Position
@@ -30,6 +30,9 @@ def tick(event: Event, project: Project, decision: Decision) -> None:
     run = runs.load(project)
     if not run or run.paused or event.agent:
         return
+    if event.kind == "prompt" and not event.proves_person:
+        # The person steers from a terminal, which the agent does not see.
+        decision.to_agent.append(recall(project))
     checks = _latest_checks(project, run)
     commands = [call.command for call in event.calls if call.command and not call.failed]
     with runs.lock(project):
@@ -96,8 +99,11 @@ def stop(event: Event, project: Project, decision: Decision) -> bool:
             return False
         run = at.run
         if run.pending:
-            _show_card(at, decision)
-            session.save(at)
+            try:
+                how = "/step approves this. /step and some text amends it."
+                decision.to_person.append(f"{_show_card(at)}\n{how}")
+            except KitError as error:
+                decision.to_person.append(str(error))
     if run.question:
         decision.to_person.append(run.question)
     asks = event.text.rstrip(' \n*_"').endswith("?")
@@ -114,18 +120,20 @@ def stop(event: Event, project: Project, decision: Decision) -> bool:
     return False
 
 
-def _show_card(at: Position, decision: Decision) -> None:
+def card_for_terminal(project: Project) -> str:
+    """The waiting card, which from now on counts as shown. Empty if there is none."""
+    with runs.lock(project):
+        at = session.require(project)
+        return _show_card(at) if at.run.pending else ""
+
+
+def _show_card(at: Position) -> str:
     from agent_kit.flow import engine
 
     pending = at.run.pending
-    if changed := engine.stale(at, engine.gather(at)):
-        at.run.pending = {}
-        decision.to_person.append(
-            f"{changed} changed after the check. Type /step to have it checked again."
-        )
-        return
-    pending["shown"] = True
-    title = f"{at.phase.title}. You decide: {pending['decision']}."
-    decision.to_person.append(
-        "\n".join([title, *pending["card"], "/step approves this. /step and some text amends it."])
-    )
+    changed = engine.stale(at, engine.gather(at))
+    at.run.pending = {} if changed else {**pending, "shown": True}
+    session.save(at)
+    if changed:
+        raise KitError(f"{changed} changed after the check. Type /step to have it checked again.")
+    return "\n".join([f"{at.phase.title}. You decide: {pending['decision']}.", *pending["card"]])

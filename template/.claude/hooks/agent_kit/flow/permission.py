@@ -27,8 +27,16 @@ def judge(event: Event, project: Project, config: Config, finding: Finding) -> N
     ):
         finding.object("ask", "Nothing is pushed without a person.")
     noting = command.startswith(project.command("note "))
+    # PowerShell splits words as sh does, but for these.
+    alike = not (
+        event.calls[0].powershell
+        and set(command) & set("\\{}@\r\u2018\u2019\u201a\u201b\u201c\u201d\u201e")
+    )
     routine = command == project.command("check") or (
-        command and (run.allow or noting) and _routine(command, project, config, run.allow)
+        command
+        and alike
+        and (run.allow or noting)
+        and _routine(command, project, config, run.allow)
     )
     if routine and not finding.verdict:
         finding.verdict, finding.reason = "allow", "The workflow allows this."

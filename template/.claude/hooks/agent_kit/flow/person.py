@@ -13,9 +13,13 @@ from agent_kit.project import Project
 MAX_TYPED = 20_000
 
 
+def is_command(project: Project, name: str) -> bool:
+    return name in ("step", "checkin") or workflow.exists(project, name)
+
+
 def typed(event: Event, project: Project, decision: Decision) -> None:
     name, text = event.name, event.text.strip()
-    if name not in ("step", "checkin") and not workflow.exists(project, name):
+    if not is_command(project, name):
         return  # one of the user's own commands
     try:
         with runs.lock(project):

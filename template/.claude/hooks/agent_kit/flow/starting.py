@@ -11,7 +11,7 @@ from agent_kit.flow import clock, engine, papers, progress, session, workflow
 from agent_kit.flow import run as runs
 from agent_kit.flow.position import Position
 from agent_kit.hosts import Decision
-from agent_kit.project import Project
+from agent_kit.project import PLUGIN, Project
 
 DAY = "build-day"
 _REMEMBERED_SECONDS = 3600
@@ -64,8 +64,9 @@ def _start_day(project: Project, text: str, decision: Decision) -> str:
     if text:
         capture(at, text)
     session.save(at)
+    board = project.command("board") if PLUGIN else "agent-starter board"
     decision.to_person.append(
-        f"The clock is running: demo at {clock.shown(demo)}. For the room: agent-starter board"
+        f"The clock is running: demo at {clock.shown(demo)}. For the room: {board}"
     )
     return progress.prompt(at)
 

@@ -63,6 +63,8 @@ def changed_code(project: Project, one: str, other: str) -> list[str]:
 
 def check_out(project: Project, tree: str, folder: str, guarded: Guarded) -> str:
     """Make `folder` a clean checkout of a tree or commit, and return the project's root in it."""
+    from agent_kit.run_tests.scratch import link
+
     options = ("--quiet", "--shared", "--no-checkout", "--template=")
     git.run(folder, "clone", *options, project.common_dir, ".")
     if git.run(folder, "cat-file", "-t", tree).strip() == "commit":
@@ -75,7 +77,7 @@ def check_out(project: Project, tree: str, folder: str, guarded: Guarded) -> str
         copy = os.path.join(root, name)
         if guarded.kind(name) == "protected" and not os.path.lexists(copy):
             os.makedirs(os.path.dirname(copy), exist_ok=True)
-            os.symlink(project.path(name), copy)
+            link(project.path(name), copy)
     return root
 
 

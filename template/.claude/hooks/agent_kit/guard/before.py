@@ -54,7 +54,7 @@ class Finding:
 
     def object(self, verdict: str, reason: str, path: str = "", entry: str = "") -> None:
         if self.verdict not in ("deny", verdict):
-            self.verdict, self.reason, self.path, self.entry = verdict, reason, path, entry
+            self.verdict, self.reason, self.path, self.entry = (verdict, reason, path, entry)
 
 
 def judge(call: Call, cwd: str, project: Project, scope: dict[str, list[str]]) -> Finding:
@@ -72,10 +72,13 @@ def judge(call: Call, cwd: str, project: Project, scope: dict[str, list[str]]) -
 
 
 def _read_command(call: Call, cwd: str, finding: Finding) -> None:
-    from agent_kit.shell import reader
+    if call.powershell:
+        from agent_kit.shell.powershell import read
+    else:
+        from agent_kit.shell.reader import read
 
     try:
-        seen = reader.read(call.command, cwd)
+        seen = read(call.command, cwd)
     except shell.TooBig:
         reason = (
             f"This command is too large to check: the limits are {shell.MAX_LENGTH:,} characters "
@@ -122,7 +125,8 @@ def _judge_write(
     for state in project.kit_folders():
         if is_within(path, state) or (tree and is_within(state, path)):
             found.append((path, "kit", ""))
-    if path == os.path.join(os.path.expanduser("~"), ".claude", "settings.json"):
+    personal = os.path.join(os.path.expanduser("~"), ".claude", "settings.json")
+    if os.path.normcase(path) == os.path.normcase(personal):
         found.append((path, "team", ""))
     for name, kind, entry in found:
         name = name.replace(shell.UNKNOWN, "*")

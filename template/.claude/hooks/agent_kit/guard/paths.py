@@ -38,7 +38,14 @@ class Guarded:
         return text.casefold() if self.ignores_case else text
 
     def split(self, pattern: str) -> list[str]:
-        return _segments(self.fold(pattern.removeprefix(self.root + "/")))
+        return _segments(self.fold(self.from_root(pattern)))
+
+    def from_root(self, pattern: str) -> str:
+        """An entry may be an absolute path, with either slash."""
+        root, pattern = self.root.replace("\\", "/") + "/", pattern.replace("\\", "/")
+        return (
+            pattern[len(root) :] if self.fold(pattern[: len(root)]) == self.fold(root) else pattern
+        )
 
     def rule(self, relative: str) -> tuple[str, str] | None:
         """How a path is guarded (kit, team, locked or protected), and by which entry."""
@@ -71,7 +78,7 @@ class Guarded:
 
     def tops(self) -> list[str]:
         """Where each protected entry starts, up to its first wildcard; last, the root."""
-        starts = [stem(text.removeprefix(self.root + "/")) for text in self.scope["protected"]]
+        starts = [stem(self.from_root(text)) for text in self.scope["protected"]]
         return [*filter(None, starts), ".claude", ""]
 
     def files(self, below: str = "") -> Iterator[tuple[str, os.stat_result]]:
@@ -79,7 +86,7 @@ class Guarded:
         for start in (*KIT, *TEAM, *self.scope["locked"]):
             yield from self._walk(start, None, below)
         for text in self.scope["protected"]:
-            yield from self._walk(stem(text.removeprefix(self.root + "/")), self.split(text), below)
+            yield from self._walk(stem(self.from_root(text)), self.split(text), below)
 
     def _walk(
         self, start: str, pattern: list[str] | None, below: str

@@ -8,7 +8,7 @@ import os
 
 from agent_kit import store
 from agent_kit.hosts import Decision, claude
-from agent_kit.project import SETTINGS, Project
+from agent_kit.project import SETTINGS, WIRING, Project
 
 
 def check(changed: str, project: Project, decision: Decision) -> None:
@@ -16,7 +16,7 @@ def check(changed: str, project: Project, decision: Decision) -> None:
         return
     disabled, _ = claude.hook_settings(store.read_bytes(changed))
     wiring = "".join(
-        claude.hook_settings(store.read_bytes(project.kit_file(name)))[1] for name in SETTINGS
+        claude.hook_settings(store.read_bytes(project.kit_file(name)))[1] for name in WIRING
     )
     if disabled or (
         '"PreToolUse"' not in wiring and f".claude/{os.path.basename(changed)}" in SETTINGS

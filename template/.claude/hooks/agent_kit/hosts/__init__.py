@@ -4,6 +4,10 @@
 
 from __future__ import annotations
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Callable
+
 
 class Call:
     """One use of a tool: a shell command, or an edit of some files."""
@@ -39,10 +43,18 @@ class Event:
         self.text = ""  # a typed command's arguments, or a subagent's last message
         self.prompt = ""  # the id of what the person last typed
         self.transcript = ""
-        self.window = 0  # the model's context size in tokens, where the client says
+        # The tokens in the conversation, and the model's limit where the client says.
+        self.size: Callable[[], tuple[int | None, int]] = lambda: (None, 0)
+        self.proves_person = True  # whether only a person can have typed a command
+        self.reads_claude_md = True
         self.can_ask = True  # whether the client would put a question to the person
         self.busy = False  # at a stop: a subagent or command is still running
         self.repeated = False  # at a stop: the agent was already sent back once
+
+    def like(self, **changed: object) -> Event:
+        twin = Event("", "", "")
+        vars(twin).update(vars(self), **changed)
+        return twin
 
 
 class Decision:

@@ -8,10 +8,10 @@ import json
 import os
 
 from agent_kit.hosts import Call, Decision, Event
+from agent_kit.project import PLUGIN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
     from typing import Any
 
 KINDS = {
@@ -33,10 +33,9 @@ READ_TOOLS = ("Read", "Grep", "AskUserQuestion")
 _FAILURES = ("<tool_use_error>", "PreToolUse:", "Exit code ")
 PROBE = "doctor"  # the session of a sample call, which is not the agent's doing
 MAX_CONTEXT = 9_500  # past 10,000 characters the model gets only a preview
-TRANSCRIPT_TAIL = 8_000_000
 
 
-def read(payload: dict[str, Any]) -> Event:
+def read(payload: dict[str, Any]) -> list[Event]:
     kind = KINDS.get(payload["hook_event_name"], "")
     event = Event(kind, payload.get("cwd") or os.getcwd(), payload.get("session_id") or "")
     calls = payload.get("tool_calls") or ([payload] if "tool_name" in payload else [])
@@ -45,6 +44,8 @@ def read(payload: dict[str, Any]) -> Event:
     names = ("command_name", "file_path", "source", "agent_type")
     name = next((payload[key] for key in names if payload.get(key)), "")
     event.name = name.removeprefix("agent-starter:")  # how the plugin's skills and agents go
+    if PLUGIN and kind == "command" and event.name == name:
+        event.name = ""  # the user's own /fix or /ship
     event.text = (
         payload.get("prompt" if kind == "prompt" else "command_args")
         or payload.get("last_assistant_message")
@@ -52,11 +53,12 @@ def read(payload: dict[str, Any]) -> Event:
     )
     event.prompt = payload.get("prompt_id") or ""
     event.transcript = payload.get("transcript_path") or ""
-    event.window = (payload.get("context_window") or {}).get("context_window_size") or 0
+    window = (payload.get("context_window") or {}).get("context_window_size") or 0
+    event.size = lambda: (_tokens_used(event.transcript), window)
     event.can_ask = payload.get("permission_mode") != "bypassPermissions"
     event.busy = bool(payload.get("background_tasks"))
     event.repeated = bool(payload.get("stop_hook_active"))
-    return event
+    return [event]
 
 
 def _call(raw: dict[str, Any], cwd: str, strict: bool) -> Call:
@@ -116,37 +118,22 @@ def _text(parts: list[str], gap: str = "\n") -> str:
     return gap.join(parts).encode(errors="backslashreplace").decode()
 
 
-def tokens_used(transcript: str) -> int | None:
+def _tokens_used(path: str) -> int | None:
     """The size of the conversation, from the last reply or compaction in the transcript."""
-    for line in _lines_backwards(transcript):
-        if b'"usage"' not in line and b'"compact_boundary"' not in line:
-            continue
-        try:
-            row = json.loads(line)
-            if row.get("subtype") == "compact_boundary":
-                return int(row.get("compactMetadata", {}).get("postTokens") or 0)
-            if row["type"] == "assistant" and not row.get("isSidechain"):
-                usage = row["message"]["usage"]
-                parts = ("input", "cache_creation_input", "cache_read_input", "output")
-                if total := sum(int(usage.get(f"{part}_tokens") or 0) for part in parts):
-                    return total  # the client's own error messages count 0
-        except (ValueError, KeyError, TypeError, AttributeError):
-            continue  # half written
-    return None
+    from agent_kit.hosts import transcript
 
+    def pick(row: dict[str, Any]) -> int | None:
+        if row.get("subtype") == "compact_boundary":
+            return int(row.get("compactMetadata", {}).get("postTokens") or 0)
+        if row["type"] != "assistant" or row.get("isSidechain"):
+            return None
+        usage = row["message"]["usage"]
+        parts = ("input", "cache_creation_input", "cache_read_input", "output")
+        # The client's own error messages count 0.
+        return sum(int(usage.get(f"{part}_tokens") or 0) for part in parts) or None
 
-def _lines_backwards(path: str) -> Iterator[bytes]:
-    if not os.path.isfile(path):
-        return
-    with open(path, "rb") as file:
-        end = file.seek(0, os.SEEK_END)
-        floor, step, rest = max(0, end - TRANSCRIPT_TAIL), 32_768, b""
-        while end > floor:
-            start = file.seek(max(floor, end - step))
-            rest, *lines = (file.read(end - start) + rest).split(b"\n")
-            yield from reversed(lines)
-            end, step = start, step * 2
-        yield rest
+    used: int | None = transcript.latest(path, ("usage", "compact_boundary"), pick)
+    return used
 
 
 def hook_settings(data: bytes | None) -> tuple[bool, str]:

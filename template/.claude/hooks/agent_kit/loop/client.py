@@ -5,7 +5,6 @@
 from __future__ import annotations
 
 import os
-import shlex
 import shutil
 import time
 
@@ -16,11 +15,12 @@ from agent_kit.run_tests import process
 
 class Client:
     def __init__(self, project: Project, program: str, minutes: float) -> None:
-        if not shutil.which(program):
+        found = shutil.which(program)
+        if not found:
             raise KitError(
                 f"There is no {program} to run. Install the client, or name it with --client."
             )
-        self.program, self.deadline = program, time.monotonic() + 60 * minutes
+        self.program, self.deadline = (os.path.abspath(found), time.monotonic() + 60 * minutes)
         self.log = store.private_file(project.home, "loop.log")
 
     def has_time(self) -> bool:
@@ -28,9 +28,10 @@ class Client:
 
     def run(self, prompt: str, root: str) -> None:
         """It may edit files. Any command that the kit or the settings do not allow is refused."""
-        command = shlex.join([self.program, "-p", prompt, "--permission-mode", "acceptEdits"])
+        # On stdin, because Windows cuts the arguments of npm's claude.cmd at the first line break.
+        command = [self.program, "-p", "--permission-mode", "acceptEdits"]
         status, output = process.run(
-            command, root, dict(os.environ), self.deadline - time.monotonic()
+            command, root, dict(os.environ), self.deadline - time.monotonic(), feed=prompt
         )
         self.note(f"The client ended with status {status}:\n{output.strip()[-2000:]}")
 

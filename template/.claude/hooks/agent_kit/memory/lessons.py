@@ -13,7 +13,7 @@ import time
 
 from agent_kit import documents, store
 from agent_kit.guard.paths import Guarded
-from agent_kit.project import Project
+from agent_kit.project import PLUGIN, Project
 
 KEPT, DAYS, LONGEST = 8, 60, 160
 _OURS = r"- .* <!-- kit (\d{4}-\d\d-\d\d) -->\s*"
@@ -33,7 +33,7 @@ def add(project: Project, guarded: Guarded, texts: list[str]) -> None:
 def _file(project: Project, guarded: Guarded) -> str:
     """NOTES.md, unless it is not the kit's to write in: then a file on this machine."""
     path = project.path("NOTES.md")
-    theirs = documents.installed(project, "NOTES.md").get("state") == "theirs"
+    theirs = PLUGIN or documents.installed(project, "NOTES.md").get("state") == "theirs"
     plain = os.access(path, os.W_OK | os.R_OK) and not os.path.islink(path)
     if theirs or not plain or guarded.rule("NOTES.md") or b"\0" in (store.read_bytes(path) or b""):
         return store.place(project, "lessons")

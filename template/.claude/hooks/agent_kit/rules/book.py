@@ -7,6 +7,7 @@ from __future__ import annotations
 import json
 import os
 import re
+import sys
 
 from agent_kit import KitError, store
 from agent_kit.project import Project
@@ -150,6 +151,6 @@ def _alarm(seconds: int) -> None:
     def expire(*_: object) -> None:
         raise TimeoutError(f"it ran for over {MAX_SECONDS} s")
 
-    if hasattr(signal, "alarm"):
+    if sys.platform != "win32":
         signal.signal(signal.SIGALRM, expire)
         signal.alarm(seconds)

@@ -14,6 +14,7 @@ from agent_kit.rules import texts
 from agent_kit.rules.book import Hit, Rule, each
 from agent_kit.shell import UNKNOWN
 from agent_kit.shell.options import Arguments
+from agent_kit.shell.state import absolute
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -189,7 +190,7 @@ def _taken(verb: Arguments, folder: str, top: str, base: str) -> Iterator[Change
         yield Change(top, base, new=False)  # any tracked file may be meant
         return
     named = [
-        path if path[:1] == ":" else os.path.normpath(os.path.join(folder, path))
+        path if path[:1] == ":" else os.path.normpath(absolute(folder, path))
         for path in verb.operands
     ]
     # Git refuses a path outside the repository by itself.

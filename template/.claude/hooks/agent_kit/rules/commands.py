@@ -12,6 +12,7 @@ from agent_kit.project import Project
 from agent_kit.rules.book import Hit, Rule, each
 from agent_kit.shell import UNKNOWN, Unreadable, program_name
 from agent_kit.shell.options import Arguments
+from agent_kit.shell.state import absolute
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ def judge(rules: list[Rule], shell: State, project: Project) -> list[Hit]:
         if name == "git":
             given = Arguments(argv, _GIT_OPTIONS, ordered=True)
             verb = Arguments(given.operands or [""], _MESSAGE_OPTIONS, glued="-u -S")
-            folder = os.path.join(cwd, *given.values("-C"))
+            folder = absolute(cwd, os.path.join("", *given.values("-C")))
             hits += _recorded(rules, verb, folder, shell, project)
             branch = _switched_to(given.operands, folder) or branch
             words = given.operands
@@ -113,7 +114,7 @@ def files_shown(shell: State) -> list[str]:
     paths = list(shell.inputs)
     for argv, cwd in zip(shell.commands, shell.folders_of):
         names = _operands_shown(program_name(argv[0]), argv)
-        paths += [os.path.normpath(os.path.join(cwd, name)) for name in names]
+        paths += [os.path.normpath(absolute(cwd, name)) for name in names]
     return [path for path in paths if UNKNOWN not in path]
 
 

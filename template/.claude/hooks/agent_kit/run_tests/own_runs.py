@@ -8,10 +8,11 @@ import re
 
 from agent_kit.hosts import Call
 
-_KIT = r"\S*python\S*\s+\S*kit\.py['\"]?\s+test"
+_PYTHON = r"(?:\S*python\S*|py)"
+_KIT = rf"{_PYTHON}\s+\S*kit\.py['\"]?\s+test"
 _RUNNERS = (
-    r"(?:(?:uv|poetry) run\s+|npx\s+|\S*python\S*\s+-m\s+)*"
-    r"(?:\S*/)?(?:pytest|unittest|jest|vitest|node --test"
+    rf"(?:(?:uv|poetry) run\s+|npx\s+|{_PYTHON}\s+-m\s+)*"
+    r"(?:\S*[/\\])?(?:pytest|unittest|jest|vitest|node --test"
     r"|(?:go|cargo|make|mvnw?|gradlew?|dotnet) test"
     r"|(?:npm|pnpm|yarn|bun)(?: run)? test)"
 )

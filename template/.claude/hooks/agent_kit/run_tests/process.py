@@ -12,6 +12,8 @@ import sys
 import tempfile
 import threading
 
+from agent_kit.run_tests import shells
+
 MAX_OUTPUT = 50_000_000
 
 
@@ -29,20 +31,24 @@ def environment(root: str) -> dict[str, str]:
 
 
 def run(
-    command: str, cwd: str, env: dict[str, str], seconds: float | None
+    command: str | list[str], cwd: str, env: dict[str, str], seconds: float | None, feed: str = ""
 ) -> tuple[int | None, str]:
     """The exit status, which is None after a time-out, and the end of the output."""
+    if isinstance(command, str):
+        command = shells.for_project(command)
     # A file, not a pipe: a server that the tests leave behind would hold a pipe open.
-    with tempfile.TemporaryFile() as output:
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as given:
+        given.write(os.fsencode(feed))
+        given.seek(0)
         child = subprocess.Popen(
             command,
-            shell=True,
+            shell=isinstance(command, str),
             cwd=cwd,
             env=env,
-            stdin=subprocess.DEVNULL,
+            stdin=given,
             stdout=output,
             stderr=output,
-            start_new_session=True,
+            start_new_session=True,  # Windows ignores it
         )
         # When the person interrupts, the client ends the hook; the tests must end with it.
         handler = signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
@@ -72,7 +78,12 @@ def _expire(child: subprocess.Popen[bytes], expired: threading.Event) -> None:
 
 def _kill(child: subprocess.Popen[bytes]) -> None:
     with contextlib.suppress(OSError):
-        if sys.platform == "win32":
-            subprocess.run(["taskkill", "/F", "/T", "/PID", str(child.pid)], capture_output=True)
-        else:
+        if sys.platform != "win32":
             os.killpg(child.pid, signal.SIGKILL)
+        elif child.poll() is None:  # taskkill finds the tree only while its root is running
+            try:
+                subprocess.run(
+                    ["taskkill", "/F", "/T", "/PID", str(child.pid)], capture_output=True
+                )
+            finally:
+                child.kill()

@@ -6,6 +6,9 @@ from __future__ import annotations
 
 import os
 import re
+import shutil
+import subprocess
+import sys
 
 from agent_kit import edits
 from agent_kit.project import Project
@@ -20,10 +23,24 @@ _PYTHON_PROJECTS = ("pyproject.toml", "setup.py", "setup.cfg")
 def suite_in(root: str, project: Project, command: str) -> Suite:
     """The suite of the copy at `root`, which gets links to what the project has installed."""
     for name in _SHARED:
-        link = os.path.join(root, name)
-        if os.path.exists(project.path(name)) and not os.path.lexists(link):
-            os.symlink(project.path(name), link)
+        place = os.path.join(root, name)
+        if os.path.exists(project.path(name)) and not os.path.lexists(place):
+            link(project.path(name), place)
     return _borrowing(root, project, command)
+
+
+def link(source: str, place: str) -> None:
+    """Windows allows few users a symlink, so there a folder gets a junction and a file a copy."""
+    try:
+        os.symlink(source, place, os.path.isdir(source))
+    except OSError:
+        if not os.path.isdir(source):
+            shutil.copy(source, place)
+        elif sys.platform == "win32":
+            paths = f'"{os.path.normpath(place)}" "{os.path.normpath(source)}"'
+            subprocess.run(f"mklink /J {paths}", shell=True, capture_output=True, check=True)
+        else:
+            raise
 
 
 def own_suite(project: Project, command: str) -> Suite:
@@ -33,7 +50,7 @@ def own_suite(project: Project, command: str) -> Suite:
     main = Project(os.path.dirname(project.common_dir), project.home)
     if any(os.path.exists(project.path(name)) for name in (*_VENVS, "node_modules")):
         return Suite(command, project.root)
-    suite = _borrowing(project.root, main, re.sub(r"^\.?venv/bin/", "", command))
+    suite = _borrowing(project.root, main, re.sub(r"^\.?venv[/\\](bin|Scripts)[/\\]", "", command))
     suite.env["PATH"] = process.environment(main.root)["PATH"]
     suite.env["UV_PROJECT_ENVIRONMENT"] = main.path(".venv")
     return suite

@@ -6,6 +6,7 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 import tempfile
 import time
 from typing import NamedTuple
@@ -22,6 +23,7 @@ from agent_kit.run_tests.runners.unittest import Unittest
 
 RUNNERS = (Pytest, Unittest, Vitest, Jest, Node, Go, Cargo)
 NO_TESTS = "no tests ran"
+_MISSING = r": No module named pytest\b|is not recognized as an internal or external command"
 _WORD = r"""(?:[^\s'";&|<>]|'[^']*'|"[^"]*")+"""
 
 
@@ -52,7 +54,7 @@ class Suite:
             # Options can be added only where the runner is the last command, in the root.
             match = re.fullmatch(rf"(.*?{kind.pattern})((?:\s+{_WORD})*?)(\s+2>&1)?\s*", text)
             if match and not re.search(r"\bcd\s|\b(?:docker|ssh|tox|nox|make)\s", match[1]):
-                self.kind, self.start, self.words = kind, match[1], re.findall(_WORD, match[2])
+                self.kind, self.start, self.words = (kind, match[1], re.findall(_WORD, match[2]))
                 break
 
     def run(self, files: list[str] | None, seconds: float | None) -> Run:
@@ -77,7 +79,8 @@ class Suite:
             command = runner.command(self.start, words, files)
             if self.kind is Runner:  # it may be pytest behind make or a script
                 runner = Pytest(self.root, scratch)
-                env["PYTEST_ADDOPTS"] = " ".join([env.get("PYTEST_ADDOPTS", ""), *runner.options()])
+                options = shlex.join(runner.options())  # pytest splits them as sh does, everywhere
+                env["PYTEST_ADDOPTS"] = f"{env.get('PYTEST_ADDOPTS', '')} {options}"
             since, started = os.stat(scratch).st_mtime, time.monotonic()
             status, output = process.run(command, self.root, env, seconds)
             took = time.monotonic() - started
@@ -87,9 +90,7 @@ class Suite:
             reported = self.kind is not Runner or os.path.exists(runner.report)
         if not reported:
             results = junit.find(self.root, command, since)
-        if not results and (
-            status in (126, 127) or re.search(r": No module named pytest\b", output)
-        ):
+        if not results and (status in (126, 127) or re.search(_MISSING, output)):
             why = " ".join(output[-1000:].split())[-200:]
             return Run({}, took, f"`{self.command}` could not start ({why})")
         if not results and reported and status in (0, 5):  # 5: Python's runners found no tests

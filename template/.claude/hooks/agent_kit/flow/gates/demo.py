@@ -5,14 +5,14 @@
 from __future__ import annotations
 
 import os
+import posixpath
 import re
-import shlex
 import shutil
 
 from agent_kit import KitError, documents, store
 from agent_kit.flow import progress
 from agent_kit.flow.evidence import Evidence
-from agent_kit.run_tests import related
+from agent_kit.run_tests import related, shells
 
 SECONDS = 120
 
@@ -20,7 +20,7 @@ SECONDS = 120
 def _inputs(evidence: Evidence) -> list[str]:
     """The words of the demo command that name a protected file or folder."""
     words = re.findall(r"""'[^']*'|"[^"]*"|[^\s=<]+""", evidence.at.plan.demo)
-    paths = {word: os.path.normpath(word.strip("\"'")) for word in words}
+    paths = {word: posixpath.normpath(word.strip("\"'").replace(os.sep, "/")) for word in words}
     return [
         word
         for word, path in paths.items()
@@ -108,7 +108,7 @@ def _run_pair(evidence: Evidence, expected: str, files: list[str]) -> bool:
             f"{os.path.basename(expected)} needs an input beside it, and the demo command a "
             "protected input to swap it for."
         )
-    command = evidence.at.plan.demo.replace(inputs[0], shlex.quote(given[0]))
+    command = evidence.at.plan.demo.replace(inputs[0], shells.quote(given[0]))
     status, output = evidence.runner(command, evidence.clean_root)(SECONDS)
     printed = [line.split() for line in output.splitlines()]
     wanted = [line.split() for line in store.read_text(expected).splitlines() if line.strip()]
@@ -119,7 +119,7 @@ def _run_test_files(evidence: Evidence, files: list[str]) -> dict[str, bool]:
     """Run them beside the acceptance tests, in a checkout of their own."""
     folder = os.path.dirname(next(iter(evidence.run.acceptance), ""))
     root = evidence.checkout(evidence.head)
-    copies = [os.path.join(folder, os.path.basename(file)) for file in files]
+    copies = [posixpath.join(folder, os.path.basename(file)) for file in files]
     for file, copy in zip(files, copies):
         shutil.copyfile(file, os.path.join(root, copy))
     results = {name: r for name, r in evidence.run_tests(root).items() if r.file in copies}

@@ -14,7 +14,8 @@ from agent_kit.flow import papers
 from agent_kit.flow.evidence import Evidence
 from agent_kit.guard.watch import listed
 from agent_kit.hosts import claude
-from agent_kit.project import ENTRY, SETTINGS
+from agent_kit.project import ENTRY, WIRING
+from agent_kit.run_tests import shells
 
 FACTS = ("run", "tests", "ship", "conventions", "owners", "change goes in")
 MAX_FACTS = 1000  # characters; they are in every conversation
@@ -33,7 +34,7 @@ def in_git(evidence: Evidence) -> list[str]:
 
 def guard_works(evidence: Evidence) -> list[str]:
     project = evidence.project
-    wiring = [claude.hook_settings(store.read_bytes(project.kit_file(name))) for name in SETTINGS]
+    wiring = [claude.hook_settings(store.read_bytes(project.kit_file(name))) for name in WIRING]
     calls = [
         call for _, text in wiring for call in json.loads(text or "[]") if call[0] == "PreToolUse"
     ]
@@ -43,9 +44,13 @@ def guard_works(evidence: Evidence) -> list[str]:
     sample = f"{tops[0]}/sample" if tops else ENTRY
     if calls and not any(disabled for disabled, _ in wiring):
         done = subprocess.run(
-            ["sh", "-c", calls[0][2]["command"]],
+            shells.for_hook(calls[0][2]["command"]),
             input=claude.sample_write(project.root, project.path(sample)).encode(),
-            env={**os.environ, "CLAUDE_PROJECT_DIR": project.home},
+            env={
+                **os.environ,
+                "CLAUDE_PROJECT_DIR": project.home,
+                "CLAUDE_PLUGIN_ROOT": project.kit,
+            },
             capture_output=True,
         )
         if b'"deny"' in done.stdout:

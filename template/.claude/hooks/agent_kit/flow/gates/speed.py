@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 import os
+import posixpath
 import re
 import time
 from statistics import median
@@ -29,7 +30,8 @@ def _command(evidence: Evidence) -> str:
 
 
 def _words(evidence: Evidence) -> set[str]:
-    return {os.path.normpath(word) for word in re.findall(r"[\w./-]+", _command(evidence))}
+    words = re.findall(r"[\w./-]+", _command(evidence).replace(os.sep, "/"))
+    return set(map(posixpath.normpath, words))
 
 
 def _is_part(evidence: Evidence, file: str) -> bool:

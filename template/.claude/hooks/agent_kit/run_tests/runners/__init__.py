@@ -4,9 +4,11 @@
 
 from __future__ import annotations
 
+import os
 import re
-import shlex
 from typing import NamedTuple
+
+from agent_kit.run_tests import shells
 
 WHOLE = "the test command"  # the id that stands for a run in which no single test can be named
 NOT_RUN = "It is locked, and did not run."  # the detail of such a failure
@@ -36,6 +38,14 @@ class Runner:
     def results(self, output: str) -> dict[str, Result]:
         return {}
 
+    def relative(self, path: str) -> str:
+        """A runner's path as test ids have it: from the root, with forward slashes."""
+        try:
+            path = os.path.relpath(os.path.join(self.root, path), self.root)
+        except ValueError:  # it is on another drive
+            path = os.path.normpath(path)
+        return path.replace(os.sep, "/")
+
 
 def contains(outer: str, name: str) -> bool:
     """Whether an id is `outer` or within it: in its file, its class or its parameters."""
@@ -48,7 +58,7 @@ def line(start: str, words: list[str]) -> str:
 
 
 def quoted(words: list[str] | None) -> list[str]:
-    return [shlex.quote(word) for word in words or ()]
+    return [shells.quote(word) for word in words or ()]
 
 
 def brief(place: str, message: str) -> str:

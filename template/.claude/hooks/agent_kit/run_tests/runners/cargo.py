@@ -23,6 +23,7 @@ class Cargo(Runner):
         found = {}
         _, *rest = re.split(r"(?m)^ +(?:Running (?:unittests )?|Doc-tests )(\S+).*", output)
         for target, text in zip(rest[::2], rest[1::2]):
+            target = self.relative(target)
             for test, outcome in re.findall(
                 r"(?m)^test (.+?)(?: - should panic)? \.\.\. (ok|FAILED|ignored)", text
             ):

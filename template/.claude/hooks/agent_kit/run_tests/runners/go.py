@@ -6,7 +6,6 @@ from __future__ import annotations
 
 import glob
 import json
-import os
 import re
 
 from agent_kit import store
@@ -53,7 +52,7 @@ class Go(Runner):
         module = re.search(r"(?m)^module\s+(\S+)", store.read_text(f"{self.root}/go.mod"))
         folder = self.root + package.removeprefix(module[1] if module else package)
         return {
-            name: os.path.relpath(path, self.root)
+            name: self.relative(path)
             for path in glob.glob(glob.escape(folder) + "/*_test.go")
             for name in re.findall(r"(?m)^func (\w+)\(", store.read_text(path))
         }

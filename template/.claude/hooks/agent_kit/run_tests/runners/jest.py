@@ -5,7 +5,6 @@
 from __future__ import annotations
 
 import json
-import os
 import re
 
 from agent_kit import store
@@ -26,7 +25,7 @@ class Jest(Runner):
     def results(self, output: str) -> dict[str, Result]:
         found = {}
         for suite in json.loads(store.read_bytes(self.report) or "{}").get("testResults", ()):
-            file = os.path.relpath(suite["name"], self.root).replace(os.sep, "/")
+            file = self.relative(suite["name"])
             tests = suite["assertionResults"]
             for test in tests:
                 status = test["status"] if test["status"] in ("passed", "failed") else "skipped"

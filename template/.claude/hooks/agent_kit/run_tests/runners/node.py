@@ -5,7 +5,6 @@
 from __future__ import annotations
 
 import json
-import os
 import pathlib
 
 from agent_kit import store
@@ -23,10 +22,12 @@ _VALUED = (
     "--test-concurrency",
 )
 # Node's own reporters do not say which file a passing test is in.
-_REPORTER = b"""export default async function* (events) {
+_REPORTER = b"""import { fileURLToPath } from "node:url";
+export default async function* (events) {
   for await (const { type, data } of events) {
     const error = data.details?.error?.cause ?? data.details?.error;
     const row = { ...data, type, kind: data.details?.type, details: error?.stack ?? String(error) };
+    if (row.file?.startsWith("file:")) row.file = fileURLToPath(row.file);
     if (/^test:(start|pass|fail|stderr)/.test(type)) yield JSON.stringify(row) + "\\n";
   }
 }"""
@@ -56,15 +57,13 @@ class Node(Runner):
         names: list[str] = []
         errors: dict[str, str] = {}
         for row in map(json.loads, store.read_text(self.report, -1).splitlines()):
-            file = os.path.relpath(
-                os.path.join(self.root, row.get("file", "").removeprefix("file://")), self.root
-            )
+            file = self.relative(row.get("file", ""))
             if row["type"] == "test:stderr":
                 errors[file] = errors.get(file, "") + row["message"]
             elif row["type"] == "test:start":
                 names[row["nesting"] :] = [row["name"]]
             elif row.get("kind") != "suite":
-                whole = os.path.join(self.root, row["name"]) == os.path.join(self.root, file)
+                whole = self.relative(row["name"]) == file
                 name = file if whole else f"{file}::{' > '.join(names[: row['nesting'] + 1])}"
                 trace = (
                     errors.get(file, "").partition("\nNode.js v")[0] if whole else row["details"]
