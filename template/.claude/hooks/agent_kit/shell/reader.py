@@ -26,7 +26,7 @@ _FILE_TESTS = {"-e": os.path.exists, "-f": os.path.isfile, "-d": os.path.isdir}
 
 
 def read(command: str, cwd: str, source: Callable[[Reader, str], None] | None = None) -> State:
-    """`source` reads another language than sh. Raises TooBig past the limits on size and nesting."""
+    """`source` reads a language other than sh. Past the limits, raises TooBig."""
     if len(command) > MAX_LENGTH:
         raise TooBig
     reader = Reader(cwd)
