@@ -124,6 +124,19 @@ def test_a_test_that_fails_in_every_clean_checkout_proves_nothing(shop):
     shop.write(case("assert shop.X == 1")).kit("check")
 
 
+def test_generated_source_that_git_ignores_is_in_the_old_code_too(shop):
+    files = {
+        ".gitignore": "_version.py\n",
+        "_version.py": "",
+        "shop.py": "import _version\nX = 1\n",
+    }
+    shop.write({**files, **case("assert shop.X")}).commit().type("/fix it")
+    shop.git("add", "--force", "_version.py")
+    assert "No test fails on the old code" in shop.append("shop.py", "# no fix\n").fails()
+    shop.replace("shop.py", "X = 1", "X = 2").write(case("assert shop.X == 2"))
+    assert "fails on the old code and passes" in shop.kit("check")
+
+
 def test_a_second_request_is_not_taken_for_the_first_and_a_removed_test_is_reported(shop):
     shop.type("/fix the total")
     assert 'still running ("the total")' in shop.type("/fix the tax").shown

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from typing import NamedTuple
 
@@ -48,6 +49,19 @@ NODE = (
     'const { describe, test } = require("node:test"), assert = require("node:assert"); '
     + JEST.replace("expect(total(1, 2)).toBe(3)", "assert.strictEqual(total(1, 2), 3)")
 )
+MOCHA = (
+    NODE.replace('const { describe, test } = require("node:test"),', "const")
+    .replace("test(", "it(")
+    .replace("./shop", "../shop")
+)
+TAPE = """const test = require("tape"), { total } = require("./shop");
+test("adds up", (t) => {
+  t.ok(total);
+  t.equal(total(1, 2), 3);
+  t.end();
+});
+test("old", (t) => { t.fail(); t.end(); });
+"""
 GO = """package shop
 
 import "testing"
@@ -148,6 +162,14 @@ STACKS = {
         "SyntaxError",
         JS_SKIP,
     ),
+    "mocha": Stack(
+        "npm test",
+        {"shop.js": JS, "test/shop.js": MOCHA, **package("mocha --reporter dot --bail")},
+        "shop::total",
+        ["test/shop.js:4", "-1 !== 3"],
+        "SyntaxError",
+        ("it(", "it.skip("),
+    ),
     "go": Stack(
         "go test ./...",
         {
@@ -237,6 +259,27 @@ def test_only_related_tests_run(build, name):
     project = build(stack._replace(files={**stack.files, **other})).policy(test_scope="changed")
     told = project.edit({source: good + "\n"}).told
     assert told.startswith("Tests: 1 pass, 1 red already or by design (related tests only, ")
+
+
+def test_tap_is_read_from_the_output(build):
+    files = {"shop.js": JS, "shop.test.js": TAPE, **package("tape shop.test.js")}
+    project = build(STACKS["jest"]._replace(files=files, command="npm test"))
+    told = project.edit({"shop.js": JS.replace("a + b", "a - b")}).told
+    assert told.startswith("Broken by this change:\n- adds up\n    shop.test.js:4: ")
+    assert re.search(r"expected: +3\s+actual: +-1", told) and "1 broken, 1 red already" in told
+
+
+def test_a_go_panic_points_at_the_project(build):
+    project = build(STACKS["go"])
+    told = project.edit({"shop.go": project.read("shop.go").replace("a + b", "[]int{}[a]")}).told
+    assert "shop.go:3: panic: runtime error" in told and "later tests did not run" in told
+
+
+def test_a_doctest_shows_what_it_expected(project):
+    source = 'def one():\n    """One.\n\n    >>> one()\n    1\n    """\n    return 1\n'
+    project.policy(test_command="pytest --doctest-modules").write({"shop.py": source}).commit()
+    told = project.edit({"shop.py": source.replace("return 1", "return 2")}).told
+    assert "Expected:\n    1\n    Got:\n    2" in told
 
 
 def test_a_bare_exit_status_is_enough(project):

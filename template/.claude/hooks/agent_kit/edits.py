@@ -26,6 +26,7 @@ _NOT_CODE = (
     ".nyc_output",
     ".venv",
 )
+_BUILT = (".py", ".so", ".pyd", ".js", ".ts", ".go", ".rs")
 _REPORTS = (".coverage", "coverage.xml", "coverage.out", "lcov.info", "junit.xml")
 _NOT_SOURCE = (".git", ".claude", "node_modules", "__pycache__", ".venv", "venv", "target", ".tox")
 
@@ -87,6 +88,14 @@ def files(root: str) -> list[str]:
             os.path.join(folder, name)[len(root) + 1 :].replace(os.sep, "/") for name in names
         ]
     return found
+
+
+def generated(root: str) -> list[str]:
+    """Source that git ignores, such as a build's _version.py. A copy of the code needs it too."""
+    from agent_kit import git
+
+    ignored = git.paths(root, "ls-files", "-oi", "--exclude-standard", "--directory") or ()
+    return [name for name in ignored if name.endswith(_BUILT) and is_code(name)]
 
 
 def is_code(relative: str) -> bool:

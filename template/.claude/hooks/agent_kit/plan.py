@@ -19,24 +19,7 @@ FILE = "PLAN.md"
 PRIORITIES = ("must", "should", "could")
 _BOX = r"[ \t]*(?:#+|[-*+]|(\d+)[.)])?[ \t]*\[ ?([xX~-]?) ?\](?!\()"
 _ITEM = _BOX + r"[ \t*]*(?:(?i:step) )?(?:(\d{1,4})[.):]\s)?(.*)"
-_SIZING = {
-    *PRIORITIES,
-    *[
-        "cut",
-        "have",
-        "about",
-        "m",
-        "min",
-        "mins",
-        "minute",
-        "minutes",
-        "h",
-        "hr",
-        "hrs",
-        "hour",
-        "hours",
-    ],
-}
+_SIZING = "must should could cut have about m min mins minute minutes h hr hrs hour hours"
 _FIELD = r"[ \t>*+_-]*([A-Za-z][A-Za-z ]{1,20}?)[*_]*[ \t]*:[*_]*[ \t]*(.*)"
 _NAMES = {"test": "tests", "path": "paths", "file": "paths", "files": "paths", "needs": "after"}
 _NAMES.update({"depends on": "after", "time": "minutes", "estimate": "minutes"})
@@ -65,18 +48,38 @@ class Step:
     def has_test(self, name: str, file: str, only: str = "") -> bool:
         """Whether a result, by its id and file, is one of this step's tests (or is `only`)."""
         tests = [only] if only else self.tests
-        return any(_is_named(test, name, file) for test in tests)
+        return file in tests or any(_is_named(test, name, file) for test in tests)
+
+
+class TestIndex:
+    """Test ids by every place that holds them, so that a step need not look through them all."""
+
+    def __init__(self, files: dict[str, str]) -> None:
+        self.files = files
+        self.below: dict[str, list[str]] = {}
+        for name, file in files.items():
+            self.below.setdefault(file, []).append(name)
+        for file, names in list(self.below.items()):
+            while file := file.rpartition("/")[0]:
+                self.below.setdefault(file, []).extend(names)
+
+    def of(self, step: Step) -> list[str]:
+        places = ["", *(place.rstrip("/") for place in step.test_files())]
+        names = [name for place in places for name in self.below.get(place, ())]
+        names += [test for test in step.tests if test in self.files]
+        return [name for name in dict.fromkeys(names) if step.has_test(name, self.files[name])]
 
 
 class Plan:
     def __init__(self, project: Project) -> None:
         self.steps: list[Step] = []
+        self._by_id: dict[str, Step] = {}
         self.demo = ""  # the command that shows the result
         self.faults: list[str] = []  # each names its line
         self._read(documents.numbered(project.path(FILE)))
 
     def step(self, id: str) -> Step | None:
-        return next((step for step in self.steps if step.id == id), None)
+        return self._by_id.get(id)
 
     def open_step(self) -> Step | None:
         return next((step for step in self.steps if not step.ticked and not step.cut), None)
@@ -97,7 +100,7 @@ class Plan:
                 )
                 indent = -1 if line.startswith("#") else depth
                 self._read_title(step)
-                if self.step(step.id):
+                if self._by_id.setdefault(step.id, step) is not step:
                     self._fault(number, f"there is already a step {step.id}; number each once")
                 self.steps.append(step)
             elif step and (fenced or not documents.heading(line)) and (depth > indent or field):
@@ -113,7 +116,7 @@ class Plan:
             words = re.findall(r"[a-z]+", brackets.lower())
             priority = next((word for word in words if word in PRIORITIES), "")
             length = minutes(brackets, bare=False)
-            if (priority or length or "cut" in words) and set(words) <= _SIZING:
+            if (priority or length or "cut" in words) and set(words) <= set(_SIZING.split()):
                 step.priority, step.minutes = priority or step.priority, length or step.minutes
                 step.cut |= "cut" in words
                 step.title = step.title.replace(brackets, "", 1)

@@ -60,7 +60,8 @@ def _body(at: Position) -> list[Html]:
     )
     passed, total = progress.tally(at)
     score = tag("h2", "Acceptance checks ", tag("b", f"{passed} of {total}" if total else ""))
-    steps = [_step(at, step) for step in at.steps] or [
+    in_hand = at.step() if run.building else None
+    steps = [_step(at, step, step is in_hand) for step in at.steps] or [
         tag('p class="quiet"', "They appear with the plan.")
     ]
     checks = tag("section", score, tag('div class="steps"', *steps))
@@ -109,10 +110,10 @@ def _phases(at: Position) -> Html:
     return tag('ol class="phases"', *items)
 
 
-def _step(at: Position, step: Step) -> Html:
+def _step(at: Position, step: Step, in_hand: bool) -> Html:
     status = at.status_of(step)
     if status == "open":
-        status = "building" if at.run.building and step is at.step() else step.priority
+        status = "building" if in_hand else step.priority
     rows = [
         tag(
             f'li class="{"cut" if step.cut else "pass" if result == "passed" else "fail"}"',

@@ -8,7 +8,7 @@ import importlib
 import os
 import time
 
-from agent_kit import KitError, plan
+from agent_kit import KitError, edits, plan
 from agent_kit.flow import approvals, clock, papers, progress, report
 from agent_kit.flow.gates import GATES
 from agent_kit.flow.position import Position
@@ -44,7 +44,7 @@ def begin(project: Project, name: str, modes: list[str] | None = None) -> Positi
     if project.git_dir:
         evidence = gather(at)
         run.first = run.base = run.reviewed = evidence.tree
-        run.first_commit = evidence.head
+        run.first_commit, run.generated = evidence.head, edits.generated(project.root)
     log(project, run, f"{at.workflow.title} began")
     return at
 

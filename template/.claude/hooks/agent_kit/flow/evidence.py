@@ -14,12 +14,12 @@ from agent_kit.flow import trees
 from agent_kit.flow.position import Position
 from agent_kit.guard import locks
 from agent_kit.guard.paths import Guarded
-from agent_kit.plan import Step
+from agent_kit.plan import Step, TestIndex
 from agent_kit.project import Project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Container, Iterable
     from tempfile import TemporaryDirectory
 
     from agent_kit.run_tests.runners import Result
@@ -46,6 +46,7 @@ class Evidence:
         self.base = self.run.lanes[step.id]["base"] if step else self.run.base
         self.shown: list[str] = []  # what the gates found, for the person's card
         self.proofs: dict[str, list[str]] = {}  # the same, for each gate that passed
+        self._indexed: object = None
         self.scratch: list[TemporaryDirectory[str]] = []
 
     @property
@@ -86,7 +87,8 @@ class Evidence:
         if self.own_step:
             return self.in_copy
         covered = pending.untested(self.project)
-        results = self.run_tests(self.project.root)
+        red = self.run.red if self.at.step_in_hand() else {}
+        results = self.run_tests(self.project.root, red)
         pending.settle(self.project, covered)
         self.note_checks(results)
         return results
@@ -99,25 +101,28 @@ class Evidence:
     def note_checks(self, results: dict[str, Result]) -> None:
         self.run.checks = {
             name: [result.status, result.file]
-            for name, result in results.items()
-            if any(step.has_test(name, result.file) for step in self.at.steps)
+            for step in self.at.steps
+            for name, result in self.tests_of(step, results).items()
         }
 
     def tests_of(self, step: Step, results: dict[str, Result] | None = None) -> dict[str, Result]:
         results = self.results if results is None else results
-        return {name: r for name, r in results.items() if step.has_test(name, r.file)}
+        if self._indexed is not results:
+            self._indexed = results
+            self._index = TestIndex({name: result.file for name, result in results.items()})
+        return {name: results[name] for name in self._index.of(step)}
 
-    def run_tests(self, root: str) -> dict[str, Result]:
+    def run_tests(self, root: str, red: Container[str] = ()) -> dict[str, Result]:
         from agent_kit.run_tests import command, suite, whole
         from agent_kit.run_tests.runners import WHOLE
 
-        run = whole.run_all(self.at.project, root)
+        run = whole.run_all(self.at.project, root, red)
         if run.unchecked not in ("", suite.NO_TESTS, command.NOT_FOUND):
             raise KitError(f"Tests not checked: {run.unchecked}.")
         if WHOLE in run.results and run.results[WHOLE].status == "passed":
             raise KitError(
                 "The test command ended well, but no test ids ran. It has to be a runner that the "
-                "kit can read, or one that writes JUnit XML."
+                "kit can read, or one that prints TAP or writes JUnit XML."
             )
         return run.results
 
@@ -167,7 +172,8 @@ class Evidence:
 
         self.scratch.append(tempfile.TemporaryDirectory())
         guarded = Guarded(self.at.project.root, self.guarded.scope)
-        return trees.check_out(self.at.project, tree, self.scratch[-1].name, guarded)
+        folder = self.scratch[-1].name
+        return trees.check_out(self.at.project, tree, folder, guarded, self.run.generated)
 
     @cached_property
     def clean_root(self) -> str:

@@ -7,7 +7,7 @@ from __future__ import annotations
 from agent_kit.flow import clock
 from agent_kit.flow.run import Run
 from agent_kit.flow.workflow import Phase, Workflow
-from agent_kit.plan import Plan, Step
+from agent_kit.plan import Plan, Step, TestIndex
 from agent_kit.project import Project
 
 PROPOSE_CUT, MUSTS_ONLY = 0.05, 0.15  # how late, as a share of the day
@@ -26,6 +26,7 @@ class Position:
         self.workflow = Workflow(self.project, run.workflow)
         self.main = Workflow(self.project, run.outer[0]) if run.outer else self.workflow
         self.plan = Plan(self.project)
+        self._indexed: object = None
         self.steps = [s for s in self.plan.steps if not (s.ticked and s.title in run.earlier)]
         run.follow({step.id: step.title for step in self.plan.steps})
 
@@ -64,12 +65,16 @@ class Position:
             return False
         return self.schedule()[self.main_phase.id][0] >= self.build_window()[1] - 1
 
-    def open_steps(self) -> list[Step]:
+    def is_open(self, step: Step) -> bool:
         """Not proven and not cut. A tick alone proves nothing."""
-        return [step for step in self.steps if step.id not in self.run.done and not step.cut]
+        return step.id not in self.run.done and not step.cut
+
+    def open_steps(self) -> list[Step]:
+        return list(filter(self.is_open, self.steps))
 
     def is_ready(self, step: Step) -> bool:
-        return not {each.id for each in self.open_steps()}.intersection(step.after)
+        earlier = filter(None, map(self.plan.step, step.after))
+        return not any(self.is_open(each) and each in self.steps for each in earlier)
 
     def step(self) -> Step | None:
         """The one to work on now, outside any lane."""
@@ -121,11 +126,12 @@ class Position:
         least = min(whole, 60 * REVIEW_MINUTES)
         if self.works(step):
             return least
-        under_way = step.id in self.run.lanes or (
-            step is self.open_steps()[0] and not self.run.outer
-        )
+        first = next(filter(self.is_open, self.steps), None)
+        under_way = step.id in self.run.lanes or (step is first and not self.run.outer)
+        if not under_way:
+            return whole
         spent = clock.moment(self.run) - (self.run.last_done or self.run.building)
-        return max(least, whole - spent) if under_way else whole
+        return max(least, whole - spent)
 
     def behind(self) -> float:
         """Seconds late: for the freeze while there is a plan to build, otherwise for this phase."""
@@ -144,8 +150,11 @@ class Position:
 
     def checks(self, step: Step) -> dict[str, str]:
         """A step's tests, with their last known status."""
-        return {
-            name: status
-            for name, (status, file) in self.run.checks.items()
-            if step.has_test(name, file)
-        }
+        checks = self.run.checks
+        if self._indexed is not checks:  # in place, only their statuses change
+            index = TestIndex({name: file for name, (_, file) in checks.items()})
+            self._indexed, self._names = (
+                checks,
+                {each.id: index.of(each) for each in self.plan.steps},
+            )
+        return {name: checks[name][0] for name in self._names.get(step.id, ())}

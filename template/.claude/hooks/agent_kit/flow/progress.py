@@ -30,12 +30,16 @@ def prompt(at: Position) -> str:
             f"for a change, make it and run `{kit} check` again."
         )
         return "\n".join([waiting, *closing])
-    title = f"{at.workflow.title}: {phase.title}"
+    title = _title(at)
     if run.demo and phase.share and not run.outer:
         title += f", until {clock.shown(at.schedule()[phase.id][1])}"
     body = "\n".join([_with_kit(_task(at), kit), *closing])
     facts = "\n".join([f"{title}.", *_work(at)])
     return f"{facts[: max(80, MAX_PROMPT - 1 - len(body))]}\n{body}"
+
+
+def _title(at: Position) -> str:
+    return ": ".join(dict.fromkeys([at.workflow.title, at.phase.title]))
 
 
 def _task(at: Position) -> str:
@@ -111,7 +115,7 @@ def tally(at: Position) -> tuple[int, int]:
 def line(at: Position, since: int | None = None) -> str:
     """One line of figures. `since` is how many checks passed at the last check-in."""
     run, (passed, total) = at.run, tally(at)
-    parts = [at.phase.title if run.demo else f"{at.workflow.title}: {at.phase.title}"]
+    parts = [at.phase.title if run.demo else _title(at)]
     if total:
         gain = f" ({passed - since:+})" if since is not None and passed != since else ""
         parts.append(f"{passed} of {total} checks pass{gain}")

@@ -46,6 +46,7 @@ class Run:
         # git trees: at the start, when the current step began, and as last reviewed
         self.first = self.base = self.reviewed = ""
         self.stubbed: list[str] = []  # and each time the tests were locked
+        self.generated: list[str] = []  # source that git ignored at the start
         self.first_commit = ""  # HEAD at the start
         self.good = ""  # the last commit that passed a gate
 

@@ -42,7 +42,8 @@ def _is_submodule(path: str) -> bool:
 
 def _copy(project: Project, root: str, edited: set[str], deadline: float) -> bool:
     committed = set(git.paths(project.root, "ls-tree", "-r", "--name-only", "HEAD") or ())
-    present = {name for name in edits.files(project.root) if os.path.lexists(project.path(name))}
+    names = edits.files(project.root) + edits.generated(project.root)
+    present = {name for name in names if os.path.lexists(project.path(name))}
     kept = {name for name in present - edited if not _is_submodule(project.path(name))}
     # Python would take a cache of the edited code for the old, if their size and second agree.
     kept = {name for name in kept if "__pycache__/" not in name}

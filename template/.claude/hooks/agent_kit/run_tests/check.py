@@ -12,7 +12,7 @@ from typing import NamedTuple
 from agent_kit.project import Project
 from agent_kit.run_tests import baseline, choose, history, locked, pending, report, scratch
 from agent_kit.run_tests.history import Record
-from agent_kit.run_tests.runners import NOT_RUN, WHOLE, Result, contains
+from agent_kit.run_tests.runners import NOT_RUN, WHOLE, Result, holders
 from agent_kit.run_tests.suite import NO_TESTS, Run
 
 TYPE_CHECKING = False
@@ -49,7 +49,7 @@ class Check:
             left = deadline - time.monotonic()
             if history.surprising(self.known, results) and left > 1.5 * run.seconds:
                 results = self.suite.mark_flaky(results, run.files, left)
-            due = [file for file in self.locked if run.covers(file)]
+            due = sorted(run.covered(self.locked))
             results = locked.enforce(self.project.root, results, due, self.known)
         if not results:
             advice = f"`{self.project.command('test')}` runs them all with no time limit."
@@ -71,10 +71,11 @@ class Check:
 
     def learn_earlier_state(self, run: Run, deadline: float) -> list[str]:
         """Find out how failures that no run has seen stood before. Returns those it cannot tell."""
+        earlier = history.earlier(self.known, run.results)
         unseen = {
             name: result
             for name, result in run.results.items()
-            if result.status == "failed" and not history.earlier(self.known, name, result).standing
+            if result.status == "failed" and not earlier[name].standing
         }
         if not unseen or self.state["seen_all"]:
             return []
@@ -83,13 +84,13 @@ class Check:
             before = baseline.results(self.project, self.suite.command, edited, run.files, deadline)
         if before is None or (WHOLE in before and WHOLE not in run.results):
             return list(unseen)
-        passed = [name for name, result in before.items() if result.status == "passed"]
+        passed = holders(name for name, result in before.items() if result.status == "passed")
         unknown = []
         for name, result in unseen.items():
             then = before.get(name, Result(""))
             if then.status == "failed" and history.failure_of(then) == history.failure_of(result):
                 self.known[name] = Record("red", result.file)
-            elif any(contains(name, each) for each in passed):
+            elif name in passed:
                 self.known[name] = Record("passed", result.file, must_pass=True)
             elif name in before:  # it may only miss something that was not copied
                 unknown.append(name)
@@ -98,8 +99,8 @@ class Check:
     def record(self, run: Run, unknown: list[str]) -> dict[str, str]:
         """Take the run into the history. Returns the kind of news for each test."""
         records, kinds = {}, {}
-        for name, result in run.results.items():
-            was = history.earlier(self.known, name, result)
+        for name, was in history.earlier(self.known, run.results).items():
+            result = run.results[name]
             if was.standing == "flaky" and result.file in self.untested:
                 was = was._replace(standing="red")  # it may have been mended
             records[name], kinds[name] = history.advance(was, result)
@@ -108,11 +109,12 @@ class Check:
             elif kinds[name] == "new" and name in unknown:
                 records[name], _ = history.advance(Record(must_pass=True), result)
                 kinds[name] = "unknown"
-        for name in self.gone(run):
+        gone = self.gone(run)
+        present = holders(run.results) if gone else ()
+        for name in gone:
             was = self.known.pop(name)
             if was.must_pass and was.standing in ("broken", "not run"):
-                mended = any(contains(name, each) for each in run.results)
-                kinds[name] = "" if mended else "gone"
+                kinds[name] = "" if name in present else "gone"
         self.known.update(records)
         self.state["known"] = self.known
         if run.files is None and (WHOLE not in records or records[WHOLE].standing == "passed"):
@@ -124,16 +126,16 @@ class Check:
 
     def gone(self, run: Run) -> list[str]:
         """Tests that were renamed or removed, and stand-ins for files that load again."""
-        failed = [
+        failed = {
             name for name, r in run.results.items() if r.status == "failed" and r.detail != NOT_RUN
-        ]
-        names = []
+        }
+        covered, names = run.covered(record.file for record in self.known.values()), []
         for name, record in self.known.items():
-            if name in run.results or any(contains(each, name) for each in failed):
+            if name in run.results or failed & holders([name]):
                 continue
             deleted = not os.path.exists(self.project.path(record.file))
             # A crash may only have cut the run short, so a pass is kept until its file changes.
             stale = record.standing != "passed" or record.file in self.untested
-            if name == WHOLE or deleted or (stale and run.covers(record.file)):
+            if name == WHOLE or deleted or (stale and record.file in covered):
                 names.append(name)
         return names

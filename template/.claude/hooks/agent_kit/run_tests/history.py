@@ -8,7 +8,7 @@ import re
 import zlib
 from typing import NamedTuple
 
-from agent_kit.run_tests.runners import NOT_RUN, WHOLE, Result, contains
+from agent_kit.run_tests.runners import NOT_RUN, WHOLE, Result, holders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,27 +41,27 @@ def failure_of(result: Result) -> int:
     return zlib.crc32(gist.encode(errors="replace"))
 
 
-def earlier(known: dict[str, Record], name: str, result: Result) -> Record:
-    """How a test stood before. A file that does not load stands in for its tests."""
-    if name in known:
-        return known[name]
-    if result.status == "failed":
-        if any(record.must_pass and contains(name, each) for each, record in known.items()):
-            return Record("passed", must_pass=True)
-    elif result.status == "passed":
-        outer = (name.partition("::")[0], WHOLE)
-        if any(known.get(each, Record()).standing == "red" for each in outer):
-            return Record("red")
-    return Record()
+def earlier(known: dict[str, Record], results: dict[str, Result]) -> dict[str, Record]:
+    """How each test stood before. A file that does not load stands in for its tests."""
+    new = {name: result.status for name, result in results.items() if name not in known}
+    needed = (name for name, record in known.items() if record.must_pass)
+    holding = holders(needed) if "failed" in new.values() else ()
+    found = {name: known.get(name, Record()) for name in results}
+    for name, status in new.items():
+        outer = (known.get(each, Record()).standing for each in (name.partition("::")[0], WHOLE))
+        if status == "failed" and name in holding:
+            found[name] = Record("passed", must_pass=True)
+        elif status == "passed" and "red" in outer:
+            found[name] = Record("red")
+    return found
 
 
 def surprising(known: dict[str, Record], results: dict[str, Result]) -> bool:
     """Whether a test turned green or red, which a second run should confirm."""
     turns = {("red", "passed"), ("broken", "passed"), ("passed", "failed")}
     return any(
-        (earlier(known, name, result).standing, result.status) in turns
-        for name, result in results.items()
-        if result.detail != NOT_RUN
+        (was.standing, results[name].status) in turns and results[name].detail != NOT_RUN
+        for name, was in earlier(known, results).items()
     )
 
 

@@ -7,56 +7,63 @@ from __future__ import annotations
 import ast
 import os
 import re
+from collections import defaultdict
 
 from agent_kit import store
 from agent_kit.run_tests import related
 from agent_kit.run_tests.history import Record
-from agent_kit.run_tests.runners import NOT_RUN, Result, contains
+from agent_kit.run_tests.runners import NOT_RUN, Result, holders
 
 
 def enforce(
     root: str, results: dict[str, Result], files: list[str], known: dict[str, Record]
 ) -> dict[str, Result]:
     """The results, with a failure for each test of the locked `files` that did not run."""
-    results = {name: _placed(root, name, result, files) for name, result in results.items()}
-    unloaded = [name for name, result in results.items() if result.status == "failed"]
+    if not files:
+        return results
+    placed = {hint: _placed(root, *hint, files) for hint in {_hint(*t) for t in results.items()}}
+    results = {name: r._replace(file=placed[_hint(name, r)]) for name, r in results.items()}
+    unloaded = {name for name, result in results.items() if result.status == "failed"}
     no_build = any("::" not in name and not results[name].file for name in unloaded)
     names_files = not results or any(result.file for result in results.values())
+    ran, seen = _by_file(results), _by_file(known)
     for file in files:
-        text = store.read_text(os.path.join(root, file))
-        ran = [name for name, result in results.items() if result.file == file]
-        results.update(
-            {
-                name: Result("failed", file, NOT_RUN)
-                for name in ran
-                if results[name].status == "skipped"
-            }
-        )
+        for name in ran[file]:
+            if results[name].status == "skipped":
+                results[name] = Result("failed", file, NOT_RUN)
         if no_build:
             continue  # that failure is the one to report
         # Earlier runs know each parameter's id. The text knows tests that have never run.
-        expected = [name for name in known if known[name].file == file and _is_in(name, text)]
+        text = store.read_text(os.path.join(root, file))
+        expected = [name for name in seen[file] if _is_in(name, text)]
         if expected or names_files:
             expected += _written(file, text)
+        found = holders(map(_within_file, ran[file]))
         for name in expected:
-            found = any(contains(_within_file(name), _within_file(each)) for each in ran)
-            if not found and not any(contains(each, name) for each in unloaded):
+            if _within_file(name) not in found and not unloaded & holders([name]):
                 results[name] = Result("failed", file, NOT_RUN)
-                ran.append(name)
+                found |= holders([_within_file(name)])
     return results
 
 
-def _placed(root: str, name: str, result: Result, files: list[str]) -> Result:
+def _by_file(tests: dict[str, Result] | dict[str, Record]) -> dict[str, list[str]]:
+    names = defaultdict(list)
+    for name, test in tests.items():
+        names[test.file].append(name)
+    return names
+
+
+def _hint(name: str, result: Result) -> tuple[str, str]:
     """Some runners give a file from another folder than the root, and some only a class."""
-    owner = name.partition("::")[0].rpartition(".")[2]
-    for file in files:
-        if result.file:
-            same = file.endswith(f"/{result.file}") and not os.path.exists(f"{root}/{result.file}")
-        else:
-            same = os.path.splitext(os.path.basename(file))[0] == owner
-        if same:
-            return result._replace(file=file)
-    return result
+    return result.file, "" if result.file else name.partition("::")[0].rpartition(".")[2]
+
+
+def _placed(root: str, given: str, owner: str, files: list[str]) -> str:
+    if not given:
+        return next((f for f in files if os.path.splitext(os.path.basename(f))[0] == owner), "")
+    if os.path.exists(f"{root}/{given}"):
+        return given
+    return next((file for file in files if file.endswith(f"/{given}")), given)
 
 
 def _within_file(name: str) -> str:

@@ -40,7 +40,7 @@ def is_config(file: str) -> bool:
 
 def ranked(project: Project, changed: list[str], failing: list[str]) -> list[list[str]]:
     """Groups of test files, the most telling first."""
-    files = edits.files(project.root)
+    files = [file for file in edits.files(project.root) if not file.startswith(".claude/")]
     tests = [file for file in files if ("test" in file or "spec" in file) and is_test(file)]
     known = set(tests)
     graph = imports.importers(project, files)

@@ -9,19 +9,21 @@ import re
 import shlex
 import tempfile
 import time
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from agent_kit.run_tests import process
 from agent_kit.run_tests.command import script_behind
-from agent_kit.run_tests.runners import WHOLE, Result, Runner, junit
+from agent_kit.run_tests.runners import WHOLE, Result, Runner, junit, tap
 from agent_kit.run_tests.runners.cargo import Cargo
 from agent_kit.run_tests.runners.go import Go
 from agent_kit.run_tests.runners.jest import Jest, Vitest
+from agent_kit.run_tests.runners.mocha import Mocha
 from agent_kit.run_tests.runners.node import Node
 from agent_kit.run_tests.runners.pytest import Pytest
 from agent_kit.run_tests.runners.unittest import Unittest
 
-RUNNERS = (Pytest, Unittest, Vitest, Jest, Node, Go, Cargo)
+RUNNERS = (Pytest, Unittest, Vitest, Jest, Mocha, Node, Go, Cargo)
 NO_TESTS = "no tests ran"
 _MISSING = r": No module named pytest\b|is not recognized as an internal or external command"
 _WORD = r"""(?:[^\s'";&|<>]|'[^']*'|"[^"]*")+"""
@@ -35,11 +37,11 @@ class Run(NamedTuple):
     files: list[str] | None = None  # what the runner was given; None for the whole suite
     left_out: int = 0  # related test files that did not fit the time
 
-    def covers(self, file: str) -> bool:
-        """Whether the tests in `file` should have run."""
-        if self.files is None or file in self.files:
-            return True
-        return any(result.file == file for result in self.results.values())
+    def covered(self, files: Iterable[str]) -> set[str]:
+        """Those of the files whose tests should have run."""
+        if self.files is None:
+            return set(files)
+        return {*self.files, *(result.file for result in self.results.values())} & set(files)
 
 
 class Suite:
@@ -89,7 +91,7 @@ class Suite:
             results = runner.results(output)
             reported = self.kind is not Runner or os.path.exists(runner.report)
         if not reported:
-            results = junit.find(self.root, command, since)
+            results = junit.find(self.root, command, since) or tap.read(output, self.root)
         if not results and (status in (126, 127) or re.search(_MISSING, output)):
             why = " ".join(output[-1000:].split())[-200:]
             return Run({}, took, f"`{self.command}` could not start ({why})")
@@ -112,6 +114,8 @@ class Suite:
 
 
 def _ending(output: str) -> str:
-    lines = [line[:200] for line in output[-20_000:].splitlines() if line.strip()]
-    first = next((at for at, line in enumerate(lines) if re.match(r"error(\[\w+\])?:", line)), None)
-    return "\n".join(lines[-12:] if first is None else lines[first : first + 12])
+    """From the first line that looks like a failure, or else the last lines."""
+    first = re.search(r"(?m)^(?:error(\[\w+\])?:|FAIL\b| *\d+ failing)", output)
+    text = output[first.start() :][:20_000] if first else output[-20_000:]
+    lines = [line[:200] for line in text.splitlines() if not re.match(r"\s*$|\s+at ", line)]
+    return "\n".join(lines[:12] if first else lines[-12:])

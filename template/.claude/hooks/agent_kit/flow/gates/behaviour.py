@@ -33,14 +33,16 @@ def fails_on_old_code(evidence: Evidence) -> list[str]:
             "through code that was already there, then make it pass. The old code is the working "
             "tree as it was when the command was typed."
         ]
-    passing = _passing(evidence.in_copy)
+    passing = set(_passing(evidence.in_copy))
     proof = [name for name in red if name in passing]
     if not proof:
+        failure = next((r.detail for r in evidence.in_copy.values() if r.status == "failed"), "")
         return [
-            f"{listed(red, 3)} fails in any clean checkout, with the fix too, so it shows nothing. "
-            "Make it independent of the files that git ignores."
+            f"{red[0]} fails in any clean checkout, with the fix too, so it shows nothing. "
+            f"Make it independent of the files that git ignores.\n{failure}"
         ]
-    evidence.shown.append(f"{listed(proof, 3)} fails on the old code and passes now.")
+    how = "fail on the old code and pass" if proof[1:] else "fails on the old code and passes"
+    evidence.shown.append(f"{listed(proof, 3)} {how} now.")
     return []
 
 
@@ -164,7 +166,7 @@ def same_results(evidence: Evidence) -> list[str]:
 def _needs_ignored_files(evidence: Evidence, name: str) -> bool:
     """Whether a test passes here, but in no clean checkout of the old code or the new."""
     before = evidence.at_start.get(name, ["passed"])[0]
-    if before == "passed" or name not in _passing(evidence.results):
+    if before == "passed" or evidence.results.get(name, Result("")).status != "passed":
         return False
     return name in evidence.in_copy and evidence.in_copy[name].status == before
 

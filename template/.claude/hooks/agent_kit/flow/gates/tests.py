@@ -37,11 +37,8 @@ def _failure(name: str, result: Result) -> str:
 def _absent(evidence: Evidence, step: Step, results: dict[str, Result]) -> list[str]:
     """A step's tests that were seen before, or that it names, and that have no result."""
     own = evidence.tests_of(step, results)
-    seen = [
-        name
-        for name, file in evidence.run.red.items()
-        if step.has_test(name, file) and name not in own
-    ]
+    red = evidence.run.red
+    seen = [name for name in red if name not in results and step.has_test(name, red[name])]
     named = [
         test
         for test in step.tests
@@ -178,11 +175,16 @@ def _fails_on(evidence: Evidence, tree: str) -> bool:
     return any(name not in old or old[name].status == "failed" for name in evidence.tests_of(step))
 
 
+def _count(results: dict[str, Result]) -> str:
+    statuses = [result.status for result in results.values()]
+    skipped = f" ({statuses.count('skipped')} skipped)" if "skipped" in statuses else ""
+    return f"{statuses.count('passed')} of {len(statuses)} tests pass{skipped}"
+
+
 def no_regression(evidence: Evidence) -> list[str]:
     results = evidence.results
     if results and not evidence.run.demo:
-        passed = sum(result.status == "passed" for result in results.values())
-        evidence.shown.append(f"{passed} of {len(results)} tests pass.")
+        evidence.shown.append(f"{_count(results)}.")
         if gone := [
             n for n in evidence.at_start if _was(evidence, n) == "passed" and n not in results
         ]:
@@ -196,10 +198,15 @@ def regressions(evidence: Evidence, results: dict[str, Result]) -> list[str]:
     """Whatever should pass and does not: all but what failed at the start or is not built yet."""
     run, missing = evidence.run, _tampered(evidence)
     proven = [s for s in evidence.at.steps if s.id in run.done and s.id not in run.waived]
+    owners: dict[str, list[Step]] = {}
+    for step in evidence.at.steps:
+        for name in evidence.tests_of(step, results):
+            owners.setdefault(name, []).append(step)
     missing += [
         _failure(name, result)
         for name, result in results.items()
-        if result.status != "passed" and _should_pass(evidence, proven, name, result)
+        if result.status != "passed"
+        and _should_pass(evidence, owners.get(name, []), proven, name, result)
     ]
     missing += [fault for step in proven for fault in _absent(evidence, step, results)]
     edited = set(evidence.changed_code(run.first))
@@ -229,9 +236,10 @@ def _tampered(evidence: Evidence) -> list[str]:
     return missing
 
 
-def _should_pass(evidence: Evidence, proven: list[Step], name: str, result: Result) -> bool:
+def _should_pass(
+    evidence: Evidence, owners: list[Step], proven: list[Step], name: str, result: Result
+) -> bool:
     run, was = evidence.run, _was(evidence, name)
-    owners = [step for step in evidence.at.steps if step.has_test(name, result.file)]
     unbuilt = [step for step in owners if step not in proven]
     if name in run.red and any(step.id in run.touched and not step.cut for step in unbuilt):
         return False  # a change reopened it, though a proven step may share its file
@@ -247,6 +255,6 @@ def suite_passes_clean(evidence: Evidence) -> list[str]:
     if missing := regressions(evidence, results):
         return ["In a clean checkout of HEAD (is something uncommitted or ignored?):", *missing]
     evidence.note_checks(results)
-    passed = sum(result.status == "passed" for result in results.values())
-    evidence.shown.append(f"In a clean checkout, {passed} of {len(results)} tests pass.")
+    evidence.shown.append(f"In a clean checkout, {_count(results)}.")
+    passed = any(result.status == "passed" for result in results.values())
     return [] if passed else ["No test passes in a clean checkout of HEAD."]

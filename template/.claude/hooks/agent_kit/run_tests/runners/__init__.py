@@ -6,6 +6,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from agent_kit.run_tests import shells
@@ -47,9 +48,12 @@ class Runner:
         return path.replace(os.sep, "/")
 
 
-def contains(outer: str, name: str) -> bool:
-    """Whether an id is `outer` or within it: in its file, its class or its parameters."""
-    return outer in (WHOLE, name) or name.startswith((f"{outer}::", f"{outer}[", f"{outer}/"))
+def holders(names: Iterable[str]) -> set[str]:
+    """These ids, and each that one of them is within: its file, its class, its bare name."""
+    found: set[str] = set()
+    for name in names:
+        found.update((WHOLE, name), (name[: at.start()] for at in re.finditer(r"::|[\[/]", name)))
+    return found
 
 
 def line(start: str, words: list[str]) -> str:

@@ -37,7 +37,7 @@ class Go(Runner):
             elif test and row["Action"] in _STATUS:
                 if package not in files:
                     files[package] = self.files(package)
-                detail = brief("", printed.get(name, "")) if row["Action"] == "fail" else ""
+                detail = self.detail(printed.get(name, "")) if row["Action"] == "fail" else ""
                 found[name] = Result(
                     _STATUS[row["Action"]], files[package].get(test.partition("/")[0], ""), detail
                 )
@@ -46,6 +46,14 @@ class Go(Runner):
                 if not any(each.startswith(package + "::") for each in failing):
                     found[name] = Result("failed", "", brief("", errors or printed.get(name, "")))
         return found
+
+    def detail(self, text: str) -> str:
+        """A panic's trace starts in Go's own code."""
+        said, is_panic, trace = text.partition("\ngoroutine ")
+        if not is_panic:
+            return brief("", text)
+        place = re.search(rf"(?m)^\t{re.escape(self.root)}/(\S+:\d+)", trace)
+        return brief(place[1] if place else "", f"{said}\nThe package's later tests did not run.")
 
     def files(self, package: str) -> dict[str, str]:
         """Which file each of a package's tests is in."""

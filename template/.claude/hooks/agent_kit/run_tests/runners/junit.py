@@ -59,4 +59,6 @@ def _detail(message: str, trace: str, owner: str) -> str:
     places += re.findall(rf"\(({re.escape(owner.rpartition('.')[2])}\.\w+:\d+)\)", trace)
     places += re.findall(r"[\w./-]{1,200}\.\w+:\d+", trace[:2000])
     marked = "\n".join(re.findall(r"(?m)^(?:>|E) +(.+)", trace)[-40:])
+    if (at := trace.find("\nExpected:\n")) > 0:  # a doctest, which starts with its docstring
+        marked = trace[at:]
     return brief("".join(places[:1]), marked or message or trace)
