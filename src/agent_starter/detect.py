@@ -50,6 +50,22 @@ def packs(target: Path, stack: str) -> list[str]:
     return [*found, "docker"] if any((target / name).exists() for name in docker) else found
 
 
+def packaging(target: Path) -> str:
+    """How to keep the kit out of the project's package, for tools that pack all they find."""
+    names = [".claude", ".codex", ".agents", layout.AGENTS, layout.AGREEMENT, *layout.DOCUMENTS]
+    exclude = f"exclude = {json.dumps(['/' + name for name in names])}"
+    python, rust, node = (_read(target / name) for name in (*list(_NAMES)[:2], "package.json"))
+    sdist = "[tool.hatch.build.targets.sdist]"
+    chosen = r"(?m)^(?:only-)?include *=|^publish *= *false|\.claude|Private :: "
+    if "hatchling" in python and not re.search(chosen, python):
+        return f"add {exclude} under {sdist} in pyproject.toml"
+    if "[package]" in rust and not re.search(chosen, rust):
+        return f"add {exclude} under [package] in Cargo.toml"
+    if '"version"' in node and not re.search(r'"files"\s*:|"private"\s*:\s*true', node):
+        return 'list what you publish under "files" in package.json'
+    return ""
+
+
 def _name(target: Path) -> str:
     found = [re.search(pattern, _read(target / file)) for file, pattern in _NAMES.items()]
     name = next((match[1] for match in found if match), None)

@@ -1,6 +1,8 @@
 """Turn a template and answers into the files of a kit, in memory."""
 
+import json
 import os
+import re
 import shutil
 import tempfile
 import warnings
@@ -11,9 +13,16 @@ from typing import Any
 from agent_starter import layout, other_agents, text
 from agent_starter.errors import Problem
 from agent_starter.lock import Lock
-from agent_starter.source import Template
+from agent_starter.source import BUNDLED, Template
 
 MAX_BYTES = 20_000_000
+# As in copier.yml; a test compares them.
+_DEFAULTS = {
+    "project_name": "this project",
+    "stack": "",
+    "test_command": "",
+    "protected": ["data/"],
+}
 
 
 @dataclass
@@ -21,23 +30,16 @@ class Kit:
     files: dict[str, bytes]
     executable: set[str] = field(default_factory=set)
 
+    def add(self, path: str, data: bytes, source: Path) -> None:
+        self.files[path] = data
+        if os.name == "posix" and source.stat().st_mode & 0o100:
+            self.executable.add(path)
+
 
 def render(template: Template, answers: dict[str, Any]) -> Kit:
-    # The runtime is never templated, and copier is slow per file, so copier never sees it.
-    kit = Kit(_runtime(template))
-    with tempfile.TemporaryDirectory() as source, tempfile.TemporaryDirectory() as name:
-        shutil.copy(template.folder / "copier.yml", source)
-        for relative in template.files.keys() - kit.files.keys():
-            copy = Path(source, "template", relative)
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(template.folder / "template" / relative, copy)
-        _run_copier(Path(source), name, answers)
-        for path in sorted(Path(name).rglob("*")):
-            if path.is_file() and not path.is_symlink():
-                relative = path.relative_to(name).as_posix()
-                kit.files[relative] = path.read_bytes()
-                if os.name == "posix" and path.stat().st_mode & 0o100:
-                    kit.executable.add(relative)
+    kit = Kit(_runtime(template))  # which is never templated
+    if not _render_plain(template, answers, kit):
+        _render_with_copier(template, answers, kit)
     kit.files |= other_agents.files(kit.files, answers.get("agents", []))
     reserved = (layout.LOCK, layout.PRIVATE, layout.LOCAL_SETTINGS, layout.GITIGNORE)
     for relative in kit.files:
@@ -49,7 +51,7 @@ def render(template: Template, answers: dict[str, Any]) -> Kit:
 
 
 def recall(lock: Lock, template: Template | None) -> Kit:
-    """The kit as last rendered, without loading copier. With no template, without the runtime."""
+    """The kit as last rendered, without rendering. With no template, without the runtime."""
     kept = {path: entry for path, entry in lock.files.items() if not layout.is_runtime(path)}
     files = {path: text.encode(entry.base) for path, entry in kept.items()}
     return Kit(files | (_runtime(template) if template else {}))
@@ -57,6 +59,49 @@ def recall(lock: Lock, template: Template | None) -> Kit:
 
 def _runtime(template: Template) -> dict[str, bytes]:
     return {path: data for path, data in template.files.items() if layout.is_runtime(path)}
+
+
+def _render_plain(template: Template, answers: dict[str, Any], kit: Kit) -> bool:
+    """Loading copier takes longer than all the rest, and our own template needs only its Jinja.
+
+    A fork that changes copier.yml, or uses copier's names, filters or paths, goes to copier.
+    """
+    import jinja2.sandbox
+
+    theirs, ours = (
+        re.sub(rb"_kit_version:.*", b"", text.plain((folder / "copier.yml").read_bytes()))
+        for folder in (template.folder, BUNDLED)
+    )
+    # Such as `_copier_conf`, which a test with "is defined" would miss without an error.
+    jinja_files = b"".join(data for path, data in template.files.items() if path.endswith(".jinja"))
+    if theirs != ours or "{" in "".join(template.files) or re.search(rb"\b_[a-z]", jinja_files):
+        return False
+    jinja = jinja2.sandbox.SandboxedEnvironment(
+        keep_trailing_newline=True, undefined=jinja2.StrictUndefined
+    )
+    jinja.filters["to_json"] = json.dumps
+    for path in sorted(template.files.keys() - kit.files.keys()):
+        name, data = path.removesuffix(".jinja"), template.files[path]
+        try:
+            if name != path:
+                data = jinja.from_string(data.decode()).render(_DEFAULTS | answers).encode()
+        except Exception:  # copier then renders it, or says why it cannot
+            return False
+        kit.add(name, data, template.folder / "template" / path)
+    return True
+
+
+def _render_with_copier(template: Template, answers: dict[str, Any], kit: Kit) -> None:
+    with tempfile.TemporaryDirectory() as source, tempfile.TemporaryDirectory() as name:
+        shutil.copy(template.folder / "copier.yml", source)
+        for relative in template.files.keys() - _runtime(template).keys():
+            copy = Path(source, "template", relative)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(template.folder / "template" / relative, copy)
+        _run_copier(Path(source), name, answers)
+        for path in sorted(Path(name).rglob("*")):
+            if path.is_file() and not path.is_symlink():
+                kit.add(path.relative_to(name).as_posix(), path.read_bytes(), path)
 
 
 def _run_copier(source: Path, destination: str, answers: dict[str, Any]) -> None:

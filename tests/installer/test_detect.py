@@ -53,3 +53,20 @@ def test_the_installer_and_the_runtime_find_the_same_command(scratch, files, exp
 )
 def test_the_name(scratch, files, expected):
     assert detect.answers(scratch("shop").write(files).path, b"[]")["project_name"] == expected
+
+
+@pytest.mark.parametrize(
+    ("files", "advice"),
+    [
+        ({"pyproject.toml": 'requires = ["hatchling"]'}, "[tool.hatch.build.targets.sdist]"),
+        ({"pyproject.toml": 'requires = ["hatchling"]\ninclude = ["src"]'}, None),
+        ({"pyproject.toml": 'requires = ["flit_core"]'}, None),
+        ({"Cargo.toml": "[package]"}, '"/.claude"'),
+        ({"Cargo.toml": "[package]\npublish = false"}, None),
+        ({"package.json": '{"version": "1"}'}, '"files"'),
+        ({"package.json": '{"version": "1", "private": true}'}, None),
+    ],
+)
+def test_a_package_that_would_take_the_kit_along_is_noticed(scratch, files, advice):
+    said = detect.packaging(scratch("shop").write(files).path)
+    assert advice in said if advice else not said

@@ -177,6 +177,10 @@ def _tests(target: Path) -> Check:
             f"they started, and were stopped after {hook_shell.SECONDS} s",
             f"Run them whole with: python3 {layout.ENTRY} test",
         )
+    if status == 0 and summary.startswith("Tests: `"):
+        detail = "they pass, but name no single test, and /fix and its kin need that"
+        remedy = f"Have test_command in {layout.POLICY} print TAP or write JUnit XML."
+        return Check("tests", "warning", detail, remedy)
     if status == 0:
         return Check("tests", "ok", summary.removeprefix("Tests: "))
     if "no test" in summary:

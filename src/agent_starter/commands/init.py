@@ -118,6 +118,8 @@ def _add_notes(plan: Plan, new: Lock) -> None:
         plan.notes.append(
             f'For this stack\'s own rules, add {names} to "packs" in {layout.POLICY}.'
         )
+    if how := detect.packaging(plan.target):
+        plan.notes.append(f"Before you publish a package, keep the kit and its notes out: {how}.")
     if layout.CODEX_HOOKS in new.files:
         plan.notes.append(" ".join(CODEX_TRUST))
     elif (plan.target / ".codex").is_dir():
