@@ -15,7 +15,6 @@ from support.wired import Project
 
 # Not a shim or a venv's link, which start more slowly and would flatter every ratio.
 PYTHON = os.path.realpath(sys.executable)
-GNU_TIME = "/usr/bin/time" if sys.platform == "linux" and os.path.exists("/usr/bin/time") else ""
 
 
 class Scratch:
@@ -24,6 +23,7 @@ class Scratch:
         for name in ("home", "bin", "tmp"):
             (self.path / name).mkdir()
         (self.path / "bin/python3").symlink_to(PYTHON)
+        (self.path / "bin/pytest").symlink_to(ROOT / ".venv/bin/pytest")
         # A large commit would otherwise start packing in the background, under the timings.
         (self.path / "home/.gitconfig").write_text("[gc]\nauto = 0\n[maintenance]\nauto = false\n")
         self.env = {**environment(self.path / "home"), "TMPDIR": str(self.path / "tmp")}
@@ -52,8 +52,8 @@ class Scratch:
         succeeded(Folder(self.path, env).run(*argv))
 
 
-def succeeded(done):
-    if done.returncode:
+def succeeded(done, status=0):
+    if done.returncode != status:
         raise SystemExit(f"{done.args} failed:\n{done.stdout}{done.stderr}")
     return done.stdout
 
@@ -67,8 +67,9 @@ class Contender:
     feed: str = ""
     prepare: Callable = lambda: None
     check: Callable = lambda output: True
+    status: int = 0
     times: list = field(default_factory=list)
-    peak: str = ""  # known once it is warm
+    peak: int = 0  # in bytes, of the largest process; known once it is warm
 
     def once(self, *wrapper):
         self.prepare()
@@ -80,17 +81,13 @@ class Contender:
             argv, cwd=self.folder.path, env=env, input=self.feed, capture_output=True, text=True
         )
         took = time.perf_counter() - started
-        if not self.check(succeeded(done)):
+        if not self.check(succeeded(done, self.status)):
             raise SystemExit(f"{argv} {self.feed} did not do its job:\n{done.stdout}{done.stderr}")
         return took, done.stderr
 
     def warm_up(self):
         # A direct child's peak would count this process's memory, so GNU time stands between.
-        if GNU_TIME:
-            self.peak = megabytes(1024 * int(self.once(GNU_TIME, "-f", " %M")[1].split()[-1]))
-        else:
-            self.once()
-            self.peak = "n/a"
+        self.peak = 1024 * int(self.once("/usr/bin/time", "-f", " %M")[1].split()[-1])
 
     @property
     def median(self):
@@ -108,14 +105,16 @@ def race(contenders, rounds):
 
 
 def hook(project, event, expect="", prepare=lambda: None, **fields):
-    """An event through its command in settings.json. It must say `expect`, or else nothing."""
+    """An event through its command in settings.json. It must say `expect`; None is anything."""
     [command] = project.commands(event, fields.get("tool_name") or fields.get("command_name", ""))
     return Contender(
         project,
         ["/bin/sh", "-c", command],
         project.payload(event, **fields),
         prepare,
-        lambda output: expect in output if expect else output.strip() in ("", "{}"),
+        lambda output: (
+            "failed (" not in output and (not output if expect == "" else (expect or "") in output)
+        ),
     )
 
 

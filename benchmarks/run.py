@@ -1,6 +1,7 @@
 """Run the benchmarks and print Markdown: .venv/bin/python benchmarks/run.py [NAME...]
 
-Run scripts/check.sh once first, to make .venv. Everything else, peers included, goes into a
+Run scripts/check.sh once first, to make .venv. It needs Linux and GNU time.
+ Everything else, peers included, goes into a
 scratch folder with its own HOME. Compare ratios within a run; times differ between machines.
 """
 
@@ -15,7 +16,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 sys.path += [str(ROOT / "tests"), str(ROOT / "template/.claude/hooks")]
-NAMES = ("installer", "hooks", "day", "watch", "guard", "rules", "selection", "faults")
+NAMES = ("peers", "interfaces", "watch", "guard", "rules", "selection", "faults")
 
 
 def main():

@@ -7,7 +7,7 @@ Target: under 300 ms, warm.
 import os
 import random
 
-from harness import PYTHON, Contender, ms, race, table
+from harness import PYTHON, Contender, megabytes, ms, race, table
 
 from agent_kit.project import Project
 
@@ -46,7 +46,10 @@ def run(scratch):
         "warm: 20 modules": choose(range(0, SOURCES, SOURCES // 20)),
     }
     race(cases.values(), ROUNDS)
-    table(["Edit", "Time", "Peak"], [[name, ms(c.median), c.peak] for name, c in cases.items()])
+    table(
+        ["Edit", "Time", "Peak"],
+        [[name, ms(c.median), megabytes(c.peak)] for name, c in cases.items()],
+    )
 
 
 def module(number):

@@ -81,7 +81,7 @@ def measure(project):
         len(copies),
         copies[-1],
         ms(later),
-        hooks[0].peak,
+        megabytes(hooks[0].peak),
         sees,
         len(alarms),
     )

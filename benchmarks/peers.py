@@ -1,0 +1,134 @@
+"""Beside other tools that do the same job, taking turns: time, and peak memory.
+
+Each has its own template: copier this one from a git address, and specify-cli the one that it
+carries, which is 30 files to our 200. The update merges a change into a file that the user edited.
+Bootstrap is `uv tool install` and then init, into an empty home with a warm package cache.
+agentbelay runs its default policy, logs each call, and keeps no copies of files.
+"""
+
+import os
+import shutil
+from importlib.metadata import version
+
+from harness import PYTHON, Contender, hook, many_files, ms, race, succeeded, table
+
+from support import CLI, ROOT
+from support.folder import Folder
+from support.wired import call
+
+PEERS = (f"copier=={version('copier')}", "specify-cli==1.2.3", "agentbelay==0.1.0")
+SIZES = (0, 50_000)
+EDITED = ".claude/skills/reliability/SKILL.md"
+# copier cannot update without an answers file, and the template installs none.
+ANSWERS = {"template/{{ _copier_conf.answers_file }}.jinja": "{{ _copier_answers|to_nice_yaml }}"}
+SPECIFY = "init --here --force --integration claude --script sh --ignore-agent-tools"
+
+
+def run(scratch):
+    programs = scratch.peers(*PEERS)
+    rows = []
+    for pairs, rounds in ((installing, 5), (bootstrap, 3), (hooks, 21)):
+        found = pairs(scratch, programs)
+        race(list({id(each): each for *_, we, it in found for each in (we, it)}.values()), rounds)
+        rows += [
+            [*job, ms(we.median), ms(it.median), f"{it.median / we.median:.1f}x", _peak(we, it)]
+            for *job, we, it in found
+        ]
+    table(["Job", "Peer", "Ours", "Theirs", "Speed-up", "Our peak, of theirs"], rows)
+    print(f"The peers are {', '.join(PEERS)}.\n")
+
+
+def _peak(we, it):
+    return f"{we.peak / it.peak:.0%}"
+
+
+def installing(scratch, programs):
+    copier, specify = programs / "copier", programs / "specify"
+    ours, theirs = fork(scratch.folder("ours"), {}), fork(scratch.folder("theirs"), ANSWERS)
+    copy = [copier, "copy", "--defaults", "--vcs-ref", "v1", theirs, "."]
+    pairs = []
+    for size in SIZES:
+        repo = many_files(scratch.folder(f"repo-{size}"), "records", size).commit("bare")
+        init = [CLI, "init", "--template", ours, "--ref", "v1"]
+        we = jobs(repo, "ours", init, [CLI, "update", "--ref", "v2"])
+        it = jobs(repo, "copier", copy, [copier, "update", "--defaults", "--vcs-ref", "v2"])
+        where = f", {size:,} files" if size else ""
+        pairs += [(job + where, "copier", we[job], it[job]) for job in we]
+        bundled = ([CLI, "init"], [specify, *SPECIFY.split()])
+        fresh = (Contender(repo, argv, prepare=we["init"].prepare) for argv in bundled)
+        pairs.append((f"init{where}", "specify-cli", *fresh))
+    helps = [Contender(repo, [program, "--help"]) for program in (CLI, copier, specify)]
+    return [*pairs, ("--help", "copier", *helps[:2]), ("--help", "specify-cli", *helps[::2])]
+
+
+def bootstrap(scratch, programs):
+    home, repo = scratch.path / "fresh-home", scratch.folder("fresh").commit()
+    template = scratch.folder("template").fill_with_template()
+    (scratch.path / "bin/uv").symlink_to(ROOT / ".venv/bin/uv")
+    env = {**os.environ, "HOME": str(home), "UV_CACHE_DIR": str(scratch.path / "cache")}
+    env["PATH"] = f"{home}/.local/bin{os.pathsep}{scratch.env['PATH']}"
+
+    def wipe():
+        shutil.rmtree(home, ignore_errors=True)
+        home.mkdir()
+        repo.git("clean", "-qfdx")
+
+    def script(text):
+        return Contender(Folder(repo.path, env), ["sh", "-c", text], prepare=wipe)
+
+    ours, install = script(f"sh '{ROOT}/bootstrap.sh'"), f"uv tool install -q --python '{PYTHON}'"
+    copier = script(f"{install} {PEERS[0]} && copier copy --defaults '{template}' .")
+    specify = script(f"{install} {PEERS[1]} && specify {SPECIFY}")
+    return [("bootstrap", "copier", ours, copier), ("bootstrap", "specify-cli", ours, specify)]
+
+
+def hooks(scratch, programs):
+    guarded = scratch.folder("peer").commit()
+    succeeded(guarded.run(programs / "belay", "init"))
+    project = many_files(scratch.project("shop"), "data", 100).commit()
+    project.fire("SessionStart", source="startup")
+
+    def idle():
+        project.fire("UserPromptSubmit", prompt="go")
+
+    def pair(job, expect, use):
+        payload = guarded.payload("PreToolUse", **use)
+        peer = Contender(guarded, [programs / "belay", "hook", "claude-code"], payload)
+        return job, "agentbelay", hook(project, "PreToolUse", expect, idle, **use), peer
+
+    return [
+        pair("PreToolUse: Write", "", call("Write", file_path="src/app.py", content="x")),
+        pair("PreToolUse: read-only command", "", call("Bash", command="grep -rn id data | sort")),
+        pair("PreToolUse: writing command", "", call("Bash", command="sort data/0/1.csv > out")),
+        pair("PreToolUse: force push", '"deny"', call("Bash", command="git push --force")),
+    ]
+
+
+def fork(folder, extra):
+    folder.fill_with_template().write(extra).commit("v1")
+    folder.append(f"template/{EDITED}", "\nFrom the template.\n")
+    folder.write({"template/.claude/skills/new/SKILL.md": "New.\n"}).commit("v2")
+    return f"git+file://{folder}"
+
+
+def jobs(repo, name, install, update):
+    """Each job's warm-up leaves the state that the next one starts from."""
+
+    def start(tag):
+        repo.git("reset", "--quiet", "--hard", tag)
+        repo.git("clean", "-qfdx")
+
+    def installed(_):
+        return (repo / EDITED).exists()
+
+    def merged(_):
+        return all(line in repo.read(EDITED) for line in ("From the user.", "From the template."))
+
+    first = Contender(repo, install, prepare=lambda: start("bare"), check=installed)
+    second = Contender(repo, update, prepare=lambda: start(f"{name}-1"), check=merged)
+    third = Contender(repo, update, prepare=lambda: start(f"{name}-2"), check=merged)
+    first.warm_up()
+    repo.replace(EDITED, "\n# ", "\nFrom the user.\n\n# ").commit(f"{name}-1")
+    second.warm_up()
+    repo.commit(f"{name}-2")
+    return {"init": first, "update": second, "update, nothing to do": third}
