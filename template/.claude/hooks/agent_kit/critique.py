@@ -62,9 +62,17 @@ def begin(event: Event, project: Project, decision: Decision) -> None:
     )
 
 
+def _is_whole(state: object) -> bool:
+    names, texts = [str], {str: str}
+    shape = {"session": str, "lenses": names, "targets": names, "agents": texts, "reports": texts}
+    return store.fits(state, shape)
+
+
 def brief(event: Event, project: Project) -> tuple[str, bool]:
     """A reviewer's lens, and whether it also needs the diff. Empty if no lens is waiting."""
     with store.Locked(project, "critique") as state:
+        if not _is_whole(state):
+            return "", False
         taken = {*state["agents"].values(), *state["reports"]}
         free = [name for name in state["lenses"] if name not in taken]
         name = state["agents"].get(event.agent) or "".join(free[:1])
@@ -78,7 +86,7 @@ def brief(event: Event, project: Project) -> tuple[str, bool]:
 def record(event: Event, project: Project) -> bool:
     """Whether this was one of the critique's reviewers."""
     with store.Locked(project, "critique") as state:
-        name = state["agents"].pop(event.agent, "")
+        name = state["agents"].pop(event.agent, "") if _is_whole(state) else ""
         if name and re.search(r"(?im)^\W{0,4}verdict", event.text):
             state["reports"][name] = event.text[:20_000]
     return bool(name)
@@ -93,13 +101,14 @@ def forbid_writes(event: Event, project: Project, finding: Finding) -> None:
 
 
 def drop(event: Event, project: Project) -> None:
-    if store.load(project, "critique").get("session", event.session) == event.session:
+    state = store.load(project, "critique")
+    if not _is_whole(state) or state["session"] == event.session:
         os.remove(store.place(project, "critique.json"))
 
 
 def end(event: Event, project: Project, decision: Decision) -> None:
     state = store.load(project, "critique")
-    if event.session != state.get("session"):
+    if not _is_whole(state) or event.session != state["session"]:
         return
     unheard = [name for name in state["lenses"] if name not in state["reports"]]
     if unheard and event.busy:

@@ -16,17 +16,27 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable
 
-# What the guard relies on in its state. In a shape, {str: x} maps any names to x, and [x] lists x.
+# What the kit relies on in its state. In a shape, {str: x} maps any names to x, [x] lists x,
+# [x, y] is a row of just those, and (x, y) is either.
 _TIME = (int, float)
+_RECORD = [int, int, int, int, str]
 _SHAPES: dict[str, dict[str, Any]] = {
     "watch": {
-        "scope": {"protected": list, "allowed": list, "locked": list},
-        "git": {"log": int, "merging": list},
-        "running": {str: {"at": _TIME, "owner": list, "proposed": list}},
-        "changes": {str: {"at": _TIME, "by": str, "was": (list, type(None))}},
+        "scope": {"protected": [str], "allowed": [str], "locked": [str]},
+        "git": {"log": int, "merging": [str]},
+        "running": {str: {"at": _TIME, "owner": list, "proposed": [str]}},
+        "changes": {str: {"at": _TIME, "by": str, "was": (_RECORD, type(None))}},
     },
     "refusals": {"refusals": [{"at": str, "verdict": str, "path": str, "entry": str}]},
     "session": {"context": int, "window": int, "instructions": {str: str}},
+    "edits": {"seen": dict, "untested": dict},
+    "tests": {
+        "known": {str: [str, str, bool, int, int]},
+        "edited": [str],
+        "seconds": (*_TIME, type(None)),
+        "file_seconds": {str: _TIME},
+    },
+    "flow": {"at": _TIME, "text": str, "modes": [str], "tests": {str: [str, str]}},
 }
 
 
@@ -85,21 +95,26 @@ def load(project: Project, name: str) -> dict[str, Any]:
     if not isinstance(value, dict):
         return {}
     for key, shape in _SHAPES.get(name.partition("-")[0], {}).items():
-        if key in value and not _fits(value[key], shape):
+        if key in value and not fits(value[key], shape):
             del value[key]
     return value
 
 
-def _fits(value: object, shape: Any) -> bool:
-    if isinstance(shape, list):
-        return isinstance(value, list) and all(_fits(item, shape[0]) for item in value)
-    if not isinstance(shape, dict):
+def fits(value: object, shape: Any) -> bool:
+    if isinstance(shape, type):
         return isinstance(value, shape)
+    if isinstance(shape, tuple):
+        return any(fits(value, each) for each in shape)
+    if isinstance(shape, list):
+        if not isinstance(value, list):
+            return False
+        row = shape if shape[1:] else shape * len(value)
+        return len(row) == len(value) and all(map(fits, value, row))
     if not isinstance(value, dict):
         return False
     if str in shape:
-        return all(_fits(item, shape[str]) for item in value.values())
-    return all(key in value and _fits(value[key], shape[key]) for key in shape)
+        return all(fits(item, shape[str]) for item in value.values())
+    return all(key in value and fits(value[key], shape[key]) for key in shape)
 
 
 def save(project: Project, name: str, value: dict[str, Any]) -> None:
@@ -182,6 +197,10 @@ def last_good(
         if value != good:
             check(value)
     except (ValueError, RecursionError) as error:
+        try:
+            check(good)
+        except ValueError:
+            good = {}
         holds = "The last good version holds" if good else "The defaults hold"
         return good, f"{relative} cannot be used: {error}. {holds} until it is fixed."
     if value != good:

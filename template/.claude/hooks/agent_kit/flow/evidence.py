@@ -156,7 +156,7 @@ class Evidence:
     def at_start(self) -> dict[str, list[str]]:
         """Each test's status and file before this run changed anything."""
         saved = store.load(self.project.shared(), "flow-tests")
-        if saved.get("run") != self.run.id:
+        if saved.get("run") != self.run.id or "tests" not in saved:
             same = not self.changed_code(self.run.first)
             results = self.results if same else self.run_tests(self.checkout(self.run.first))
             saved = {

@@ -18,6 +18,23 @@ if TYPE_CHECKING:
 FORMAT = 1
 RUNNING, BACKUP, LAST_DAY = "flow", "flow-backup", "flow-last-day"
 LAST = "flow-last"
+_LOST = (
+    "The running workflow's record and its backup are both damaged, so it has ended. Every file "
+    "stays as it is. /step or /next starts another."
+)
+# What a saved run's fields hold, where the type of the default does not say enough.
+_SHAPES: dict[str, Any] = {
+    "outer": [str],
+    "titles": {str: str},
+    "done": {str: int},
+    "red": {str: str},
+    "checks": {str: [str, str]},
+    "approved": {str: str},
+    "overrides": [{"gate": str, "place": str, "reason": str}],
+    "lanes": {str: {"paths": [str], "tests": [str], "owner": str, "agent": str, "root": str}},
+    "notes": {str: [[str]]},
+    "proofs": {str: [str]},
+}
 
 
 def now() -> float:
@@ -107,22 +124,35 @@ class Run:
         self.titles.update(titles)
 
 
+def _saved(shared: Project, name: str) -> dict[str, Any]:
+    """A run's fields. They belong together, so one that is damaged spoils them all."""
+    saved = store.load(shared, name)
+    if isinstance(saved.get("format"), int) and saved["format"] > FORMAT:
+        return saved  # for Run to refuse
+    for key, default in vars(Run({})).items():
+        plain = {float: (int, float), list: [str]}.get(type(default), type(default))
+        shape = list if key == "failed" else _SHAPES.get(key, plain)
+        if not store.fits(saved.get(key, default), shape):
+            return {}
+    return saved if all(saved.get(key) for key in ("format", "workflow", "phase", "root")) else {}
+
+
 def load(project: Project, name: str = RUNNING) -> Run | None:
     shared = project.shared()
-    saved = store.load(shared, name)
+    saved = _saved(shared, name)
     if not saved and name == RUNNING and project.has_workflow():
-        saved = store.load(shared, BACKUP)
+        saved = _saved(shared, BACKUP)
     is_over = name == RUNNING and saved.get("ended")  # and only its report is left to show
     return Run(saved) if saved and not is_over else None
 
 
 def take_report(project: Project) -> str:
     """The closing report that the person has not seen, once. The caller holds `lock`."""
-    saved = store.load(project.shared(), RUNNING)
-    if not saved.get("ended"):
+    if not project.has_workflow():
         return ""
+    saved = _saved(project.shared(), RUNNING)
     os.remove(store.place(project.shared(), f"{RUNNING}.json"))
-    return str(saved["report"])
+    return str(saved.get("report", _LOST))
 
 
 def save(project: Project, run: Run) -> None:
@@ -156,7 +186,7 @@ def timeline(project: Project, run: Run) -> list[tuple[float, str]]:
     for line in store.read_text(f"{project.shared().state}/log-{run.id}.jsonl").splitlines():
         try:
             at, text = json.loads(line)
-        except ValueError:
+            rows.append((float(at), str(text)))
+        except (ValueError, TypeError):
             continue
-        rows.append((at, text))
     return rows

@@ -45,7 +45,7 @@ def _start_day(project: Project, text: str, decision: Decision) -> str:
     # The problem may be typed first, and the time when it is asked for.
     with store.Locked(project.shared(), "flow-asked") as asked:
         if asked.get("at", 0) > runs.now() - _REMEMBERED_SECONDS:
-            text, modes = text or asked["text"], modes or asked["modes"]
+            text, modes = text or asked.get("text", ""), modes or asked.get("modes", [])
         asked.update(at=0 if demo else runs.now(), text=text, modes=modes)
     if not demo:
         wanted = "the demo time" if text else "the problem, in their own words, and the demo time"

@@ -31,7 +31,9 @@ def load(project: Project) -> Snapshot | None:
         found = marshal.loads(store.read_bytes(f"{project.state}/watched") or b"")
     except (EOFError, ValueError, TypeError):
         return None
-    return found if isinstance(found, dict) else None
+    if not isinstance(found, dict) or set(map(type, found.values())) - {tuple}:
+        return None
+    return found
 
 
 def save(project: Project, snapshot: Snapshot) -> None:

@@ -77,7 +77,7 @@ class Check:
             for name, result in run.results.items()
             if result.status == "failed" and not earlier[name].standing
         }
-        if not unseen or self.state["seen_all"]:
+        if not unseen or self.state.get("seen_all"):
             return []
         before: dict[str, Result] | None = run.results
         if edited := self.state["edited"]:
