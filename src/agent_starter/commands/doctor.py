@@ -183,6 +183,8 @@ def _tests(target: Path) -> Check:
         return Check("tests", "warning", detail, remedy)
     if status == 0:
         return Check("tests", "ok", summary.removeprefix("Tests: "))
+    if "The disk is full" in summary:
+        return Check("disk", "failed", "it is full, so the kit saves nothing", "Free some space.")
     if "no test" in summary:
         return Check(
             "tests",

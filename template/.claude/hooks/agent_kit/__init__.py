@@ -10,3 +10,14 @@ here holds updates back. Start reading at events.py.
 
 class KitError(Exception):
     """An expected failure. Its message names the cause and the remedy."""
+
+
+def remedy_for(error: Exception) -> str:
+    """What to do about a fault of the disk, which `agent-starter doctor` would not explain."""
+    import errno
+
+    if getattr(error, "errno", 0) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return "The disk is full, so this was not saved. Free some space, and do it again."
+    if isinstance(error, (IsADirectoryError, NotADirectoryError, FileExistsError)):
+        return f"Something else stands at {error.filename2 or error.filename}. Move it away."
+    return ""

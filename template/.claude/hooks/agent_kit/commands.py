@@ -11,7 +11,7 @@ import os
 import sys
 from collections.abc import Callable
 
-from agent_kit import KitError, store
+from agent_kit import KitError, remedy_for, store
 from agent_kit.config import Config
 from agent_kit.flow import commands as flow
 from agent_kit.guard import before, locks, restore, unlock, watch
@@ -71,7 +71,7 @@ def run(argv: list[str]) -> int:
     try:
         return 0 if asked.function(Project(os.getcwd()), asked) else 1
     except (KitError, OSError) as error:
-        print(error, file=sys.stderr)
+        print(". ".join(filter(None, [str(error), remedy_for(error)])), file=sys.stderr)
         if getattr(error, "errno", 0) in (errno.EROFS, errno.EPERM):
             print(
                 "The kit keeps records in git's folder. In a sandbox, ask to run this outside it.",

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 import json
 
-from agent_kit import store
+from agent_kit import remedy_for, store
 from agent_kit.config import DEFAULTS, Config
 from agent_kit.guard import locks, watch
 from agent_kit.hosts import Decision, Event, claude
@@ -44,7 +44,8 @@ def handle(data: bytes, client: str = "claude") -> str:
 
 
 def _failed(step: str, error: Exception, decision: Decision, could_write: bool) -> None:
-    said = f'the step "{step.replace("_", " ")}" failed ({error}). Run: agent-starter doctor'
+    remedy = remedy_for(error) or "Run: agent-starter doctor"
+    said = f'the step "{step.replace("_", " ")}" failed ({error}). {remedy}'
     decision.to_person.append(said)
     if step == "guard" and could_write:
         decision.stop("ask", f"This call could not be checked, so a person decides: {said}")
