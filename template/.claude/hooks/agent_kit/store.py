@@ -178,8 +178,12 @@ def is_news(project: Project, identity: str, topic: str, value: object) -> bool:
 
 def forget_old_sessions(project: Project) -> None:
     for entry in list(os.scandir(place(project, ""))):
-        if entry.name.startswith("session-") and entry.stat().st_mtime < time.time() - 30 * 86400:
-            os.remove(entry.path)
+        try:
+            spent = entry.name.startswith(("session-", "index-")) or entry.name.endswith(".tmp")
+            if spent and entry.stat().st_mtime < time.time() - 30 * 86400:
+                os.remove(entry.path)
+        except FileNotFoundError:
+            continue  # another hook's draft, which is in place by now
 
 
 def last_good(
