@@ -58,7 +58,8 @@ def edit(path: str, change: Callable[[str], str]) -> None:
     data = store.read_bytes(path)
     new = change((data or b"").decode(errors="surrogateescape")).encode(errors="surrogateescape")
     if new != data:
-        store.write_bytes(path, new, 0o666 if data is None else os.stat(path).st_mode & 0o777)
+        mode = 0o666 if data is None else os.stat(path).st_mode & 0o777
+        store.write_bytes(path, new, mode, theirs=True)
 
 
 def installed(project: Project, name: str) -> dict[str, Any]:

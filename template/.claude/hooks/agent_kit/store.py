@@ -56,9 +56,12 @@ def read_text(path: str, limit: int = 2_000_000) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n")
 
 
-def write_bytes(path: str, data: bytes, mode: int = 0o600) -> None:
-    draft = f"{path}.{os.getpid()}.tmp"
+def write_bytes(path: str, data: bytes, mode: int = 0o600, theirs: bool = False) -> None:
+    """For a file of `theirs` the draft has a fixed name, so a rerun clears what a kill left."""
+    draft = f"{path}.{'agent-starter' if theirs else os.getpid()}.tmp"
     try:
+        if theirs and os.path.lexists(draft):
+            os.remove(draft)
         with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(data)
         os.replace(draft, path)

@@ -82,5 +82,5 @@ def file_away(project: Project, day: str, left: dict[str, str], handover: list[s
             shutil.copy(project.path(name), project.path(folder))
             entry = documents.installed(project, name)
             if "base" in entry and entry.get("state") != "theirs" and digest == left.get(name):
-                store.write_bytes(project.path(name), entry["base"].encode(), 0o666)
+                store.write_bytes(project.path(name), entry["base"].encode(), 0o666, theirs=True)
     return folder

@@ -41,7 +41,8 @@ def _check(record: dict[str, Any]) -> None:
 def write(project: Project, files: dict[str, str]) -> None:
     record = {"format": FORMAT, "files": dict(sorted(files.items()))}
     os.makedirs(project.path(".claude"), exist_ok=True)
-    store.write_bytes(project.path(LOCKS), json.dumps(record, indent=2).encode() + b"\n", 0o666)
+    data = json.dumps(record, indent=2).encode() + b"\n"
+    store.write_bytes(project.path(LOCKS), data, 0o666, theirs=True)
 
 
 def fingerprint(project: Project, relative: str) -> str:

@@ -71,7 +71,7 @@ def _format(project: Project, file: str, env: dict[str, str], deadline: float) -
     after = _formatted(command, before, project, env, deadline)
     if not after or after == before or store.read_bytes(path) != before:
         return False
-    store.write_bytes(path, after, os.stat(path).st_mode & 0o777)
+    store.write_bytes(path, after, os.stat(path).st_mode & 0o777, theirs=True)
     return True
 
 
