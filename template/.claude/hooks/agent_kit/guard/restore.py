@@ -7,7 +7,7 @@ from __future__ import annotations
 import os
 import shutil
 import stat
-import tempfile
+from contextlib import suppress
 
 from agent_kit import KitError, store
 from agent_kit.guard import copies, watch
@@ -73,23 +73,36 @@ def _put_back(project: Project, name: str, was: Record | None) -> str:
     if not content or not (stat.S_ISLNK(mode) or os.path.exists(copies.path(project, content))):
         raise KitError("no copy was kept. Get it from git or its source, then type /unlock")
     os.makedirs(folder, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        draft = os.path.join(scratch, "draft")
-        if stat.S_ISLNK(mode):
-            os.symlink(content, draft)
-        else:
-            shutil.copyfile(copies.path(project, content), draft)
-            os.chmod(draft, stat.S_IMODE(mode))
-        note = _displace(project, path)
+    draft = store.place(
+        project, "restoring.tmp"
+    )  # not among the inputs, where a kill would leave it
+    if os.path.lexists(draft):
+        os.remove(draft)
+    if stat.S_ISLNK(mode):
+        os.symlink(content, draft)
+    else:
+        shutil.copyfile(copies.path(project, content), draft)
+        os.chmod(draft, stat.S_IMODE(mode))
+    note = _displace(project, path, stay=True)
+    if os.path.lexists(path):
         os.replace(draft, path)
+    else:
+        shutil.move(draft, path)
     return f"restored {name}{note}"
 
 
-def _displace(project: Project, path: str) -> str:
-    """Move aside what is at `path`. It may be someone's work, so it is never pruned."""
+def _displace(project: Project, path: str, stay: bool = False) -> str:
+    """Move aside what is at `path`. It may be someone's work, so it is never pruned.
+
+    With `stay`, a file also stays until it is replaced, so that a kill cannot leave it missing.
+    """
     if not os.path.lexists(path):
         return ""
     os.makedirs(store.place(project, "displaced"), 0o700, exist_ok=True)
     kept = os.path.join(project.state, "displaced", os.urandom(8).hex())
-    shutil.move(path, kept)
+    if stay and not os.path.islink(path):
+        with suppress(OSError):  # a folder, or another disk
+            os.link(path, kept)
+    if not os.path.lexists(kept):
+        shutil.move(path, kept)
     return f"; what was there is now {kept}"
