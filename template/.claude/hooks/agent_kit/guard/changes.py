@@ -35,7 +35,7 @@ def record(
 ) -> None:
     """What git did not bring is put down to `actor`. The `agreed` paths may change."""
     guarded = Guarded(project.root, scope)
-    old = snapshot.load(project) if "scope" in state and "git" in state else None
+    old = snapshot.load(project) if {"scope", "git", "changes"} <= set(state) else None
     new = snapshot.take(project, guarded, old or {})
     changes = state.setdefault("changes", {})
     if old is not None and old != new:
@@ -45,11 +45,14 @@ def record(
             del changes[name]
     state.update(scope=scope, git=history.position(project))
     if new != old:
+        kept = [*new.values(), *(change["was"] for change in changes.values() if change["was"])]
+        wanted = {each[4] for each in kept}
+        if old is None and copies.rescue(project, wanted):
+            state["rescued"] = True
         # In this order, a kill at any point leaves the earlier copy and a record of it.
         store.save(project, "watch", state)
         snapshot.save(project, new)
-        kept = [*new.values(), *(change["was"] for change in changes.values() if change["was"])]
-        copies.prune(project, {each[4] for each in kept})
+        copies.prune(project, wanted)
 
 
 def _note(

@@ -36,11 +36,31 @@ def keep(project: Project, file: str) -> str:
     return digest.hexdigest()
 
 
+def is_intact(project: Project, digest: str) -> bool:
+    import hashlib
+
+    data = store.read_bytes(path(project, digest))
+    return data is not None and hashlib.sha256(data).hexdigest() == digest
+
+
 def _private(name: str, flags: int) -> int:
     return os.open(name, flags, 0o600)
 
 
-def prune(project: Project, wanted: set[str]) -> None:
+def spare(project: Project, wanted: set[str]) -> set[str]:
     folder = path(project, "")
-    for name in set(os.listdir(folder) if os.path.isdir(folder) else ()) - wanted:
-        os.remove(folder + name)
+    return set(os.listdir(folder) if os.path.isdir(folder) else ()) - wanted - {"draft"}
+
+
+def prune(project: Project, wanted: set[str]) -> None:
+    for name in spare(project, wanted):
+        os.remove(path(project, name))
+
+
+def rescue(project: Project, wanted: set[str]) -> bool:
+    """Move copies that no record names to where nothing prunes them. Whether there were any."""
+    names = spare(project, wanted)
+    for name in names:
+        os.makedirs(store.place(project, "displaced"), 0o700, exist_ok=True)
+        os.replace(path(project, name), os.path.join(project.state, "displaced", name))
+    return bool(names)

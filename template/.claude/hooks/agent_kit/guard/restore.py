@@ -72,6 +72,8 @@ def _put_back(project: Project, name: str, was: Record | None) -> str:
         return f"restored {name}{note}"
     if not content or not (stat.S_ISLNK(mode) or os.path.exists(copies.path(project, content))):
         raise KitError("no copy was kept. Get it from git or its source, then type /unlock")
+    if not stat.S_ISLNK(mode) and not copies.is_intact(project, content):
+        raise KitError("its copy is damaged. Get it from git or its source, then type /unlock")
     os.makedirs(folder, exist_ok=True)
     draft = store.place(
         project, "restoring.tmp"

@@ -132,6 +132,11 @@ def _tell(event: Event, project: Project, state: dict[str, Any], decision: Decis
     for name, change in sorted(state.get("changes", {}).items()):
         if news := change.pop("news", ""):
             found.setdefault(change["by"], []).append(f"{name} ({news})")
+    if state.pop("rescued", False):
+        decision.to_person.append(
+            "The watch's record was damaged or missing, so it starts afresh. Earlier copies of "
+            f"guarded files that have changed are in {store.place(project, 'displaced')}."
+        )
     if names := found.get("command"):
         said = f"Guarded files changed while that ran: {listed(names)}."
         decision.to_agent.append(
