@@ -75,7 +75,12 @@ def _note(
 
     for name in names:
         last = state["changes"].pop(name, {})
-        was = last["was"] if last.get("by") == "command" else old.get(name)
+        # A command that was taken to be over may yet report back, and own up to all of it.
+        during = list(state.get("running", {})) if actor == "other" else []
+        goes_on = last.get("by") == "command" or any(
+            key in during for key in last.get("during", ())
+        )
+        was = last["was"] if goes_on else old.get(name)
         if f"{name}/".startswith(expected) or _same(project, name, was, new.get(name)):
             continue
         by = "git" if name in by_git else actor
@@ -86,6 +91,8 @@ def _note(
         if not (upkeep or new_input):
             news = _how(old.get(name), new.get(name))
             state["changes"][name] = {"was": was, "by": by, "at": time.time(), "news": news}
+            if during and by == "other":
+                state["changes"][name]["during"] = during
 
 
 def _same(project: Project, name: str, one: Record | None, other: Record | None) -> bool:

@@ -64,6 +64,9 @@ def end(event: Event, call: Call, project: Project, decision: Decision) -> None:
     with store.Locked(project, "watch") as state:
         if command := state["running"].get(call.id):
             command["at"] = time.time()  # it was running after all, however long ago it began
+            for change in state.get("changes", {}).values():
+                if call.id in change.get("during", ()):
+                    change.update(by="command", news="changed", during=[])
             catch_up(project, state)
             del state["running"][call.id]
             _tell(event, project, state, decision)
