@@ -87,6 +87,9 @@ class Plan:
     def _read(self, lines: list[tuple[int, str]]) -> None:
         step, indent, fenced = None, 0, False
         for number, line in lines:
+            if "\0" in line or "\r" in line.strip():
+                self._fault(number, "save the file as UTF-8, with LF or CRLF line endings")
+                break
             fenced ^= line.lstrip().startswith(("```", "~~~"))
             item = None if fenced else re.fullmatch(_ITEM, line[:2000])
             field = None if fenced else re.fullmatch(_FIELD, line[:2000])

@@ -222,11 +222,22 @@ def _parse(data: bytes) -> dict[str, Any]:
     if b"\n<<<<<<< " in b"\n" + data:
         raise ValueError("it has merge conflict markers")
     try:
-        value = json.loads(data)
+        value = json.loads(data, object_pairs_hook=_each_once)
+    except UnicodeDecodeError:
+        raise ValueError("it is not saved as UTF-8") from None
     except json.JSONDecodeError as error:
-        hint = "JSON allows no comment, trailing comma or curly quote"
+        hint = "JSON allows no comment, trailing comma, curly quote or single backslash"
         cause = f"line {error.lineno} is not valid JSON ({error.msg}; {hint})"
         raise ValueError(cause if error.doc.strip() else "it is empty") from None
     if not isinstance(value, dict):
         raise ValueError("it must be an object in { }")
     return value
+
+
+def _each_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON would keep only the last, and drop a list of protected paths unseen."""
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if found.setdefault(key, value) != value:
+            raise ValueError(f'"{key}" is given twice')
+    return found

@@ -33,7 +33,7 @@ def require(project: Project) -> dict[str, str]:
 def _check(record: dict[str, Any]) -> None:
     if record and record.get("format") != FORMAT:
         raise ValueError("its format is not known to this kit; run agent-starter update")
-    files = record.get("files", {})
+    files = record.get("files") if record else {}
     if not isinstance(files, dict) or any(os.path.isabs(p) or ".." in p.split("/") for p in files):
         raise ValueError('"files" must map paths in the project to their hashes')
 

@@ -49,7 +49,7 @@ def questions_answered(evidence: Evidence) -> list[str]:
 def plan_complete(evidence: Evidence) -> list[str]:
     plan, steps = evidence.at.plan, evidence.at.steps
     if not steps:
-        return [
+        return plan.faults or [
             'PLAN.md has no steps. Each starts like "- [ ] 1. What will work (must, 20 min)", with '
             "Tests: and Paths: under it."
         ]
@@ -142,7 +142,7 @@ def step_planned(evidence: Evidence) -> list[str]:
     at = evidence.at
     step = next((step for step in at.open_steps() if at.is_ready(step)), None)
     if not step:
-        return [
+        return at.plan.faults or [
             'PLAN.md has no open step. Add "- [ ] 1. What will work", with Tests: and Paths: '
             "under it."
         ]
