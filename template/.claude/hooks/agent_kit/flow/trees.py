@@ -10,7 +10,8 @@ from agent_kit import KitError, edits, git, store
 from agent_kit.guard.paths import CACHES, Guarded
 from agent_kit.project import Project
 
-_LEFT_OUT = (".claude", *(f"**/{name}/**" for name in (*CACHES, "node_modules", ".venv")))
+_DRAFTS = "**/*.agent-starter.tmp"  # what a killed write leaves until it is done again
+_LEFT_OUT = (".claude", _DRAFTS, *(f"**/{name}/**" for name in (*CACHES, "node_modules", ".venv")))
 
 
 def snapshot(project: Project, guarded: Guarded) -> str:
