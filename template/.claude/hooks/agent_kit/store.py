@@ -19,10 +19,12 @@ if TYPE_CHECKING:
 # What the kit relies on in its state. In a shape, {str: x} maps any names to x, [x] lists x,
 # [x, y] is a row of just those, and (x, y) is either.
 _TIME = (int, float)
+_SCOPE = {"protected": [str], "allowed": [str], "locked": [str]}
 _RECORD = [int, int, int, int, str]
 _SHAPES: dict[str, dict[str, Any]] = {
     "watch": {
-        "scope": {"protected": [str], "allowed": [str], "locked": [str]},
+        "scope": _SCOPE,
+        "leaving": _SCOPE,
         "git": {"log": int, "merging": [str]},
         "running": {str: {"at": _TIME, "owner": list, "proposed": [str]}},
         "changes": {str: {"at": _TIME, "by": str, "was": (_RECORD, type(None))}},

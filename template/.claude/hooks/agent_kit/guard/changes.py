@@ -43,6 +43,8 @@ def record(
     for name, change in list(changes.items()):
         if change["by"] != "command" and change["at"] < time.time() - KEEP_SECONDS:
             del changes[name]
+    # Until the snapshot is saved, it may be of either scope.
+    leaving = state.pop("leaving", state.get("scope", scope))
     state.update(scope=scope, git=history.position(project))
     if new != old:
         kept = [*new.values(), *(change["was"] for change in changes.values() if change["was"])]
@@ -50,7 +52,7 @@ def record(
         if old is None and copies.rescue(project, wanted):
             state["rescued"] = True
         # In this order, a kill at any point leaves the earlier copy and a record of it.
-        store.save(project, "watch", state)
+        store.save(project, "watch", state if leaving == scope else {**state, "leaving": leaving})
         snapshot.save(project, new)
         copies.prune(project, wanted)
 
@@ -68,8 +70,8 @@ def _note(
         name for name in {*old, *new} if not _same(project, name, old.get(name), new.get(name))
     ]
     # A path that has just joined or left the scope has not changed.
-    earlier = Guarded(project.root, state["scope"])
-    names = sorted(name for name in names if guarded.rule(name) and earlier.rule(name))
+    earlier = [Guarded(project.root, state[key]) for key in ("scope", "leaving") if key in state]
+    names = sorted(name for name in names if all(each.rule(name) for each in (guarded, *earlier)))
     by_git = history.brought(project, state["git"], old, names) if names else set()
     expected = tuple(f"{path}/" for path in agreed)
 
