@@ -1,5 +1,6 @@
 """Plan an uninstall: remove what is ours and unedited, and list the rest."""
 
+import json
 import os
 from pathlib import Path
 
@@ -55,12 +56,13 @@ def _plan_state(plan: Plan, folder: Path) -> None:
     """The runtime's state goes too, except earlier copies of files that have changed since."""
     try:
         wanted = (folder / "watch.json").read_text()
-    except (OSError, ValueError):
+        json.loads(wanted)
+    except (OSError, ValueError):  # with no record, any copy may be the only one
         wanted = ""
     kept = 0
     for file in _files(folder):
         kind = file.relative_to(folder).parts[0]
-        if kind == "displaced" or (kind == "copies" and file.name in wanted):
+        if kind == "displaced" or (kind == "copies" and (not wanted or file.name in wanted)):
             kept += 1
         elif kind != "in":  # a subfolder's own kit
             name = plan.relative(file)
