@@ -190,3 +190,18 @@ def test_a_damaged_copy_is_not_restored(spoilt):
 def test_uninstall_keeps_copies_that_it_cannot_account_for(spoilt):
     assert "Earlier copies" in spoilt.write({f"{STATE}/watch.json": "{"}).cli("uninstall")
     assert b"id\n1\n" in [file.read_bytes() for file in (spoilt / STATE / "copies").iterdir()]
+
+
+def test_an_input_that_changes_as_it_is_first_copied_is_still_reported(project):
+    racing = f"""
+import os, runpy, sys
+def audit(event, args):
+    if event == "open" and str(args[0]).endswith("/{INPUT}"):
+        os.system("sh spoil.sh")
+sys.addaudithook(audit)
+sys.argv = ["{KIT}", "hook"]
+runpy.run_path(sys.argv[0], run_name="__main__")
+"""
+    use = call("Bash", command="./a")
+    project.write(SPOIL).run("python3", "-c", racing, feed=project.payload("PreToolUse", **use))
+    assert INPUT in project.fire("PostToolUse", **use).told

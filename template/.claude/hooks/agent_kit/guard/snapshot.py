@@ -71,9 +71,19 @@ def take(project: Project, guarded: Guarded, old: Snapshot) -> Snapshot:
     for optional, size, name in sorted(uncopied):
         allowed = COPY_SECONDS if optional else MAX_SECONDS
         if size <= room and time.monotonic() < scanned + allowed:
-            new[name] = (*new[name][:4], copies.keep(project, project.path(name)))
+            digest = copies.keep(project, project.path(name))
+            # A first copy of newer content than the record's would hide that change for good.
+            if not optional or _has_mtime(project.path(name), new[name][2]):
+                new[name] = (*new[name][:4], digest)
             room -= size
     return new
+
+
+def _has_mtime(path: str, mtime: int) -> bool:
+    try:
+        return os.lstat(path).st_mtime_ns == mtime
+    except OSError:
+        return False
 
 
 def same(one: Record | None, other: Record | None) -> bool:
