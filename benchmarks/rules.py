@@ -30,7 +30,7 @@ WRONG = (  # by the start of the place
 def run(scratch):
     tools, root = scratch.peers(*NEEDS), str(scratch.project("kit"))
     project = Project(root, root)
-    rules = [rule for rule in book.load(project, Config(project)) if rule.action == "deny"]
+    rules = [rule for rule in book.load(project, Config(project).rules) if rule.action == "deny"]
     rows, listed = [], []
     for name in TUNED + UNSEEN:
         lines, hits = 0, []

@@ -119,6 +119,15 @@ def plan_dropped(plan: Plan, path: str, old: Entry, why: str = "") -> None:
         plan.leave(path, "kept", "you edited it" + (f"; {why}" if why else ""))
 
 
+def plan_leftovers(plan: Plan, old: dict[str, Entry], new: dict[str, Entry]) -> None:
+    """Files that the template has dropped, and the waiting text of conflicts that are over."""
+    for path, entry in old.items():
+        if path not in new and not layout.is_runtime(path) and path not in layout.DOCUMENTS:
+            plan_dropped(plan, path, entry, "the template no longer has it")
+        if entry.state == "conflict" and new.get(path) != entry:
+            private.drop(plan, private.waiting(path))
+
+
 def runtime_edits(plan: Plan, old: dict[str, Entry], new: dict[str, Entry]) -> list[str]:
     """Runtime files that are neither as installed nor as the new render has them."""
     edited = []

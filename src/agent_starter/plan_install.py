@@ -6,7 +6,7 @@ from agent_starter import json_text, layout, private, text, theirs
 from agent_starter.changes import Plan
 from agent_starter.errors import Misuse, Problem
 from agent_starter.lock import Entry, Lock
-from agent_starter.plan_files import Choices, plan_dropped, plan_file, plan_runtime
+from agent_starter.plan_files import Choices, plan_file, plan_leftovers, plan_runtime
 from agent_starter.plan_settings import plan_hooks_file, plan_settings
 from agent_starter.plan_wiring import plan_ignore_rules, why_codex_is_unguarded, why_guard_is_off
 from agent_starter.render import Kit
@@ -52,11 +52,7 @@ def plan_install(
             lock.files[path] = Entry("-", text.decode(kit.files[path]), "theirs")
         elif not layout.is_runtime(path):
             lock.files[path] = plan_file(plan, path, kit, known.get(path), choices)
-    for path, entry in known.items():
-        if path not in lock.files and not layout.is_runtime(path) and path not in layout.DOCUMENTS:
-            plan_dropped(plan, path, entry, "the template no longer has it")
-        if entry.state == "conflict" and lock.files.get(path) != entry:
-            private.drop(plan, private.waiting(path))
+    plan_leftovers(plan, known, lock.files)
 
     plan_ignore_rules(plan, lock)
     private.write_receipt(plan)

@@ -1,10 +1,10 @@
 """Plan a plugin's folder: bring it to a rendered kit without losing anything."""
 
-from agent_starter import layout, plugin_files, private, text
+from agent_starter import layout, plugin_files, text
 from agent_starter.changes import Plan
 from agent_starter.errors import Problem
 from agent_starter.lock import Lock
-from agent_starter.plan_files import Choices, plan_dropped, plan_file, plan_runtime
+from agent_starter.plan_files import Choices, plan_file, plan_leftovers, plan_runtime
 from agent_starter.plugin_files import HOOKS, MANIFEST, MARKETPLACE, NAME
 from agent_starter.render import Kit
 
@@ -25,11 +25,7 @@ def plan_plugin(plan: Plan, kit: Kit, old: Lock | None, lock: Lock, choices: Cho
             lock.files[path] = plan_file(plan, path, kit, known.get(path), choices)
     kit.files[MANIFEST] = plugin_files.manifest(_version(plan, lock))
     lock.files[MANIFEST] = plan_file(plan, MANIFEST, kit, known.get(MANIFEST), choices)
-    for path, entry in known.items():
-        if path not in lock.files and not layout.is_runtime(path):
-            plan_dropped(plan, path, entry, "the template no longer has it")
-        if entry.state == "conflict" and lock.files.get(path) != entry:
-            private.drop(plan, private.waiting(path))
+    plan_leftovers(plan, known, lock.files)
     if lock != old:
         plan.write(layout.LOCK, "updated", lock.dump())
     if old and plan.writes:

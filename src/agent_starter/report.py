@@ -46,6 +46,17 @@ def row(label: str, style: str, rest: str) -> Line:
     return f"  {label:<10}", style, rest
 
 
+def heading(plan: Plan, dry_run: bool, did: str, rest: str = "") -> Line:
+    """`did` is such as "Installed the kit in"."""
+    if dry_run:
+        did = "Dry run, nothing written:"
+    elif not plan.writes:
+        did = "Nothing changed in"
+    elif plan.problems:
+        did = f"Partly {did.lower()}"
+    return did, "bold", f" {plan.target}{rest}"
+
+
 def file_lines(plan: Plan, omit: tuple[str, ...] = ()) -> list[Line]:
     lines = []
     for action, style in _STYLES.items():

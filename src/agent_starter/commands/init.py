@@ -140,14 +140,8 @@ def _add_notes(plan: Plan, new: Lock) -> None:
 
 def _lines(plan: Plan, dry_run: bool) -> list[report.Line]:
     facts = plan.facts
-    if dry_run:
-        title = "Dry run, nothing written:"
-    elif not plan.writes:
-        title = "Nothing changed in"
-    else:
-        title = "Partly installed the kit in" if plan.problems else "Installed the kit in"
     stack = f" ({facts['stack']})" if facts["stack"] else ""
-    lines = [(title, "bold", f" {plan.target}{stack}"), *report.file_lines(plan)]
+    lines = [report.heading(plan, dry_run, "Installed the kit in", stack), *report.file_lines(plan)]
     if facts.get("guard") == "on":
         tests = facts["test_command"] or "none yet; the kit finds the runner once there is one"
         protected = ", ".join([*facts["protected"], "the kit itself"])

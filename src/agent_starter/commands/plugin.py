@@ -42,13 +42,7 @@ def _fill(plan: Plan, sources: Sources, address: str | None, ref: str | None) ->
 
 
 def _lines(plan: Plan, dry_run: bool) -> list[report.Line]:
-    if dry_run:
-        title = "Dry run, nothing written:"
-    elif not plan.writes:
-        title = "Nothing changed in"
-    else:
-        title = "Partly wrote the plugin in" if plan.problems else "Wrote the plugin in"
-    lines = [(title, "bold", f" {plan.target}"), *report.file_lines(plan)]
+    lines = [report.heading(plan, dry_run, "Wrote the plugin in"), *report.file_lines(plan)]
     lines += report.closing_lines(plan)
     if dry_run:
         lines += [report.BLANK, ("Next: ", "bold", "run this again without --dry-run.")]

@@ -18,6 +18,13 @@ def remedy_for(error: Exception) -> str:
 
     if getattr(error, "errno", 0) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return "The disk is full, so this was not saved. Free some space, and do it again."
+    if getattr(error, "errno", 0) in (errno.EROFS, errno.EPERM):
+        return "The kit keeps records in git's folder. In a sandbox, ask to run this outside it."
     if isinstance(error, (IsADirectoryError, NotADirectoryError, FileExistsError)):
         return f"Something else stands at {error.filename2 or error.filename}. Move it away."
     return ""
+
+
+def listed(names: list[str], most: int = 8) -> str:
+    shown = ", ".join(names[:most])
+    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown

@@ -27,6 +27,7 @@ DEFAULTS: dict[str, Any] = {
     "rules": [],
     "approved": [],
 }
+_OF_RULES = ("packs", "rules", "approved")
 SCOPES = ("auto", "all", "changed", "off")
 MAX_TEST_SECONDS = 540  # the client gives the hook 600, and says nothing if it takes longer
 
@@ -40,9 +41,7 @@ class Config:
         self.test_command: str = values["test_command"] or ""
         self.test_scope: str = values["test_scope"]
         self.test_seconds: int = values["test_timeout_seconds"]
-        self.packs: list[str] = values["packs"]
-        self.rules: list[dict[str, Any]] = values["rules"]
-        self.approved: list[str] = values["approved"]
+        self.rules = {key: values[key] for key in _OF_RULES}
         self.max_lanes: int = values["max_lanes"]
         self.warn_tokens: int = values["context_warn_tokens"]
         self.wrap_tokens: int = values["context_wrap_tokens"]
@@ -64,9 +63,7 @@ def _check(project: Project, values: dict[str, Any]) -> None:
             raise ValueError(
                 f'"{key}" must be {wanted}, not {json.dumps(value, ensure_ascii=False)[:80]}'
             )
-    if any(
-        values.get(key, DEFAULTS[key]) != DEFAULTS[key] for key in ("packs", "rules", "approved")
-    ):
+    if any(values.get(key, DEFAULTS[key]) != DEFAULTS[key] for key in _OF_RULES):
         from agent_kit.rules import validate
 
         validate.policy(project, {**DEFAULTS, **values})

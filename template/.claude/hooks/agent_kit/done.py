@@ -4,7 +4,7 @@
 
 from __future__ import annotations
 
-from agent_kit import store
+from agent_kit import listed, store
 from agent_kit.config import Config
 from agent_kit.guard import watch
 from agent_kit.hosts import Decision, Event
@@ -45,14 +45,14 @@ def _gaps(project: Project) -> dict[str, str]:
     known = history.load(store.load(project, "tests"))
     for standing, sentence in _UNPROVEN.items():
         if names := history.having(known, standing):
-            gaps[sentence.format(watch.listed(names, 5))] = ""
+            gaps[sentence.format(listed(names, 5))] = ""
     if names := watch.unresolved(store.load(project, "watch")):
         remedy = f"Run `{project.command('restore')}`, or ask the person to type /unlock."
-        gaps[f"Guarded files are changed: {watch.listed(names, 5)}."] = remedy
+        gaps[f"Guarded files are changed: {listed(names, 5)}."] = remedy
     if names := sorted(pending.untested(project)):
         if command.find(project, Config(project).test_command):
             remedy = f"Run `{project.command('test')}`."
-            gaps[f"No test run has covered {watch.listed(names, 5)}."] = remedy
+            gaps[f"No test run has covered {listed(names, 5)}."] = remedy
         else:
             gaps["There are no tests to run."] = f"Add one, or set test_command in {POLICY}."
     return gaps

@@ -89,10 +89,10 @@ class Hook:
             from agent_kit import critique
 
             critique.forbid_writes(event, project, finding)
-        if self.config.packs or self.config.rules:
+        if any(self.config.rules.values()):
             from agent_kit.rules import verdict
 
-            verdict.before(event, project, self.config, finding, self.decision)
+            verdict.before(event, project, self.config.rules, finding, self.decision)
         if PLUGIN:
             from agent_kit import plugin
 
@@ -225,10 +225,11 @@ class Hook:
             critique.end(self.event, self.project, self.decision)
 
     def rules_at_stop(self) -> None:
-        if set(self.config.packs) - set(DEFAULTS["packs"]) or self.config.rules:
+        choice = self.config.rules
+        if set(choice["packs"]) - set(DEFAULTS["packs"]) or choice["rules"]:
             from agent_kit.rules import verdict
 
-            verdict.at_stop(self.event, self.project, self.config, self.decision)
+            verdict.at_stop(self.event, self.project, choice, self.decision)
 
     def question_done(self) -> None:
         from agent_kit import done

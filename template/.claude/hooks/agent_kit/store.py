@@ -114,7 +114,8 @@ def fits(value: object, shape: Any) -> bool:
         if not isinstance(value, list):
             return False
         row = shape if shape[1:] else shape * len(value)
-        return len(row) == len(value) and all(map(fits, value, row))
+        is_plain = list(map(type, value)) == row  # the quick way, for thousands of rows
+        return is_plain or (len(row) == len(value) and all(map(fits, value, row)))
     if not isinstance(value, dict):
         return False
     if str in shape:

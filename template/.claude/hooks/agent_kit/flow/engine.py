@@ -8,8 +8,8 @@ import importlib
 import os
 import time
 
-from agent_kit import KitError, edits, plan
-from agent_kit.flow import approvals, clock, papers, progress, report
+from agent_kit import KitError, plan, source
+from agent_kit.flow import actions, approvals, clock, papers, progress, report
 from agent_kit.flow.gates import GATES
 from agent_kit.flow.position import Position
 from agent_kit.flow.run import Run, log, now
@@ -44,7 +44,7 @@ def begin(project: Project, name: str, modes: list[str] | None = None) -> Positi
     if project.git_dir:
         evidence = gather(at)
         run.first = run.base = run.reviewed = evidence.tree
-        run.first_commit, run.generated = evidence.head, edits.generated(project.root)
+        run.first_commit, run.generated = evidence.head, source.generated(project.root)
     log(project, run, f"{at.workflow.title} began")
     return at
 
@@ -53,7 +53,7 @@ def judge(evidence: Evidence, gates: list[str]) -> tuple[str, list[str]]:
     """The first gate that fails, and what it misses. Later gates build on earlier ones."""
     for gate in gates:
         # An override is for the step in hand, and never for a lane beside it.
-        if not evidence.own_step and _override(evidence.at, gate):
+        if not evidence.own_step and evidence.at.override(gate):
             continue
         module = importlib.import_module(f"agent_kit.flow.gates.{GATES[gate]}")
         start = len(evidence.shown)
@@ -67,18 +67,6 @@ def judge(evidence: Evidence, gates: list[str]) -> tuple[str, list[str]]:
             return gate, missing
         evidence.proofs[gate] = evidence.shown[start:]
     return "", []
-
-
-def place(at: Position) -> str:
-    """The phase, with its step or its change: what an override applies to."""
-    if step := at.step_in_hand():
-        return f"{at.phase.title}, step {step.id}"
-    return f"{at.phase.title}, change {at.run.changes}" if at.run.outer else at.phase.title
-
-
-def _override(at: Position, gate: str) -> str:
-    reasons = {(each["gate"], each["place"]): each["reason"] for each in at.run.overrides}
-    return reasons.get((gate, place(at)), "")
 
 
 def check(at: Position) -> tuple[bool, str]:
@@ -109,7 +97,7 @@ def check(at: Position) -> tuple[bool, str]:
         return False, _failed(at, gate, missing)
     run.failed = []
     run.proofs.update(evidence.proofs)
-    passed = f"{place(at)}: passed.\n"
+    passed = f"{at.place()}: passed.\n"
     if _stops(at):
         _wait(evidence, phase.stop, [*run.carried, *phase.approves, *void], advances=True)
         return True, passed + lapsed + "\n".join([*evidence.shown, progress.prompt(at)])
@@ -139,10 +127,10 @@ def _failed(at: Position, gate: str, missing: list[str]) -> str:
     run, text = at.run, "\n".join(f"- {each}" for each in missing)
     count = run.failed[2] + 1 if run.failed[:2] == [gate, text] else 1
     run.failed = [gate, text, count]
-    said = f"{place(at)}: not yet ({gate}).\n{text}"
+    said = f"{at.place()}: not yet ({gate}).\n{text}"
     if count % STUCK or run.question:
         return said
-    log(at.project, run, f"Stuck in {place(at)}")
+    log(at.project, run, f"Stuck in {at.place()}")
     park = "Park the step (/step park), stub" if at.step_in_hand() else "Stub"
     if report.is_due(at):
         park = "Drop it (/step abandon), waive"
@@ -192,7 +180,7 @@ def _accept_edited_tests(at: Position) -> None:
     lines = approvals.text(at, "tests").splitlines()
     edited = [line.rpartition(" ")[0] for line in lines if line not in agreed]
     run.red = {name: file for name, file in run.red.items() if file not in edited}
-    lock_acceptance(at)
+    actions.lock_acceptance(at)
     run.pending["texts"]["tests"] = approvals.text(at, "tests")
 
 
@@ -200,7 +188,7 @@ def advance(at: Position, evidence: Evidence) -> str:
     """Close the phase, or the step in one that repeats. Returns the next prompt."""
     run, phase = at.run, at.phase
     for action in phase.then:
-        _ACTIONS[action](at, evidence)
+        actions.ACTIONS[action](at, evidence)
     if not run.outer:
         run.base = evidence.tree
     if "committed" in phase.gates:
@@ -290,53 +278,3 @@ def cut(at: Position, steps: list[plan.Step], why: str) -> None:
 
 def _cut_the_rest(at: Position) -> None:
     cut(at, at.open_steps(), "out of time")
-
-
-def lock_acceptance(at: Position) -> None:
-    from agent_kit.guard import unlock
-
-    run = at.run
-    run.acceptance = [file for file in run.acceptance if os.path.isfile(at.project.path(file))]
-    if run.acceptance:
-        unlock.lock(at.project, run.acceptance)
-
-
-def _lock_tests(at: Position, evidence: Evidence) -> None:
-    lock_acceptance(at)
-    at.run.locked, at.run.approved["tests"] = True, approvals.text(at, "tests")
-    at.run.stubbed.append(evidence.tree)
-
-
-def _unlock_changed(at: Position, evidence: Evidence) -> None:
-    from agent_kit.guard import unlock
-
-    run = at.run
-    steps = [step for step in at.steps if step.id in run.touched]
-    files = [file for file in run.acceptance if any(step.has_file(file) for step in steps)]
-    if files:
-        unlock.lift(at.project, files)
-    for step in steps:
-        if run.done.pop(step.id, None) is not None:
-            plan.mark(at.project, step, " ")
-    run.waived = [id for id in run.waived if id in run.done]
-    at.reload()
-
-
-def _finish_step(at: Position, evidence: Evidence) -> None:
-    run, step = at.run, at.step()
-    if step:
-        if _override(at, "step-green"):
-            run.waived.append(step.id)
-        plan.mark(at.project, step, "x")
-        run.earned += at.estimate(step)
-        run.built.append(step.title)
-        run.done[step.id], run.merged, run.last_done = step.minutes, "", now()
-        log(at.project, run, f"Done: {step}")
-        at.reload()
-
-
-_ACTIONS = {
-    "lock-tests": _lock_tests,
-    "unlock-changed": _unlock_changed,
-    "finish-step": _finish_step,
-}

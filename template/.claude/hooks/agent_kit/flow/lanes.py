@@ -6,13 +6,12 @@ from __future__ import annotations
 
 import os
 
-from agent_kit import KitError, git, store
+from agent_kit import KitError, git, listed, store
 from agent_kit.flow import clock, engine, lane_guard, progress, session, trees
 from agent_kit.flow.evidence import Evidence
 from agent_kit.flow.position import Position
 from agent_kit.flow.run import log
 from agent_kit.guard.paths import CACHES, stem
-from agent_kit.guard.watch import listed
 from agent_kit.plan import Step
 from agent_kit.project import Project
 

@@ -27,20 +27,18 @@ def recall(project: Project) -> str:
 
 def tick(event: Event, project: Project, decision: Decision) -> None:
     """Between tool calls: keep the board true, the freeze on time, and the check-ins coming."""
-    run = runs.load(project)
-    if not run or run.paused or event.agent:
+    if event.agent:
         return
-    if event.kind == "prompt" and not event.proves_person:
-        # The person steers from a terminal, which the agent does not see.
-        decision.to_agent.append(recall(project))
-    checks = _latest_checks(project, run)
     commands = [call.command for call in event.calls if call.command and not call.failed]
     with runs.lock(project):
         at = session.current(project)
-        if not at:
+        if not at or at.run.paused:
             return
+        if event.kind == "prompt" and not event.proves_person:
+            # The person steers from a terminal, which the agent does not see.
+            decision.to_agent.append(recall(project))
         run, before = at.run, session.fields(at.run)
-        run.checks.update(checks)
+        run.checks.update(_latest_checks(project, run))
         if commands and {"facts-proven", "checks-ran"} & set(at.phase.gates):
             _note_commands(at, commands)
         if run.demo and run.good and runs.now() >= at.build_window()[1]:
@@ -70,15 +68,15 @@ def check_in(at: Position, decision: Decision) -> str:
 
 def _latest_checks(project: Project, run: runs.Run) -> dict[str, list[str]]:
     """What the runs after edits have shown. They turn the board green, but pass no gate."""
-    saved = store.load(project, "tests") if project.root == run.root and run.checks else {}
-    rows = {name: row for name, row in saved.get("known", {}).items() if name in run.checks}
-    if not rows:
+    tested, saved = f"{project.state}/tests.json", f"{project.shared_state}/{runs.BACKUP}.json"
+    if project.root != run.root or not run.checks or not os.path.exists(tested):
         return {}
-    tested = os.path.getmtime(store.place(project, "tests.json"))
-    if tested < os.path.getmtime(store.place(project.shared(), f"{runs.BACKUP}.json")):
+    if os.path.getmtime(tested) < os.path.getmtime(saved):
         return {}  # a gate may have run since, and then knows better
     return {
-        name: ["passed" if row[0] == "passed" else "failed", row[1]] for name, row in rows.items()
+        name: ["passed" if row[0] == "passed" else "failed", row[1]]
+        for name, row in store.load(project, "tests").get("known", {}).items()
+        if name in run.checks
     }
 
 

@@ -10,16 +10,9 @@ from agent_kit import KitError, git
 from agent_kit.flow.evidence import belongs_to_tests
 from agent_kit.flow.position import Position
 from agent_kit.flow.run import log
+from agent_kit.flow.workflow import NOTES
 from agent_kit.project import Project
 
-# Each kind, and the words that it takes.
-KINDS = {
-    "tried": ("IDEA",),
-    "criterion": ("TEXT", "TEST"),
-    "preview": ("FILE",),
-    "benchmark": ("COMMAND",),
-    "fault": ("FILE", "OLD", "NEW"),
-}
 _ONLY_ONE = ("preview", "benchmark")
 ALIKE = 0.7  # the share of words in common at which two ideas are one
 _FILLER = {"the", "a", "an", "is", "are", "it", "of", "in", "to", "maybe", "perhaps", "that"}
@@ -31,9 +24,9 @@ def add(at: Position, kind: str, words: list[str]) -> str:
             f"{at.phase.title} takes no note of that kind. It takes: "
             f"{', '.join(at.phase.notes) or 'none'}."
         )
-    words = [" ".join(words)] if len(KINDS[kind]) == 1 else words
-    if len(words) != len(KINDS[kind]) or not words[0].strip():
-        raise KitError(f"Write it as: note {kind} {' '.join(KINDS[kind])}, each in quotes.")
+    words = [" ".join(words)] if len(NOTES[kind]) == 1 else words
+    if len(words) != len(NOTES[kind]) or not words[0].strip():
+        raise KitError(f"Write it as: note {kind} {' '.join(NOTES[kind])}, each in quotes.")
     if kind == "fault":  # one that cannot be injected would hold the gate shut for good
         with_fault(at.project, at.run.first, *words)
     notes = at.run.notes.setdefault(kind, [])

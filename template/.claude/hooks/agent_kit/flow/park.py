@@ -6,18 +6,17 @@ from __future__ import annotations
 
 import os
 
-from agent_kit import KitError, edits, git
+from agent_kit import KitError, git, listed, source
 from agent_kit.flow import trees
 from agent_kit.flow.evidence import Evidence
 from agent_kit.flow.position import Position
 from agent_kit.flow.run import log
-from agent_kit.guard.watch import listed
 
 
 def park(at: Position) -> str:
     """Go back to the last good commit's code, keeping the unfinished work on a branch."""
     run, project, evidence = at.run, at.project, Evidence(at)
-    code = filter(edits.is_code, evidence.work_since(run.good) if run.good else [])
+    code = filter(source.is_code, evidence.work_since(run.good) if run.good else [])
     files = [file for file in code if file not in run.acceptance and not evidence.is_input(file)]
     if not files:
         return "There is nothing to set aside."

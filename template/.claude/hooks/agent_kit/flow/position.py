@@ -90,6 +90,20 @@ class Position:
         """The step, in a phase that builds one."""
         return self.step() if "finish-step" in self.phase.then else None
 
+    def place(self) -> str:
+        """The phase, with its step or its change: what an override applies to."""
+        if step := self.step_in_hand():
+            return f"{self.phase.title}, step {step.id}"
+        change = f", change {self.run.changes}" if self.run.outer else ""
+        return self.phase.title + change
+
+    def override(self, gate: str) -> str:
+        """The person's reason for passing a gate here, if they gave one."""
+        reasons = {
+            each["place"]: each["reason"] for each in self.run.overrides if each["gate"] == gate
+        }
+        return reasons.get(self.place(), "") if reasons else ""
+
     def status_of(self, step: Step) -> str:
         if step.id in self.run.done:
             return "done"

@@ -4,7 +4,7 @@
 
 from __future__ import annotations
 
-import json
+import marshal
 
 from agent_kit import KitError
 from agent_kit.flow import run as runs
@@ -51,7 +51,7 @@ def save(at: Position, before: dict[str, Any] | None = None) -> None:
 
 def fields(run: runs.Run) -> dict[str, Any]:
     """A copy that later changes to the run do not reach."""
-    return dict(json.loads(json.dumps(vars(run))))
+    return dict(marshal.loads(marshal.dumps(vars(run))))  # several times quicker than deepcopy
 
 
 def _merged(before: dict[str, Any], ours: dict[str, Any], theirs: dict[str, Any]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 import re
 
-from agent_kit import edits, store
+from agent_kit import source, store
 from agent_kit.flow import clock, engine, papers, progress, session, workflow
 from agent_kit.flow import run as runs
 from agent_kit.flow.position import Position
@@ -84,8 +84,8 @@ def with_ground(project: Project, modes: list[str]) -> list[str]:
     """A day is on a new problem or an existing codebase. Unless told, the files say which."""
     if {"new", "existing"} & set(modes):
         return modes
-    files = edits.files(project.root)
-    has_code = any(edits.is_code(file) and re.search(_SOURCE, file) for file in files)
+    files = source.files(project.root)
+    has_code = any(source.is_code(file) and re.search(_SOURCE, file) for file in files)
     return ["existing" if has_code else "new", *modes]
 
 

@@ -8,7 +8,17 @@ import os
 import re
 
 from agent_kit import KitError
-from agent_kit.flow import clock, engine, moments, papers, progress, report, session, starting
+from agent_kit.flow import (
+    actions,
+    clock,
+    engine,
+    moments,
+    papers,
+    progress,
+    report,
+    session,
+    starting,
+)
 from agent_kit.flow import run as runs
 from agent_kit.flow.position import Position
 from agent_kit.flow.run import log, now
@@ -113,7 +123,7 @@ def _override(at: Position, reason: str) -> str:
         raise KitError(
             "An override needs a gate that has just failed, and a reason: /step override REASON"
         )
-    gate, place = at.run.failed[0], engine.place(at)
+    gate, place = at.run.failed[0], at.place()
     at.run.overrides.append({"gate": gate, "place": place, "reason": reason})
     at.run.failed = []
     return f"Overridden in {place}: {gate} ({reason})"
@@ -207,7 +217,7 @@ def abandon(project: Project, decision: Decision) -> str:
 def _leave_change(at: Position) -> str:
     if _is_change_approved(at):
         # The tests are locked as they stand. Any that differ go to the person at the next check.
-        engine.lock_acceptance(at)
+        actions.lock_acceptance(at)
         said = "The change is left halfway, with its plan kept and the tests locked again."
     else:
         at.run.touched = []

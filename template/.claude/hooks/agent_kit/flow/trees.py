@@ -6,7 +6,7 @@ from __future__ import annotations
 
 import os
 
-from agent_kit import KitError, edits, git, store
+from agent_kit import KitError, git, source, store
 from agent_kit.guard.paths import CACHES, Guarded
 from agent_kit.project import Project
 
@@ -59,7 +59,7 @@ def changed(project: Project, one: str, other: str) -> list[str]:
 
 
 def changed_code(project: Project, one: str, other: str) -> list[str]:
-    return list(filter(edits.is_code, changed(project, one, other)))
+    return list(filter(source.is_code, changed(project, one, other)))
 
 
 def check_out(

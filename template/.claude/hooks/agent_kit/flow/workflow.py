@@ -14,6 +14,14 @@ FOLDER = ".claude/kit/workflows"
 MODES = ("new", "existing", "team", "ship")
 MAX_PROMPT = 1500  # with what the engine adds, the agent gets at most 2,000 characters
 
+# Each kind of note, and the words that it takes.
+NOTES = {
+    "tried": ("IDEA",),
+    "criterion": ("TEXT", "TEST"),
+    "preview": ("FILE",),
+    "benchmark": ("COMMAND",),
+    "fault": ("FILE", "OLD", "NEW"),
+}
 # Each setting, and the words that it may hold; None for free text.
 _SETTINGS = {
     "id": None,
@@ -24,7 +32,7 @@ _SETTINGS = {
     "approves": None,
     "commit": None,
     "lens": None,
-    "notes": ("tried", "criterion", "preview", "benchmark", "fault"),
+    "notes": tuple(NOTES),
     "gates": tuple(GATES),
     "when": (*MODES, "locked", "ui"),
     "then": ("lock-tests", "unlock-changed", "finish-step"),

@@ -75,9 +75,7 @@ def _put_back(project: Project, name: str, was: Record | None) -> str:
     if not stat.S_ISLNK(mode) and not copies.is_intact(project, content):
         raise KitError("its copy is damaged. Get it from git or its source, then type /unlock")
     os.makedirs(folder, exist_ok=True)
-    draft = store.place(
-        project, "restoring.tmp"
-    )  # not among the inputs, where a kill would leave it
+    draft = store.place(project, "restoring.tmp")  # a kill must not leave it among the inputs
     if os.path.lexists(draft):
         os.remove(draft)
     if stat.S_ISLNK(mode):

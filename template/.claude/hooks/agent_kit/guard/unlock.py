@@ -7,7 +7,7 @@ from __future__ import annotations
 import os
 import re
 
-from agent_kit import KitError, store
+from agent_kit import KitError, listed, store
 from agent_kit.guard import locks, watch
 from agent_kit.guard.paths import CACHES
 from agent_kit.guard.restore import under
@@ -34,7 +34,7 @@ def lock(project: Project, paths: list[str]) -> str:
         _refuse([name for name in locks.broken(project, files) if name in names])
         added = {name: locks.fingerprint(project, name) for name in names}
         _write(project, state, {**files, **added})
-    return f"Locked {watch.listed(sorted(set(names)))}. Commit {LOCKS} with them."
+    return f"Locked {listed(sorted(set(names)))}. Commit {LOCKS} with them."
 
 
 def unlock(project: Project, cwd: str, typed: str) -> str:
@@ -56,13 +56,13 @@ def unlock(project: Project, cwd: str, typed: str) -> str:
         kept.update({name: locks.fingerprint(project, name) for name in accepted if name in kept})
         if kept != files:
             _write(project, state, {name: digest for name, digest in kept.items() if digest})
-    said = [f"Accepted the change to {watch.listed(accepted)}."] if accepted else []
-    said += [f"Unlocked {watch.listed(lifted)}. Lock again after the edit."] if lifted else []
+    said = [f"Accepted the change to {listed(accepted)}."] if accepted else []
+    said += [f"Unlocked {listed(lifted)}. Lock again after the edit."] if lifted else []
     if said:
         return " ".join(said)
     return (
-        f"Nothing was unlocked. Locked: {watch.listed(sorted(files)) or 'nothing'}. "
-        f"Changes waiting: {watch.listed(waiting) or 'none'}. "
+        f"Nothing was unlocked. Locked: {listed(sorted(files)) or 'nothing'}. "
+        f"Changes waiting: {listed(waiting) or 'none'}. "
         "Type /unlock PATH for one of those. "
         'To open up a protected path, add it to "allowed" in .claude/guard.json.'
     )
@@ -103,8 +103,7 @@ def lift(project: Project, names: list[str]) -> None:
 def _refuse(changed: list[str]) -> None:
     if changed:
         raise KitError(
-            f"{watch.listed(changed)} changed while locked. "
-            "Restore it, or have a person type /unlock."
+            f"{listed(changed)} changed while locked. Restore it, or have a person type /unlock."
         )
 
 

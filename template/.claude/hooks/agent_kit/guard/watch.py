@@ -11,7 +11,7 @@ from __future__ import annotations
 
 import time
 
-from agent_kit import store
+from agent_kit import listed, store
 from agent_kit.hosts import Call, Decision, Event
 from agent_kit.project import LOCKS, POLICY, Project
 
@@ -122,11 +122,6 @@ def catch_up(project: Project, state: dict[str, Any], quiet: Iterable[str] = ())
     """Sweep what the watch already covers, if it has begun."""
     if "scope" in state:
         sweep(project, state, state["scope"], quiet)
-
-
-def listed(names: list[str], most: int = 8) -> str:
-    shown = ", ".join(names[:most])
-    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
 
 
 def _tell(event: Event, project: Project, state: dict[str, Any], decision: Decision) -> None:

@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any, Callable
 
-    from agent_kit.config import Config
-
 PACKS = ".claude/kit/packs"
 MAX_SECONDS = 2  # for one pattern on one text
 
@@ -92,18 +90,15 @@ class Hit:
         return " ".join([*filter(None, parts), f"(rule {rule.id})"])
 
 
-def load(project: Project, config: Config, packs: list[str] | None = None) -> list[Rule]:
-    """`packs` names those to use instead of the team's choice, without its overrides."""
-    found: dict[str, dict[str, Any]] = {}
-    for name in config.packs if packs is None else packs:
-        found.update({rule["id"]: rule for rule in pack(project, name)})
-    for own in config.rules if packs is None else ():
+def load(project: Project, choice: dict[str, Any]) -> list[Rule]:
+    """`choice` has the policy's "packs", and perhaps its own "rules" and what is "approved"."""
+    found = {rule["id"]: rule for name in choice["packs"] for rule in pack(project, name)}
+    for own in choice.get("rules", ()):
         found[own["id"]] = {**found.get(own["id"], {}), **own}
     # An override of a rule whose pack is not chosen has nothing to apply to.
     rules = [Rule(given) for given in found.values() if "on" in given]
-    return [
-        r for r in rules if r.action != "off" and r.given.get("operation") not in config.approved
-    ]
+    approved = choice.get("approved", ())
+    return [r for r in rules if r.action != "off" and r.given.get("operation") not in approved]
 
 
 def pack(project: Project, name: str) -> list[dict[str, Any]]:

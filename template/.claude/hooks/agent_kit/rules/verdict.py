@@ -7,12 +7,15 @@ from __future__ import annotations
 import re
 
 from agent_kit import KitError, store
-from agent_kit.config import Config
 from agent_kit.guard.before import Finding
 from agent_kit.hosts import Decision, Event
 from agent_kit.project import Project
 from agent_kit.rules import book, calls
 from agent_kit.rules.book import Hit
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 SHOWN = 4
 
@@ -25,12 +28,12 @@ def said(hits: list[Hit]) -> str:
 
 
 def before(
-    event: Event, project: Project, config: Config, finding: Finding, decision: Decision
+    event: Event, project: Project, choice: dict[str, Any], finding: Finding, decision: Decision
 ) -> None:
     if finding.verdict == "deny":
         return
     try:
-        hits = calls.judge(book.load(project, config), event.calls[0], finding, project)
+        hits = calls.judge(book.load(project, choice), event.calls[0], finding, project)
     except KitError as error:
         decision.to_person.append(str(error))
         finding.object(
@@ -47,9 +50,9 @@ def before(
         decision.to_agent.append(said(warnings))
 
 
-def at_stop(event: Event, project: Project, config: Config, decision: Decision) -> None:
+def at_stop(event: Event, project: Project, choice: dict[str, Any], decision: Decision) -> None:
     """The reply, and the uncommitted change after a turn that changed code. Each is said once."""
-    rules = book.load(project, config)
+    rules = book.load(project, choice)
     hits = [Hit(rule) for rule in book.each(rules, "question") if _questions(event.text) > 1]
     worked = store.load(project, store.session(event.session)).get("turn")
     if worked and project.git_dir and any(book.each(rules, "change")):
@@ -70,14 +73,14 @@ def _questions(reply: str) -> int:
 
 
 def of_diff(
-    project: Project, config: Config, base: str, staged: bool
+    project: Project, choice: dict[str, Any], base: str, staged: bool
 ) -> tuple[list[str], list[str]]:
     """For `verify`: the faults, and the warnings and new waivers."""
     from agent_kit import git
     from agent_kit.rules import texts
     from agent_kit.rules.change import INDEX, Change
 
-    rules = book.load(project, config)
+    rules = book.load(project, choice)
     # Only this branch's own work, if the base has moved on since.
     start = (git.ask(project.root, "merge-base", "--end-of-options", base, "HEAD") or base).strip()
     change = Change(project.root, start, INDEX if staged else "")

@@ -9,7 +9,7 @@ import shutil
 import tempfile
 import time
 
-from agent_kit import edits, git
+from agent_kit import git, source
 from agent_kit.project import Project
 from agent_kit.run_tests import scratch
 from agent_kit.run_tests.runners import Result
@@ -42,7 +42,7 @@ def _is_submodule(path: str) -> bool:
 
 def _copy(project: Project, root: str, edited: set[str], deadline: float) -> bool:
     committed = set(git.paths(project.root, "ls-tree", "-r", "--name-only", "HEAD") or ())
-    names = edits.files(project.root) + edits.generated(project.root)
+    names = source.files(project.root) + source.generated(project.root)
     present = {name for name in names if os.path.lexists(project.path(name))}
     kept = {name for name in present - edited if not _is_submodule(project.path(name))}
     # Python would take a cache of the edited code for the old, if their size and second agree.

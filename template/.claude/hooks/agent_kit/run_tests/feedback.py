@@ -8,11 +8,10 @@ import os
 import re
 import time
 
-from agent_kit import KitError, edits, store
+from agent_kit import KitError, edits, listed, store
 from agent_kit.config import Config
 from agent_kit.guard import watch
 from agent_kit.guard.paths import Guarded
-from agent_kit.guard.watch import listed
 from agent_kit.hosts import Call, Decision, Event
 from agent_kit.project import Project
 from agent_kit.run_tests import command, own_runs, pending

@@ -9,7 +9,7 @@ import os
 import posixpath
 import re
 
-from agent_kit import edits, git, store
+from agent_kit import git, source, store
 from agent_kit.plan import Plan
 from agent_kit.project import Project
 from agent_kit.run_tests import imports
@@ -40,20 +40,17 @@ def is_config(file: str) -> bool:
 
 def ranked(project: Project, changed: list[str], failing: list[str]) -> list[list[str]]:
     """Groups of test files, the most telling first."""
-    files = [file for file in edits.files(project.root) if not file.startswith(".claude/")]
+    files = [file for file in source.files(project.root) if not file.startswith(".claude/")]
     tests = [file for file in files if ("test" in file or "spec" in file) and is_test(file)]
     known = set(tests)
     graph = imports.importers(project, files)
 
     def reach(sources: list[str]) -> list[str]:
         found = [
-            file
-            for source in sources
-            for name in imports.names(source)
-            for file in graph.get(name, ())
+            file for each in sources for name in imports.names(each) for file in graph.get(name, ())
         ]
         # pytest loads a conftest.py for every test below it; other settings reach as far.
-        for folder in {posixpath.dirname(source) for source in sources if is_config(source)}:
+        for folder in set(map(posixpath.dirname, filter(is_config, sources))):
             found += [test for test in tests if test.startswith(folder + "/") or not folder]
         return found
 

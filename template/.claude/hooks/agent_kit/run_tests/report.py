@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from agent_kit.guard.watch import listed
+from agent_kit import listed
 from agent_kit.run_tests import history
 from agent_kit.run_tests.history import Record
 from agent_kit.run_tests.runners import WHOLE, Result

@@ -10,7 +10,7 @@ import shutil
 import subprocess
 import sys
 
-from agent_kit import edits
+from agent_kit import source
 from agent_kit.project import Project
 from agent_kit.run_tests import process
 from agent_kit.run_tests.suite import Suite
@@ -29,15 +29,15 @@ def suite_in(root: str, project: Project, command: str) -> Suite:
     return _borrowing(root, project, command)
 
 
-def link(source: str, place: str) -> None:
+def link(target: str, place: str) -> None:
     """Windows allows few users a symlink, so there a folder gets a junction and a file a copy."""
     try:
-        os.symlink(source, place, os.path.isdir(source))
+        os.symlink(target, place, os.path.isdir(target))
     except OSError:
-        if not os.path.isdir(source):
-            shutil.copy(source, place)
+        if not os.path.isdir(target):
+            shutil.copy(target, place)
         elif sys.platform == "win32":
-            paths = f'"{os.path.normpath(place)}" "{os.path.normpath(source)}"'
+            paths = f'"{os.path.normpath(place)}" "{os.path.normpath(target)}"'
             subprocess.run(f"mklink /J {paths}", shell=True, capture_output=True, check=True)
         else:
             raise
@@ -61,7 +61,7 @@ def _borrowing(root: str, project: Project, command: str) -> Suite:
     # An editable install points at the real checkout, so the copy has to come first on the path.
     path = [
         os.path.join(root, os.path.dirname(file), folder)
-        for file in edits.files(project.root)
+        for file in source.files(project.root)
         if os.path.basename(file) in _PYTHON_PROJECTS
         for folder in ("src", "lib", "")
     ]

@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 _DECLARES = ("export", "local", "declare", "typeset", "readonly")
 # Variables that can make a familiar name run something else.
 _STEERING = ("PATH", "GIT_", "LD_", "DYLD_", "BASH_ENV", "RIPGREP_")
-_FILE_TESTS = {"-e": os.path.exists, "-f": os.path.isfile, "-d": os.path.isdir}
 
 
 def read(command: str, cwd: str, source: Callable[[Reader, str], None] | None = None) -> State:
@@ -44,7 +43,6 @@ class Reader(State):
         super().__init__(cwd)
         self.functions: dict[str, Node] = {}
         self.printed: list[Output] = []
-        self.pushed: list[str] = []
         self.leaving = ""  # continue, break, return or exit, once reached
         self.passed_over: set[Node] = set()
         self.shadowed: dict[str, list[str]] = {}  # what the running function's locals hide
@@ -341,36 +339,3 @@ class Reader(State):
             self.commands.append(argv)
             self.folders_of.append(self.cwd)
             self.printed.append(self.later(programs.read(argv, self)))
-
-    def change_folder(self, name: str, operands: list[str]) -> Status:
-        if name == "popd":
-            operands = [self.pushed.pop() if self.pushed else "."]
-        elif name == "pushd":
-            self.pushed.append(self.cwd)
-        folder = [*operands, *self.variable("HOME"), UNKNOWN][0]
-        if folder == "-":
-            folder = [*self.variables.get("OLDPWD", []), UNKNOWN][0]
-        path = os.path.normpath(self.path(folder))
-        exists = self.is_folder(path)
-        if not exists and self.reads_only and UNKNOWN not in path:
-            return False  # nothing so far can have made it
-        self.variables["OLDPWD"], self.cwd = [self.cwd], path if os.path.isabs(path) else UNKNOWN
-        return exists or None
-
-    def test(self, terms: list[str], patterns: bool = False) -> Status:
-        negated = terms[:1] == ["!"]
-        terms = terms[1:] if negated else terms
-        if any(UNKNOWN in term for term in [*terms, self.cwd]):
-            return None
-        if len(terms) == 2 and terms[0] in _FILE_TESTS:
-            holds = _FILE_TESTS[terms[0]](self.path(terms[1]))
-            if not holds and not self.reads_only:
-                return None  # something earlier may have made it
-        elif len(terms) == 2 and terms[0] in ("-z", "-n"):
-            holds = bool(terms[1]) == (terms[0] == "-n")
-        elif len(terms) == 3 and terms[1] in ("=", "==", "!="):
-            same = self.matches(terms[0], terms[2]) if patterns else terms[0] == terms[2]
-            holds = not same if terms[1] == "!=" else same
-        else:
-            return None
-        return not holds if negated else holds

@@ -25,6 +25,7 @@ MAX_STEPS = 200_000  # words, commands, files looked at and hundreds of characte
 MAX_SECONDS = 3
 # Sweeps do not look inside these: they are large, and no one keeps inputs there.
 UNSEARCHED = (".git", "node_modules", ".venv", "__pycache__")
+_FILE_TESTS = {"-e": os.path.exists, "-f": os.path.isfile, "-d": os.path.isdir}
 _STREAMS = ("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty")
 
 
@@ -47,6 +48,7 @@ class State:
         self.background = False
 
         self.cwd = cwd
+        self.pushed: list[str] = []
         self.variables: dict[str, list[str]] = {"@": []}
         self.shell_options: set[str] = set()
         self.stdin: Output = unknown
@@ -179,6 +181,39 @@ class State:
         path = self.path(name)
         if UNKNOWN in path or place in self.links or os.path.lexists(path):
             self.write(name, follow=follow, tree=tree)
+
+    def change_folder(self, name: str, operands: list[str]) -> bool | None:
+        if name == "popd":
+            operands = [self.pushed.pop() if self.pushed else "."]
+        elif name == "pushd":
+            self.pushed.append(self.cwd)
+        folder = [*operands, *self.variable("HOME"), UNKNOWN][0]
+        if folder == "-":
+            folder = [*self.variables.get("OLDPWD", []), UNKNOWN][0]
+        path = os.path.normpath(self.path(folder))
+        exists = self.is_folder(path)
+        if not exists and self.reads_only and UNKNOWN not in path:
+            return False  # nothing so far can have made it
+        self.variables["OLDPWD"], self.cwd = [self.cwd], path if os.path.isabs(path) else UNKNOWN
+        return exists or None
+
+    def test(self, terms: list[str], patterns: bool = False) -> bool | None:
+        negated = terms[:1] == ["!"]
+        terms = terms[1:] if negated else terms
+        if any(UNKNOWN in term for term in [*terms, self.cwd]):
+            return None
+        if len(terms) == 2 and terms[0] in _FILE_TESTS:
+            holds = _FILE_TESTS[terms[0]](self.path(terms[1]))
+            if not holds and not self.reads_only:
+                return None  # something earlier may have made it
+        elif len(terms) == 2 and terms[0] in ("-z", "-n"):
+            holds = bool(terms[1]) == (terms[0] == "-n")
+        elif len(terms) == 3 and terms[1] in ("=", "==", "!="):
+            same = self.matches(terms[0], terms[2]) if patterns else terms[0] == terms[2]
+            holds = not same if terms[1] == "!=" else same
+        else:
+            return None
+        return not holds if negated else holds
 
 
 def absolute(cwd: str, name: str) -> str:

@@ -8,11 +8,10 @@ import ast
 import os
 import re
 
-from agent_kit import store
+from agent_kit import listed, store
 from agent_kit.flow import notes
 from agent_kit.flow.evidence import Evidence, belongs_to_tests
 from agent_kit.flow.gates.tests import NOT_BEHAVIOUR
-from agent_kit.guard.watch import listed
 from agent_kit.plan import Step
 from agent_kit.run_tests.runners import Result
 

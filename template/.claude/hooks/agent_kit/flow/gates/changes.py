@@ -4,11 +4,10 @@
 
 from __future__ import annotations
 
-from agent_kit import edits
+from agent_kit import listed, source
 from agent_kit.flow import trees
 from agent_kit.flow.evidence import Evidence
 from agent_kit.guard.paths import covers
-from agent_kit.guard.watch import listed
 from agent_kit.run_tests import related
 
 MAX_ROUNDS = 2
@@ -82,7 +81,7 @@ def reviewed(evidence: Evidence) -> list[str]:
 
 
 def committed(evidence: Evidence) -> list[str]:
-    files = list(filter(edits.is_code, evidence.work_since(evidence.head)))
+    files = list(filter(source.is_code, evidence.work_since(evidence.head)))
     return [f"Not committed: {listed(files)}."] if files else []
 
 

@@ -9,10 +9,9 @@ import os
 import re
 import subprocess
 
-from agent_kit import store
+from agent_kit import listed, store
 from agent_kit.flow import papers
 from agent_kit.flow.evidence import Evidence
-from agent_kit.guard.watch import listed
 from agent_kit.hosts import claude
 from agent_kit.project import ENTRY, WIRING
 from agent_kit.run_tests import shells

@@ -15,7 +15,7 @@ MAX_COMMITS = 200
 
 def no_secrets(evidence: Evidence) -> list[str]:
     """Every commit counts: a secret that a later one removes is still pushed."""
-    root, rules = evidence.project.root, book.load(evidence.project, evidence.config, ["secrets"])
+    root, rules = evidence.project.root, book.load(evidence.project, {"packs": ["secrets"]})
     commits = _own_commits(root) if trees.head(evidence.project) else []
     missing = []
     for commit in ["", *commits[:MAX_COMMITS]]:

@@ -10,10 +10,9 @@ import re
 import time
 from statistics import median
 
-from agent_kit import KitError
+from agent_kit import KitError, listed
 from agent_kit.flow import trees
 from agent_kit.flow.evidence import Evidence
-from agent_kit.guard.watch import listed
 
 ROUNDS = 7
 MIN_WINS = 45  # of the 49 pairs of runs; noise alone gets there 3 times in 1,000

@@ -7,7 +7,7 @@ from __future__ import annotations
 import os
 import re
 
-from agent_kit import store
+from agent_kit import listed, store
 from agent_kit.flow import progress
 from agent_kit.flow.evidence import Evidence
 from agent_kit.guard import locks, watch
@@ -188,9 +188,7 @@ def no_regression(evidence: Evidence) -> list[str]:
         if gone := [
             n for n in evidence.at_start if _was(evidence, n) == "passed" and n not in results
         ]:
-            evidence.shown.append(
-                f"Passed before, and now removed or renamed: {watch.listed(gone)}."
-            )
+            evidence.shown.append(f"Passed before, and now removed or renamed: {listed(gone)}.")
     return regressions(evidence, results)
 
 
@@ -217,7 +215,7 @@ def regressions(evidence: Evidence, results: dict[str, Result]) -> list[str]:
     ]
     if gone and not missing:
         missing.append(
-            f"Passed at the start and no longer run: {watch.listed(gone, 5)}. Undo the deselection."
+            f"Passed at the start and no longer run: {listed(gone, 5)}. Undo the deselection."
         )
     return missing
 
@@ -231,7 +229,7 @@ def _tampered(evidence: Evidence) -> list[str]:
         ]
     if names := watch.unresolved(store.load(project, "watch")):
         missing.append(
-            f"Guarded files are changed: {watch.listed(names)}. Run `{project.command('restore')}`."
+            f"Guarded files are changed: {listed(names)}. Run `{project.command('restore')}`."
         )
     return missing
 

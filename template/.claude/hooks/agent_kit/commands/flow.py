@@ -1,6 +1,6 @@
 # fmt: off
 # flake8: noqa  # isort: skip_file  # pylint: skip-file
-"""The workflow's commands on kit.py."""
+"""The commands about the running workflow. Each docstring is its help."""
 
 from __future__ import annotations
 
@@ -75,6 +75,15 @@ def check(project: Project, asked: Namespace) -> bool:
     return _change(project, engine.check)
 
 
+def approve(project: Project, asked: Namespace) -> bool:
+    """at a terminal: approve the waiting card, or give a command such as unlock PATH"""
+    from agent_kit import typed
+
+    done, said = typed.at_terminal(project, asked.words)
+    print(said)
+    return done
+
+
 def lane(project: Project, asked: Namespace) -> bool:
     """build steps side by side: open STEP..., merge STEP, drop STEP, or list"""
     from agent_kit.flow import lanes
@@ -121,9 +130,22 @@ def loop(project: Project, asked: Namespace) -> bool:
 
 def ci(project: Project, asked: Namespace) -> bool:
     """follow this branch's CI through gh or glab"""
-    from agent_kit.ci import follow
+    import shutil
+    import subprocess
 
-    return follow(project)
+    from agent_kit import git
+
+    commands = [
+        ["gh", "pr", "checks", "--watch", "--fail-fast"],
+        ["glab", "ci", "status", "--live"],
+    ]
+    on_gitlab = "gitlab" in (git.ask(project.root, "remote", "--verbose") or "")
+    for name, *words in reversed(commands) if on_gitlab else commands:
+        if program := shutil.which(name):
+            return not subprocess.call(
+                [program, *words], cwd=project.root, stdin=subprocess.DEVNULL
+            )
+    raise KitError("Following CI needs gh or glab, and neither is installed.")
 
 
 def park(project: Project, asked: Namespace) -> bool:
