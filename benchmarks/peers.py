@@ -2,7 +2,7 @@
 
 Each has its own template: copier this one from a git address, and specify-cli the one that it
 carries, which is 30 files to our 200. The update merges a change into a file that the user edited.
-Bootstrap is `uv tool install` and then init, into an empty home with a warm package cache.
+A peer's bootstrap is `uv tool install` and then init, into an empty home with a warm package cache.
 agentbelay runs its default policy, logs each call, and keeps no copies of files.
 """
 
@@ -27,7 +27,7 @@ SPECIFY = "init --here --force --integration claude --script sh --ignore-agent-t
 def run(scratch):
     programs = scratch.peers(*PEERS)
     rows = []
-    for pairs, rounds in ((installing, 5), (bootstrap, 3), (hooks, 21)):
+    for pairs, rounds in ((installing, 3), (bootstrap, 3), (hooks, 21)):
         found = pairs(scratch, programs)
         race(list({id(each): each for *_, we, it in found for each in (we, it)}.values()), rounds)
         rows += [
@@ -79,7 +79,22 @@ def bootstrap(scratch, programs):
     ours, install = script(f"sh '{ROOT}/bootstrap.sh'"), f"uv tool install -q --python '{PYTHON}'"
     copier = script(f"{install} {PEERS[0]} && copier copy --defaults '{template}' .")
     specify = script(f"{install} {PEERS[1]} && specify {SPECIFY}")
-    return [("bootstrap", "copier", ours, copier), ("bootstrap", "specify-cli", ours, specify)]
+    scratch.fetch(
+        ROOT / ".venv/bin/uv",
+        "build",
+        "--quiet",
+        "--wheel",
+        "--out-dir",
+        scratch.path / "dist",
+        ROOT,
+    )
+    wheel = next((scratch.path / "dist").glob("*.whl"))
+    built = script(f"AGENT_STARTER_SOURCE='{wheel}' sh '{ROOT}/bootstrap.sh'")
+    return [
+        (job, *peer)
+        for job, we in (("bootstrap, from a wheel", built), ("bootstrap, from a clone", ours))
+        for peer in (("copier", we, copier), ("specify-cli", we, specify))
+    ]
 
 
 def hooks(scratch, programs):

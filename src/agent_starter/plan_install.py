@@ -1,5 +1,6 @@
 """Plan an install or an update: bring a target to a rendered kit without losing anything."""
 
+from collections.abc import Container
 from dataclasses import replace
 
 from agent_starter import json_text, layout, private, text, theirs
@@ -13,9 +14,14 @@ from agent_starter.render import Kit
 
 
 def plan_install(
-    plan: Plan, kit: Kit, old: Lock | None, lock: Lock, choices: Choices, *, rewire: bool = False
+    plan: Plan,
+    kit: Kit,
+    old: Lock | None,
+    lock: Lock,
+    choices: Choices,
+    rewire: Container[str] = (),
 ) -> None:
-    """Fill in `plan` and the new `lock`. With `rewire`, hooks that were taken out are put back."""
+    """Fill in `plan` and the new `lock`. Hooks taken out of the `rewire` files are put back."""
     if obstacle := plan.obstacle(layout.LOCK):
         # With no lock, nothing that we added could be updated or removed again.
         for path in kit.files:
@@ -41,11 +47,11 @@ def plan_install(
             lock.files[path] = Entry("-", text.decode(kit.files[path]), "theirs")
         elif path == layout.SETTINGS:
             lock.files[path] = plan_settings(
-                plan, kit, known.get(path), choices, local=lock.local, rewire=rewire
+                plan, kit, known.get(path), choices, local=lock.local, rewire=path in rewire
             )
         elif path == layout.CODEX_HOOKS:
             lock.files[path] = plan_hooks_file(
-                plan, path, kit, known.get(path), choices, local=lock.local, rewire=rewire
+                plan, path, kit, known.get(path), choices, local=lock.local, rewire=path in rewire
             )
         elif cause := _why_not_copied(plan, path, lock):
             plan.leave(path, "skipped", cause)

@@ -100,14 +100,16 @@ def why_guard_is_off(plan: Plan, lock: Lock) -> str:
 
 
 def why_codex_is_unguarded(plan: Plan, lock: Lock) -> str:
+    """Why our hooks could not be added. Taking them out later is the user's choice."""
     path = layout.CODEX_HOOKS
-    if path not in lock.files or settings.our_groups(parsed(plan, path), "PreToolUse"):
+    if path not in lock.files or lock.files[path].state != "theirs":
         return ""
-    if lock.files[path].state != "theirs" and plan.result(path) is None:
-        return ""  # deleting it is how a team stops using Codex
+    if settings.our_groups(parsed(plan, path), "PreToolUse"):
+        return ""
     if lock.local:
         return f"--local leaves your {path} alone, and Codex reads no other in a project."
-    return f"{path} has no PreToolUse hook for it. Fix that file, then run agent-starter init."
+    cause = plan.obstacle(path) or "it does not parse"
+    return f"{path} cannot be extended ({cause}). Fix that, then run agent-starter init."
 
 
 def why_hooks_are_disabled(plan: Plan) -> tuple[str, ...]:

@@ -59,6 +59,19 @@ def test_nothing_of_theirs_changes_and_uninstall_gives_it_all_back(repo, local):
     assert repo.tree() == before
 
 
+def test_hooks_that_were_taken_out_stay_out_until_asked_for(repo):
+    repo.write({HOOKS: THEIRS}).cli("init", "--agent", "codex")
+    repo.write({HOOKS: THEIRS})
+    for command in (["update"], ["init", "--protect", "x/"], ["doctor"]):
+        assert "Codex" not in repo.cli(*command) and repo.read(HOOKS) == THEIRS
+    assert repo.actions("init", "--agent", "codex")[HOOKS] == "updated"
+
+
+def test_a_linked_hooks_file_is_named_as_a_link(repo):
+    (repo.write({".codex/own.json": "{}"}) / HOOKS).symlink_to("own.json")
+    assert "extended (it is a link)" in repo.cli("init", "--agent", "codex", status=1)
+
+
 def test_uninstall_leaves_nothing(repo):
     before = repo.tree()
     repo.cli("init", "--agent", "codex")

@@ -137,6 +137,16 @@ def test_generated_source_that_git_ignores_is_in_the_old_code_too(shop):
     assert "fails on the old code and passes" in shop.kit("check")
 
 
+@pytest.mark.parametrize("command", ["pytest", "make -s && pytest"])
+def test_old_code_runs_with_the_generated_source_that_it_had(shop, command):
+    files = {".gitignore": "calc.py\n", "Makefile": "calc.py: calc.in\n\tcp calc.in calc.py\n"}
+    shop.write({**files, "calc.in": "X = 1\n", "calc.py": "X = 1\n"})
+    shop.policy(test_command=command).commit().type("/fix it")
+    shop.write({"calc.in": "X = 2\n", "calc.py": "X = 2\n"})
+    shop.write(case("import calc; assert calc.X == 2"))
+    assert "fails on the old code and passes" in shop.kit("check")
+
+
 def test_a_second_request_is_not_taken_for_the_first_and_a_removed_test_is_reported(shop):
     shop.type("/fix the total")
     assert 'still running ("the total")' in shop.type("/fix the tax").shown

@@ -269,6 +269,31 @@ def test_tap_is_read_from_the_output(build):
     assert re.search(r"expected: +3\s+actual: +-1", told) and "1 broken, 1 red already" in told
 
 
+@pytest.mark.parametrize(
+    ("scripts", "said"),
+    [
+        ({"test": "nyc=1 mocha"}, "Tests: 1 pass, 5 red"),
+        ({"test": "mocha -g strips", "posttest": "exit 1"}, "failed"),
+        ({"test": "mocha -g strips && sh -c 'test $# = 1' --env mocha"}, "passed"),
+        ({"test": "printf 'ok 1 a\\nnot ok 2 b\\n1..2\\n'"}, "passed"),
+        ({"test": "tape twins.js | cat"}, "Tests: 2 pass, 1 red"),
+    ],
+)
+def test_what_only_looks_like_mocha_or_tap(build, scripts, said):
+    coloured = """it("strips \\x1b[0m", () => {});
+for (const n of "abcde") it(n, () => { throw Error("\\x1b[31m"); });"""
+    twins = """const test = require("tape");
+test("a", (t) => { t.fail(); t.end(); });
+test("a", (t) => { t.pass(); t.comment("at " + Date.now()); t.pass(); t.end(); });"""
+    files = {
+        "test/a.js": coloured,
+        "twins.js": twins,
+        "package.json": json.dumps({"scripts": scripts}),
+    }
+    project = build(STACKS["mocha"]._replace(files=files))
+    assert said in project.kit("test", status=said != "passed")
+
+
 def test_a_go_panic_points_at_the_project(build):
     project = build(STACKS["go"])
     told = project.edit({"shop.go": project.read("shop.go").replace("a + b", "[]int{}[a]")}).told

@@ -67,7 +67,8 @@ def _checks(view: Plan, installed: Lock) -> Iterator[Check]:
         return
     yield Check("python", "ok", output)
     yield _guard(view)
-    if layout.CODEX_HOOKS in installed.files and (view.target / layout.CODEX_HOOKS).exists():
+    codex = installed.files.get(layout.CODEX_HOOKS)
+    if codex and (codex.state or b"kit.py" in (view.read(layout.CODEX_HOOKS) or b"")):
         yield _wiring(view, installed, layout.CODEX_HOOKS)
         yield _guard(view, (layout.CODEX_HOOKS,))
         yield Check("codex", "warning", *CODEX_TRUST)
@@ -126,7 +127,8 @@ def _wiring(view: Plan, installed: Lock, path: str) -> Check:
             "a client started in a subfolder has no guard",
             "Run: agent-starter init",
         )
-    return Check(name, "failed", f"no hook for {', '.join(missing)}", "Run: agent-starter init")
+    remedy = "Run: agent-starter init" + (" --agent codex" if path == layout.CODEX_HOOKS else "")
+    return Check(name, "failed", f"no hook for {', '.join(missing)}", remedy)
 
 
 def _guard(view: Plan, files: tuple[str, ...] = (layout.SETTINGS, layout.LOCAL_SETTINGS)) -> Check:

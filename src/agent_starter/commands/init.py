@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from agent_starter import detect, git, json_text, layout, lock, render, report
+from agent_starter import detect, git, json_text, layout, lock, render, report, settings
 from agent_starter.changes import Plan
 from agent_starter.commands import carry_out, resolve_target
 from agent_starter.errors import Misuse, Problem
@@ -14,6 +14,7 @@ from agent_starter.lock import Lock
 from agent_starter.other_agents import CODEX_TRUST
 from agent_starter.plan_files import Choices
 from agent_starter.plan_install import plan_install
+from agent_starter.plan_wiring import parsed
 from agent_starter.source import Sources
 
 
@@ -61,7 +62,9 @@ def _fill(plan: Plan, sources: Sources, options: Options) -> None:
         found = detect.answers(plan.target, template.files.get(layout.STACKS, b"[]"))
         new = Lock(template.origin_for(plan.target), found | asked, options.local)
         kit = render.render(template, new.answers)
-    plan_install(plan, kit, old, new, Choices(), rewire=True)
+    # Taking our hooks out of Codex's file is how a team stops using it, so that stays unless asked.
+    rewire = layout.SHARED_HOOKS if "codex" in options.agents else (layout.SETTINGS,)
+    plan_install(plan, kit, old, new, Choices(), rewire)
     plan.facts |= {"version": str(new.source), "project": new.answers.get("project_name", "")}
     plan.facts |= {"stack": new.answers.get("stack", ""), **_policy(plan)}
     _add_notes(plan, new)
@@ -120,9 +123,9 @@ def _add_notes(plan: Plan, new: Lock) -> None:
         )
     if how := detect.packaging(plan.target):
         plan.notes.append(f"Before you publish a package, keep the kit and its notes out: {how}.")
-    if layout.CODEX_HOOKS in new.files:
+    if settings.our_hooks(parsed(plan, layout.CODEX_HOOKS)):
         plan.notes.append(" ".join(CODEX_TRUST))
-    elif (plan.target / ".codex").is_dir():
+    elif (plan.target / ".codex").is_dir() and layout.CODEX_HOOKS not in new.files:
         plan.notes.append(
             "There is a .codex folder. For Codex, run: agent-starter init --agent codex"
         )

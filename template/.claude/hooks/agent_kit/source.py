@@ -23,6 +23,7 @@ _NOT_CODE = (
     ".venv",
 )
 _BUILT = (".py", ".so", ".pyd", ".js", ".ts", ".go", ".rs")
+MAX_GENERATED = 200
 _REPORTS = (".coverage", "coverage.xml", "coverage.out", "lcov.info", "junit.xml")
 _NOT_SOURCE = (".git", ".claude", "node_modules", "__pycache__", ".venv", "venv", "target", ".tox")
 
@@ -48,7 +49,9 @@ def generated(root: str) -> list[str]:
     from agent_kit import git
 
     ignored = git.paths(root, "ls-files", "-oi", "--exclude-standard", "--directory") or ()
-    return [name for name in ignored if name.endswith(_BUILT) and is_code(name)]
+    names = [name for name in ignored if name.endswith(_BUILT) and is_code(name)]
+    paths = {name: os.path.join(root, name) for name in names[:MAX_GENERATED]}
+    return [n for n, p in paths.items() if os.path.isfile(p) and os.path.getsize(p) < 20_000_000]
 
 
 def is_code(relative: str) -> bool:

@@ -8,7 +8,7 @@ import importlib
 import os
 import time
 
-from agent_kit import KitError, plan, source
+from agent_kit import KitError, plan
 from agent_kit.flow import actions, approvals, clock, papers, progress, report
 from agent_kit.flow.gates import GATES
 from agent_kit.flow.position import Position
@@ -44,7 +44,7 @@ def begin(project: Project, name: str, modes: list[str] | None = None) -> Positi
     if project.git_dir:
         evidence = gather(at)
         run.first = run.base = run.reviewed = evidence.tree
-        run.first_commit, run.generated = evidence.head, source.generated(project.root)
+        run.first_commit, run.generated = evidence.head, evidence.keep_generated()
     log(project, run, f"{at.workflow.title} began")
     return at
 

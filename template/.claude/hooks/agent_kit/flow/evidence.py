@@ -8,7 +8,7 @@ import os
 import re
 from functools import cached_property
 
-from agent_kit import KitError, store
+from agent_kit import KitError, git, source, store
 from agent_kit.config import Config
 from agent_kit.flow import trees
 from agent_kit.flow.position import Position
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from tempfile import TemporaryDirectory
 
     from agent_kit.run_tests.runners import Result
+
+LONG_AGO = 10**9
 
 
 def belongs_to_tests(file: str) -> bool:
@@ -172,8 +174,24 @@ class Evidence:
 
         self.scratch.append(tempfile.TemporaryDirectory())
         guarded = Guarded(self.at.project.root, self.guarded.scope)
-        folder = self.scratch[-1].name
-        return trees.check_out(self.at.project, tree, folder, guarded, self.run.generated)
+        root = trees.check_out(self.at.project, tree, self.scratch[-1].name, guarded)
+        is_now = self.run.generated and tree in (self.tree, self.head)
+        for name, blob in self.run.generated.items():
+            copy = os.path.join(root, name)
+            if os.path.isdir(os.path.dirname(copy)) and not os.path.lexists(copy):
+                data = store.read_bytes(self.project.path(name)) if is_now else None
+                store.write_bytes(
+                    copy, data or os.fsencode(git.run(root, "cat-file", "blob", blob))
+                )
+                os.utime(copy, (LONG_AGO, LONG_AGO))  # so that a build makes it again
+        return root
+
+    def keep_generated(self) -> dict[str, str]:
+        """Older code has to run with the generated source that it had."""
+        root = self.project.root
+        names = source.generated(root)
+        keep = ("hash-object", "-w", "--no-filters", "--")
+        return dict(zip(names, git.run(root, *keep, *names).split())) if names else {}
 
     @cached_property
     def clean_root(self) -> str:

@@ -28,6 +28,7 @@ _SHAPES: dict[str, Any] = {
     "titles": {str: str},
     "done": {str: int},
     "red": {str: str},
+    "generated": {str: str},
     "checks": {str: [str, str]},
     "approved": {str: str},
     "overrides": [{"gate": str, "place": str, "reason": str}],
@@ -63,7 +64,7 @@ class Run:
         # git trees: at the start, when the current step began, and as last reviewed
         self.first = self.base = self.reviewed = ""
         self.stubbed: list[str] = []  # and each time the tests were locked
-        self.generated: list[str] = []  # source that git ignored at the start
+        self.generated: dict[str, str] = {}  # source that git ignores, as blobs from the start
         self.first_commit = ""  # HEAD at the start
         self.good = ""  # the last commit that passed a gate
 

@@ -62,12 +62,8 @@ def changed_code(project: Project, one: str, other: str) -> list[str]:
     return list(filter(source.is_code, changed(project, one, other)))
 
 
-def check_out(
-    project: Project, tree: str, folder: str, guarded: Guarded, generated: list[str]
-) -> str:
+def check_out(project: Project, tree: str, folder: str, guarded: Guarded) -> str:
     """Make `folder` a clean checkout of a tree or commit, and return the project's root in it."""
-    import shutil
-
     from agent_kit.run_tests.scratch import link
 
     options = ("--quiet", "--shared", "--no-checkout", "--template=")
@@ -77,11 +73,6 @@ def check_out(
     else:
         git.run(folder, "read-tree", "-u", "--reset", tree)
     root = os.path.normpath(os.path.join(os.path.realpath(folder), project.prefix))
-    for name in generated:
-        copy = os.path.join(root, name)
-        is_wanted = os.path.isdir(os.path.dirname(copy)) and not os.path.lexists(copy)
-        if is_wanted and os.path.isfile(project.path(name)):
-            shutil.copy(project.path(name), copy)
     # Inputs that were handed over and never committed are still the real inputs.
     for name, _ in guarded.files():
         copy = os.path.join(root, name)

@@ -40,9 +40,17 @@ def _is_submodule(path: str) -> bool:
     return os.path.isdir(path) and not os.path.islink(path)
 
 
+def _generated_before(project: Project, edited: set[str]) -> list[str]:
+    """A file that was built after an edit may hold that edit."""
+    paths = filter(os.path.exists, map(project.path, edited))
+    first = min(map(os.path.getmtime, paths), default=0)
+    names = source.generated(project.root)
+    return [name for name in names if os.path.getmtime(project.path(name)) < first]
+
+
 def _copy(project: Project, root: str, edited: set[str], deadline: float) -> bool:
     committed = set(git.paths(project.root, "ls-tree", "-r", "--name-only", "HEAD") or ())
-    names = source.files(project.root) + source.generated(project.root)
+    names = source.files(project.root) + _generated_before(project, edited)
     present = {name for name in names if os.path.lexists(project.path(name))}
     kept = {name for name in present - edited if not _is_submodule(project.path(name))}
     # Python would take a cache of the edited code for the old, if their size and second agree.

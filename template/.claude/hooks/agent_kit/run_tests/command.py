@@ -32,7 +32,7 @@ def find(project: Project, configured: str) -> str:
     return ""
 
 
-def script_behind(command: str, root: str) -> str:
+def script_behind(command: str, root: str, with_post: bool = False) -> str:
     """For `npm test` and the like, the text of the script, where the runner can be seen."""
     manager, quiet = r"(?:npm|pnpm|yarn|bun(?= run))(?: run)?", r"(?: -s| --silent)?"
     match = re.fullmatch(rf"{manager}{quiet} ([\w:-]+){quiet}(?: --( .*))?", command)
@@ -41,6 +41,7 @@ def script_behind(command: str, root: str) -> str:
         steps = (
             [scripts.get(f"pre{match[1]}"), scripts[match[1]] + (match[2] or "")] if match else []
         )
+        steps += [scripts.get(f"post{match[1]}")] if match and with_post else []
     except (ValueError, KeyError, TypeError):
         return ""
     return " && ".join(filter(None, steps))

@@ -51,8 +51,9 @@ class Suite:
         self.kind: type[Runner] = Runner
         self.start = command
         self.words: list[str] = []
-        text = script_behind(command, root) or command
         for kind in RUNNERS:
+            # Mocha's projects often lint in `posttest`, which has to count, ids or no ids.
+            text = script_behind(command, root, with_post=kind is Mocha) or command
             # Options can be added only where the runner is the last command, in the root.
             match = re.fullmatch(rf"(.*?{kind.pattern})((?:\s+{_WORD})*?)(\s+2>&1)?\s*", text)
             if match and not re.search(r"\bcd\s|\b(?:docker|ssh|tox|nox|make)\s", match[1]):
@@ -89,13 +90,19 @@ class Suite:
             if status is None:
                 return Run({}, took, f"the tests were stopped after {took:.0f} s", timed_out=True)
             results = runner.results(output)
-            reported = self.kind is not Runner or os.path.exists(runner.report)
+            reported = self.kind not in (Runner, Mocha) or os.path.exists(runner.report)
         if not reported:
-            results = junit.find(self.root, command, since) or tap.read(output, self.root)
+            results = junit.find(self.root, command, since)
+        if not reported and not results:
+            results = tap.read(output, self.root)
+            failed = any(result.status == "failed" for result in results.values())
+            if failed and not status and "|" not in (script_behind(command, self.root) or command):
+                results = {}  # it was only text that a passing test printed
         if not results and (status in (126, 127) or re.search(_MISSING, output)):
             why = " ".join(output[-1000:].split())[-200:]
             return Run({}, took, f"`{self.command}` could not start ({why})")
-        if not results and reported and status in (0, 5):  # 5: Python's runners found no tests
+        found_none = status == 5 and isinstance(runner, (Pytest, Unittest))
+        if not results and reported and (found_none or not status):
             return Run({}, took, NO_TESTS)
         if (
             files

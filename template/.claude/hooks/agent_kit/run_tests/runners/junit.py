@@ -12,6 +12,8 @@ from agent_kit import store
 from agent_kit.run_tests.runners import Result, brief
 
 MAX_FOLDERS = 5000
+# XML has no control characters, but some runners write a message's colours all the same.
+_FORBIDDEN = rb"(?i)[\x01-\x08\x0b\x0c\x0e-\x1f]|&#x0*(?:[0-8bcef]|1[0-9a-f]);"
 
 
 def find(root: str, command: str, since: float) -> dict[str, Result]:
@@ -26,8 +28,9 @@ def find(root: str, command: str, since: float) -> dict[str, Result]:
 
 
 def read(path: str) -> dict[str, Result]:
+    data = re.sub(_FORBIDDEN, b"", store.read_bytes(path) or b"")
     try:
-        cases = list(ElementTree.fromstring(store.read_bytes(path) or b"").iter("testcase"))
+        cases = list(ElementTree.fromstring(data).iter("testcase"))
     except (ElementTree.ParseError, ValueError):
         return {}
     found: dict[str, Result] = {}

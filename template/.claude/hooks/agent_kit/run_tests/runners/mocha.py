@@ -8,7 +8,10 @@ from agent_kit.run_tests.runners import Result, Runner, junit, line, quoted
 
 
 class Mocha(Runner):
-    pattern = r"(?<![\w-])_?mocha(?:\.js)?"
+    pattern = (  # only as the program: linters and other runners take "mocha" as an option
+        r"(?:^|&& *|; *)(?:\w+=\S+ +|(?:npx|nyc|c8|cross-env|pnpm|yarn|node)(?: +-\S+)* +)*"
+        r"(?:\S*node_modules/\S*/)?_?mocha(?:\.js)?"
+    )
 
     def command(self, start: str, words: list[str], files: list[str] | None) -> str:
         words = [word for word in words if word not in ("--watch", "-w", "--bail", "-b")]

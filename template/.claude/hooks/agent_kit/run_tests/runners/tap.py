@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 
 from agent_kit.run_tests.runners import Result, brief
 
@@ -17,9 +18,13 @@ def read(output: str, root: str) -> dict[str, Result]:
     # tape gives a test's name in a comment, and then a line for each assertion.
     by_comment = re.search(r"(?m)^TAP version 13\r?\n# (?!Subtest)", output)
     found: dict[str, Result] = {}
-    title = ""
+    title, uses = "", Counter[str]()
     for outcome, text, comment, below in re.findall(_LINE, output.replace("\r\n", "\n")):
-        title = comment or title
+        if comment:
+            # A test's own comments look like titles, and their figures differ from run to run.
+            title = re.sub(r"\b\d[\d.]*", "N", comment)
+            uses[title] += 1
+            title += f" ({uses[title]})" if uses[title] > 1 else ""
         text, _, directive = text.partition(" # ")
         name = title if by_comment else text
         if not outcome or found.get(name, Result("")).status == "failed":
