@@ -116,7 +116,7 @@ def hooks(project, size):
         "UserPromptExpansion: /unlock": event(
             "UserPromptExpansion", "Nothing", command_name="unlock"
         ),
-        "SubagentStop": event("SubagentStop", **reviewer),
+        "SubagentStop: reviewer": event("SubagentStop", **reviewer),
         "Stop": event("Stop"),
         "ConfigChange": event("ConfigChange", file_path=str(project / ".claude/settings.json")),
         "status line": Contender(project, ["/bin/sh", "-c", line]),

@@ -480,3 +480,11 @@ def test_the_forecast_counts_lanes_side_by_side_and_green_steps_as_nearly_done(w
     day.kit("lane", "open", "2", "3")
     figures = day.at_minute(149).type("/checkin").shown
     assert "on time" in figures and "Next: Put the largest refund first; Show amounts" in figures
+
+
+def test_the_suite_runs_again_only_to_confirm_news(walked, tmp_path):
+    runs = tmp_path / "runs"
+    day = walked("second").write({"conftest.py": f"open({str(runs)!r}, 'a').write('x')\n"})
+    assert "step-green" in day.fails() and runs.read_text() == "x"
+    day.write(refunds.RANKING).fails()
+    assert runs.read_text() == "xxx"

@@ -54,5 +54,5 @@ def through_shell(event: Event, project: Project) -> list[str]:
     return [
         name
         for name in source.files(project.root)
-        if changed(project.path(name)) and source.is_code(name)
+        if changed(f"{project.root}/{name}") and source.is_code(name)
     ]

@@ -89,8 +89,9 @@ class Evidence:
         if self.own_step:
             return self.in_copy
         covered = pending.untested(self.project)
-        red = self.run.red if self.at.step_in_hand() else {}
-        results = self.run_tests(self.project.root, red)
+        run = self.run
+        red = {name for name in run.red if run.checks.get(name, [""])[0] != "passed"}
+        results = self.run_tests(self.project.root, red if self.at.step_in_hand() else ())
         pending.settle(self.project, covered)
         self.note_checks(results)
         return results
