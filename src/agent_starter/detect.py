@@ -54,14 +54,15 @@ def packaging(target: Path) -> str:
     """How to keep the kit out of the project's package, for tools that pack all they find."""
     names = [".claude", ".codex", ".agents", layout.AGENTS, layout.AGREEMENT, *layout.DOCUMENTS]
     exclude = f"exclude = {json.dumps(['/' + name for name in names])}"
-    python, rust, node = (_read(target / name) for name in (*list(_NAMES)[:2], "package.json"))
+    python, rust = _read(target / "pyproject.toml"), _read(target / "Cargo.toml")
+    node = _package_json(target)
     sdist = "[tool.hatch.build.targets.sdist]"
     chosen = r"(?m)^(?:only-)?include *=|^publish *= *false|\.claude|Private :: "
     if "hatchling" in python and not re.search(chosen, python):
         return f"add {exclude} under {sdist} in pyproject.toml"
     if "[package]" in rust and not re.search(chosen, rust):
         return f"add {exclude} under [package] in Cargo.toml"
-    if '"version"' in node and not re.search(r'"files"\s*:|"private"\s*:\s*true', node):
+    if "version" in node and "files" not in node and not node.get("private"):
         return 'list what you publish under "files" in package.json'
     return ""
 
@@ -69,13 +70,17 @@ def packaging(target: Path) -> str:
 def _name(target: Path) -> str:
     found = [re.search(pattern, _read(target / file)) for file, pattern in _NAMES.items()]
     name = next((match[1] for match in found if match), None)
-    try:
-        name = name or json.loads(_read(target / "package.json"))["name"]
-    except (ValueError, KeyError, TypeError, RecursionError):
-        name = None
+    name = name or _package_json(target).get("name")
     # One short line: it goes into the agent's standing context.
     printable = str(name or target.name).encode(errors="replace").decode()
     return " ".join(printable.split())[:60]
+
+
+def _package_json(target: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(_read(target / "package.json")))
+    except (ValueError, TypeError, RecursionError):
+        return {}
 
 
 def _read(path: Path) -> str:

@@ -63,7 +63,7 @@ def test_the_name(scratch, files, expected):
         ({"pyproject.toml": 'requires = ["flit_core"]'}, None),
         ({"Cargo.toml": "[package]"}, '"/.claude"'),
         ({"Cargo.toml": "[package]\npublish = false"}, None),
-        ({"package.json": '{"version": "1"}'}, '"files"'),
+        ({"package.json": '{"version": "1", "testling": {"files": []}}'}, '"files"'),
         ({"package.json": '{"version": "1", "private": true}'}, None),
     ],
 )

@@ -294,6 +294,12 @@ test("a", (t) => { t.pass(); t.comment("at " + Date.now()); t.pass(); t.end(); }
     assert said in project.kit("test", status=said != "passed")
 
 
+def test_a_run_that_is_cut_short_shows_its_first_failure(project):
+    project.write({"check.sh": "echo 'not ok 1 the price'; seq 30; exit 1"})
+    told = project.policy(test_command="sh check.sh").edit({"price.conf": "4"}).told
+    assert "not ok 1 the price" in told
+
+
 def test_a_go_panic_points_at_the_project(build):
     project = build(STACKS["go"])
     told = project.edit({"shop.go": project.read("shop.go").replace("a + b", "[]int{}[a]")}).told

@@ -122,7 +122,7 @@ class Suite:
 
 def _ending(output: str) -> str:
     """From the first line that looks like a failure, or else the last lines."""
-    first = re.search(r"(?m)^(?:error(\[\w+\])?:|FAIL\b| *\d+ failing)", output)
+    first = re.search(r"(?m)^(?:error(\[\w+\])?:|FAIL\b|not ok | *\d+ failing)", output)
     text = output[first.start() :][:20_000] if first else output[-20_000:]
     lines = [line[:200] for line in text.splitlines() if not re.match(r"\s*$|\s+at ", line)]
     return "\n".join(lines[:12] if first else lines[-12:])
