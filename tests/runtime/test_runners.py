@@ -295,8 +295,9 @@ test("a", (t) => { t.pass(); t.comment("at " + Date.now()); t.pass(); t.end(); }
 
 
 def test_a_run_that_is_cut_short_shows_its_first_failure(project):
-    project.write({"check.sh": "echo 'not ok 1 the price'; seq 30; exit 1"})
-    told = project.policy(test_command="sh check.sh").edit({"price.conf": "4"}).told
+    check = "grep -q 3 price.conf || { echo 'not ok 1 the price'; seq 30; exit 1; }"
+    project.policy(test_command="sh check.sh").write({"check.sh": check, "price.conf": "3"})
+    told = project.commit().edit({"price.conf": "4"}).told
     assert "not ok 1 the price" in told
 
 
