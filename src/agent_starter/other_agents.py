@@ -48,7 +48,7 @@ def files(kit: dict[str, bytes], agents: list[str]) -> dict[str, bytes]:
 
 
 def _hooks(kit: dict[str, bytes]) -> dict[str, Any]:
-    wired = settings.template_hooks(kit.get(layout.SETTINGS, b""))
+    wired = settings.our_hooks(settings.of_template(kit))
     hooks = {}
     for event, ours in _EVENTS.items():
         for group in wired.get(ours, [])[:1]:

@@ -3,9 +3,9 @@
 from collections.abc import Container
 from dataclasses import replace
 
-from agent_starter import json_text, layout, private, text, theirs
+from agent_starter import layout, private, settings, text, theirs
 from agent_starter.changes import Plan
-from agent_starter.errors import Misuse, Problem
+from agent_starter.errors import Misuse
 from agent_starter.lock import Entry, Lock
 from agent_starter.plan_files import Choices, plan_file, plan_leftovers, plan_runtime
 from agent_starter.plan_settings import plan_hooks_file, plan_settings
@@ -112,9 +112,4 @@ def _check(kit: Kit, known: dict[str, Entry], choices: Choices) -> None:
     if both := choices.keep & choices.take:
         raise Misuse(f"{min(both)} cannot be both kept and taken.")
     for path in {layout.SETTINGS, layout.POLICY}.intersection(kit.files):
-        try:
-            json_text.parse(kit.files[path])
-        except ValueError as error:
-            raise Problem(
-                f"The template's {path} does not parse ({error}). Fix it there."
-            ) from None
+        settings.of_template(kit.files, path)

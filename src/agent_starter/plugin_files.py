@@ -49,7 +49,7 @@ def manifest(version: str) -> bytes:
 
 def _hooks(kit: Kit) -> dict[str, Any]:
     """The template's calls to the kit, looking for it in the plugin instead of the project."""
-    hooks = settings.template_hooks(kit.files.get(layout.SETTINGS, b""))
+    hooks = settings.our_hooks(settings.of_template(kit.files))
     for handler in (each for groups in hooks.values() for g in groups for each in g["hooks"]):
         handler["command"] = handler["command"].replace("CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT")
     return hooks

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 
 from agent_starter import layout
@@ -36,6 +37,17 @@ def as_json(plan: Plan, dry_run: bool) -> dict[str, Any]:
         "notes": plan.notes,
         "problems": plan.problems,
     }
+
+
+def tell(
+    plan: Plan, dry_run: bool, in_json: bool, lines: Callable[[Plan, bool], list[Line]]
+) -> int:
+    """Report a plan in the form asked for, and return the exit status."""
+    if in_json:
+        print_json(as_json(plan, dry_run))
+    else:
+        show(lines(plan, dry_run))
+    return int(bool(plan.problems))
 
 
 def print_json(value: Any) -> None:

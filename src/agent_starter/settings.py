@@ -57,13 +57,11 @@ def our_hooks(settings: Settings) -> dict[str, list[dict[str, Any]]]:
     return {event: groups for event in events if (groups := our_groups(settings, event))}
 
 
-def template_hooks(data: bytes) -> dict[str, list[dict[str, Any]]]:
+def of_template(files: dict[str, bytes], path: str = layout.SETTINGS) -> Settings:
     try:
-        return our_hooks(json_text.parse(data))
+        return json_text.parse(files.get(path, b""))
     except ValueError as error:
-        raise Problem(
-            f"The template's {layout.SETTINGS} does not parse ({error}). Fix it there."
-        ) from None
+        raise Problem(f"The template's {path} does not parse ({error}). Fix it there.") from None
 
 
 def unwired(settings: Settings, template: Settings) -> list[str]:

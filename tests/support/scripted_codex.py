@@ -13,11 +13,10 @@ import os
 import subprocess
 import sys
 import tempfile
-import threading
 from pathlib import Path
 
 from support import ROOT
-from support.scripted_host import loopback_only
+from support.scripted_host import listen, loopback_only
 
 CODEX = ROOT / ".tools/js/node_modules/.bin/codex"
 CONFIG = """model = "gpt-5.5"
@@ -105,12 +104,7 @@ def serve(turns, side, requests):
             ):
                 self.wfile.write(f"data: {json.dumps(event)}\n\n".encode())
 
-        def log_message(self, *_):
-            pass
-
-    server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    return server.server_port
+    return listen(Handler)
 
 
 def hook_trust(root):

@@ -209,10 +209,13 @@ def serve(turns, side, requests):
                     f"event: {kind}\ndata: {json.dumps({'type': kind, **data})}\n\n".encode()
                 )
 
-        def log_message(self, *_):
-            pass
+    return listen(Handler)
 
-    server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+
+def listen(handler):
+    """Serve quietly on loopback, and return the port."""
+    handler.log_message = lambda *_: None
+    server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     return server.server_port
 

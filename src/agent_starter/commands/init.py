@@ -32,11 +32,7 @@ def run(folder: str, options: Options, *, dry_run: bool, as_json: bool) -> int:
     target = resolve_target(folder)
     with Sources() as sources:
         plan = carry_out(target, lambda plan: _fill(plan, sources, options), dry_run=dry_run)
-    if as_json:
-        report.print_json(report.as_json(plan, dry_run))
-    else:
-        report.show(_lines(plan, dry_run))
-    return int(bool(plan.problems))
+    return report.tell(plan, dry_run, as_json, _lines)
 
 
 def _fill(plan: Plan, sources: Sources, options: Options) -> None:

@@ -17,11 +17,7 @@ def run(folder: str, *, dry_run: bool, as_json: bool, template: str | None, ref:
     target = resolve_target(folder)
     with Sources() as sources:
         plan = carry_out(target, lambda plan: _fill(plan, sources, template, ref), dry_run=dry_run)
-    if as_json:
-        report.print_json(report.as_json(plan, dry_run))
-    else:
-        report.show(_lines(plan, dry_run))
-    return int(bool(plan.problems))
+    return report.tell(plan, dry_run, as_json, _lines)
 
 
 def _fill(plan: Plan, sources: Sources, address: str | None, ref: str | None) -> None:

@@ -31,7 +31,7 @@ def check(event: Event, project: Project, config: Config, decision: Decision) ->
         store.is_news(project, event.session, "window", window)
     window = window or told.get("window") or 10**9
     # In a small window the client would compact before either threshold was reached.
-    warn, wrap = (min(config.warn_tokens, window * 0.6), min(config.wrap_tokens, window * 0.75))
+    warn, wrap = min(config.warn_tokens, window * 0.6), min(config.wrap_tokens, window * 0.75)
     level = max(at for at, threshold in enumerate((0, warn, wrap)) if used >= threshold)
     was = told.get("context") or 0
     if level != was and store.is_news(project, event.session, "context", level) and level > was:

@@ -10,6 +10,7 @@ ENTRY = ".claude/hooks/kit.py"
 POLICY = ".claude/guard.json"
 LOCKS = ".claude/test-locks.json"
 SETTINGS = (".claude/settings.json", ".claude/settings.local.json")
+AGREEMENTS = (".claude/rules/agent-starter.md", "CLAUDE.md")  # it is the first that exists
 PRIVATE = ".claude/agent-starter.local"
 
 # The folder that holds the .claude of the kit that is running.
@@ -160,7 +161,7 @@ def _checkout(folder: str) -> tuple[str, str, str]:
         dot_git = os.path.join(folder, ".git")
         git_dir = dot_git if os.path.isdir(dot_git) else _pointer(dot_git)
         if git_dir and os.path.exists(os.path.join(git_dir, "HEAD")):
-            return (folder, git_dir, _pointer(os.path.join(git_dir, "commondir")) or git_dir)
+            return folder, git_dir, _pointer(os.path.join(git_dir, "commondir")) or git_dir
         if folder == os.path.dirname(folder):
             return "", "", ""
         folder = os.path.dirname(folder)

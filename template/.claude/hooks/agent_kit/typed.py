@@ -38,7 +38,7 @@ def obey(event: Event, project: Project, decision: Decision) -> None:
 
 def at_terminal(project: Project, words: list[str]) -> tuple[bool, str]:
     """Returns whether it was carried out, and what to tell the person."""
-    from agent_kit.flow import moments, person, session
+    from agent_kit.flow import moments, person
 
     # Codex gives its commands a terminal if the agent asks for one.
     if not sys.stdin.isatty() or not sys.stdout.isatty() or "CODEX_THREAD_ID" in os.environ:
@@ -51,7 +51,6 @@ def at_terminal(project: Project, words: list[str]) -> tuple[bool, str]:
             "one such as: unlock PATH, step cut 3, step override REASON, fix WHAT IS WRONG."
         )
     if event.name == "step" and not event.text:
-        session.require(project)
         if card := moments.card_for_terminal(project):
             if not _agrees(card):
                 return False, "Nothing was approved."

@@ -19,8 +19,10 @@ CHECKIN_SECONDS = 30 * 60
 
 def recall(project: Project) -> str:
     at = session.current(project)
-    if not at:
-        return ""
+    return _standing(at) if at else ""
+
+
+def _standing(at: Position) -> str:
     question = [f"The person was asked: {at.run.question}"] if at.run.question else []
     return "\n".join([progress.line(at), *question, progress.prompt(at)])
 
@@ -36,7 +38,7 @@ def tick(event: Event, project: Project, decision: Decision) -> None:
             return
         if event.kind == "prompt" and not event.proves_person:
             # The person steers from a terminal, which the agent does not see.
-            decision.to_agent.append(recall(project))
+            decision.to_agent.append(_standing(at))
         run, before = at.run, session.fields(at.run)
         run.checks.update(_latest_checks(project, run))
         if commands and {"facts-proven", "checks-ran"} & set(at.phase.gates):

@@ -9,11 +9,10 @@ import re
 import zlib
 
 from agent_kit import documents, store
-from agent_kit.project import Project
+from agent_kit.project import AGREEMENTS, Project
 
 ARCHIVE = "docs/build-days"
 _DAY_DOCUMENTS = ("PROMPT.md", "PLAN.md", "DEMO.md")
-_AGREEMENTS = (".claude/rules/agent-starter.md", "CLAUDE.md")
 
 
 def fields(lines: list[str]) -> dict[str, str]:
@@ -28,7 +27,7 @@ def fields(lines: list[str]) -> dict[str, str]:
 def facts(project: Project) -> tuple[str, dict[str, str]]:
     """The file that has the project facts, and the facts."""
     file = next(
-        (name for name in _AGREEMENTS if os.path.exists(project.kit_file(name))), "CLAUDE.md"
+        (name for name in AGREEMENTS if os.path.exists(project.kit_file(name))), "CLAUDE.md"
     )
     return file, fields(documents.section(documents.lines(project.kit_file(file)), "project facts"))
 

@@ -167,8 +167,6 @@ class Position:
         checks = self.run.checks
         if self._indexed is not checks:  # in place, only their statuses change
             index = TestIndex({name: file for name, (_, file) in checks.items()})
-            self._indexed, self._names = (
-                checks,
-                {each.id: index.of(each) for each in self.plan.steps},
-            )
+            self._names = {each.id: index.of(each) for each in self.plan.steps}
+            self._indexed = checks
         return {name: checks[name][0] for name in self._names.get(step.id, ())}

@@ -7,7 +7,7 @@ from __future__ import annotations
 import os
 import re
 
-from agent_kit import critique, git, source, store
+from agent_kit import critique, git, store
 from agent_kit.flow import report, trees
 from agent_kit.flow.evidence import Evidence
 from agent_kit.flow.position import Position
@@ -55,7 +55,7 @@ def begin(at: Position, agent: str) -> str:
 
 
 def _diff(project: Project, base: str, tree: str) -> str:
-    files = [file for file in trees.changed(project, base, tree) if source.is_code(file)]
+    files = trees.changed_code(project, base, tree)
     if not files:
         return "No code has changed."
     options = ("--relative", "--no-ext-diff", "--no-color")

@@ -54,7 +54,7 @@ class Finding:
 
     def object(self, verdict: str, reason: str, path: str = "", entry: str = "") -> None:
         if self.verdict not in ("deny", verdict):
-            self.verdict, self.reason, self.path, self.entry = (verdict, reason, path, entry)
+            self.verdict, self.reason, self.path, self.entry = verdict, reason, path, entry
 
 
 def judge(call: Call, cwd: str, project: Project, scope: dict[str, list[str]]) -> Finding:

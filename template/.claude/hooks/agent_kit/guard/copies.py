@@ -57,10 +57,16 @@ def prune(project: Project, wanted: set[str]) -> None:
         os.remove(path(project, name))
 
 
+def displaced(project: Project, name: str) -> str:
+    """A place that is never pruned, with its folder made."""
+    folder = store.place(project, "displaced")
+    os.makedirs(folder, 0o700, exist_ok=True)
+    return os.path.join(folder, name)
+
+
 def rescue(project: Project, wanted: set[str]) -> bool:
     """Move copies that no record names to where nothing prunes them. Whether there were any."""
     names = spare(project, wanted)
     for name in names:
-        os.makedirs(store.place(project, "displaced"), 0o700, exist_ok=True)
-        os.replace(path(project, name), os.path.join(project.state, "displaced", name))
+        os.replace(path(project, name), displaced(project, name))
     return bool(names)

@@ -98,8 +98,7 @@ def _displace(project: Project, path: str, stay: bool = False) -> str:
     """
     if not os.path.lexists(path):
         return ""
-    os.makedirs(store.place(project, "displaced"), 0o700, exist_ok=True)
-    kept = os.path.join(project.state, "displaced", os.urandom(8).hex())
+    kept = copies.displaced(project, os.urandom(8).hex())
     if stay and not os.path.islink(path):
         with suppress(OSError):  # a folder, or another disk
             os.link(path, kept)

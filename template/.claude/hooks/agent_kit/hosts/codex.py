@@ -46,24 +46,20 @@ def read(payload: dict[str, Any]) -> list[Event]:
 
 
 def _patch_calls(id: str, patch: str, cwd: str) -> list[Call]:
-    from agent_kit.shell.apply_patch import sections
+    from agent_kit.shell.apply_patch import sections, side
 
     calls = []
     for verb, path, lines in sections(patch):
         call = Call(id, paths=(os.path.normpath(os.path.join(cwd, path)),))
         if verb == "Add":
-            call.content = _side(lines, "+")
+            call.content = side(lines, "+")
         elif verb == "Update":
             # Without the context, which Codex matches more loosely than an edit would.
             for run in re.findall(r"(?m)(?:^[-+].*\n)+", "\n".join([*lines, ""])):
                 changed = run.split("\n")
-                call.edits.append((_side(changed, "-"), _side(changed, "+"), False))
+                call.edits.append((side(changed, "-"), side(changed, "+"), False))
         calls.append(call)
     return calls
-
-
-def _side(lines: list[str], sign: str) -> str:
-    return "".join(f"{line[1:]}\n" for line in lines if line.startswith(sign))
 
 
 def _exit_code(path: str, id: str) -> int | None:

@@ -20,7 +20,7 @@ class Client:
             raise KitError(
                 f"There is no {program} to run. Install the client, or name it with --client."
             )
-        self.program, self.deadline = (os.path.abspath(found), time.monotonic() + 60 * minutes)
+        self.program, self.deadline = os.path.abspath(found), time.monotonic() + 60 * minutes
         self.log = store.private_file(project.home, "loop.log")
 
     def has_time(self) -> bool:

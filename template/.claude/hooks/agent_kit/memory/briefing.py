@@ -5,7 +5,7 @@
 from __future__ import annotations
 
 from agent_kit import documents, store
-from agent_kit.project import PLUGIN, Project
+from agent_kit.project import AGREEMENTS, PLUGIN, Project
 
 MAX_CHARACTERS = 1500
 STEP_SHARE, LESSONS_SHARE = 450, 450
@@ -33,12 +33,13 @@ def lines(project: Project, with_step: bool) -> list[str]:
 
 def agreement(project: Project) -> list[str]:
     """For a client that loads AGENTS.md alone, where that file is the user's own or is missing."""
-    loaded = (store.read_text(project.path(name)) for name in ("AGENTS.override.md", "AGENTS.md"))
-    if "kit.py check" in next(filter(None, loaded), ""):
+
+    def first(*names: str) -> str:
+        return next(filter(None, (store.read_text(project.path(name)) for name in names)), "")
+
+    if "kit.py check" in first("AGENTS.override.md", "AGENTS.md"):
         return []
-    rule = store.read_text(project.path(".claude/rules/agent-starter.md"))
-    texts = [rule or store.read_text(project.path("CLAUDE.md"))]
-    return [*texts, store.read_text(project.kit_file(".claude/kit/ANY-AGENT.md"))]
+    return [first(*AGREEMENTS), store.read_text(project.kit_file(".claude/kit/ANY-AGENT.md"))]
 
 
 def _open_step(project: Project) -> list[str]:
@@ -57,7 +58,7 @@ def _sections(found: list[str]) -> tuple[list[str], list[str]]:
     title, waiting = "", []
     for line in found:
         if documents.heading(line):
-            title, waiting = (documents.heading(line), [line] if line.startswith("##") else [])
+            title, waiting = documents.heading(line), [line] if line.startswith("##") else []
         elif title.startswith("lessons"):
             lessons.append(line)
         else:

@@ -32,8 +32,8 @@ def find(project: Project, configured: str) -> str:
     return ""
 
 
-def script_behind(command: str, root: str, with_post: bool = False) -> str:
-    """For `npm test` and the like, the text of the script, where the runner can be seen."""
+def script_behind(command: str, root: str) -> tuple[str, str]:
+    """For `npm test` and the like, the script, where the runner can be seen, and its `post`."""
     manager, quiet = r"(?:npm|pnpm|yarn|bun(?= run))(?: run)?", r"(?: -s| --silent)?"
     match = re.fullmatch(rf"{manager}{quiet} ([\w:-]+){quiet}(?: --( .*))?", command)
     try:
@@ -41,7 +41,7 @@ def script_behind(command: str, root: str, with_post: bool = False) -> str:
         steps = (
             [scripts.get(f"pre{match[1]}"), scripts[match[1]] + (match[2] or "")] if match else []
         )
-        steps += [scripts.get(f"post{match[1]}")] if match and with_post else []
+        post = scripts.get(f"post{match[1]}") if match else ""
     except (ValueError, KeyError, TypeError):
-        return ""
-    return " && ".join(filter(None, steps))
+        return "", ""
+    return " && ".join(filter(None, steps)), post or ""

@@ -51,13 +51,15 @@ class Suite:
         self.kind: type[Runner] = Runner
         self.start = command
         self.words: list[str] = []
+        script, post = script_behind(command, root)
+        self.script = script or command
         for kind in RUNNERS:
             # Mocha's projects often lint in `posttest`, which has to count, ids or no ids.
-            text = script_behind(command, root, with_post=kind is Mocha) or command
+            text = f"{script} && {post}" if post and kind is Mocha else self.script
             # Options can be added only where the runner is the last command, in the root.
             match = re.fullmatch(rf"(.*?{kind.pattern})((?:\s+{_WORD})*?)(\s+2>&1)?\s*", text)
             if match and not re.search(r"\bcd\s|\b(?:docker|ssh|tox|nox|make)\s", match[1]):
-                self.kind, self.start, self.words = (kind, match[1], re.findall(_WORD, match[2]))
+                self.kind, self.start, self.words = kind, match[1], re.findall(_WORD, match[2])
                 break
 
     def run(self, files: list[str] | None, seconds: float | None) -> Run:
@@ -96,7 +98,7 @@ class Suite:
         if not reported and not results:
             results = tap.read(output, self.root)
             failed = any(result.status == "failed" for result in results.values())
-            if failed and not status and "|" not in (script_behind(command, self.root) or command):
+            if failed and not status and "|" not in self.script:
                 results = {}  # it was only text that a passing test printed
         if not results and (status in (126, 127) or re.search(_MISSING, output)):
             why = " ".join(output[-1000:].split())[-200:]

@@ -21,8 +21,12 @@ def read(argv: list[str], given: Arguments, state: State) -> None:
     for verb, path, lines in sections(argv[1] if argv[1:] else state.stdin()):
         state.write(path, follow=verb != "Delete")
         if verb == "Add":
-            added = "".join(f"{line[1:]}\n" for line in lines if line.startswith("+"))
-            state.texts[os.path.normpath(state.path(path))] = known(added)
+            state.texts[os.path.normpath(state.path(path))] = known(side(lines, "+"))
+
+
+def side(lines: list[str], sign: str) -> str:
+    """The text that a section adds (+) or removes (-)."""
+    return "".join(f"{line[1:]}\n" for line in lines if line.startswith(sign))
 
 
 def sections(patch: str) -> list[tuple[str, str, list[str]]]:
