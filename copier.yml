@@ -1,5 +1,5 @@
 _min_copier_version: "9.19"
-_kit_version: "0.2.0"
+_kit_version: "0.3.0"
 _subdirectory: template
 # A template in a subfolder gets no default exclusions.
 _exclude: [__pycache__, .ruff_cache, .mypy_cache, .DS_Store]

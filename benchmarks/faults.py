@@ -17,9 +17,9 @@ from itertools import repeat
 from harness import succeeded, table
 
 from agent_kit.project import Project
-from agent_kit.run_tests import related
-from agent_kit.run_tests.choose import QUICK_SECONDS
-from agent_kit.run_tests.suite import WHOLE, Suite
+from agent_kit.testing import related
+from agent_kit.testing.choose import QUICK_SECONDS
+from agent_kit.testing.suite import WHOLE, Suite
 
 PROJECTS = {"jinja2==3.1.6": "src/jinja2", "sqlparse==0.5.3": "sqlparse"}
 NEEDS = ("pytest==8.4.2", "markupsafe", "trio", "pip", "flit_core<4", "hatchling")

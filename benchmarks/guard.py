@@ -58,7 +58,7 @@ def installed(scratch):
     project.cli("init")
     added = set(os.listdir(project.path)) - had
     project.write({".git/info/exclude": "".join(f"/{name}\n" for name in added)})
-    project.run(PYTHON, "-m", "compileall", "-q", ".claude/hooks/agent_kit")
+    project.warm_cache()
     return project.policy(protected=[f"{name}/" for name in shop.PROTECTED], test_scope="off")
 
 

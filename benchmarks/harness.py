@@ -36,7 +36,7 @@ class Scratch:
         """A repository with the kit installed, committed and compiled."""
         project = self.folder(name).commit()
         project.cli("init")
-        project.run(PYTHON, "-m", "compileall", "-q", ".claude/hooks/agent_kit")
+        project.warm_cache()
         return project.commit()
 
     def peers(self, *requirements):

@@ -67,7 +67,7 @@ def installing(project, size):
 
 
 def hooks(project, size):
-    project.run(PYTHON, "-m", "compileall", "-q", ".claude/hooks/agent_kit")
+    project.warm_cache()
     project.commit().fire("SessionStart", source="startup")
     reads = call("Bash", command="grep -rn id data | sort | head -5")
     writes = call("Bash", command="mkdir -p out && sort data/0/1.csv > out/sorted.csv")

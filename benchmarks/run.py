@@ -15,7 +15,7 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-sys.path += [str(ROOT / "tests"), str(ROOT / "template/.claude/hooks")]
+sys.path += [str(ROOT / "tests"), str(ROOT / "src")]
 NAMES = ("peers", "interfaces", "watch", "guard", "rules", "selection", "faults")
 
 

@@ -17,7 +17,7 @@ import gc, os, sys
 gc.disable()
 sys.path.append(".claude/hooks")
 from agent_kit.project import Project
-from agent_kit.run_tests import related
+from agent_kit.testing import related
 groups = related.ranked(Project(os.getcwd()), sys.argv[1:], [])
 print(len(related.within(groups, {}, 20)))
 """

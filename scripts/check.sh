@@ -13,13 +13,17 @@ else
 fi
 "$uv" pip install --quiet --python .venv --requirement requirements-dev.txt --editable .
 .venv/bin/python scripts/install_tools.py
-# Only the system's packages have a browser. Without one, the board's test is skipped.
-if ! command -v chromium >/dev/null && command -v apt-get >/dev/null && [ "$(id -u)" = 0 ]; then
+# Only the system's packages have a browser, and only CI may change those. Without a browser, the
+# board's test is skipped.
+if [ -n "${CI:-}" ] && [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null &&
+  ! command -v chromium >/dev/null; then
   apt-get update -qq && apt-get install -y -qq chromium >/dev/null
 fi
 
-.venv/bin/python scripts/lint.py
-.tools/bin/shellcheck --shell=sh bootstrap.sh scripts/*.sh .ci/run template/.claude/hooks/agent_kit/*.sh
+.venv/bin/ruff check --quiet
+.venv/bin/ruff format --check --quiet
+.tools/bin/shellcheck --shell=sh bootstrap.sh scripts/*.sh .ci/run \
+  template/.claude/hooks/agent_kit/*.sh src/agent_starter/hook_command/*.sh
 .tools/bin/actionlint -shellcheck .tools/bin/shellcheck
 .venv/bin/mypy
 .venv/bin/mypy --platform win32 --cache-dir .mypy_cache/win32
@@ -27,6 +31,7 @@ fi
 # Users' hooks may run on the oldest Python the runtime supports.
 [ -d .tools/py39 ] || "$uv" venv --quiet --python .tools/bin/python3.9 .tools/py39
 "$uv" pip install --quiet --python .tools/py39 'pytest==8.4.*' 'pytest-xdist==3.8.*'
-[ $# -gt 0 ] || .tools/py39/bin/python -m pytest --quiet --numprocesses auto tests/runtime
+[ $# -gt 0 ] || .tools/py39/bin/python -m pytest --quiet --numprocesses auto \
+  tests/unit/runtime tests/integration/runtime
 
 .venv/bin/python -m pytest --quiet --numprocesses auto "$@"

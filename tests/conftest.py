@@ -23,7 +23,7 @@ def repo(scratch):
 def installed_once(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("kit"), environment(tmp_path_factory.mktemp("home")))
     project.cli("init")
-    project.run("python3", "-m", "compileall", "-q", ".claude/hooks/agent_kit")
+    project.warm_cache()
     return project.path
 
 

@@ -26,6 +26,7 @@ DOCUMENTS = ("PROMPT.md", "PLAN.md", "NOTES.md", "DECISIONS.md")
 
 ENTRY = ".claude/hooks/kit.py"
 RUNTIME = ".claude/hooks/agent_kit"
+BUNDLE = f"{RUNTIME}/bundle.txt"
 PLUGIN_MARKER = f"{RUNTIME}/as-plugin"
 
 # For this machine only. It ignores itself in git, and the client loads nothing from it.

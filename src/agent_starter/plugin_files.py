@@ -18,7 +18,7 @@ _ABOUT = "Guardrails enforced by hooks, workflows and a reviewer, in every repos
 
 def arrange(kit: Kit) -> Kit:
     """All but the manifest. What belongs in a project, such as PLAN.md, is left out."""
-    if f"{layout.RUNTIME}/plugin.py" not in kit.files:
+    if not {layout.BUNDLE, f"{layout.RUNTIME}/plugin.py"} & kit.files.keys():
         raise Problem("This template's runtime cannot run as a plugin. Use a newer template.")
     plugin = Kit({})
     for path, data in kit.files.items():

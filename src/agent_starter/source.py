@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from agent_starter import git, layout, text
+from agent_starter import bundle, git, layout, text
 from agent_starter.errors import Misuse, Problem
 from agent_starter.lock import Origin
 
@@ -23,6 +23,12 @@ class Template:
     folder: Path
     origin: Origin
     files: dict[str, bytes]  # under template/, unrendered
+
+    @property
+    def stacks(self) -> bytes:
+        """The table of stacks: the template's own file, or else the bundle's."""
+        bundled = bundle.unpack(self.files.get(layout.BUNDLE, b""))
+        return self.files.get(layout.STACKS) or bundled.get("agent_kit/builtin/stacks.json", b"[]")
 
     def origin_for(self, target: Path) -> Origin:
         """The origin as a lock holds it: with no path of this machine."""

@@ -8,6 +8,16 @@ from typing import NamedTuple
 
 from support.folder import Folder
 
+BUNDLE = ".claude/hooks/agent_kit/bundle.txt"
+WARM_CACHE = """
+import runpy
+bundle = runpy.run_path(".claude/hooks/kit.py")["Bundle"]()
+bundle.find("agent_kit")
+for file in bundle.files:
+    module = file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+    bundle.load(module if file.endswith(".py") else file)
+"""
+
 
 class Reply(NamedTuple):
     verdict: str = ""  # deny, ask or block
@@ -35,6 +45,17 @@ class Project(Folder):
             done.stdout + done.stderr
         )
         return done.stdout + done.stderr
+
+    def warm_cache(self):
+        """Compile the whole bundle, as the first few hooks would."""
+        done = self.run("python3", "-I", "-S", "-c", WARM_CACHE)
+        assert done.returncode == 0, done.stderr
+        return self
+
+    def prepend_to_module(self, file, text):
+        """Put `text` at the top of one file in the bundle, such as "guard/paths.py"."""
+        heading = f"==> agent_kit/{file} <==\n"
+        return self.replace(BUNDLE, heading, f"{heading}{text}\n")
 
     def commands(self, event, subject=""):
         groups = self.json(self.wiring)["hooks"].get(event, [])

@@ -55,7 +55,7 @@ def _fill(plan: Plan, sources: Sources, options: Options) -> None:
         kit = _installed_kit(plan, sources, options, old, new)
     else:
         template = sources.choose(plan.target, None, options.template, options.ref)
-        found = detect.answers(plan.target, template.files.get(layout.STACKS, b"[]"))
+        found = detect.answers(plan.target, template.stacks)
         new = Lock(template.origin_for(plan.target), found | asked, options.local)
         kit = render.render(template, new.answers)
     # Taking our hooks out of Codex's file is how a team stops using it, so that stays unless asked.

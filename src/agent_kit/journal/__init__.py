@@ -1,0 +1,1 @@
+"""What changed in the project, who changed it, and the way back."""

@@ -1,0 +1,98 @@
+"""The runtime's Windows branches, run here with the POSIX-only names hidden from it.
+
+This shows that none of those names is reached. It cannot show what Windows does: paths are
+still POSIX, msvcrt is a stand-in, and sh takes the place of cmd.exe.
+"""
+
+import sys
+
+import pytest
+
+from agent_kit.testing import scratch as copies
+from agent_kit.testing import shells
+from support.wired import SILENT
+
+# Only the kit's own imports are changed, because the standard library still needs the real ones.
+AS_ON_WINDOWS = """
+import builtins, os, signal, sys, types
+
+HIDDEN = '''killpg getpgid setsid fork lockf chown getuid geteuid mkfifo fchmod uname
+    O_NOFOLLOW O_NONBLOCK O_CLOEXEC alarm setitimer SIGALRM SIGKILL SIGHUP SIGPIPE'''.split()
+
+def seen(module, **changed):
+    kept = {name: value for name, value in vars(module).items() if name not in HIDDEN}
+    return types.SimpleNamespace(**{**kept, **changed})
+
+STAND_INS = {
+    "os": seen(os),
+    "signal": seen(signal),
+    "sys": seen(sys, platform="win32"),
+    "msvcrt": types.SimpleNamespace(LK_NBLCK=os.F_TLOCK, locking=os.lockf),
+}
+
+def load(name, scope=None, *rest, real=builtins.__import__, **named):
+    if (scope or {}).get("__name__", "").startswith("agent_kit"):
+        if name in ("fcntl", "pwd", "grp", "resource", "termios", "pty"):
+            raise ImportError(name)
+        if name in STAND_INS:
+            return STAND_INS[name]
+    return real(name, scope, *rest, **named)
+
+builtins.__import__ = load
+"""
+
+
+@pytest.fixture
+def windows(project):
+    kit = ".claude/hooks/kit.py"
+    return project.write({kit: AS_ON_WINDOWS + project.read(kit)})
+
+
+def test_every_event_is_handled_and_the_guard_works(windows):
+    for event in windows.json(".claude/settings.json")["hooks"]:
+        assert windows.fire(event, source="startup") == SILENT
+    assert windows.offer("rm data/orders.csv").verdict == "deny"
+    windows.write({"bad.sh": "echo x >> data/orders.csv"})
+    assert "data/orders.csv (changed)" in windows.bash("sh bad.sh").told
+    windows.kit("restore")
+    assert windows.read("data/orders.csv") == "id\n1\n"
+
+
+def test_a_failing_test_is_named(windows):
+    windows.policy(test_command="python3 -m pytest").commit()
+    reply = windows.edit({"my tests/test_a.py": "def test_a():\n    assert 0\n"})
+    assert "my tests/test_a.py::test_a" in reply.told
+
+
+@pytest.mark.parametrize(
+    ("word", "quoted"),
+    [
+        (r"C:\a\b.py", r"C:\a\b.py"),
+        ("a&b c", '"a&b c"'),
+        ("C:\\my files\\", '"C:\\my files\\\\"'),
+        ('say "a"', '"say ""a"""'),
+    ],
+)
+def test_a_word_is_quoted_for_cmd_where_there_is_no_sh(monkeypatch, word, quoted):
+    monkeypatch.setattr(shells, "sh", lambda: "")
+    assert shells.quote(word) == quoted
+
+
+@pytest.mark.parametrize("git", ["cmd", "bin", "mingw64/bin"])
+def test_git_bash_is_found_from_git(monkeypatch, scratch, git):
+    folder = scratch("Git").write({"bin/bash.exe": "", f"{git}/git.exe": ""})
+    with monkeypatch.context() as patch:
+        patch.setattr(shells.shutil, "which", {"git": f"{folder}/{git}/git.exe"}.get)
+        patch.setattr(sys, "platform", "win32")
+        found = shells.sh()
+    assert found == f"{folder}/bin/bash.exe"
+
+
+def test_a_file_is_copied_where_it_may_not_be_linked(monkeypatch, scratch):
+    def refuse(*_):
+        raise OSError("A required privilege is not held by the client")
+
+    folder = scratch("a").write({".env": "A=1"})
+    monkeypatch.setattr(copies.os, "symlink", refuse)
+    copies.link(str(folder / ".env"), str(folder / "copy"))
+    assert folder.read("copy") == "A=1"
