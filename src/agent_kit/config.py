@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 
-from agent_kit import store
+from agent_kit import last_good
 from agent_kit.project import POLICY, Project
 
 TYPE_CHECKING = False
@@ -32,7 +32,7 @@ MAX_TEST_SECONDS = 540  # the client gives the hook 600, and says nothing if it 
 
 class Config:
     def __init__(self, project: Project) -> None:
-        own, self.error = store.last_good(project, POLICY, lambda values: _check(project, values))
+        own, self.error = last_good.load(project, POLICY, lambda values: _check(project, values))
         values = {**DEFAULTS, **own}
         self.protected: list[str] = values["protected"]
         self.allowed: list[str] = values["allowed"]

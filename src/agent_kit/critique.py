@@ -10,7 +10,7 @@ import re
 
 from agent_kit import builtin, store
 from agent_kit.clients import Decision, Event
-from agent_kit.guard.before import Finding
+from agent_kit.guard.finding import Finding
 from agent_kit.project import Project, is_within
 
 TYPE_CHECKING = False
@@ -50,7 +50,7 @@ def begin(event: Event, project: Project, decision: Decision) -> None:
             return
     prose = targets and all(name.endswith((".md", ".txt", ".rst")) for name in targets)
     lenses = list(dict.fromkeys(lenses)) or [DOCUMENT if prose else "correctness"]
-    with store.Locked(project, "critique") as state:
+    with store.untyped("critique").locked(project) as state:
         state.update(session=event.session, lenses=lenses, targets=targets, agents={}, reports={})
     decision.to_agent.append(
         f'Start {len(lenses)} `reviewer` agent(s) at once, each with the prompt "Critique, as the '
@@ -67,7 +67,7 @@ def _is_whole(state: object) -> bool:
 
 def brief(event: Event, project: Project) -> tuple[str, bool]:
     """A reviewer's lens, and whether it also needs the diff. Empty if no lens is waiting."""
-    with store.Locked(project, "critique") as state:
+    with store.untyped("critique").locked(project) as state:
         if not _is_whole(state):
             return "", False
         taken = {*state["agents"].values(), *state["reports"]}
@@ -82,7 +82,7 @@ def brief(event: Event, project: Project) -> tuple[str, bool]:
 
 def record(event: Event, project: Project) -> bool:
     """Whether this was one of the critique's reviewers."""
-    with store.Locked(project, "critique") as state:
+    with store.untyped("critique").locked(project) as state:
         name = state["agents"].pop(event.agent, "") if _is_whole(state) else ""
         if name and re.search(r"(?im)^\W{0,4}verdict", event.text):
             state["reports"][name] = event.text[:20_000]
@@ -90,28 +90,28 @@ def record(event: Event, project: Project) -> bool:
 
 
 def forbid_writes(event: Event, project: Project, finding: Finding) -> None:
-    own = store.load(project, "critique").get("session") == event.session
+    own = store.untyped("critique").load(project).get("session") == event.session
     if own and any(is_within(path, project.root) for path in finding.writes):
-        finding.object(
+        finding.refuse(
             "deny", "A critique changes nothing. Report, and let the person choose what to fix."
         )
 
 
 def drop(event: Event, project: Project) -> None:
-    state = store.load(project, "critique")
+    state = store.untyped("critique").load(project)
     if not _is_whole(state) or state["session"] == event.session:
-        os.remove(store.place(project, "critique.json"))
+        os.remove(store.state_path(project, "critique.json"))
 
 
 def end(event: Event, project: Project, decision: Decision) -> None:
-    state = store.load(project, "critique")
+    state = store.untyped("critique").load(project)
     if not _is_whole(state) or event.session != state["session"]:
         return
     unheard = [name for name in state["lenses"] if name not in state["reports"]]
-    if unheard and event.busy:
+    if unheard and event.has_background_work:
         return
-    if unheard and not event.repeated:
-        decision.stop(
+    if unheard and not event.was_sent_back:
+        decision.set_verdict(
             "deny",
             f"No reviewer has reported on: {', '.join(unheard)}. Start one `reviewer` for each.",
         )
@@ -170,7 +170,7 @@ def _risk(project: Project, state: dict[str, Any]) -> list[str]:
         for chance, harm, met, text in found
     ]
     total = round(sum(left for left, _ in scored), 1)
-    with store.Locked(project, "critique-rounds") as rounds:
+    with store.untyped("critique-rounds").locked(project) as rounds:
         history = rounds.setdefault(" ".join(state["targets"]), [])
         trend = f" Earlier rounds: {', '.join(f'{each:g}' for each in history)}." if history else ""
         history[:] = [*history[-4:], total]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 
-from agent_kit import store
+from agent_kit.files import read_bytes, read_text, write_project_file
 from agent_kit.project import Project
 
 TYPE_CHECKING = False
@@ -53,16 +53,16 @@ def section(found: list[str], word: str) -> list[str]:
 def edit(path: str, change: Callable[[str], str]) -> None:
     """Rewrite a document with `change`. Bytes that are not UTF-8 pass through it untouched."""
     path = os.path.realpath(path)
-    data = store.read_bytes(path)
+    data = read_bytes(path)
     new = change((data or b"").decode(errors="surrogateescape")).encode(errors="surrogateescape")
     if new != data:
         mode = 0o666 if data is None else os.stat(path).st_mode & 0o777
-        store.write_bytes(path, new, mode, theirs=True)
+        write_project_file(path, new, mode)
 
 
 def installed(project: Project, name: str) -> dict[str, Any]:
     """The installer's record of a file: its pristine `base`, and its `state`, if "theirs"."""
-    text = store.read_text(project.kit_file(".claude/agent-starter.lock"), -1)
+    text = read_text(project.kit_file(".claude/agent-starter.lock"), -1)
     try:
         return dict(json.loads(text)["files"].get(name, {}))
     except (ValueError, KeyError):  # mid-merge, say: then nothing is known to be the kit's

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from agent_kit import store
 from agent_kit.clients import Decision, Event
 from agent_kit.config import Config
+from agent_kit.conversation import Conversation
 from agent_kit.journal import watch
+from agent_kit.journal.state import WATCH
 from agent_kit.project import POLICY, Project
+from agent_kit.testing.state import TEST_HISTORY
 from agent_kit.wording import listed
 
 _UNPROVEN = {
@@ -17,17 +19,18 @@ _UNPROVEN = {
 
 
 def check(event: Event, project: Project, decision: Decision) -> None:
-    name = store.session(event.session)
-    if not store.load(project, name).get("turn"):
+    conversation = Conversation(project, event.session)
+    if not conversation.has_worked():
         return
     gaps = _gaps(project)
-    with store.Locked(project, name) as known:
+    with conversation.locked() as known:
         # The agent is sent back once for each set of gaps, and never twice in a row.
-        send_back = bool(gaps) and not event.repeated and known.get("gaps") != list(gaps)
-        known.update(gaps=list(gaps), turn="worked" if send_back else None)
+        send_back = bool(gaps) and not event.was_sent_back and known.get("gaps") != list(gaps)
+        known["gaps"] = list(gaps)
+        known["turn"] = "worked" if send_back else None
     if send_back:
         reason = "\n".join(f"- {gap} {remedy}".rstrip() for gap, remedy in gaps.items())
-        decision.stop(
+        decision.set_verdict(
             "deny",
             f"Before you finish:\n{reason}\nPut that right if you can. If you cannot, or it is "
             "meant to be so, tell the person plainly what is not verified.",
@@ -41,11 +44,11 @@ def _gaps(project: Project) -> dict[str, str]:
     from agent_kit.testing import command, history, pending
 
     gaps = {}
-    known = history.load(store.load(project, "tests"))
+    known = history.load(TEST_HISTORY.load(project))
     for standing, sentence in _UNPROVEN.items():
         if names := history.having(known, standing):
             gaps[sentence.format(listed(names, 5))] = ""
-    if names := watch.unresolved(store.load(project, "watch")):
+    if names := watch.unresolved(WATCH.load(project)):
         remedy = f"Run `{project.command('restore')}`, or ask the person to type /unlock."
         gaps[f"Guarded files are changed: {listed(names, 5)}."] = remedy
     if names := sorted(pending.untested(project)):

@@ -2,127 +2,123 @@
 
 from __future__ import annotations
 
-import json
-
 from agent_kit import store
-from agent_kit.clients import Decision, Event, claude
-from agent_kit.config import DEFAULTS, Config
-from agent_kit.errors import remedy_for
-from agent_kit.guard import locks
+from agent_kit.clients import Decision, Event, registry
+from agent_kit.config import DEFAULTS
+from agent_kit.conversation import Conversation
+from agent_kit.errors import KitError, remedy_for
 from agent_kit.journal import watch
-from agent_kit.project import PLUGIN, Project
+from agent_kit.policy import Policy
+from agent_kit.project import Project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from agent_kit.guard.before import Finding
+    from typing import Callable
 
-REPEATED = 3  # refusals of one kind that make a lesson
+    from agent_kit.clients import EventKind
+    from agent_kit.clients.protocol import Client
+    from agent_kit.guard.finding import Finding
+
+REFUSALS_FOR_A_LESSON = 3
 
 
-def handle(data: bytes, client: str = "claude") -> str:
+def handle(data: bytes, client_name: str = "") -> str:
     """Answer one hook event. A failure is told in a line, and never stops work by itself."""
-    host = claude
-    if client == "codex":
-        from agent_kit.clients import codex as host  # type: ignore[no-redef]
+    client = registry.CLIENTS.get(client_name, registry.DEFAULT)()
     decision = Decision()
-    name = "PreToolUse" if b'"PreToolUse"' in data else ""
-    could_write = True
     try:
-        payload = json.loads(data)
-        name = payload["hook_event_name"]
-        could_write = payload.get("tool_name") not in claude.READ_TOOLS
-        for event in host.read(payload):
-            hook = Hook(event, decision)
-            for step in STEPS.get(event.kind, ()):
-                try:
-                    step(hook)
-                except Exception as error:
-                    _failed(step.__name__, error, decision, could_write)
+        for event in client.read(data):
+            _run_steps(Hook(event, decision), client)
     except Exception as error:
-        _failed("guard" if name == "PreToolUse" else "hook", error, decision, could_write)
-    return host.reply(name, decision)
+        step_name = "guard" if client.offers_write else "hook"
+        _report_failure(step_name, error, decision, client)
+    return client.reply(decision)
 
 
-def _failed(step: str, error: Exception, decision: Decision, could_write: bool) -> None:
-    remedy = remedy_for(error) or "Run: agent-starter doctor"
-    said = f'the step "{step.replace("_", " ")}" failed ({error}). {remedy}'
-    decision.to_person.append(said)
-    if step == "guard" and could_write:
-        decision.stop("ask", f"This call could not be checked, so a person decides: {said}")
+def _run_steps(hook: Hook, client: Client) -> None:
+    for step in STEPS[hook.event.kind]:
+        try:
+            step(hook)
+        except Exception as error:
+            _report_failure(step.__name__.replace("_", " "), error, hook.decision, client)
+
+
+def _report_failure(step_name: str, error: Exception, decision: Decision, client: Client) -> None:
+    remedy = remedy_for(error)
+    if not remedy:
+        remedy = "Run: agent-starter doctor"
+        if not isinstance(error, KitError):
+            from agent_kit import error_log
+
+            remedy = error_log.with_traceback(remedy, error, step_name)
+    message = f'the step "{step_name}" failed ({error}). {remedy}'
+    decision.to_person.append(message)
+    if step_name == "guard" and client.offers_write:
+        reason = f"This call could not be checked, so a person decides: {message}"
+        decision.set_verdict("ask", reason)
 
 
 class Hook:
+    """One event, and the steps that can be run on it."""
+
     def __init__(self, event: Event, decision: Decision) -> None:
-        self.event, self.decision = event, decision
+        self.event = event
+        self.decision = decision
         self.project = Project(event.cwd)
-        self.config = Config(self.project)
-        locked, locks_error = locks.read(self.project)
-        self.errors = " ".join(filter(None, (self.config.error, locks_error)))
-        self.scope = watch.scope_in_force(self.project, self.config.scope(locked))
-        self.finding: Finding | None = None
+        self.policy = Policy(self.project)
+        self.conversation = Conversation(self.project, event.session)
+        self.finding: Finding | None = None  # None until the guard has run, and if it broke
 
     def name_errors(self) -> None:
-        news = store.is_news(self.project, self.event.session, "errors", self.errors or None)
-        if news and self.errors:
-            self.decision.tell_both(self.errors)
+        errors = self.policy.errors
+        if self.conversation.update("errors", errors or None) and errors:
+            self.decision.tell_both(errors)
 
     def guard(self) -> None:
-        from agent_kit.guard import before
+        from agent_kit.evaluate import evaluate
 
-        event = self.event
-        finding = self.finding = before.judge(event.calls[0], event.cwd, self.project, self.scope)
-        try:
-            self._judge_further(finding)
-        finally:  # a fault in a later judge must not lose a refusal
-            if finding.verdict == "ask" and not event.can_ask:
-                finding.verdict = "deny"  # the client would take the question for a yes
-            if finding.verdict:
-                self.decision.stop(finding.verdict, f"{finding.reason} {self.errors}".strip())
-
-    def _judge_further(self, finding: Finding) -> None:
-        event, project = self.event, self.project
-        if project.has_workflow():
-            from agent_kit.flow import permission
-
-            permission.judge(event, project, self.config, finding)
-        if project.has_critique():
-            from agent_kit import critique
-
-            critique.forbid_writes(event, project, finding)
-        if any(self.config.rules.values()):
-            from agent_kit.rules import verdict
-
-            verdict.before(event, project, self.config.rules, finding, self.decision)
-        if PLUGIN:
-            from agent_kit import plugin
-
-            plugin.allow_review_diff(event, project, finding)
+        finding = evaluate(self.event, self.project, self.policy)
+        self.finding = finding
+        if finding.verdict == "ask" and not self.event.can_ask:
+            finding.verdict = "deny"  # the client would take the question for a yes
+        if finding.verdict:
+            reason = f"{finding.reason} {self.policy.errors}".strip()
+            self.decision.set_verdict(finding.verdict, reason)
+        self.decision.to_agent += finding.warnings
+        self.decision.to_person += finding.notices
+        if finding.error:
+            raise finding.error
 
     def log_refusal(self) -> None:
         finding = self.finding
-        if finding and finding.verdict in ("deny", "ask") and self.event.session != claude.PROBE:
-            from agent_kit.guard import refusals
+        if not finding or finding.verdict not in ("deny", "ask") or self.event.is_sample:
+            return
+        from agent_kit.guard import refusals
 
-            count = refusals.record(self.project, self.event.calls[0].id, finding)
-            if count >= REPEATED and finding.lesson:
-                self.learn([finding.lesson])
+        count = refusals.record(self.project, self.event.calls[0].id, finding)
+        if count >= REFUSALS_FOR_A_LESSON and finding.lesson:
+            self._add_lessons([finding.lesson])
 
     def watch_before(self) -> None:
-        event, finding, call = self.event, self.finding, self.event.calls[0]
-        # With no finding the guard broke, and the watch is all that stands behind the command.
-        if not call.command or (finding and (finding.verdict == "deny" or finding.reads_only)):
+        call = self.event.calls[0]
+        if not call.command:
             return
+        # With no finding the guard broke, and the watch is all that stands behind the command.
+        proposed = []
+        if self.finding:
+            if self.finding.verdict == "deny" or self.finding.reads_only:
+                return
+            proposed = self.finding.proposed
         from agent_kit.journal import edits
 
-        proposed = finding.proposed if finding else []
-        watch.begin(event, call, self.project, self.scope, self.decision, proposed)
-        edits.mark_start(event, self.project)
+        watch.begin(self.event, call, self.project, self.policy.scope, self.decision, proposed)
+        edits.mark_start(self.event, self.project)
 
     def watch_after(self) -> None:
         watch.end(self.event, self.event.calls[0], self.project, self.decision)
 
     def watch_between(self) -> None:
-        watch.between(self.event, self.project, self.scope, self.decision)
+        watch.between(self.event, self.project, self.policy.scope, self.decision)
 
     def keep_hooks_on(self) -> None:
         from agent_kit.guard import settings
@@ -132,9 +128,9 @@ class Hook:
     def typed_command(self) -> None:
         event = self.event
         # Two differently worded handlers may both be given it, and a cut must happen once.
-        words = [event.prompt, event.name, event.text]
-        again = event.prompt and not store.is_news(self.project, event.session, "typed", words)
-        if event.agent or (again and event.name == "step" and event.text):
+        typed_now = [event.prompt_id, event.name, event.text]
+        is_repeat = bool(event.prompt_id) and not self.conversation.update("typed", typed_now)
+        if event.agent or (is_repeat and event.name == "step" and event.text):
             return
         from agent_kit import typed
 
@@ -150,9 +146,8 @@ class Hook:
         if self.event.name in ("reviewer", "builder"):
             from agent_kit.flow import subagents
 
-            self.decision.to_agent += filter(
-                None, [subagents.brief(self.event, self.project, self.scope)]
-            )
+            if brief := subagents.brief(self.event, self.project, self.policy.scope):
+                self.decision.to_agent.append(brief)
 
     def test_edits(self) -> None:
         from agent_kit.journal import edits
@@ -160,27 +155,29 @@ class Hook:
         if edits.possible(self.event, self.project):
             from agent_kit.testing import feedback
 
-            feedback.after_batch(self.event, self.project, self.config, self.scope, self.decision)
+            config = self.policy.config
+            feedback.after_batch(self.event, self.project, config, self.policy.scope, self.decision)
 
     def context_budget(self) -> None:
         from agent_kit import context_budget
 
-        context_budget.check(self.event, self.project, self.config, self.decision)
+        context_budget.check(self.event, self.project, self.policy.config, self.decision)
 
     def recall(self) -> None:
         from agent_kit.memory import briefing
 
-        standing = ""
+        workflow_status = ""
         if self.project.has_workflow():
             from agent_kit.flow import moments
 
-            standing = moments.recall(self.project)
-        remembered = briefing.lines(self.project, with_step=not standing)
-        self.decision.to_agent += filter(None, [*remembered, standing])
-        store.forget_old_sessions(self.project)
+            workflow_status = moments.recall(self.project)
+        self.decision.to_agent += briefing.lines(self.project, with_step=not workflow_status)
+        if workflow_status:
+            self.decision.to_agent.append(workflow_status)
+        store.remove_stale_files(self.project)
 
     def hand_over_agreement(self) -> None:
-        if not self.event.reads_claude_md:
+        if not self.event.loads_agreement:
             from agent_kit.memory import briefing
 
             self.decision.to_agent += briefing.agreement(self.project)
@@ -191,28 +188,22 @@ class Hook:
         instructions.check(self.event, self.project, self.decision)
 
     def record_review(self) -> None:
-        if self.event.name == "reviewer":
-            from agent_kit.flow import subagents
-            from agent_kit.memory import lessons
-
-            subagents.record_verdict(self.event, self.project)
-            if not self.project.has_critique():  # which changes no file, not even NOTES.md
-                self.learn(
-                    [f"A review found: {text}" for text in lessons.blockers(self.event.text)]
-                )
-
-    def learn(self, texts: list[str]) -> None:
-        from agent_kit.guard.paths import Guarded
+        if self.event.name != "reviewer":
+            return
+        from agent_kit.flow import subagents
         from agent_kit.memory import lessons
 
-        lessons.add(self.project, Guarded(self.project.root, self.scope), texts)
+        subagents.record_verdict(self.event, self.project)
+        if not self.project.has_critique():  # which changes no file, not even NOTES.md
+            blockers = lessons.blockers(self.event.text)
+            self._add_lessons([f"A review found: {blocker}" for blocker in blockers])
 
     def new_turn(self) -> None:
-        for topic in ("turn", "typed"):
-            store.is_news(self.project, self.event.session, topic, None)
+        self.conversation.update("turn", None)
+        self.conversation.update("typed", None)
 
     def drop_critique(self) -> None:
-        """One that was interrupted must not keep the agent from writing."""
+        """Drop a critique that was interrupted, which would keep the agent from writing."""
         if self.project.has_critique() and not self.event.text.startswith("<task-notification>"):
             from agent_kit import critique
 
@@ -225,26 +216,33 @@ class Hook:
             critique.end(self.event, self.project, self.decision)
 
     def rules_at_stop(self) -> None:
-        choice = self.config.rules
-        if set(choice["packs"]) - set(DEFAULTS["packs"]) or choice["rules"]:
+        rules = self.policy.config.rules
+        # The default packs have no rule for a stop.
+        if set(rules["packs"]) - set(DEFAULTS["packs"]) or rules["rules"]:
             from agent_kit.rules import verdict
 
-            verdict.at_stop(self.event, self.project, choice, self.decision)
+            verdict.at_stop(self.event, self.project, rules, self.decision)
 
     def question_done(self) -> None:
         from agent_kit import done
 
-        waiting = False
         if self.project.has_workflow():
             from agent_kit.flow import moments
 
-            waiting = moments.stop(self.event, self.project, self.decision)
-        if not waiting:
-            done.check(self.event, self.project, self.decision)
+            is_waiting = moments.stop(self.event, self.project, self.decision)
+            if is_waiting:
+                return
+        done.check(self.event, self.project, self.decision)
+
+    def _add_lessons(self, texts: list[str]) -> None:
+        from agent_kit.guard.paths import Guarded
+        from agent_kit.memory import lessons
+
+        lessons.add(self.project, Guarded(self.project.root, self.policy.scope), texts)
 
 
-STEPS = {
-    "start": (
+STEPS: dict[EventKind, tuple[Callable[[Hook], None], ...]] = {
+    "session_start": (
         Hook.name_errors,
         Hook.hand_over_agreement,
         Hook.recall,
@@ -261,10 +259,10 @@ STEPS = {
         Hook.keep_workflow_going,
         Hook.context_budget,
     ),
-    "command": (Hook.typed_command,),
-    "before": (Hook.guard, Hook.name_errors, Hook.log_refusal, Hook.watch_before),
-    "after": (Hook.watch_after,),
-    "batch": (
+    "typed_command": (Hook.typed_command,),
+    "before_tool": (Hook.guard, Hook.name_errors, Hook.log_refusal, Hook.watch_before),
+    "after_tool": (Hook.watch_after,),
+    "after_batch": (
         Hook.name_errors,
         Hook.watch_between,
         Hook.test_edits,
@@ -272,8 +270,8 @@ STEPS = {
         Hook.changed_instructions,
         Hook.context_budget,
     ),
-    "report": (Hook.record_review,),
-    "delegate": (Hook.brief_subagent,),
+    "subagent_start": (Hook.brief_subagent,),
+    "subagent_stop": (Hook.record_review,),
     "stop": (Hook.watch_between, Hook.close_critique, Hook.rules_at_stop, Hook.question_done),
-    "settings": (Hook.keep_hooks_on,),
+    "settings_change": (Hook.keep_hooks_on,),
 }

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import os
-import subprocess
 
 from agent_kit.errors import KitError
 
+QUICK_SECONDS = 5
+
 
 def run(folder: str, *args: str, feed: str = "", index: str = "", seconds: float = 600) -> str:
-    """What git prints. `index` names an index file to use instead of the user's."""
-    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *args]
-    env = {**os.environ, "GIT_INDEX_FILE": index} if index else None
+    """Run git and return what it prints. `index` is an index file to use instead of the user's."""
+    import subprocess  # slow to import, and most hooks never start git
+
+    env = dict(os.environ)
+    if index:
+        env["GIT_INDEX_FILE"] = index
     try:
-        done = subprocess.run(
-            command,
+        process = subprocess.run(
+            ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *args],
             cwd=folder,
             env=env,
             input=os.fsencode(feed),
@@ -23,37 +27,57 @@ def run(folder: str, *args: str, feed: str = "", index: str = "", seconds: float
         )
     except (OSError, ValueError, subprocess.TimeoutExpired) as error:
         raise KitError(f"git could not be run: {error}") from None
-    if done.returncode:
-        raise KitError("git says: " + os.fsdecode(done.stderr or done.stdout).strip()[-600:])
-    return os.fsdecode(done.stdout)
+    if process.returncode:
+        output = os.fsdecode(process.stderr or process.stdout).strip()
+        raise KitError(f"git says: {output[-600:]}")
+    return os.fsdecode(process.stdout)
 
 
 def ask(folder: str, *args: str) -> str | None:
-    """A quick question. None if git cannot answer it."""
+    """Run a quick query and return what it prints. None if git cannot answer."""
     try:
-        return run(folder, *args, seconds=5)
+        return run(folder, *args, seconds=QUICK_SECONDS)
     except KitError:
         return None
 
 
+def ask_line(folder: str, *args: str) -> str:
+    """Run a quick query whose answer is one line. Empty if git cannot answer."""
+    return (ask(folder, *args) or "").strip()
+
+
+def resolve(folder: str, name: str) -> str:
+    """Return the id of a commit such as HEAD. Empty if there is none of that name."""
+    return ask_line(folder, "rev-parse", "--verify", "--quiet", name)
+
+
 def contents(folder: str, names: list[str], limit: int) -> list[str]:
-    """The text of each object, such as HEAD:./a.py, from one process. Empty where there is none."""
-    asked = [name if name and "\n" not in name else "none:" for name in names]
-    data, found = (
-        os.fsencode(run(folder, "cat-file", "--batch", feed="".join(f"{n}\n" for n in asked))),
-        [],
-    )
-    at = 0
+    """Return the text of each object, such as HEAD:./a.py. Empty where there is none."""
+    request = ""
+    for name in names:
+        if name and "\n" not in name:
+            request += f"{name}\n"
+        else:
+            request += "none:\n"
+    output = os.fsencode(run(folder, "cat-file", "--batch", feed=request))
+    texts = []
+    offset = 0
     for _ in names:
-        end = data.index(b"\n", at)
-        size = data[at:end].rpartition(b" ")[2]
-        length = int(size) if size.isdigit() else 0
-        found.append(data[end + 1 : end + 1 + min(length, limit)].decode(errors="replace"))
-        at = end + 1 + (length + 1 if size.isdigit() else 0)
-    return found
+        # Each object has a header line that ends in its size, or else in "missing".
+        start = output.index(b"\n", offset) + 1
+        size = output[offset : start - 1].rpartition(b" ")[2]
+        if size.isdigit():
+            texts.append(output[start : start + min(int(size), limit)].decode(errors="replace"))
+            offset = start + int(size) + 1
+        else:
+            texts.append("")
+            offset = start
+    return texts
 
 
 def paths(folder: str, command: str, *args: str) -> list[str] | None:
-    """The paths that a listing command prints."""
+    """Return the paths that a listing command prints. None if git cannot answer."""
     listing = ask(folder, command, "-z", *args)
-    return None if listing is None else listing.split("\0")[:-1]
+    if listing is None:
+        return None
+    return listing.split("\0")[:-1]

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 import re
 
-from agent_kit import store
 from agent_kit.errors import KitError
 from agent_kit.guard import locks
 from agent_kit.guard.paths import CACHES
 from agent_kit.journal import watch
 from agent_kit.journal.restore import under
+from agent_kit.journal.state import WATCH
 from agent_kit.project import LOCKS, Project
 from agent_kit.wording import listed
 
@@ -29,7 +29,7 @@ def lock(project: Project, paths: list[str]) -> str:
         if not found:
             raise KitError(f"There is no file at {path}. Write the tests first, then lock them.")
         names += [project.relative(file) for file in found]
-    with store.Locked(project, "watch") as state:
+    with WATCH.locked(project) as state:
         watch.catch_up(project, state)
         files = locks.require(project)
         _refuse([name for name in locks.broken(project, files) if name in names])
@@ -40,7 +40,7 @@ def lock(project: Project, paths: list[str]) -> str:
 
 def unlock(project: Project, cwd: str, typed: str) -> str:
     """Accept changes at the typed paths and lift their locks. With none, accept all changes."""
-    with store.Locked(project, "watch") as state:
+    with WATCH.locked(project) as state:
         watch.catch_up(project, state)
         files, waiting = locks.require(project), watch.unresolved(state)
         if typed.strip():
@@ -95,7 +95,7 @@ def _named(project: Project, cwd: str, typed: str, known: set[str]) -> set[str]:
 
 def lift(project: Project, names: list[str]) -> None:
     """For a change that a person has approved."""
-    with store.Locked(project, "watch") as state:
+    with WATCH.locked(project) as state:
         watch.catch_up(project, state)
         files = locks.require(project)
         _write(project, state, {name: files[name] for name in files if name not in names})

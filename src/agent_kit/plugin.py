@@ -9,7 +9,7 @@ from agent_kit.project import ENTRY, MARKER, Project, above, private_folder, ses
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agent_kit.clients import Event
-    from agent_kit.guard.before import Finding
+    from agent_kit.guard.finding import Finding
 
 INTRODUCTION = (
     "agent-starter runs here as a plugin, so its agents and commands have a prefix: where a note "

@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 import os
 
-from agent_kit import store
 from agent_kit.errors import KitError
+from agent_kit.files import read_text
 from agent_kit.project import Project
 
 
@@ -14,7 +14,7 @@ def show() -> None:
     # A project's status line hides the one in the user's own settings, so theirs is run instead.
     home = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
     try:
-        own = json.loads(store.read_text(f"{home}/settings.json"))["statusLine"]["command"]
+        own = json.loads(read_text(f"{home}/settings.json"))["statusLine"]["command"]
     except (ValueError, KeyError, TypeError):
         own = ""
     project = Project(os.getcwd())

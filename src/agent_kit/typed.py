@@ -6,6 +6,7 @@ import os
 import sys
 
 from agent_kit.clients import Decision, Event
+from agent_kit.clients.registry import CLIENTS
 from agent_kit.errors import KitError
 from agent_kit.project import Project
 
@@ -38,10 +39,10 @@ def at_terminal(project: Project, words: list[str]) -> tuple[bool, str]:
     """Returns whether it was carried out, and what to tell the person."""
     from agent_kit.flow import moments, person
 
-    # Codex gives its commands a terminal if the agent asks for one.
-    if not sys.stdin.isatty() or not sys.stdout.isatty() or "CODEX_THREAD_ID" in os.environ:
+    is_agent = any(client.agent_variable in os.environ for client in CLIENTS.values())
+    if not sys.stdin.isatty() or not sys.stdout.isatty() or is_agent:
         raise KitError("Only a person approves. Run this yourself, in a terminal of your own.")
-    event, decision = Event("command", os.getcwd(), ""), Decision()
+    event, decision = Event("typed_command", os.getcwd(), ""), Decision()
     event.name, event.text = (words or ["step"])[0].lstrip("/$"), " ".join(words[1:])
     if event.name != "unlock" and not person.is_command(project, event.name):
         raise KitError(

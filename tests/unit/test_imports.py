@@ -11,18 +11,18 @@ from support import ROOT
 RUNTIME, INSTALLER = ROOT / "src/agent_kit", ROOT / "src/agent_starter"
 # From the bottom up. A part may import only from the lines above its own.
 LAYERS = """
-project errors wording
+project errors wording files
 store git
-documents source shell builtin
+documents source shell builtin conversation last_good error_log
 plan clients
 guard
 journal
 locking
 rules critique plugin
 config memory
-testing context_budget
+testing context_budget policy
 flow done
-loop typed status_line
+loop typed status_line evaluate
 events commands
 cli
 launcher

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 
-from agent_kit import store
+from agent_kit.files import read_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def read(project: Project, name: str) -> str:
     """Return the project's own file of that name, or else the built-in. Empty if neither exists."""
     own = project.kit_file(f"{FOLDER}/{name}")
     if os.path.isfile(own):
-        return store.read_text(own)
+        return read_text(own)
     if name in NAMES:
         return original(name)
     return ""

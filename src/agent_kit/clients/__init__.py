@@ -1,73 +1,142 @@
-"""What the kit knows of a client: an Event comes in and a Decision goes out."""
+"""What the kit knows of a client: an Event comes in, and a Decision goes out.
+
+Each client has a module that implements `protocol.Client`, and a line in `registry`. Nothing
+outside this package imports a client's module.
+"""
 
 from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Callable
+    from typing import Callable, Literal
+
+    Verdict = Literal["", "allow", "ask", "deny"]  # empty lets the event go on as usual
+    EventKind = Literal[
+        "session_start",
+        "prompt",
+        "typed_command",
+        "before_tool",
+        "after_tool",
+        "after_batch",
+        "stop",
+        "subagent_start",
+        "subagent_stop",
+        "settings_change",
+    ]
+
+
+class Edit:
+    """A replacement of some text in a file."""
+
+    def __init__(self, old: str, new: str, everywhere: bool = False) -> None:
+        self.old = old
+        self.new = new
+        self.everywhere = everywhere
+
+    def applied_to(self, text: str) -> str:
+        if not self.old or self.old not in text:
+            return f"{text}\n{self.new}"
+        if self.everywhere:
+            return text.replace(self.old, self.new)
+        return text.replace(self.old, self.new, 1)
 
 
 class Call:
-    """One use of a tool: a shell command, or an edit of some files."""
+    """One use of a tool: a shell command, an edit of some files, a read or a question."""
 
     def __init__(self, id: str, command: str = "", paths: tuple[str, ...] = ()) -> None:
-        self.id, self.command, self.paths = id, command, paths
+        self.id = id
+        self.command = command
+        self.paths = paths  # the files that an edit writes
         self.powershell = False  # the language of the command, which is otherwise sh
         self.background = False
         self.failed = False  # known only once it is over
         self.reads: tuple[str, ...] = ()  # files whose content the agent would see
         self.questions = 0  # how many it puts to the person
-        self.content: str | None = None  # a file's whole new text
-        # Or its edits: old text, new text, and whether everywhere.
-        self.edits: list[tuple[str, str, bool]] = []
+        self.content: str | None = None  # a file's whole new text, or else see `edits`
+        self.edits: list[Edit] = []
 
     def applied_to(self, text: str) -> str:
+        """Return a file's text as it would be after this call."""
         if self.content is not None:
             return self.content
-        for old, new, everywhere in self.edits:
-            if old and old in text:
-                text = text.replace(old, new, -1 if everywhere else 1)
-            else:
-                text += f"\n{new}"
+        for edit in self.edits:
+            text = edit.applied_to(text)
         return text
 
 
+class ContextSize:
+    """How large a conversation is, in tokens."""
+
+    def __init__(self, used: int | None = None, window: int = 0) -> None:
+        self.used = used  # None if it is not known
+        self.window = window  # the model's limit; 0 where the client does not say
+
+
 class Event:
-    def __init__(self, kind: str, cwd: str, session: str) -> None:
-        self.kind, self.cwd, self.session = kind, cwd, session
+    def __init__(self, kind: EventKind, cwd: str, session: str) -> None:
+        self.kind: EventKind = kind
+        self.cwd = cwd
+        self.session = session
         self.calls: list[Call] = []
         self.agent = ""  # a subagent's id; empty in the main conversation
         self.name = ""  # a typed command, how a session began, a subagent's type, a changed file
-        self.text = ""  # a typed command's arguments, or a subagent's last message
-        self.prompt = ""  # the id of what the person last typed
-        self.transcript = ""
-        # The tokens in the conversation, and the model's limit where the client says.
-        self.size: Callable[[], tuple[int | None, int]] = lambda: (None, 0)
+        self.text = ""  # a prompt, a typed command's arguments, or the agent's last message
+        self.prompt_id = ""  # of what the person last typed
+        self.context_size: Callable[[], ContextSize] = ContextSize  # reads the transcript
+        self.is_sample = False  # the kit is testing its own wiring
         self.proves_person = True  # whether only a person can have typed a command
-        self.reads_claude_md = True
+        self.loads_agreement = True  # whether the client reads the working agreement by itself
         self.can_ask = True  # whether the client would put a question to the person
-        self.busy = False  # at a stop: a subagent or command is still running
-        self.repeated = False  # at a stop: the agent was already sent back once
+        self.has_background_work = False  # at a stop: a subagent or command is still running
+        self.was_sent_back = False  # at a stop: the agent has been sent back once already
 
-    def like(self, **changed: object) -> Event:
-        twin = Event("", "", "")
-        vars(twin).update(vars(self), **changed)
-        return twin
+    def copy_as(self, kind: EventKind) -> Event:
+        copy = Event(kind, self.cwd, self.session)
+        vars(copy).update(vars(self), kind=kind)
+        return copy
 
 
 class Decision:
     def __init__(self) -> None:
-        self.verdict = ""  # "deny", "ask", "allow", or empty to let the event go on
+        self.verdict: Verdict = ""
         self.reason = ""
         self.to_agent: list[str] = []
         self.to_person: list[str] = []
 
-    def stop(self, verdict: str, reason: str) -> None:
+    def set_verdict(self, verdict: Verdict, reason: str) -> None:
+        """Decide the event. A denial stands, and later reasons are added to it."""
         if self.verdict == "deny":
             self.reason += f"\n{reason}"
         else:
-            self.verdict, self.reason = verdict, reason
+            self.verdict = verdict
+            self.reason = reason
 
     def tell_both(self, text: str) -> None:
         self.to_agent.append(text)
         self.to_person.append(text)
+
+
+class WiredHook:
+    """A handler in a settings file that calls the kit."""
+
+    def __init__(self, command: str, is_guard: bool, as_written: str) -> None:
+        self.command = command
+        self.is_guard = is_guard  # whether it runs before a tool call
+        self.as_written = as_written  # with its event and matcher, to compare two versions
+
+
+class HookSettings:
+    """What a settings file says about the kit's hooks."""
+
+    def __init__(self, disables_all: bool, hooks: list[WiredHook]) -> None:
+        self.disables_all = disables_all
+        self.hooks = hooks
+
+    def guard_commands(self) -> list[str]:
+        return [hook.command for hook in self.hooks if hook.is_guard]
+
+    def is_same_as(self, other: HookSettings) -> bool:
+        ours = [hook.as_written for hook in self.hooks]
+        others = [hook.as_written for hook in other.hooks]
+        return self.disables_all == other.disables_all and ours == others

@@ -5,146 +5,210 @@ from __future__ import annotations
 import json
 import os
 
-from agent_kit.clients import Call, Decision, Event
-from agent_kit.project import PLUGIN
+from agent_kit.clients import Call, ContextSize, Decision, Edit, Event, HookSettings, WiredHook
+from agent_kit.project import PLUGIN, SETTINGS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, ClassVar
 
-KINDS = {
-    "SessionStart": "start",
+    from agent_kit.clients import EventKind
+
+    Payload = dict[str, Any]
+
+KINDS: dict[str, EventKind] = {
+    "SessionStart": "session_start",
     "UserPromptSubmit": "prompt",
-    "UserPromptExpansion": "command",
-    "PreToolUse": "before",
-    "PostToolUse": "after",
-    "PostToolUseFailure": "after",
-    "PostToolBatch": "batch",
+    "UserPromptExpansion": "typed_command",
+    "PreToolUse": "before_tool",
+    "PostToolUse": "after_tool",
+    "PostToolUseFailure": "after_tool",
+    "PostToolBatch": "after_batch",
     "Stop": "stop",
-    "SubagentStart": "delegate",
-    "SubagentStop": "report",
-    "ConfigChange": "settings",
+    "SubagentStart": "subagent_start",
+    "SubagentStop": "subagent_stop",
+    "ConfigChange": "settings_change",
 }
 SHELL_TOOLS = ("Bash", "Monitor", "PowerShell")
 EDIT_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 READ_TOOLS = ("Read", "Grep", "AskUserQuestion")
-_FAILURES = ("<tool_use_error>", "PreToolUse:", "Exit code ")
-PROBE = "doctor"  # the session of a sample call, which is not the agent's doing
+FAILURE_PREFIXES = ("<tool_use_error>", "PreToolUse:", "Exit code ")
+PLUGIN_PREFIX = "agent-starter:"  # of the plugin's skills and agents
+SAMPLE_SESSION = "doctor"  # the session of a sample call, which is not the agent's doing
 MAX_CONTEXT = 9_500  # past 10,000 characters the model gets only a preview
 
 
-def read(payload: dict[str, Any]) -> list[Event]:
-    kind = KINDS.get(payload["hook_event_name"], "")
+class ClaudeCode:
+    settings_files: ClassVar[tuple[str, ...]] = SETTINGS
+    agent_variable: ClassVar[str] = ""
+
+    def __init__(self) -> None:
+        self.event_name = ""
+        self.offers_write = False
+
+    def read(self, data: bytes) -> list[Event]:
+        if b'"PreToolUse"' in data:  # all that is known if it does not parse
+            self.event_name = "PreToolUse"
+            self.offers_write = True
+        payload = json.loads(data)
+        self.event_name = payload["hook_event_name"]
+        kind = KINDS.get(self.event_name)
+        self.offers_write = kind == "before_tool" and payload.get("tool_name") not in READ_TOOLS
+        if not kind:
+            return []
+        return self.events(payload, _event(kind, payload))
+
+    def events(self, payload: Payload, event: Event) -> list[Event]:
+        """Adjust the event. This is for clients whose payloads have the same shape."""
+        return [event]
+
+    def reply(self, decision: Decision) -> str:
+        """Return the JSON to print. Only a call, a stop or a settings change is ever held back."""
+        kind = KINDS.get(self.event_name)
+        reason = _valid_text(decision.reason)
+        reply: Payload = {}
+        specific = {}
+        if decision.verdict and kind == "before_tool":
+            specific = {"permissionDecision": decision.verdict, "permissionDecisionReason": reason}
+        elif decision.verdict and kind in ("stop", "settings_change"):
+            reply = {"decision": "block", "reason": reason}
+        if decision.to_agent and kind not in ("stop", "settings_change", "subagent_stop"):
+            context = _valid_text("\n\n".join(decision.to_agent))
+            specific["additionalContext"] = context[:MAX_CONTEXT]
+        if specific:
+            reply["hookSpecificOutput"] = {"hookEventName": self.event_name, **specific}
+        if decision.to_person:
+            reply["systemMessage"] = "agent-starter: " + _valid_text("\n".join(decision.to_person))
+        if not reply:
+            return ""
+        return json.dumps(reply)
+
+    @staticmethod
+    def hook_settings(data: bytes | None) -> HookSettings:
+        try:
+            settings = json.loads(data or "{}")
+            return HookSettings(bool(settings.get("disableAllHooks")), _wired_hooks(settings))
+        except (ValueError, KeyError, TypeError, AttributeError):
+            return HookSettings(False, [])  # the client ignores such a file
+
+    @staticmethod
+    def sample_write(cwd: str, path: str) -> str:
+        payload = {
+            "hook_event_name": "PreToolUse",
+            "session_id": SAMPLE_SESSION,
+            "cwd": cwd,
+            "tool_name": "Write",
+            "tool_input": {"file_path": path},
+        }
+        return json.dumps(payload)
+
+
+def _event(kind: EventKind, payload: Payload) -> Event:
     event = Event(kind, payload.get("cwd") or os.getcwd(), payload.get("session_id") or "")
-    calls = payload.get("tool_calls") or ([payload] if "tool_name" in payload else [])
-    event.calls = [_call(call, event.cwd, strict=kind == "before") for call in calls]
+    calls = payload.get("tool_calls") or []
+    if not calls and "tool_name" in payload:
+        calls = [payload]
+    event.calls = [_call(call, event.cwd, strict=kind == "before_tool") for call in calls]
     event.agent = payload.get("agent_id") or ""
-    names = ("command_name", "file_path", "source", "agent_type")
-    name = next((payload[key] for key in names if payload.get(key)), "")
-    event.name = name.removeprefix("agent-starter:")  # how the plugin's skills and agents go
-    if PLUGIN and kind == "command" and event.name == name:
-        event.name = ""  # the user's own /fix or /ship
-    event.text = (
-        payload.get("prompt" if kind == "prompt" else "command_args")
-        or payload.get("last_assistant_message")
-        or ""
-    )
-    event.prompt = payload.get("prompt_id") or ""
-    event.transcript = payload.get("transcript_path") or ""
-    window = (payload.get("context_window") or {}).get("context_window_size") or 0
-    event.size = lambda: (_tokens_used(event.transcript), window)
+    event.name = _name(kind, payload)
+    if kind == "prompt":
+        event.text = payload.get("prompt") or ""
+    else:
+        event.text = payload.get("command_args") or payload.get("last_assistant_message") or ""
+    event.prompt_id = payload.get("prompt_id") or ""
+    event.context_size = lambda: _context_size(payload)
+    event.is_sample = event.session == SAMPLE_SESSION
     event.can_ask = payload.get("permission_mode") != "bypassPermissions"
-    event.busy = bool(payload.get("background_tasks"))
-    event.repeated = bool(payload.get("stop_hook_active"))
-    return [event]
+    event.has_background_work = bool(payload.get("background_tasks"))
+    event.was_sent_back = bool(payload.get("stop_hook_active"))
+    return event
 
 
-def _call(raw: dict[str, Any], cwd: str, strict: bool) -> Call:
-    tool, given = raw.get("tool_name"), raw.get("tool_input")
-    given = given if isinstance(given, dict) else {}
-    call = Call(raw.get("tool_use_id") or "")
-    response = raw.get("tool_response")
-    call.failed = "error" in raw or (isinstance(response, str) and response.startswith(_FAILURES))
-    subject = given.get("command") or given.get("file_path") or given.get("notebook_path")
-    call.questions = len(given.get("questions") or ())
-    if tool == "Grep" and given.get("output_mode") == "content":
-        tool, subject = "Read", given.get("path")
+def _name(kind: EventKind, payload: Payload) -> str:
+    for key in ("command_name", "file_path", "source", "agent_type"):
+        name: str = payload.get(key) or ""
+        if name:
+            break
+    if PLUGIN and kind == "typed_command" and not name.startswith(PLUGIN_PREFIX):
+        return ""  # the user's own /fix or /ship
+    return name.removeprefix(PLUGIN_PREFIX)
+
+
+def _call(tool_use: Payload, cwd: str, strict: bool) -> Call:
+    """Read one use of a tool. With `strict`, a write that cannot be read is an error."""
+    tool = tool_use.get("tool_name")
+    inputs = tool_use.get("tool_input")
+    if not isinstance(inputs, dict):
+        inputs = {}
+    call = Call(tool_use.get("tool_use_id") or "")
+    call.failed = _has_failed(tool_use)
+    call.questions = len(inputs.get("questions") or ())
+    subject = inputs.get("command") or inputs.get("file_path") or inputs.get("notebook_path")
+    if tool == "Grep" and inputs.get("output_mode") == "content":
+        tool = "Read"
+        subject = inputs.get("path")
     if not isinstance(subject, str):
         # A batch also lists calls that the client itself rejected; a Monitor may watch a socket.
-        if strict and tool in ("Bash", *EDIT_TOOLS) and given.get("command") != "":
+        if strict and tool in ("Bash", *EDIT_TOOLS) and inputs.get("command") != "":
             raise ValueError(f"this {tool} call has no path or command")
     elif tool in SHELL_TOOLS:
-        call.command, call.powershell = subject, tool == "PowerShell"
-        call.background = tool == "Monitor" or bool(given.get("run_in_background"))
+        call.command = subject
+        call.powershell = tool == "PowerShell"
+        call.background = tool == "Monitor" or bool(inputs.get("run_in_background"))
     elif tool in EDIT_TOOLS:
         call.paths = (os.path.join(cwd, os.path.expanduser(subject)),)
-        call.content = given.get("content")
-        for edit in given.get("edits") or [given]:
-            new = edit.get("new_string") or edit.get("new_source") or ""
-            call.edits.append((edit.get("old_string") or "", new, bool(edit.get("replace_all"))))
+        call.content = inputs.get("content")
+        call.edits = [_edit(edit) for edit in inputs.get("edits") or [inputs]]
     elif tool == "Read":
         call.reads = (os.path.join(cwd, os.path.expanduser(subject)),)
     return call
 
 
-def sample_write(cwd: str, path: str) -> str:
-    """A payload that offers the guard a write, to prove that it is wired."""
-    call = {"tool_name": "Write", "tool_input": {"file_path": path}}
-    return json.dumps({"hook_event_name": "PreToolUse", "session_id": PROBE, "cwd": cwd, **call})
+def _has_failed(tool_use: Payload) -> bool:
+    if "error" in tool_use:
+        return True
+    response = tool_use.get("tool_response")
+    return isinstance(response, str) and response.startswith(FAILURE_PREFIXES)
 
 
-def reply(name: str, decision: Decision) -> str:
-    """The JSON to print. Only a tool call, a stop or a settings change is ever held back."""
-    kind = KINDS.get(name)
-    answer: dict[str, Any] = {}
-    own, reason = {}, _text([decision.reason])
-    if decision.verdict and kind == "before":
-        own = {"permissionDecision": decision.verdict, "permissionDecisionReason": reason}
-    elif decision.verdict and kind in ("stop", "settings"):
-        answer = {"decision": "block", "reason": reason}
-    if decision.to_agent and kind not in ("stop", "settings", "report"):
-        own["additionalContext"] = _text(decision.to_agent, "\n\n")[:MAX_CONTEXT]
-    if own:
-        answer["hookSpecificOutput"] = {"hookEventName": name, **own}
-    if decision.to_person:
-        answer["systemMessage"] = "agent-starter: " + _text(decision.to_person)
-    return json.dumps(answer) if answer else ""
+def _edit(inputs: Payload) -> Edit:
+    new = inputs.get("new_string") or inputs.get("new_source") or ""
+    return Edit(inputs.get("old_string") or "", new, bool(inputs.get("replace_all")))
 
 
-def _text(parts: list[str], gap: str = "\n") -> str:
-    """A file name that is not UTF-8 holds lone surrogates, which strict JSON readers reject."""
-    return gap.join(parts).encode(errors="backslashreplace").decode()
+def _valid_text(text: str) -> str:
+    """Escape the lone surrogates of a non-UTF-8 file name, which strict JSON readers reject."""
+    return text.encode(errors="backslashreplace").decode()
 
 
-def _tokens_used(path: str) -> int | None:
-    """The size of the conversation, from the last reply or compaction in the transcript."""
+def _context_size(payload: Payload) -> ContextSize:
+    """Read the size of the conversation from the last reply or compaction in the transcript."""
     from agent_kit.clients import transcript
 
-    def pick(row: dict[str, Any]) -> int | None:
-        if row.get("subtype") == "compact_boundary":
-            return int(row.get("compactMetadata", {}).get("postTokens") or 0)
-        if row["type"] != "assistant" or row.get("isSidechain"):
-            return None
-        usage = row["message"]["usage"]
-        parts = ("input", "cache_creation_input", "cache_read_input", "output")
-        # The client's own error messages count 0.
-        return sum(int(usage.get(f"{part}_tokens") or 0) for part in parts) or None
-
-    used: int | None = transcript.latest(path, ("usage", "compact_boundary"), pick)
-    return used
+    path = payload.get("transcript_path") or ""
+    used = transcript.latest(path, ("usage", "compact_boundary"), _tokens_in)
+    window = (payload.get("context_window") or {}).get("context_window_size") or 0
+    return ContextSize(used, window)
 
 
-def hook_settings(data: bytes | None) -> tuple[bool, str]:
-    """Of a settings file: whether it turns all hooks off, and its calls to the kit."""
-    try:
-        settings = json.loads(data or "{}")
-        calls = [
-            (event, group.get("matcher"), handler)
-            for event, groups in settings.get("hooks", {}).items()
-            for group in groups
-            for handler in group["hooks"]
-            if "hooks/kit.py" in handler.get("command", "")
-        ]
-        return bool(settings.get("disableAllHooks")), json.dumps(calls) if calls else ""
-    except (ValueError, KeyError, TypeError, AttributeError):
-        return False, ""  # the client ignores such a file
+def _tokens_in(row: Payload) -> int | None:
+    if row.get("subtype") == "compact_boundary":
+        return int(row.get("compactMetadata", {}).get("postTokens") or 0)
+    if row["type"] != "assistant" or row.get("isSidechain"):
+        return None
+    usage = row["message"]["usage"]
+    parts = ("input", "cache_creation_input", "cache_read_input", "output")
+    total = sum(int(usage.get(f"{part}_tokens") or 0) for part in parts)
+    return total or None  # the client's own error messages count 0
+
+
+def _wired_hooks(settings: Payload) -> list[WiredHook]:
+    hooks = []
+    for event_name, groups in settings.get("hooks", {}).items():
+        for group in groups:
+            for handler in group["hooks"]:
+                command = handler.get("command", "")
+                if "hooks/kit.py" in command:
+                    as_written = json.dumps([event_name, group.get("matcher"), handler])
+                    hooks.append(WiredHook(command, event_name == "PreToolUse", as_written))
+    return hooks

@@ -5,11 +5,14 @@ from __future__ import annotations
 import os
 import re
 
-from agent_kit.clients import Call, Decision, Event, claude
+from agent_kit.clients import Call, ContextSize, Decision, Edit, Event
+from agent_kit.clients.claude import ClaudeCode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import ClassVar
+
+    from agent_kit.clients.claude import Payload
 
 CANNOT_ASK = "Codex cannot put that question to the person, so leave this for them to do."
 AT_A_TERMINAL = (
@@ -18,72 +21,98 @@ AT_A_TERMINAL = (
 )
 
 
-def read(payload: dict[str, Any]) -> list[Event]:
-    """Codex has fewer events than the kit, so one of its events can be several."""
-    (event,) = claude.read(payload)
-    event.proves_person = event.reads_claude_md = False
-    event.size = lambda: _size(event.transcript)
-    if payload.get("tool_name") == "apply_patch":
-        # A patch that was sent as a shell command reports back only under its own id.
-        id = payload.get("parent_tool_use_id") or event.calls[0].id
-        event.calls = _patch_calls(id, payload["tool_input"]["command"], event.cwd)
-    for call in event.calls:
-        call.powershell = os.name == "nt"
-        if event.kind == "after" and call.command:
-            call.failed = _exit_code(event.transcript, call.id) != 0
-    if event.kind == "before":
-        return [event.like(calls=[call]) for call in event.calls]
-    if event.kind == "after":
-        return [event, event.like(kind="batch")] if event.calls else []
-    if event.kind == "prompt" and event.agent:
+class Codex(ClaudeCode):
+    settings_files: ClassVar[tuple[str, ...]] = (".codex/hooks.json", ".codex/config.toml")
+    agent_variable: ClassVar[str] = "CODEX_THREAD_ID"
+
+    def events(self, payload: Payload, event: Event) -> list[Event]:
+        """Codex has fewer events than the kit, so one of its events can be several."""
+        transcript_path = payload.get("transcript_path") or ""
+        event.proves_person = False
+        event.loads_agreement = False
+        event.context_size = lambda: _context_size(transcript_path)
+        if payload.get("tool_name") == "apply_patch":
+            # A patch that was sent as a shell command reports back only under its own id.
+            call_id = payload.get("parent_tool_use_id") or event.calls[0].id
+            event.calls = _patch_calls(call_id, payload["tool_input"]["command"], event.cwd)
+        for call in event.calls:
+            call.powershell = os.name == "nt"
+            if event.kind == "after_tool" and call.command:
+                call.failed = _exit_code(transcript_path, call.id) != 0
+        if event.kind == "before_tool":
+            return [_with_only(event, call) for call in event.calls]
+        if event.kind == "after_tool" and not event.calls:
+            return []
+        if event.kind == "after_tool":
+            return [event, event.copy_as("after_batch")]
+        if event.kind == "prompt":
+            return _prompt_events(event)
+        return [event]
+
+    def reply(self, decision: Decision) -> str:
+        # Codex takes any verdict but "deny" for a broken hook, and runs the call.
+        if decision.verdict == "ask":
+            decision.set_verdict("deny", f"{decision.reason} {CANNOT_ASK}")
+        elif decision.verdict == "allow":
+            decision.verdict = ""
+        if any("/step" in text or "/unlock" in text for text in decision.to_person):
+            decision.to_person.append(AT_A_TERMINAL)
+        return super().reply(decision)
+
+
+def _with_only(event: Event, call: Call) -> Event:
+    single = event.copy_as(event.kind)
+    single.calls = [call]
+    return single
+
+
+def _prompt_events(event: Event) -> list[Event]:
+    if event.agent:
         return []  # a subagent's task, not a new turn
-    typed = re.match(r"(?s)\s*\$([\w-]+)(?:\s(.*))?$", event.text)
-    if event.kind == "prompt" and typed:
-        return [event, event.like(kind="command", name=typed[1], text=typed[2] or "")]
-    return [event]
+    match = re.match(r"(?s)\s*\$([\w-]+)(?:\s(.*))?$", event.text)
+    if not match:
+        return [event]
+    command = event.copy_as("typed_command")
+    command.name = match[1]
+    command.text = match[2] or ""
+    return [event, command]
 
 
-def _patch_calls(id: str, patch: str, cwd: str) -> list[Call]:
+def _patch_calls(call_id: str, patch: str, cwd: str) -> list[Call]:
+    """Return a call for each file in a patch."""
     from agent_kit.shell.apply_patch import sections, side
 
     calls = []
     for verb, path, lines in sections(patch):
-        call = Call(id, paths=(os.path.normpath(os.path.join(cwd, path)),))
+        call = Call(call_id, paths=(os.path.normpath(os.path.join(cwd, path)),))
         if verb == "Add":
             call.content = side(lines, "+")
         elif verb == "Update":
             # Without the context, which Codex matches more loosely than an edit would.
-            for run in re.findall(r"(?m)(?:^[-+].*\n)+", "\n".join([*lines, ""])):
-                changed = run.split("\n")
-                call.edits.append((side(changed, "-"), side(changed, "+"), False))
+            for block in re.findall(r"(?m)(?:^[-+].*\n)+", "\n".join([*lines, ""])):
+                changed = block.split("\n")
+                call.edits.append(Edit(side(changed, "-"), side(changed, "+")))
         calls.append(call)
     return calls
 
 
-def _exit_code(path: str, id: str) -> int | None:
-    """The payload has none. Without it from the transcript, a command does not count as passed."""
+def _exit_code(transcript_path: str, call_id: str) -> int | None:
+    """Read a command's exit code from the transcript, since the payload has none."""
     from agent_kit.clients import transcript
 
-    code: int | None = transcript.latest(path, (id,), lambda r: r["payload"]["item"]["exit_code"])
-    return code
+    def exit_code_in(row: Payload) -> int | None:
+        code: int | None = row["payload"]["item"]["exit_code"]
+        return code
+
+    return transcript.latest(transcript_path, (call_id,), exit_code_in)
 
 
-def _size(path: str) -> tuple[int | None, int]:
+def _context_size(transcript_path: str) -> ContextSize:
     from agent_kit.clients import transcript
 
-    def pick(row: dict[str, Any]) -> tuple[int, int]:
+    def size_in(row: Payload) -> ContextSize:
         info = row["payload"]["info"]
-        return int(info["last_token_usage"]["total_tokens"]), int(info["model_context_window"] or 0)
+        used = int(info["last_token_usage"]["total_tokens"])
+        return ContextSize(used, int(info["model_context_window"] or 0))
 
-    return transcript.latest(path, ("token_count",), pick) or (None, 0)
-
-
-def reply(name: str, decision: Decision) -> str:
-    # Codex takes any verdict but "deny" for a broken hook, and runs the call.
-    if decision.verdict == "ask":
-        decision.verdict, decision.reason = "deny", f"{decision.reason} {CANNOT_ASK}"
-    elif decision.verdict == "allow":
-        decision.verdict = ""
-    if any("/step" in text or "/unlock" in text for text in decision.to_person):
-        decision.to_person.append(AT_A_TERMINAL)
-    return claude.reply(name, decision)
+    return transcript.latest(transcript_path, ("token_count",), size_in) or ContextSize()

@@ -8,21 +8,28 @@ import os
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from typing import Any, Callable
+    from typing import Any, Callable, TypeVar
 
-TAIL = 8_000_000  # bytes that are searched
+    Value = TypeVar("Value")
+
+MAX_SEARCHED = 8_000_000  # bytes
+FIRST_CHUNK = 32_768
 
 
-def latest(path: str, words: tuple[str, ...], pick: Callable[[Any], Any]) -> Any:
-    """The newest thing that `pick` finds, in a row that has one of the words. None if nothing."""
-    wanted = [json.dumps(word).encode() for word in words]
+def latest(
+    path: str, words: tuple[str, ...], extract: Callable[[Any], Value | None]
+) -> Value | None:
+    """Return the newest value that `extract` finds in a row that has one of the words."""
+    markers = [json.dumps(word).encode() for word in words]
     for line in _lines_backwards(path):
+        if not any(marker in line for marker in markers):
+            continue
         try:
-            found = pick(json.loads(line)) if any(word in line for word in wanted) else None
+            value = extract(json.loads(line))
         except (ValueError, KeyError, TypeError, AttributeError):
             continue  # half written, or a row of another kind
-        if found is not None:
-            return found
+        if value is not None:
+            return value
     return None
 
 
@@ -31,10 +38,13 @@ def _lines_backwards(path: str) -> Iterator[bytes]:
         return
     with open(path, "rb") as file:
         end = file.seek(0, os.SEEK_END)
-        floor, step, rest = max(0, end - TAIL), 32_768, b""
-        while end > floor:
-            start = file.seek(max(floor, end - step))
-            rest, *lines = (file.read(end - start) + rest).split(b"\n")
+        earliest = max(0, end - MAX_SEARCHED)
+        chunk_size = FIRST_CHUNK
+        partial_line = b""
+        while end > earliest:
+            start = file.seek(max(earliest, end - chunk_size))
+            partial_line, *lines = (file.read(end - start) + partial_line).split(b"\n")
             yield from reversed(lines)
-            end, step = start, step * 2
-        yield rest
+            end = start
+            chunk_size *= 2
+        yield partial_line

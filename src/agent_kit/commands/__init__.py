@@ -1,46 +1,118 @@
-"""The commands that people, agents and CI run."""
+"""The commands that people, agents and CI run. Each function's docstring is its help."""
 
 from __future__ import annotations
 
 import argparse
 import io
+import json
 import os
 import sys
 from collections.abc import Callable
 
-from agent_kit.commands import flow, guard
-from agent_kit.errors import KitError, remedy_for
+from agent_kit import error_log
+from agent_kit.commands import builtins, guard, tests, workflow
+from agent_kit.errors import KitError, is_disk_full, remedy_for
 from agent_kit.project import Project
+
+Command = Callable[[Project, argparse.Namespace], bool]
 
 
 def run(argv: list[str]) -> int:
+    """Run a command line, and return the exit status."""
+    arguments = make_parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        succeeded = arguments.function(Project(os.getcwd()), arguments)
+    except Exception as error:
+        kind, message = _describe(error, argv[0])
+        if getattr(arguments, "json", False):
+            print(json.dumps({"error": {"kind": kind, "message": message}}))
+        else:
+            print(message, file=sys.stderr)
+        return 1
+    return int(not succeeded)
+
+
+def _describe(error: Exception, command_name: str) -> tuple[str, str]:
+    """Return the kind of an error, for programs, and a message with its remedy."""
+    if isinstance(error, KitError):
+        return "expected", str(error)
+    if isinstance(error, OSError):
+        message = f"{error}. {remedy_for(error)}".removesuffix(". ")
+        if is_disk_full(error):
+            return "disk-full", message
+        return "expected", message
+    remedy = "Run: agent-starter doctor"
+    if isinstance(error, (ImportError, SyntaxError)):
+        remedy += ", or get .claude/hooks back from git"
+    remedy = error_log.with_traceback(remedy, error, command_name)
+    return "unexpected", f"agent-starter: {command_name} failed ({error!r}). {remedy}"
+
+
+def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="kit.py", description="Exit status: 0 done, 1 needs a person, 2 misuse."
     )
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    def add(function: Callable[[Project, argparse.Namespace], bool]) -> argparse.ArgumentParser:
-        name, summary = function.__name__.rstrip("_"), function.__doc__
-        command = commands.add_parser(name, help=summary, description=summary)
+    def add(name: str, function: Command) -> argparse.ArgumentParser:
+        command = subparsers.add_parser(name, help=function.__doc__, description=function.__doc__)
         command.set_defaults(function=function)
         return command
 
-    add(flow.status).add_argument("--json", action="store_true")
-    add(flow.check)
-    add(flow.approve).add_argument("words", metavar="COMMAND", nargs=argparse.REMAINDER)
-    lane = add(flow.lane)
+    status = add("status", workflow.status)
+    status.add_argument("--json", action="store_true")
+
+    add("check", workflow.check)
+
+    approve = add("approve", workflow.approve)
+    approve.add_argument("words", metavar="COMMAND", nargs=argparse.REMAINDER)
+
+    lane = add("lane", workflow.lane)
     lane.add_argument("verb", choices=("open", "merge", "drop", "list"), nargs="?", default="list")
     lane.add_argument("steps", metavar="STEP", nargs="*")
-    add(flow.park)
-    note = add(flow.note)
+
+    add("park", workflow.park)
+
+    note = add("note", workflow.note)
     note.add_argument("kind", metavar="KIND")
     note.add_argument("words", metavar="WORDS", nargs=argparse.REMAINDER)
-    loop = add(flow.loop)
+
+    _add_loop_options(add("loop", workflow.loop))
+    add("ci", workflow.ci)
+    add("board", workflow.board)
+
+    test = add("test", tests.test)
+    test.add_argument("--json", action="store_true")
+
+    explain = add("explain", guard.explain)
+    explain.add_argument("words", metavar="SHELL_COMMAND", nargs="+")
+
+    lock = add("lock", guard.lock)
+    lock.add_argument("paths", metavar="PATH", nargs="+")
+
+    verify = add("verify", guard.verify)
+    verify.add_argument("--base", metavar="REF", help="apply the rules to the diff from there")
+    verify.add_argument("--staged", action="store_true", help="to what is staged, for pre-commit")
+    verify.add_argument("--json", action="store_true")
+
+    restore = add("restore", guard.restore_)
+    restore.add_argument("paths", metavar="PATH", nargs="*")
+
+    add("refusals", guard.refusals)
+
+    builtin = add("builtin", builtins.show)
+    builtin.add_argument("name", metavar="NAME", nargs="?", help="such as packs/commands.json")
+    return parser
+
+
+def _add_loop_options(loop: argparse.ArgumentParser) -> None:
     loop.add_argument("--passes", type=int, default=10, metavar="N", help="default: 10")
     loop.add_argument("--minutes", type=float, default=120, metavar="N", help="default: 120")
-    way = loop.add_mutually_exclusive_group()
-    way.add_argument("--benchmark", default="", metavar="COMMAND", help="seek speed, not the plan")
-    way.add_argument(
+    goal = loop.add_mutually_exclusive_group()
+    goal.add_argument("--benchmark", default="", metavar="COMMAND", help="seek speed, not the plan")
+    goal.add_argument(
         "--attempts",
         type=int,
         choices=range(2, 10),
@@ -48,21 +120,3 @@ def run(argv: list[str]) -> int:
         help="build the next step N times, and rank them",
     )
     loop.add_argument("--client", default="claude", metavar="PROGRAM")
-    add(flow.ci)
-    add(flow.board)
-    add(guard.test)
-    add(guard.explain).add_argument("words", metavar="SHELL_COMMAND", nargs="+")
-    add(guard.lock).add_argument("paths", metavar="PATH", nargs="+")
-    checks = add(guard.verify)
-    checks.add_argument("--base", metavar="REF", help="apply the rules to the diff from there")
-    checks.add_argument("--staged", action="store_true", help="to what is staged, for pre-commit")
-    add(guard.restore_).add_argument("paths", metavar="PATH", nargs="*")
-    add(guard.refusals)
-    asked = parser.parse_args(argv)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    try:
-        return 0 if asked.function(Project(os.getcwd()), asked) else 1
-    except (KitError, OSError) as error:
-        print(". ".join(filter(None, [str(error), remedy_for(error)])), file=sys.stderr)
-        return 1

@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import argparse
+import json
 import os
 import sys
 
-from agent_kit import locking, store
-from agent_kit.clients import Call
+from agent_kit import locking
+from agent_kit.clients import Call, Event
 from agent_kit.config import Config
 from agent_kit.errors import KitError
-from agent_kit.guard import before, locks
+from agent_kit.evaluate import evaluate
+from agent_kit.guard import locks
+from agent_kit.guard.refusals import REFUSALS
 from agent_kit.journal import restore, watch
+from agent_kit.journal.state import WATCH
+from agent_kit.policy import Policy
 from agent_kit.project import LOCKS, Project
 from agent_kit.shell import UNKNOWN
 
@@ -26,9 +31,12 @@ def _paths(project: Project, operands: list[str]) -> list[str]:
 
 def explain(project: Project, asked: argparse.Namespace) -> bool:
     """show what the guard sees in a shell command and what it decides, without running it"""
-    config = Config(project)
-    scope = watch.scope_in_force(project, config.scope(locks.read(project)[0]))
-    finding = before.judge(Call("", " ".join(asked.words)), os.getcwd(), project, scope)
+    policy = Policy(project)
+    event = Event("before_tool", os.getcwd(), "")
+    event.calls = [Call("", " ".join(asked.words))]
+    finding = evaluate(event, project, policy)
+    if finding.error:
+        raise finding.error
     for path, tree in finding.writes.items():
         name = path if project.relative(path).startswith("..") else project.relative(path)
         below = " and all below it" if tree and os.path.isdir(path) else ""
@@ -39,8 +47,10 @@ def explain(project: Project, asked: argparse.Namespace) -> bool:
         print("allow    It only reads.")
     else:
         print("allow    No guarded write can be seen in it. The watch checks afterwards.")
-    if config.error:
-        print(config.error, file=sys.stderr)
+    for warning in finding.warnings:
+        print(f"warn     {warning}")
+    if policy.errors:
+        print(policy.errors, file=sys.stderr)
     return True
 
 
@@ -58,7 +68,7 @@ def verify(project: Project, asked: argparse.Namespace) -> bool:
         f"or have a person type /unlock {path} and commit {LOCKS}."
         for path, how in locks.broken(project, files).items()
     ]
-    if LOCKS in watch.unresolved(store.load(project, "watch")):
+    if LOCKS in watch.unresolved(WATCH.load(project)):
         faults.append(
             f"A command changed {LOCKS}. Run `{project.command('restore')}`, "
             "or have a person type /unlock."
@@ -76,7 +86,12 @@ def verify(project: Project, asked: argparse.Namespace) -> bool:
             f"Lock lifted or renewed: {path}" for path in locks.moved(project, asked.base or "HEAD")
         ]
         passed += " The diff breaks no rule."
-    print("\n".join([*notes, *(faults or [passed])]))
+    if asked.json:
+        summary = faults[-1] if faults else passed
+        fields = {"ok": not faults, "faults": faults, "notes": notes, "summary": summary}
+        print(json.dumps(fields, indent=2))
+    else:
+        print("\n".join([*notes, *(faults or [passed])]))
     return not faults
 
 
@@ -87,17 +102,8 @@ def restore_(project: Project, asked: argparse.Namespace) -> bool:
     return whole
 
 
-def test(project: Project, asked: argparse.Namespace) -> bool:
-    """run the whole suite with no time limit, and record the result"""
-    from agent_kit.testing import feedback
-
-    report, passed = feedback.on_request(project, Config(project), sorted(locks.read(project)[0]))
-    print(report)
-    return passed
-
-
 def refusals(project: Project, asked: argparse.Namespace) -> bool:
     """list the latest refusals on this machine"""
-    rows = store.load(project, "refusals").get("refusals", [])
+    rows = REFUSALS.load(project).get("refusals", [])
     print("\n".join(f"{row['at']}  {row['verdict']:<4}  {row['path']}" for row in rows) or "None.")
     return True

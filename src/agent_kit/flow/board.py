@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from agent_kit import builtin, store
+from agent_kit.files import write_bytes
 from agent_kit.flow import clock, papers, progress
 from agent_kit.flow.position import Position
 from agent_kit.flow.run import timeline
@@ -36,11 +37,11 @@ def write(at: Position | None, project: Project) -> str:
         + tag(
             "body",
             *(_body(at) if at else [idle]),
-            tag("script", Html(builtin.read(project, "board.js"))),
+            script,
         )
     )
     path = store.private_file(project.home, "board.html")
-    store.write_bytes(path, page.encode(errors="replace"), 0o666)
+    write_bytes(path, page.encode(errors="replace"), 0o666)
     return path
 
 

@@ -9,6 +9,7 @@ from functools import cached_property
 from agent_kit import git, source, store
 from agent_kit.config import Config
 from agent_kit.errors import KitError
+from agent_kit.files import read_bytes, write_bytes
 from agent_kit.flow import trees
 from agent_kit.flow.position import Position
 from agent_kit.guard import locks
@@ -157,7 +158,7 @@ class Evidence:
     @cached_property
     def at_start(self) -> dict[str, list[str]]:
         """Each test's status and file before this run changed anything."""
-        saved = store.load(self.project.shared(), "flow-tests")
+        saved = store.untyped("flow-tests").load(self.project.shared())
         if saved.get("run") != self.run.id or "tests" not in saved:
             same = not self.changed_code(self.run.first)
             results = self.results if same else self.run_tests(self.checkout(self.run.first))
@@ -165,7 +166,7 @@ class Evidence:
                 "run": self.run.id,
                 "tests": {n: [r.status, r.file] for n, r in results.items()},
             }
-            store.save(self.project.shared(), "flow-tests", saved)
+            store.untyped("flow-tests").save(self.project.shared(), saved)
         return dict(saved["tests"])
 
     def checkout(self, tree: str) -> str:
@@ -179,10 +180,8 @@ class Evidence:
         for name, blob in self.run.generated.items():
             copy = os.path.join(root, name)
             if os.path.isdir(os.path.dirname(copy)) and not os.path.lexists(copy):
-                data = store.read_bytes(self.project.path(name)) if is_now else None
-                store.write_bytes(
-                    copy, data or os.fsencode(git.run(root, "cat-file", "blob", blob))
-                )
+                data = read_bytes(self.project.path(name)) if is_now else None
+                write_bytes(copy, data or os.fsencode(git.run(root, "cat-file", "blob", blob)))
                 os.utime(copy, (LONG_AGO, LONG_AGO))  # so that a build makes it again
         return root
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from agent_kit.clients import Event
-from agent_kit.guard.before import Finding
+from agent_kit.guard.finding import Finding
 from agent_kit.guard.paths import CACHES, covers
 from agent_kit.project import Project, is_within
 
@@ -62,4 +62,4 @@ def judge(
                 f"{lane['root']}. Others are building beside it. Report what you need changed "
                 "elsewhere, and the integrator will do it."
             )
-            finding.object("deny", reason, relative, f"lane {id}")
+            finding.refuse("deny", reason, relative, f"lane {id}")

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
-from agent_kit import git, store
+from agent_kit import git
 from agent_kit.errors import KitError
+from agent_kit.files import read_text
 from agent_kit.flow import clock, engine, lane_guard, progress, session, trees
 from agent_kit.flow.evidence import Evidence
 from agent_kit.flow.position import Position
@@ -195,7 +196,7 @@ def _land(project: Project, commit: str, message: str) -> None:
         git.run(project.root, "merge", "--no-ff", "-m", message, commit)
     except KitError:
         # One of the project's git hooks may have refused the commit, with the files merged.
-        if store.read_text(f"{project.git_dir}/MERGE_HEAD").strip() == commit:
+        if read_text(f"{project.git_dir}/MERGE_HEAD").strip() == commit:
             git.run(project.root, "merge", "--abort")
         raise
 

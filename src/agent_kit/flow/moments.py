@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import re
 
-from agent_kit import store
 from agent_kit.clients import Decision, Event
 from agent_kit.errors import KitError
 from agent_kit.flow import progress, report, session
 from agent_kit.flow import run as runs
 from agent_kit.flow.position import Position
 from agent_kit.project import Project
+from agent_kit.testing.state import TEST_HISTORY
 
 CHECKIN_SECONDS = 30 * 60
 
@@ -76,7 +76,7 @@ def _latest_checks(project: Project, run: runs.Run) -> dict[str, list[str]]:
         return {}  # a gate may have run since, and then knows better
     return {
         name: ["passed" if row[0] == "passed" else "failed", row[1]]
-        for name, row in store.load(project, "tests").get("known", {}).items()
+        for name, row in TEST_HISTORY.load(project).get("known", {}).items()
         if name in run.checks
     }
 
@@ -106,7 +106,7 @@ def stop(event: Event, project: Project, decision: Decision) -> bool:
     if run.question:
         decision.to_person.append(run.question)
     asks = event.text.rstrip(' \n*_"').endswith("?")
-    if run.pending or run.question or run.paused or run.lanes or event.busy or asks:
+    if run.pending or run.question or run.paused or run.lanes or event.has_background_work or asks:
         return True
     if report.is_due(at) and project.root == run.root:
         decision.to_person.append(
@@ -114,8 +114,8 @@ def stop(event: Event, project: Project, decision: Decision) -> bool:
             "/step abandon ends it."
         )
     closed = all(re.search(rf"(?im)^\W*{word}\W{{0,2}}:", event.text) for word in ("say", "next"))
-    if run.demo and not closed and not event.repeated:
-        decision.stop("deny", f"{progress.CLOSING} Add just those two now.")
+    if run.demo and not closed and not event.was_sent_back:
+        decision.set_verdict("deny", f"{progress.CLOSING} Add just those two now.")
     return False
 
 

@@ -6,7 +6,8 @@ import os
 import re
 import zlib
 
-from agent_kit import documents, store
+from agent_kit import documents
+from agent_kit.files import read_text, write_project_file
 from agent_kit.project import AGREEMENTS, Project
 
 ARCHIVE = "docs/build-days"
@@ -61,7 +62,7 @@ def record(project: Project, heading: str, typed: str) -> None:
 
 
 def as_they_stand(project: Project) -> dict[str, str]:
-    return {name: fingerprint(store.read_text(project.path(name))) for name in _DAY_DOCUMENTS}
+    return {name: fingerprint(read_text(project.path(name))) for name in _DAY_DOCUMENTS}
 
 
 def file_away(project: Project, day: str, left: dict[str, str], handover: list[str]) -> str:
@@ -79,5 +80,5 @@ def file_away(project: Project, day: str, left: dict[str, str], handover: list[s
             shutil.copy(project.path(name), project.path(folder))
             entry = documents.installed(project, name)
             if "base" in entry and entry.get("state") != "theirs" and digest == left.get(name):
-                store.write_bytes(project.path(name), entry["base"].encode(), 0o666, theirs=True)
+                write_project_file(project.path(name), entry["base"].encode(), 0o666)
     return folder

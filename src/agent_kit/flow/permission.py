@@ -7,7 +7,7 @@ import shlex
 from agent_kit.clients import Event
 from agent_kit.config import Config
 from agent_kit.flow.run import load
-from agent_kit.guard.before import Finding
+from agent_kit.guard.finding import Finding
 from agent_kit.project import Project
 
 
@@ -23,7 +23,7 @@ def judge(event: Event, project: Project, config: Config, finding: Finding) -> N
         argv[0] == "git" and "push" in argv[1:4] and "stash" not in argv
         for argv in (finding.shell.commands if finding.shell else ())
     ):
-        finding.object("ask", "Nothing is pushed without a person.")
+        finding.refuse("ask", "Nothing is pushed without a person.")
     noting = command.startswith(project.command("note "))
     # PowerShell splits words as sh does, but for these.
     alike = not (

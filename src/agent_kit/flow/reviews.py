@@ -6,6 +6,7 @@ import os
 import re
 
 from agent_kit import critique, git, store
+from agent_kit.files import write_bytes
 from agent_kit.flow import report, trees
 from agent_kit.flow.evidence import Evidence
 from agent_kit.flow.position import Position
@@ -65,7 +66,7 @@ def _diff(project: Project, base: str, tree: str) -> str:
         # Reviewers that start together share one file.
         if old.name.startswith("review-") and old.name.endswith(".diff") and old.path != path:
             os.remove(old.path)
-    store.write_bytes(path, os.fsencode(text))
+    write_bytes(path, os.fsencode(text))
     return f"The diff to review, new files included, is {path}. Read it first."
 
 

@@ -8,6 +8,7 @@ import time
 
 from agent_kit import store
 from agent_kit.errors import KitError
+from agent_kit.files import read_text
 from agent_kit.project import Project
 
 TYPE_CHECKING = False
@@ -40,7 +41,7 @@ _SHAPES: dict[str, Any] = {
 def now() -> float:
     """The time; or, for rehearsals, the number in the file that AGENT_STARTER_CLOCK names."""
     file = os.environ.get("AGENT_STARTER_CLOCK")
-    return float(store.read_text(file)) if file else time.time()
+    return float(read_text(file)) if file else time.time()
 
 
 class Run:
@@ -126,7 +127,7 @@ class Run:
 
 def _saved(shared: Project, name: str) -> dict[str, Any]:
     """A run's fields. They belong together, so one that is damaged spoils them all."""
-    saved = store.load(shared, name)
+    saved = store.untyped(name).load(shared)
     if isinstance(saved.get("format"), int) and saved["format"] > FORMAT:
         return saved  # for Run to refuse
     for key, default in vars(Run({})).items():
@@ -151,7 +152,7 @@ def take_report(project: Project) -> str:
     if not project.has_workflow():
         return ""
     saved = _saved(project.shared(), RUNNING)
-    os.remove(store.place(project.shared(), f"{RUNNING}.json"))
+    os.remove(store.state_path(project.shared(), f"{RUNNING}.json"))
     return str(saved.get("report", _LOST))
 
 
@@ -159,31 +160,33 @@ def save(project: Project, run: Run) -> None:
     """The caller holds `lock`."""
     shared = project.shared()
     if not run.ended:
-        store.save(shared, BACKUP, vars(run))
-        store.save(shared, RUNNING, vars(run))
+        store.untyped(BACKUP).save(shared, vars(run))
+        store.untyped(RUNNING).save(shared, vars(run))
         return
-    store.save(shared, LAST, vars(run))
+    store.untyped(LAST).save(shared, vars(run))
     if run.demo:
-        store.save(shared, LAST_DAY, vars(run))
+        store.untyped(LAST_DAY).save(shared, vars(run))
     if run.report:  # the hooks call on a workflow only while this file is there
-        store.save(shared, RUNNING, vars(run))
+        store.untyped(RUNNING).save(shared, vars(run))
     elif project.has_workflow():
-        os.remove(store.place(shared, f"{RUNNING}.json"))
+        os.remove(store.state_path(shared, f"{RUNNING}.json"))
 
 
-def lock(project: Project) -> store.Locked:
-    return store.Locked(project.shared(), "workflow")
+def lock(project: Project) -> store.Lock:
+    return store.Lock(project.shared(), "workflow")
 
 
 def log(project: Project, run: Run, text: str) -> None:
-    with open(store.place(project.shared(), f"log-{run.id}.jsonl"), "a", encoding="ascii") as file:
+    with open(
+        store.state_path(project.shared(), f"log-{run.id}.jsonl"), "a", encoding="ascii"
+    ) as file:
         # The break comes first, in case the last line was torn.
         file.write("\n" + json.dumps([now(), text]))
 
 
 def timeline(project: Project, run: Run) -> list[tuple[float, str]]:
     rows = []
-    for line in store.read_text(f"{project.shared().state}/log-{run.id}.jsonl").splitlines():
+    for line in read_text(f"{project.shared().state}/log-{run.id}.jsonl").splitlines():
         try:
             at, text = json.loads(line)
             rows.append((float(at), str(text)))

@@ -41,7 +41,7 @@ def _start_day(project: Project, text: str, decision: Decision) -> str:
     demo, text = clock.take_demo_time(text)
     modes, text = take_modes(text)
     # The problem may be typed first, and the time when it is asked for.
-    with store.Locked(project.shared(), "flow-asked") as asked:
+    with store.untyped("flow-asked").locked(project.shared()) as asked:
         if asked.get("at", 0) > runs.now() - _REMEMBERED_SECONDS:
             text, modes = text or asked.get("text", ""), modes or asked.get("modes", [])
         asked.update(at=0 if demo else runs.now(), text=text, modes=modes)

@@ -6,6 +6,7 @@ import os
 
 from agent_kit import git, source, store
 from agent_kit.errors import KitError
+from agent_kit.files import read_bytes, write_bytes
 from agent_kit.guard.paths import CACHES, Guarded
 from agent_kit.project import Project
 
@@ -17,10 +18,10 @@ def snapshot(project: Project, guarded: Guarded) -> str:
     """What would be committed now, new files included. The user's own index is not touched."""
     if not project.git_dir:
         raise KitError("This is not a git repository yet. Run: git init")
-    index = store.place(project, f"index-{os.getpid()}")
+    index = store.state_path(project, f"index-{os.getpid()}")
     own = os.path.join(project.git_dir, "index")
-    if data := store.read_bytes(own):
-        store.write_bytes(index, data)
+    if data := read_bytes(own):
+        write_bytes(index, data)
         # git rereads files that are as new as the index, so the copy must not look newer.
         os.utime(index, ns=(os.stat(own).st_mtime_ns,) * 2)
     try:
@@ -85,7 +86,7 @@ def worktrees_folder(project: Project) -> str:
     folder = project.path(".claude/worktrees")
     os.makedirs(folder, exist_ok=True)
     if not os.path.lexists(f"{folder}/.gitignore"):
-        store.write_bytes(f"{folder}/.gitignore", b"*\n", 0o666)
+        write_bytes(f"{folder}/.gitignore", b"*\n", 0o666)
     return folder
 
 

@@ -6,9 +6,10 @@ import os
 
 from agent_kit import shell
 from agent_kit.clients import Call
+from agent_kit.guard.finding import Finding
 from agent_kit.guard.paths import Guarded
 from agent_kit.project import Project, is_within
-from agent_kit.shell.state import State, spellings
+from agent_kit.shell.state import spellings
 
 ADVICE = {
     "protected": (
@@ -38,23 +39,6 @@ LESSONS = {
 }
 
 
-class Finding:
-    """What the guard sees in a call, and what it decides."""
-
-    def __init__(self) -> None:
-        self.verdict = self.reason = ""
-        self.path = self.entry = ""  # what was objected to, and the entry that guards it
-        self.lesson = ""  # for NOTES.md, should this keep happening
-        self.writes: dict[str, bool] = {}
-        self.shell: State | None = None  # all that the reader saw in a command
-        self.reads_only = False
-        self.proposed: list[str] = []  # guarded paths that change only if the person agrees
-
-    def object(self, verdict: str, reason: str, path: str = "", entry: str = "") -> None:
-        if self.verdict not in ("deny", verdict):
-            self.verdict, self.reason, self.path, self.entry = verdict, reason, path, entry
-
-
 def judge(call: Call, cwd: str, project: Project, scope: dict[str, list[str]]) -> Finding:
     finding = Finding()
     finding.writes = {each: False for path in call.paths for each in spellings(path)}
@@ -82,7 +66,7 @@ def _read_command(call: Call, cwd: str, finding: Finding) -> None:
             f"This command is too large to check: the limits are {shell.MAX_LENGTH:,} characters "
             f"and {shell.MAX_DEPTH} levels of nesting. Split it up, or write the file with Write."
         )
-        return finding.object("deny", reason)
+        return finding.refuse("deny", reason)
     finding.writes, finding.reads_only = seen.writes, seen.reads_only
     finding.shell = seen
     call.background = call.background or seen.background
@@ -102,17 +86,17 @@ def _judge_kit_command(name: str, rest: list[str], finding: Finding) -> None:
         name == "claude" and any(word.startswith(_TYPED) for word in rest)
     ):
         reason = "Only the client calls the hooks, and only a person types /step or /unlock."
-        finding.object("deny", reason)
+        finding.refuse("deny", reason)
     elif use in (("kit.py", "approve"), ("agent-starter", "approve")) and "--help" not in rest:
-        finding.object("deny", "Only a person at a terminal approves. Ask them, and wait.")
+        finding.refuse("deny", "Only a person at a terminal approves. Ask them, and wait.")
     elif use == ("kit.py", "loop") and not looks_only:
-        finding.object(
+        finding.refuse(
             "ask", "The loop starts other agents that work unattended, so a person decides."
         )
     elif use == ("kit.py", "restore") and rest[1:] and not looks_only:
-        finding.object("ask", "Restoring a named path may undo a person's save, so they decide.")
+        finding.refuse("ask", "Restoring a named path may undo a person's save, so they decide.")
     elif name == "agent-starter" and use[-1] in ("init", "update", "uninstall") and not looks_only:
-        finding.object("ask", f"agent-starter {rest[0]} changes the kit, so a person decides.")
+        finding.refuse("ask", f"agent-starter {rest[0]} changes the kit, so a person decides.")
         finding.proposed.append(".claude")
 
 
@@ -129,7 +113,7 @@ def _judge_write(
     for name, kind, entry in found:
         name = name.replace(shell.UNKNOWN, "*")
         reason = ADVICE[kind].format(path=name, entry=entry)
-        finding.object("ask" if kind == "team" else "deny", reason, name, entry)
+        finding.refuse("ask" if kind == "team" else "deny", reason, name, entry)
         finding.lesson = finding.lesson or LESSONS.get(kind, "").format(entry=entry)
         if kind == "team":
             finding.proposed.append(name)

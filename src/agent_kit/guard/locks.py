@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 import os
 
-from agent_kit import store
+from agent_kit import last_good
 from agent_kit.errors import KitError
+from agent_kit.files import read_bytes, write_project_file
 from agent_kit.project import LOCKS, Project
 
 TYPE_CHECKING = False
@@ -18,7 +19,7 @@ FORMAT = 1
 
 def read(project: Project) -> tuple[dict[str, str], str]:
     """Each locked path with its hash, and the file's fault if it has one."""
-    record, error = store.last_good(project, LOCKS, _check)
+    record, error = last_good.load(project, LOCKS, _check)
     return record.get("files", {}), error
 
 
@@ -41,14 +42,14 @@ def write(project: Project, files: dict[str, str]) -> None:
     record = {"format": FORMAT, "files": dict(sorted(files.items()))}
     os.makedirs(project.path(".claude"), exist_ok=True)
     data = json.dumps(record, indent=2).encode() + b"\n"
-    store.write_bytes(project.path(LOCKS), data, 0o666, theirs=True)
+    write_project_file(project.path(LOCKS), data, 0o666)
 
 
 def fingerprint(project: Project, relative: str) -> str:
     """The same in a CRLF checkout. Empty if the file is gone."""
     import hashlib
 
-    data = store.read_bytes(project.path(relative))
+    data = read_bytes(project.path(relative))
     return "" if data is None else hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()
 
 

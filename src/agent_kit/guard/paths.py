@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import stat
 
-from agent_kit.project import ENTRY, LOCKS, POLICY, PRIVATE, SETTINGS
+from agent_kit.clients.registry import SETTINGS_FILES
+from agent_kit.project import ENTRY, LOCKS, POLICY, PRIVATE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,9 +14,8 @@ if TYPE_CHECKING:
 
 KIT = (ENTRY, ".claude/hooks/agent_kit", ".claude/agent-starter.lock", LOCKS)
 _SKILLS = (".claude/skills/unlock", ".claude/skills/step", ".claude/skills/change")
-_CODEX = (".codex/hooks.json", ".codex/config.toml")
 # The agent may propose a change to these, and the person is asked.
-TEAM = (POLICY, *SETTINGS, *_CODEX, ".claude/kit", *_SKILLS, ".claude/agents/reviewer.md")
+TEAM = (POLICY, *SETTINGS_FILES, ".claude/kit", *_SKILLS, ".claude/agents/reviewer.md")
 CACHES = ("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_Store")
 _NEVER = {*CACHES, ".git"}
 _NOT_INPUTS = {*_NEVER, "node_modules", ".venv", "worktrees", os.path.basename(PRIVATE)}

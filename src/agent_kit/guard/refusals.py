@@ -5,15 +5,22 @@ from __future__ import annotations
 import time
 
 from agent_kit import store
-from agent_kit.guard.before import Finding
+from agent_kit.guard.finding import Finding
 from agent_kit.project import Project
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+REFUSALS: store.StateFile[dict[str, Any]] = store.StateFile(
+    "refusals", {"refusals": [{"at": str, "verdict": str, "path": str, "entry": str}]}
+)
 KEPT = 200
 
 
 def record(project: Project, call: str, finding: Finding) -> int:
     """Log a refusal. Returns how many in the log are for the same entry."""
-    with store.Locked(project, "refusals") as log:
+    with REFUSALS.locked(project) as log:
         rows = log.get("refusals", [])
         row = {
             "call": call,

@@ -4,24 +4,21 @@ from __future__ import annotations
 
 import os
 
-from agent_kit import store
-from agent_kit.clients import Decision, claude
+from agent_kit.clients import Decision, registry
+from agent_kit.files import read_bytes
 from agent_kit.project import SETTINGS, WIRING, Project
 
 
 def check(changed: str, project: Project, decision: Decision) -> None:
     if not changed.endswith(".json"):
         return
-    disabled, _ = claude.hook_settings(store.read_bytes(changed))
-    wiring = "".join(
-        claude.hook_settings(store.read_bytes(project.kit_file(name)))[1] for name in WIRING
-    )
-    if disabled or (
-        '"PreToolUse"' not in wiring and f".claude/{os.path.basename(changed)}" in SETTINGS
-    ):
+    read = registry.DEFAULT.hook_settings
+    disabled = read(read_bytes(changed)).disables_all
+    is_wired = any(read(read_bytes(project.kit_file(name))).guard_commands() for name in WIRING)
+    if disabled or (not is_wired and f".claude/{os.path.basename(changed)}" in SETTINGS):
         reason = (
             f"{changed} would now turn the guard off, so this session keeps the earlier settings. "
             "If you meant it, restart the client; if not, undo that change."
         )
-        decision.stop("deny", reason)
+        decision.set_verdict("deny", reason)
         decision.to_person.append(reason)

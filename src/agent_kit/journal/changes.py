@@ -9,10 +9,11 @@ from __future__ import annotations
 import stat
 import time
 
-from agent_kit import store
-from agent_kit.clients import claude
+from agent_kit.clients import registry
+from agent_kit.files import read_bytes
 from agent_kit.guard.paths import Guarded
 from agent_kit.journal import copies, history, snapshot
+from agent_kit.journal.state import WATCH
 from agent_kit.project import SETTINGS, Project
 
 TYPE_CHECKING = False
@@ -50,7 +51,7 @@ def record(
         if old is None and copies.rescue(project, wanted):
             state["rescued"] = True
         # In this order, a kill at any point leaves the earlier copy and a record of it.
-        store.save(project, "watch", state if leaving == scope else {**state, "leaving": leaving})
+        WATCH.save(project, state if leaving == scope else {**state, "leaving": leaving})
         snapshot.save(project, new)
         copies.prune(project, wanted)
 
@@ -102,9 +103,10 @@ def _same(project: Project, name: str, one: Record | None, other: Record | None)
         return False
     # The client itself saves permissions there while a command waits, so only the hooks count.
     before, after = (
-        store.read_bytes(copies.path(project, side[4])) if side else None for side in (one, other)
+        read_bytes(copies.path(project, side[4])) if side else None for side in (one, other)
     )
-    return claude.hook_settings(before) == claude.hook_settings(after)
+    read = registry.DEFAULT.hook_settings
+    return read(before).is_same_as(read(after))
 
 
 def _how(was: Record | None, now: Record | None) -> str:

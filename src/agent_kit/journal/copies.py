@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from agent_kit import store
+from agent_kit.files import read_bytes
 from agent_kit.project import Project
 
 MAX_FILE = 256 * 2**20
@@ -19,7 +20,7 @@ def keep(project: Project, file: str) -> str:
     """Copy a file and return its hash. Empty if it cannot be read, or the disk is full."""
     import hashlib
 
-    os.makedirs(store.place(project, "copies"), 0o700, exist_ok=True)
+    os.makedirs(store.state_path(project, "copies"), 0o700, exist_ok=True)
     draft, digest = path(project, "draft"), hashlib.sha256()
     try:
         with open(file, "rb") as source, open(draft, "wb", opener=_private) as copy:
@@ -37,7 +38,7 @@ def keep(project: Project, file: str) -> str:
 def is_intact(project: Project, digest: str) -> bool:
     import hashlib
 
-    data = store.read_bytes(path(project, digest))
+    data = read_bytes(path(project, digest))
     return data is not None and hashlib.sha256(data).hexdigest() == digest
 
 
@@ -57,7 +58,7 @@ def prune(project: Project, wanted: set[str]) -> None:
 
 def displaced(project: Project, name: str) -> str:
     """A place that is never pruned, with its folder made."""
-    folder = store.place(project, "displaced")
+    folder = store.state_path(project, "displaced")
     os.makedirs(folder, 0o700, exist_ok=True)
     return os.path.join(folder, name)
 

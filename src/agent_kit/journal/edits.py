@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import os
 
-from agent_kit import source, store
+from agent_kit import conversation, source, store
 from agent_kit.clients import Event
 from agent_kit.project import Project
 
 
 def _marker(event: Event) -> str:
-    return store.session(f"{event.session}-{event.agent}") + ".started"
+    return conversation.file_name(f"{event.session}-{event.agent}") + ".started"
 
 
 def mark_start(event: Event, project: Project) -> None:
     """Note when the batch's first command began, by the disk's own clock."""
     if project.may_run_code():
-        os.close(os.open(store.place(project, _marker(event)), os.O_CREAT | os.O_WRONLY, 0o600))
+        os.close(
+            os.open(store.state_path(project, _marker(event)), os.O_CREAT | os.O_WRONLY, 0o600)
+        )
 
 
 def possible(event: Event, project: Project) -> bool:

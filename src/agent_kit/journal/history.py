@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import stat
 
-from agent_kit import store
+from agent_kit.files import read_bytes, read_text
 from agent_kit.journal import copies
 from agent_kit.project import Project
 
@@ -24,7 +24,7 @@ def position(project: Project) -> dict[str, Any]:
         return {"log": 0, "merging": []}
     log = os.path.join(project.git_dir, "logs", "HEAD")
     heads = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD")
-    merging = [store.read_text(os.path.join(project.git_dir, name), 200).split() for name in heads]
+    merging = [read_text(os.path.join(project.git_dir, name), 200).split() for name in heads]
     return {
         "log": os.path.getsize(log) if os.path.exists(log) else 0,
         "merging": [m[0] for m in merging if m],
@@ -42,7 +42,7 @@ def brought(project: Project, since: dict[str, Any], old: Snapshot, names: list[
         options = ("--name-only", "--relative", "--no-renames")
         return set(git.paths(project.root, "diff", *options, *commits, "--") or ())
 
-    log = (store.read_bytes(os.path.join(project.git_dir, "logs", "HEAD")) or b"")[since["log"] :]
+    log = (read_bytes(os.path.join(project.git_dir, "logs", "HEAD")) or b"")[since["log"] :]
     moves = [line.split(" ", 2) for line in log.decode(errors="replace").splitlines()]
     moves = [move for move in moves if len(move) == 3]
     earlier = [moves[0][0] if moves else "HEAD", *since["merging"]]

@@ -10,6 +10,7 @@ from contextlib import suppress
 from agent_kit import store
 from agent_kit.errors import KitError
 from agent_kit.journal import copies, watch
+from agent_kit.journal.state import WATCH
 from agent_kit.project import Project
 
 TYPE_CHECKING = False
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 def restore(project: Project, paths: list[str]) -> tuple[list[str], bool]:
     """With no paths, only what changed during commands. Returns a report, and success."""
-    with store.Locked(project, "watch") as state:
+    with WATCH.locked(project) as state:
         watch.catch_up(project, state)
         changes = state.get("changes", {})
         for path in paths:
@@ -74,7 +75,7 @@ def _put_back(project: Project, name: str, was: Record | None) -> str:
     if not stat.S_ISLNK(mode) and not copies.is_intact(project, content):
         raise KitError("its copy is damaged. Get it from git or its source, then type /unlock")
     os.makedirs(folder, exist_ok=True)
-    draft = store.place(project, "restoring.tmp")  # a kill must not leave it among the inputs
+    draft = store.state_path(project, "restoring.tmp")  # a kill must not leave it among the inputs
     if os.path.lexists(draft):
         os.remove(draft)
     if stat.S_ISLNK(mode):

@@ -9,6 +9,7 @@ import time
 
 from agent_kit import store
 from agent_kit.errors import KitError
+from agent_kit.files import read_bytes, write_bytes
 from agent_kit.guard.paths import Guarded
 from agent_kit.journal import copies
 from agent_kit.project import Project
@@ -27,7 +28,7 @@ MAX_SECONDS = 10
 def load(project: Project) -> Snapshot | None:
     # marshal reads 100,000 records several times faster than JSON, and this is only a cache.
     try:
-        found = marshal.loads(store.read_bytes(f"{project.state}/watched") or b"")
+        found = marshal.loads(read_bytes(f"{project.state}/watched") or b"")
     except (EOFError, ValueError, TypeError):
         return None
     if not isinstance(found, dict) or set(map(type, found.values())) - {tuple}:
@@ -36,7 +37,7 @@ def load(project: Project) -> Snapshot | None:
 
 
 def save(project: Project, snapshot: Snapshot) -> None:
-    store.write_bytes(store.place(project, "watched"), marshal.dumps(snapshot, 4))
+    write_bytes(store.state_path(project, "watched"), marshal.dumps(snapshot, 4))
 
 
 def take(project: Project, guarded: Guarded, old: Snapshot) -> Snapshot:

@@ -11,6 +11,8 @@ import time
 
 from agent_kit import store
 from agent_kit.clients import Call, Decision, Event
+from agent_kit.conversation import Conversation
+from agent_kit.journal.state import WATCH
 from agent_kit.project import LOCKS, POLICY, Project
 from agent_kit.wording import listed
 
@@ -27,7 +29,7 @@ FORGET_SECONDS = 86400  # until then, it is still held to account if it does rep
 
 def scope_in_force(project: Project, configured: Scope) -> Scope:
     """A policy that a command rewrote does not count until a person accepts it."""
-    state = store.load(project, "watch")
+    state = WATCH.load(project)
     rewritten = {POLICY, LOCKS}.intersection(unresolved(state))
     return state["scope"] if rewritten and "scope" in state else configured
 
@@ -47,7 +49,7 @@ def begin(
     proposed: Iterable[str] = (),
 ) -> None:
     """`proposed` paths may change, because the person is asked about them."""
-    with store.Locked(project, "watch") as state:
+    with WATCH.locked(project) as state:
         if not _running(state):  # otherwise the picture from before the first command still stands
             sweep(project, state, scope)
             _tell(event, project, state, decision)
@@ -58,9 +60,9 @@ def begin(
 
 
 def end(event: Event, call: Call, project: Project, decision: Decision) -> None:
-    if call.id not in store.load(project, "watch").get("running", {}):
+    if call.id not in WATCH.load(project).get("running", {}):
         return
-    with store.Locked(project, "watch") as state:
+    with WATCH.locked(project) as state:
         if command := state["running"].get(call.id):
             command["at"] = time.time()  # it was running after all, however long ago it began
             for change in state.get("changes", {}).values():
@@ -73,14 +75,16 @@ def end(event: Event, call: Call, project: Project, decision: Decision) -> None:
 
 def between(event: Event, project: Project, scope: Scope, decision: Decision) -> None:
     """Forget commands that never ran, and look for what a background one did."""
-    state = store.load(project, "watch")
-    look = event.kind == "start" or (event.kind != "batch" and state.get("background"))
+    state = WATCH.load(project)
+    look = event.kind == "session_start" or (
+        event.kind != "after_batch" and state.get("background")
+    )
     if not look and not _over(event, state):
         return
-    with store.Locked(project, "watch") as state:
+    with WATCH.locked(project) as state:
         for key in _over(event, state):
             del state["running"][key]
-        if event.kind == "start" and event.name != "compact":
+        if event.kind == "session_start" and event.name != "compact":
             # A conversation that was closed or cleared in mid-command never reports back.
             for command in _running(state):
                 command["at"] -= LONGEST_COMMAND
@@ -98,7 +102,7 @@ def _over(event: Event, state: dict[str, Any]) -> list[str]:
     for key, command in state.get("running", {}).items():
         own = command["owner"] == [event.session, event.agent]
         forgotten = command["at"] < time.time() - FORGET_SECONDS
-        if forgotten or (own and (key in ids or event.kind != "batch")):
+        if forgotten or (own and (key in ids or event.kind != "after_batch")):
             over.append(key)
     return over
 
@@ -132,7 +136,7 @@ def _tell(event: Event, project: Project, state: dict[str, Any], decision: Decis
     if state.pop("rescued", False):
         decision.to_person.append(
             "The watch's record was damaged or missing, so it starts afresh. Earlier copies of "
-            f"guarded files that have changed are in {store.place(project, 'displaced')}."
+            f"guarded files that have changed are in {store.state_path(project, 'displaced')}."
         )
     if names := found.get("command"):
         said = f"Guarded files changed while that ran: {listed(names)}."
@@ -145,7 +149,7 @@ def _tell(event: Event, project: Project, state: dict[str, Any], decision: Decis
             f"{said} `{project.command('restore')}` undoes it; /unlock accepts it. "
             f'For a file that another program keeps writing, use "allowed" in {POLICY}.'
         )
-        store.is_news(project, event.session, "turn", "worked")
+        Conversation(project, event.session).mark_worked()
     if names := found.get("git"):
         decision.tell_both(
             f"git brought other committed content for: {listed(names)}. Nothing needs undoing."

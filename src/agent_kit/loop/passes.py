@@ -98,14 +98,16 @@ def _step(project: Project, client: Client) -> tuple[bool, str]:
 
 
 def _experiment(project: Project, client: Client, benchmark: str) -> tuple[bool, str]:
-    tried = store.load(project, "loop").get(benchmark, [])
+    tried = store.untyped("loop").load(project).get(benchmark, [])
     at = begin(project, "experiment")
     at.run.notes = {"benchmark": [[benchmark]], "tried": list(tried), "inherited": tried}
     at = _work(at, client)
     if not at.run.ended:
         _set_aside(at)
     ideas = at.run.notes["tried"]
-    store.save(project, "loop", {**store.load(project, "loop"), benchmark: ideas[-50:]})
+    store.untyped("loop").save(
+        project, {**store.untyped("loop").load(project), benchmark: ideas[-50:]}
+    )
     idea = "; ".join(text for (text,) in ideas[len(tried) :]) or "no hypothesis"
     if at.run.ended == "finished":
         return True, "\n".join([f"kept: {idea}.", *report.lines(at)])

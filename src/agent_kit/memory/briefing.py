@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from agent_kit import documents, store
+from agent_kit import documents
+from agent_kit.files import read_text
 from agent_kit.project import AGREEMENTS, PLUGIN, Project
 
 MAX_CHARACTERS = 1500
@@ -33,11 +34,11 @@ def agreement(project: Project) -> list[str]:
     """For a client that loads AGENTS.md alone, where that file is the user's own or is missing."""
 
     def first(*names: str) -> str:
-        return next(filter(None, (store.read_text(project.path(name)) for name in names)), "")
+        return next(filter(None, (read_text(project.path(name)) for name in names)), "")
 
     if "kit.py check" in first("AGENTS.override.md", "AGENTS.md"):
         return []
-    return [first(*AGREEMENTS), store.read_text(project.kit_file(".claude/kit/ANY-AGENT.md"))]
+    return [first(*AGREEMENTS), read_text(project.kit_file(".claude/kit/ANY-AGENT.md"))]
 
 
 def _open_step(project: Project) -> list[str]:

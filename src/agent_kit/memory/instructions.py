@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
-from agent_kit import store
 from agent_kit.clients import Decision, Event
+from agent_kit.conversation import Conversation
+from agent_kit.files import read_text
 from agent_kit.project import Project
 
 FILES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/CLAUDE.md")
@@ -20,11 +21,11 @@ def check(event: Event, project: Project, decision: Decision) -> None:
         names += [
             project.relative(os.path.join(folder, file)) for file in files if file.endswith(".md")
         ]
-    now = {name: text for name in names if (text := store.read_text(project.path(name), MAX_READ))}
-    was = store.load(project, store.session(event.session)).get("instructions")
-    if not store.is_news(project, event.session, "instructions", now) or was is None:
+    now = {name: text for name in names if (text := read_text(project.path(name), MAX_READ))}
+    was = Conversation(project, event.session).load().get("instructions")
+    if not Conversation(project, event.session).update("instructions", now) or was is None:
         return
-    if event.kind == "start" and event.name != "resume":
+    if event.kind == "session_start" and event.name != "resume":
         return
     own = {project.relative(path) for call in event.calls if not call.failed for path in call.paths}
     changed = sorted(name for name in {*was, *now} - own if was.get(name) != now.get(name))

@@ -10,6 +10,7 @@ import re
 import time
 
 from agent_kit import documents, store
+from agent_kit.files import read_bytes
 from agent_kit.guard.paths import Guarded
 from agent_kit.project import PLUGIN, Project
 
@@ -24,7 +25,7 @@ def blockers(review: str) -> list[str]:
 
 def add(project: Project, guarded: Guarded, texts: list[str]) -> None:
     if texts:
-        with store.Locked(project, "lessons"):
+        with store.Lock(project, "lessons"):
             documents.edit(_file(project, guarded), lambda text: _with_lessons(text, texts))
 
 
@@ -33,8 +34,8 @@ def _file(project: Project, guarded: Guarded) -> str:
     path = project.path("NOTES.md")
     theirs = PLUGIN or documents.installed(project, "NOTES.md").get("state") == "theirs"
     plain = os.access(path, os.W_OK | os.R_OK) and not os.path.islink(path)
-    if theirs or not plain or guarded.rule("NOTES.md") or b"\0" in (store.read_bytes(path) or b""):
-        return store.place(project, "lessons")
+    if theirs or not plain or guarded.rule("NOTES.md") or b"\0" in (read_bytes(path) or b""):
+        return store.state_path(project, "lessons")
     return path
 
 

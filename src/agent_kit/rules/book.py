@@ -7,8 +7,9 @@ import os
 import re
 import sys
 
-from agent_kit import builtin, store
+from agent_kit import builtin
 from agent_kit.errors import KitError
+from agent_kit.files import read_text
 from agent_kit.project import Project
 
 TYPE_CHECKING = False
@@ -68,7 +69,7 @@ class Rule:
         return bool(found) and not self.find(text, "unless")
 
     def matches_file(self, path: str) -> bool:
-        return not os.path.isdir(path) and self.matches(store.read_text(path, 100_000))
+        return not os.path.isdir(path) and self.matches(read_text(path, 100_000))
 
 
 class Hit:

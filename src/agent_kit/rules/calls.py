@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from agent_kit import store
 from agent_kit.clients import Call
-from agent_kit.guard.before import Finding
+from agent_kit.files import read_text
+from agent_kit.guard.finding import Finding
 from agent_kit.project import Project, is_within
 from agent_kit.rules.book import Hit, Rule, each
 
@@ -27,9 +27,9 @@ def judge(rules: list[Rule], call: Call, finding: Finding, project: Project) -> 
         # What a command appends is all that is known of the file, so nothing counts as removed.
         adding = [rule for rule in rules if not rule.given.get("removed")]
         for path, text in commands.texts_written(shell):
-            hits += _new_text(adding, project.relative(path), store.read_text(path), text)
+            hits += _new_text(adding, project.relative(path), read_text(path), text)
     for path in call.paths:
-        before = store.read_text(path)
+        before = read_text(path)
         hits += _new_text(rules, project.relative(path), before, call.applied_to(before))
     for kind, paths in (("read", reads), ("write", list(finding.writes))):
         for rule in each(rules, kind):

@@ -6,8 +6,9 @@ import json
 import os
 import time
 
-from agent_kit import git, store
+from agent_kit import git
 from agent_kit.errors import KitError
+from agent_kit.files import read_text
 from agent_kit.project import Project, is_within
 from agent_kit.rules import texts
 from agent_kit.rules.book import Hit, Rule, each
@@ -24,7 +25,12 @@ INDEX = ":0"
 MAX_SECONDS = 12  # for a commit's text, of the 30 that a hook has
 _BATCH = 200  # files in memory at once
 # The kit's own files hold every pattern, with examples.
-_KIT = ("/.claude/kit/", "/.claude/hooks/agent_kit/", "/.claude/agent-starter.lock")
+_KIT = (
+    "/.claude/kit/",
+    "/.claude/hooks/kit.py",
+    "/.claude/hooks/agent_kit/",
+    "/.claude/agent-starter.lock",
+)
 
 
 class Change:
@@ -75,9 +81,7 @@ class Change:
             return git.contents(self.root, objects, texts.MAX_TEXT)
         paths = [os.path.join(self.root, name) for name in names]
         # Git records where a link leads, and not the text there.
-        return [
-            "" if os.path.islink(path) else store.read_text(path, texts.MAX_TEXT) for path in paths
-        ]
+        return ["" if os.path.islink(path) else read_text(path, texts.MAX_TEXT) for path in paths]
 
     def _in_project(self, name: str) -> str:
         return os.path.relpath(name, self.prefix).replace(os.sep, "/") if self.prefix else name
@@ -146,7 +150,7 @@ def _key_gaps(rule: Rule, root: str, name: str) -> list[str]:
     keys = {}
     for other in filter(rule.covers, others):
         try:
-            keys[other] = _keys(json.loads(store.read_text(os.path.join(root, other))))
+            keys[other] = _keys(json.loads(read_text(os.path.join(root, other))))
         except (ValueError, RecursionError):
             continue
     gaps = {other: sorted(keys[other] ^ keys[name]) for other in keys if name in keys}

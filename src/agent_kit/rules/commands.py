@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from agent_kit import store
+from agent_kit.files import read_text
 from agent_kit.project import Project
 from agent_kit.rules.book import Hit, Rule, each
 from agent_kit.shell import UNKNOWN, Unreadable, program_name
@@ -93,7 +93,7 @@ def _switched_to(words: list[str], folder: str) -> str:
 def _on_branch(rule: Rule, switched_to: str, project: Project) -> bool:
     if not rule.words("branches"):
         return True
-    head = switched_to or store.read_text(os.path.join(project.git_dir, "HEAD")).strip()
+    head = switched_to or read_text(os.path.join(project.git_dir, "HEAD")).strip()
     return head.removeprefix("ref: refs/heads/") in rule.words("branches")
 
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from agent_kit import store
-from agent_kit.clients import Decision, Event
+from agent_kit.clients import Call, Decision, Event
+from agent_kit.conversation import Conversation
 from agent_kit.errors import KitError
-from agent_kit.guard.before import Finding
+from agent_kit.guard.finding import Finding
 from agent_kit.project import Project
 from agent_kit.rules import book, calls
 from agent_kit.rules.book import Hit
@@ -26,42 +26,40 @@ def said(hits: list[Hit]) -> str:
     )
 
 
-def before(
-    event: Event, project: Project, choice: dict[str, Any], finding: Finding, decision: Decision
-) -> None:
+def before(call: Call, project: Project, choice: dict[str, Any], finding: Finding) -> None:
     if finding.verdict == "deny":
         return
     try:
-        hits = calls.judge(book.load(project, choice), event.calls[0], finding, project)
+        hits = calls.judge(book.load(project, choice), call, finding, project)
     except KitError as error:
-        decision.to_person.append(str(error))
-        finding.object(
+        finding.notices.append(str(error))
+        finding.refuse(
             "ask", f"The team's rules could not be checked, so a person decides. {error}"
         )
         return
     for action in ("deny", "ask"):
         if own := [hit for hit in hits if hit.rule.action == action]:
             rule = own[0].rule
-            finding.object(action, said(own), own[0].place, f"rule {rule.id}")
+            finding.refuse(action, said(own), own[0].place, f"rule {rule.id}")
             if action == "deny":
                 finding.lesson = f"{rule.given['reason']} {rule.given.get('instead', '')}"
     if warnings := [hit for hit in hits if hit.rule.action == "warn"]:
-        decision.to_agent.append(said(warnings))
+        finding.warnings.append(said(warnings))
 
 
 def at_stop(event: Event, project: Project, choice: dict[str, Any], decision: Decision) -> None:
     """The reply, and the uncommitted change after a turn that changed code. Each is said once."""
     rules = book.load(project, choice)
     hits = [Hit(rule) for rule in book.each(rules, "question") if _questions(event.text) > 1]
-    worked = store.load(project, store.session(event.session)).get("turn")
+    worked = Conversation(project, event.session).has_worked()
     if worked and project.git_dir and any(book.each(rules, "change")):
         from agent_kit.rules.change import Change
 
         found = Change(project.root).whole(rules)
-        hits += found if store.is_news(project, event.session, "rules", said(found)) else []
-    if binding := [hit for hit in hits if hit.rule.action == "deny" and not event.repeated]:
-        decision.stop("deny", said(binding))
-    if others := [hit for hit in hits if event.repeated or hit.rule.action != "deny"]:
+        hits += found if Conversation(project, event.session).update("rules", said(found)) else []
+    if binding := [hit for hit in hits if hit.rule.action == "deny" and not event.was_sent_back]:
+        decision.set_verdict("deny", said(binding))
+    if others := [hit for hit in hits if event.was_sent_back or hit.rule.action != "deny"]:
         decision.to_person.append(said(others))
 
 

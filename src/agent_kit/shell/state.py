@@ -6,7 +6,7 @@ import os
 import posixpath
 import time
 
-from agent_kit import store
+from agent_kit.files import read_text
 from agent_kit.shell import UNKNOWN, Unreadable
 
 TYPE_CHECKING = False
@@ -146,7 +146,7 @@ class State:
         path = os.path.normpath(self.path(name))
         if path in self.texts:
             return self.texts[path]()
-        text = store.read_text(path) or UNKNOWN
+        text = read_text(path) or UNKNOWN
         self.spend(1 + len(text) // 1000)
         return text
 

@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 class Outcome(NamedTuple):
     news: list[str]
     summary: str
-    checked: bool = True
+    unchecked: str = ""  # why the run proves nothing
+    by_id: bool = False
 
 
 class Check:
@@ -53,11 +54,15 @@ class Check:
             advice = f"`{self.project.command('test')}` runs them all with no time limit."
             if scope == "all" and not run.timed_out:
                 advice = ""
-            return Outcome([], f"Tests not checked: {run.unchecked}. {advice}".strip(), False)
+            return Outcome(
+                [], f"Tests not checked: {run.unchecked}. {advice}".strip(), run.unchecked
+            )
         run = run._replace(results=results)
         kinds = self.record(run, unknown)
         return Outcome(
-            report.news(kinds, results), report.summary(self.suite.command, run, self.known)
+            report.news(kinds, results),
+            report.summary(self.suite.command, run, self.known),
+            by_id=list(results) != [WHOLE],
         )
 
     def drop_bytecode(self) -> None:

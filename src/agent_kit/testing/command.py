@@ -8,7 +8,8 @@ import os
 import re
 from itertools import islice
 
-from agent_kit import builtin, store
+from agent_kit import builtin
+from agent_kit.files import read_text
 from agent_kit.project import Project
 
 NOT_FOUND = "no test command was found. Add a test, or set test_command in .claude/guard.json"
@@ -21,7 +22,7 @@ def find(project: Project, configured: str) -> str:
     def holds(pattern: str, wanted: str) -> bool:
         globs = (glob.iglob(f"{glob.escape(project.root)}/{part}") for part in pattern.split())
         paths = (path for each in globs for path in islice(each, 20))
-        return any(not wanted or re.search(wanted, store.read_text(path)) for path in paths)
+        return any(not wanted or re.search(wanted, read_text(path)) for path in paths)
 
     for row in json.loads(builtin.read(project, "stacks.json") or "[]"):
         needs, bars = row["when"].items(), row.get("unless", {}).items()
@@ -35,7 +36,7 @@ def script_behind(command: str, root: str) -> tuple[str, str]:
     manager, quiet = r"(?:npm|pnpm|yarn|bun(?= run))(?: run)?", r"(?: -s| --silent)?"
     match = re.fullmatch(rf"{manager}{quiet} ([\w:-]+){quiet}(?: --( .*))?", command)
     try:
-        scripts = json.loads(store.read_text(os.path.join(root, "package.json")))["scripts"]
+        scripts = json.loads(read_text(os.path.join(root, "package.json")))["scripts"]
         steps = (
             [scripts.get(f"pre{match[1]}"), scripts[match[1]] + (match[2] or "")] if match else []
         )

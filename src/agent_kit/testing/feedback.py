@@ -6,15 +6,22 @@ import os
 import re
 import time
 
-from agent_kit import store
 from agent_kit.clients import Call, Decision, Event
 from agent_kit.config import Config
+from agent_kit.conversation import Conversation
 from agent_kit.errors import KitError
 from agent_kit.guard.paths import Guarded
 from agent_kit.journal import edits, watch
 from agent_kit.project import Project
 from agent_kit.testing import command, own_runs, pending
+from agent_kit.testing.state import TEST_HISTORY
 from agent_kit.wording import listed
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    SuiteOutcome = Literal["passed", "failing", "no-tests", "not-run"]
 
 NO_COMMAND = f"Tests not checked: {command.NOT_FOUND}."
 
@@ -30,7 +37,7 @@ def after_batch(
     guarded = Guarded(project.root, scope)
     files = [file for file in named + by_shell if not guarded.rule(file)]
     if files and (changed := pending.note(project, files)):
-        store.is_news(project, event.session, "turn", "worked")
+        Conversation(project, event.session).mark_worked()
         _format(project, [f for f in changed if f in named or _is_named(f, event)], decision)
         # The tests are the agent's code too, so they are watched like one of its commands.
         run = Call(f"tests-{os.getpid()}")
@@ -42,20 +49,40 @@ def after_batch(
         _accept_own_run(project)
 
 
-def on_request(project: Project, config: Config, locked: list[str]) -> tuple[str, bool]:
-    """Check the whole suite with no time limit. Returns the report, and whether all is well."""
+class SuiteReport:
+    """How the whole suite stands."""
+
+    def __init__(self, outcome: SuiteOutcome, summary: str) -> None:
+        self.outcome = outcome
+        self.summary = summary
+        self.details: list[str] = []
+        self.by_id = False  # whether the runner named single tests
+
+
+def on_request(project: Project, config: Config, locked: list[str]) -> SuiteReport:
+    """Check the whole suite with no time limit."""
     from agent_kit.testing import report
     from agent_kit.testing.check import Check
+    from agent_kit.testing.suite import NO_TESTS
     from agent_kit.testing.whole import FOREVER
 
     test_command = command.find(project, config.test_command)
     if not test_command:
-        return NO_COMMAND, False
-    with store.Locked(project, "tests", patience=FOREVER) as state:
+        return SuiteReport("no-tests", NO_COMMAND)
+    with TEST_HISTORY.locked(project, wait_seconds=FOREVER) as state:
         check = Check(project, state, test_command, locked)
         outcome = check.run("all", FOREVER)
     failing = report.not_passing(check.known)
-    return "\n".join([*outcome.news, *failing, outcome.summary]), outcome.checked and not failing
+    result = SuiteReport("passed", outcome.summary)
+    result.details = [*outcome.news, *failing]
+    result.by_id = outcome.by_id
+    if outcome.unchecked == NO_TESTS:
+        result.outcome = "no-tests"
+    elif outcome.unchecked:
+        result.outcome = "not-run"
+    elif failing:
+        result.outcome = "failing"
+    return result
 
 
 def _format(project: Project, files: list[str], decision: Decision) -> None:
@@ -84,7 +111,7 @@ def _test(
 
     def is_news(summary: str) -> bool:
         gist = re.sub(r"[\d.]+ s\b|\d+ pass", "", summary)
-        return store.is_news(project, event.session, f"tests{event.agent}", gist)
+        return Conversation(project, event.session).update("tests", gist, event.agent)
 
     if config.test_scope == "off":
         return ""
@@ -94,12 +121,12 @@ def _test(
     from agent_kit.testing.check import Check
 
     try:
-        with store.Locked(project, "tests", patience=config.test_seconds / 2) as state:
+        with TEST_HISTORY.locked(project, wait_seconds=config.test_seconds / 2) as state:
             check = Check(project, state, test_command, locked)
             outcome = check.run(config.test_scope, max(1, deadline - time.monotonic()))
     except KitError:
         return "Tests not checked: another run in this worktree is still going."
-    bad = not outcome.checked or history.having(check.known, "broken", "not run")
+    bad = outcome.unchecked or history.having(check.known, "broken", "not run")
     if is_news(outcome.summary) or outcome.news or bad:
         return "\n".join([*outcome.news, outcome.summary])
     return ""
@@ -110,8 +137,8 @@ def _accept_own_run(project: Project) -> None:
     from agent_kit.testing import history
 
     pending.settle(project, pending.untested(project))
-    if history.having(history.load(store.load(project, "tests")), "broken"):
-        with store.Locked(project, "tests") as state:
+    if history.having(history.load(TEST_HISTORY.load(project)), "broken"):
+        with TEST_HISTORY.locked(project) as state:
             known = history.load(state)
             for name in history.having(known, "broken"):
                 state["known"][name] = known[name]._replace(standing="passed")

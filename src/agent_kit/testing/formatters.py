@@ -9,7 +9,8 @@ import shutil
 import subprocess
 import time
 
-from agent_kit import git, store
+from agent_kit import git
+from agent_kit.files import read_bytes, read_text, write_project_file
 from agent_kit.project import Project
 from agent_kit.testing import process
 
@@ -58,7 +59,7 @@ def _format(project: Project, file: str, env: dict[str, str], deadline: float) -
     if not row or os.path.islink(path):
         return False
     name, *options = row[3].split()
-    program, before = shutil.which(name, path=env["PATH"]), store.read_bytes(path)
+    program, before = shutil.which(name, path=env["PATH"]), read_bytes(path)
     if not program or not before:
         return False
     command = [program, *(word.format(file, edition=_rust_edition(project)) for word in options)]
@@ -67,14 +68,14 @@ def _format(project: Project, file: str, env: dict[str, str], deadline: float) -
         if committed and _formatted(command, committed, project, env, deadline) != committed:
             return False
     after = _formatted(command, before, project, env, deadline)
-    if not after or after == before or store.read_bytes(path) != before:
+    if not after or after == before or read_bytes(path) != before:
         return False
-    store.write_bytes(path, after, os.stat(path).st_mode & 0o777, theirs=True)
+    write_project_file(path, after, os.stat(path).st_mode & 0o777)
     return True
 
 
 def _rust_edition(project: Project) -> str:
-    found = re.search(r'edition\s*=\s*"(\d+)"', store.read_text(project.path("Cargo.toml")))
+    found = re.search(r'edition\s*=\s*"(\d+)"', read_text(project.path("Cargo.toml")))
     return found[1] if found else "2021"
 
 
@@ -85,7 +86,7 @@ def _applies(project: Project, file: str, endings: str, places: str, text: str) 
         for path in glob.glob(f"{glob.escape(project.root)}/{place}")
     )
     return file.endswith(tuple(endings.split())) and any(
-        re.search(text, store.read_text(path)) for path in paths
+        re.search(text, read_text(path)) for path in paths
     )
 
 

@@ -7,8 +7,10 @@ import posixpath
 import re
 
 from agent_kit import store
+from agent_kit.files import read_text
 from agent_kit.project import Project
 
+IMPORTS: store.StateFile[dict[str, str]] = store.StateFile("imports")
 SOURCE = (".py", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
 _FROM = r"from[ \t]+(\.*)([\w.]*)[ \t]+import[ \t]*(\([^)]*\)|(?:.*\\\n)*.*)"
 _IMPORT = r"(?m)(?:^|[;:])[ \t]*import[ \t]+([^;\n]+)"
@@ -19,7 +21,7 @@ _FILE = r"""["'/]([\w.-]+\.\w+)["']"""  # open("data/rates.csv")
 
 def importers(project: Project, files: list[str]) -> dict[str, list[str]]:
     """For each name that a module can be imported by, the files that import it."""
-    cache, fresh = store.load(project, "imports"), {}
+    cache, fresh = IMPORTS.load(project), {}
     found: dict[str, list[str]] = {}
     for file in files:
         if file.endswith(SOURCE):
@@ -30,12 +32,12 @@ def importers(project: Project, files: list[str]) -> dict[str, list[str]]:
             stamp = f"{status.st_mtime_ns} {status.st_size}\n"
             known = str(cache.get(file))
             if not known.startswith(stamp):
-                known = stamp + "\n".join(_imports(file, store.read_text(project.path(file))))
+                known = stamp + "\n".join(_imports(file, read_text(project.path(file))))
             fresh[file] = known
             for name in known.split("\n")[1:]:
                 found.setdefault(name, []).append(file)
     if fresh != cache:
-        store.save(project, "imports", fresh)
+        IMPORTS.save(project, fresh)
     return found
 
 

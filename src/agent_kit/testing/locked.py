@@ -7,7 +7,7 @@ import os
 import re
 from collections import defaultdict
 
-from agent_kit import store
+from agent_kit.files import read_text
 from agent_kit.testing import related
 from agent_kit.testing.history import Record
 from agent_kit.testing.runners import NOT_RUN, Result, holders
@@ -32,7 +32,7 @@ def enforce(
         if no_build:
             continue  # that failure is the one to report
         # Earlier runs know each parameter's id. The text knows tests that have never run.
-        text = store.read_text(os.path.join(root, file))
+        text = read_text(os.path.join(root, file))
         expected = [name for name in seen[file] if _is_in(name, text)]
         if expected or names_files:
             expected += _written(file, text)

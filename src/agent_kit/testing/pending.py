@@ -10,12 +10,17 @@ import os
 from agent_kit import store
 from agent_kit.project import Project
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+EDITS: store.StateFile[dict[str, Any]] = store.StateFile("edits", {"seen": dict, "untested": dict})
 Stamps = dict[str, list[int]]
 
 
 def note(project: Project, files: list[str]) -> list[str]:
     """Returns the files that differ from when they were last noted."""
-    with store.Locked(project, "edits") as state:
+    with EDITS.locked(project) as state:
         seen, waiting = state.setdefault("seen", {}), state.setdefault("untested", {})
         stamps = {file: _stamp(project, file) for file in files}
         changed = {file: stamp for file, stamp in stamps.items() if seen.get(file) != stamp}
@@ -25,12 +30,12 @@ def note(project: Project, files: list[str]) -> list[str]:
 
 
 def untested(project: Project) -> Stamps:
-    return dict(store.load(project, "edits").get("untested", {}))
+    return dict(EDITS.load(project).get("untested", {}))
 
 
 def settle(project: Project, covered: Stamps) -> None:
     """`covered` is what was untested when a run began. A file edited since then stays so."""
-    with store.Locked(project, "edits") as state:
+    with EDITS.locked(project) as state:
         waiting = state.get("untested", {}).items()
         state["untested"] = {file: stamp for file, stamp in waiting if covered.get(file) != stamp}
 

@@ -7,7 +7,8 @@ import os
 import posixpath
 import re
 
-from agent_kit import git, source, store
+from agent_kit import git, source
+from agent_kit.files import read_bytes
 from agent_kit.plan import Plan
 from agent_kit.project import Project
 from agent_kit.testing import imports
@@ -59,7 +60,7 @@ def ranked(project: Project, changed: list[str], failing: list[str]) -> list[lis
 
     step = Plan(project).open_step()
     stems = {_stem(file) for file in changed}
-    texts = {test: (store.read_bytes(f"{project.root}/{test}") or b"").lower() for test in tests}
+    texts = {test: (read_bytes(f"{project.root}/{test}") or b"").lower() for test in tests}
     reached = {test: text for test, text in texts.items() if test in seen}
     groups = [
         changed,

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Container
 
-from agent_kit import store
 from agent_kit.config import Config
 from agent_kit.guard import locks
 from agent_kit.project import Project
 from agent_kit.testing import command, history, locked, scratch
+from agent_kit.testing.state import TEST_HISTORY
 from agent_kit.testing.suite import NO_TESTS, Run
 
 FOREVER = 10**6  # seconds
@@ -31,7 +31,7 @@ def run_all(project: Project, root: str = "", red: Container[str] = ()) -> Run:
         suite = scratch.own_suite(project, test_command)
     else:
         suite = scratch.suite_in(root, project, test_command)
-    with store.Locked(project, "tests", patience=FOREVER) as state:
+    with TEST_HISTORY.locked(project, wait_seconds=FOREVER) as state:
         known = history.load(state)
         run = suite.run(None, None)
         if run.unchecked not in ("", NO_TESTS):

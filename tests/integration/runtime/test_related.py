@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from agent_kit import store
+from agent_kit import files, store
 from agent_kit.project import Project
 from agent_kit.testing import imports, related
 
@@ -192,17 +192,17 @@ def test_only_changed_files_are_read_for_imports_again(folder, monkeypatch):
     assert imports.importers(project, files) == {"x": files}
     folder.write({"a.py": "import other"})
     os.remove(folder / "c.py")
-    original = store.read_text
-    monkeypatch.setattr(store, "read_text", lambda path: read.append(path) or original(path))
+    original = imports.read_text
+    monkeypatch.setattr(imports, "read_text", lambda path: read.append(path) or original(path))
     assert imports.importers(project, files) == {"other": ["a.py"], "x": ["b.py"]}
     assert read == [project.path("a.py")]
-    assert sorted(store.load(project, "imports")) == ["a.py", "b.py"]
+    assert sorted(imports.IMPORTS.load(project)) == ["a.py", "b.py"]
 
 
 @pytest.mark.parametrize("damage", [b"{", b"[]", b'{"a.py": 1}'])
 def test_a_damaged_cache_is_rebuilt(folder, damage):
     project = project_in(folder.write({"a.py": "import x"}))
-    store.write_bytes(store.place(project, "imports.json"), damage)
+    files.write_bytes(store.state_path(project, "imports.json"), damage)
     assert imports.importers(project, ["a.py"]) == {"x": ["a.py"]}
 
 

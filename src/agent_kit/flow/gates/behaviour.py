@@ -6,7 +6,7 @@ import ast
 import os
 import re
 
-from agent_kit import store
+from agent_kit.files import read_text, write_bytes
 from agent_kit.flow import notes
 from agent_kit.flow.evidence import Evidence, belongs_to_tests
 from agent_kit.flow.gates.tests import NOT_BEHAVIOUR
@@ -57,7 +57,7 @@ def _shows_a_fault(evidence: Evidence, name: str) -> bool:
         return False
     if unknown := re.search(_UNKNOWN_NAME, result.detail):
         # Some runners give only the test's line, so ask whether the test uses that name.
-        text = store.read_text(evidence.project.path(file))
+        text = read_text(evidence.project.path(file))
         return not re.search(rf"\b{re.escape(unknown[1].rpartition('.')[2])}\b", text)
     return not re.search(NOT_BEHAVIOUR, result.detail)
 
@@ -102,7 +102,7 @@ def _was_red(evidence: Evidence, name: str) -> bool:
 def _has_body(evidence: Evidence, name: str) -> bool:
     """An empty test fails on the old code too, if its file imports the new."""
     file, title = evidence.results[name].file, name.rpartition("::")[2]
-    text = store.read_text(evidence.project.path(file))
+    text = read_text(evidence.project.path(file))
     if not file.endswith(".py"):
         return not re.search(re.escape(title) + _EMPTY_CALLBACK, text)
     try:
@@ -120,7 +120,7 @@ def _has_body(evidence: Evidence, name: str) -> bool:
 def preview_ready(evidence: Evidence) -> list[str]:
     noted = evidence.run.notes.get("preview")
     path = os.path.abspath(noted[0][0]) if noted else ""
-    if not path.endswith(".html") or "<" not in store.read_text(path):
+    if not path.endswith(".html") or "<" not in read_text(path):
         return [
             f"Write the preview, then run `{evidence.project.command('note preview FILE.html')}`."
         ]
@@ -199,6 +199,6 @@ def _killers(evidence: Evidence, tree: str, passing: list[str], fault: list[str]
     name, text = notes.with_fault(evidence.project, tree, *fault)
     root = evidence.checkout(tree)
     path = os.path.join(root, name)
-    store.write_bytes(path, os.fsencode(text), os.stat(path).st_mode & 0o777)
+    write_bytes(path, os.fsencode(text), os.stat(path).st_mode & 0o777)
     results = evidence.run_tests(root)
     return [test for test in passing if test not in results or results[test].status == "failed"]

@@ -7,8 +7,9 @@ import posixpath
 import re
 import shutil
 
-from agent_kit import documents, store
+from agent_kit import documents
 from agent_kit.errors import KitError
+from agent_kit.files import read_text
 from agent_kit.flow import progress
 from agent_kit.flow.evidence import Evidence
 from agent_kit.testing import related, shells
@@ -110,7 +111,7 @@ def _run_pair(evidence: Evidence, expected: str, files: list[str]) -> bool:
     command = evidence.at.plan.demo.replace(inputs[0], shells.quote(given[0]))
     status, output = evidence.runner(command, evidence.clean_root)(SECONDS)
     printed = [line.split() for line in output.splitlines()]
-    wanted = [line.split() for line in store.read_text(expected).splitlines() if line.strip()]
+    wanted = [line.split() for line in read_text(expected).splitlines() if line.strip()]
     return status == 0 and all(line in printed for line in wanted)
 
 

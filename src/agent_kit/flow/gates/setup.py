@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 import subprocess
 
-from agent_kit import store
-from agent_kit.clients import claude
+from agent_kit.clients import registry
+from agent_kit.files import read_bytes
 from agent_kit.flow import papers
 from agent_kit.flow.evidence import Evidence
 from agent_kit.project import ENTRY, WIRING
@@ -32,18 +31,16 @@ def in_git(evidence: Evidence) -> list[str]:
 
 def guard_works(evidence: Evidence) -> list[str]:
     project = evidence.project
-    wiring = [claude.hook_settings(store.read_bytes(project.kit_file(name))) for name in WIRING]
-    calls = [
-        call for _, text in wiring for call in json.loads(text or "[]") if call[0] == "PreToolUse"
-    ]
+    wiring = [registry.DEFAULT.hook_settings(read_bytes(project.kit_file(name))) for name in WIRING]
+    calls = [command for settings in wiring for command in settings.guard_commands()]
     tops = [
         top for top in evidence.guarded.tops() if top and evidence.guarded.rule(f"{top}/sample")
     ]
     sample = f"{tops[0]}/sample" if tops else ENTRY
-    if calls and not any(disabled for disabled, _ in wiring):
+    if calls and not any(settings.disables_all for settings in wiring):
         done = subprocess.run(
-            shells.for_hook(calls[0][2]["command"]),
-            input=claude.sample_write(project.root, project.path(sample)).encode(),
+            shells.for_hook(calls[0]),
+            input=registry.DEFAULT.sample_write(project.root, project.path(sample)).encode(),
             env={
                 **os.environ,
                 "CLAUDE_PROJECT_DIR": project.home,

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import re
 
-from agent_kit import store
 from agent_kit.flow import progress
 from agent_kit.flow.evidence import Evidence
 from agent_kit.guard import locks
 from agent_kit.journal import watch
+from agent_kit.journal.state import WATCH
 from agent_kit.plan import Step
 from agent_kit.testing import formatters
 from agent_kit.testing.runners import NOT_RUN, Result
@@ -227,7 +227,7 @@ def _tampered(evidence: Evidence) -> list[str]:
             f"{path} is locked, but {how}. Restore it, or ask the person to type /unlock {path}"
             for path, how in locks.broken(project, evidence.locks).items()
         ]
-    if names := watch.unresolved(store.load(project, "watch")):
+    if names := watch.unresolved(WATCH.load(project)):
         missing.append(
             f"Guarded files are changed: {listed(names)}. Run `{project.command('restore')}`."
         )

@@ -6,7 +6,7 @@ import glob
 import json
 import re
 
-from agent_kit import store
+from agent_kit.files import read_text
 from agent_kit.testing.runners import Result, Runner, brief, line
 
 _STATUS = {"pass": "passed", "fail": "failed", "skip": "skipped"}
@@ -55,10 +55,10 @@ class Go(Runner):
 
     def files(self, package: str) -> dict[str, str]:
         """Which file each of a package's tests is in."""
-        module = re.search(r"(?m)^module\s+(\S+)", store.read_text(f"{self.root}/go.mod"))
+        module = re.search(r"(?m)^module\s+(\S+)", read_text(f"{self.root}/go.mod"))
         folder = self.root + package.removeprefix(module[1] if module else package)
         return {
             name: self.relative(path)
             for path in glob.glob(glob.escape(folder) + "/*_test.go")
-            for name in re.findall(r"(?m)^func (\w+)\(", store.read_text(path))
+            for name in re.findall(r"(?m)^func (\w+)\(", read_text(path))
         }

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 
-from agent_kit import store
+from agent_kit.files import read_bytes
 from agent_kit.testing.runners import Result, Runner, brief, line, place_in, quoted
 
 
@@ -22,7 +22,7 @@ class Jest(Runner):
 
     def results(self, output: str) -> dict[str, Result]:
         found = {}
-        for suite in json.loads(store.read_bytes(self.report) or "{}").get("testResults", ()):
+        for suite in json.loads(read_bytes(self.report) or "{}").get("testResults", ()):
             file = self.relative(suite["name"])
             tests = suite["assertionResults"]
             for test in tests:

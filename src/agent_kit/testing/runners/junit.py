@@ -6,7 +6,7 @@ import os
 import re
 from xml.etree import ElementTree
 
-from agent_kit import store
+from agent_kit.files import read_bytes
 from agent_kit.testing.runners import Result, brief
 
 MAX_FOLDERS = 5000
@@ -26,7 +26,7 @@ def find(root: str, command: str, since: float) -> dict[str, Result]:
 
 
 def read(path: str) -> dict[str, Result]:
-    data = re.sub(_FORBIDDEN, b"", store.read_bytes(path) or b"")
+    data = re.sub(_FORBIDDEN, b"", read_bytes(path) or b"")
     try:
         cases = list(ElementTree.fromstring(data).iter("testcase"))
     except (ElementTree.ParseError, ValueError):

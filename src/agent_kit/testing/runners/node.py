@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import pathlib
 
-from agent_kit import store
+from agent_kit.files import read_text
 from agent_kit.testing.runners import Result, Runner, brief, line, place_in, quoted
 
 _REPORTING = ("--test-reporter", "--test-reporter-destination")
@@ -54,7 +54,7 @@ class Node(Runner):
         found = {}
         names: list[str] = []
         errors: dict[str, str] = {}
-        for row in map(json.loads, store.read_text(self.report, -1).splitlines()):
+        for row in map(json.loads, read_text(self.report, -1).splitlines()):
             file = self.relative(row.get("file", ""))
             if row["type"] == "test:stderr":
                 errors[file] = errors.get(file, "") + row["message"]

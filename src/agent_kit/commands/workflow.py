@@ -42,7 +42,7 @@ def status(project: Project, asked: Namespace) -> bool:
 
 def _change(project: Project, work: Callable[[Position], tuple[bool, str]]) -> bool:
     """Do slow work on the run, one command at a time, and store what it changed."""
-    with store.Locked(project.shared(), "check", patience=3600):
+    with store.Lock(project.shared(), "check", wait_seconds=3600):
         at = session.require(project)
         before = session.fields(at.run)
         passed, said = work(at)
@@ -117,7 +117,7 @@ def loop(project: Project, asked: Namespace) -> bool:
     from agent_kit.loop.client import Client
 
     client = Client(project, asked.client, asked.minutes)
-    with store.Locked(project.shared(), "loop-running", patience=0):
+    with store.Lock(project.shared(), "loop-running", wait_seconds=0):
         try:
             if asked.attempts:
                 return attempts.compare(project, client, asked.attempts)

@@ -1,0 +1,32 @@
+"""What a client's module provides. Only the type checker reads this."""
+
+from __future__ import annotations
+
+from typing import ClassVar, Protocol
+
+from agent_kit.clients import Decision, Event, HookSettings
+
+
+class Client(Protocol):
+    """One exchange with a client: `read` its payload, then `reply`."""
+
+    # The project's files that configure its hooks. The agent needs a person's yes to change them.
+    settings_files: ClassVar[tuple[str, ...]]
+    # Set in the agent's commands, if the client can give them a terminal. They approve nothing.
+    agent_variable: ClassVar[str]
+    # Whether the payload offers a call that could write. It is set even if `read` fails.
+    offers_write: bool
+
+    def read(self, data: bytes) -> list[Event]:
+        """Return the events in a payload: none, one, or several where the client has fewer."""
+
+    def reply(self, decision: Decision) -> str:
+        """Return what the hook prints. Empty if there is nothing to say."""
+
+    @staticmethod
+    def hook_settings(data: bytes | None) -> HookSettings:
+        """Read one of its settings files."""
+
+    @staticmethod
+    def sample_write(cwd: str, path: str) -> str:
+        """Return a payload that offers the guard a write, to prove that it is wired."""

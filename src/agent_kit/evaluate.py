@@ -1,0 +1,40 @@
+"""Decide on a tool call before it runs. The hook and `kit.py explain` both ask here."""
+
+from __future__ import annotations
+
+from agent_kit.clients import Event
+from agent_kit.guard import before
+from agent_kit.guard.finding import Finding
+from agent_kit.policy import Policy
+from agent_kit.project import PLUGIN, Project
+
+
+def evaluate(event: Event, project: Project, policy: Policy) -> Finding:
+    """Judge the event's call by the guarded paths, a running workflow, and the team's rules."""
+    finding = before.judge(event.calls[0], event.cwd, project, policy.scope)
+    try:
+        _judge_further(event, project, policy, finding)
+    except Exception as error:  # a fault in a later judge must not lose a refusal
+        finding.error = error
+        if finding.verdict == "allow":
+            finding.verdict = ""
+    return finding
+
+
+def _judge_further(event: Event, project: Project, policy: Policy, finding: Finding) -> None:
+    if project.has_workflow():
+        from agent_kit.flow import permission
+
+        permission.judge(event, project, policy.config, finding)
+    if project.has_critique():
+        from agent_kit import critique
+
+        critique.forbid_writes(event, project, finding)
+    if any(policy.config.rules.values()):
+        from agent_kit.rules import verdict
+
+        verdict.before(event.calls[0], project, policy.config.rules, finding)
+    if PLUGIN:
+        from agent_kit import plugin
+
+        plugin.allow_review_diff(event, project, finding)

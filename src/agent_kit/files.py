@@ -1,0 +1,46 @@
+"""Read files that may be missing, and write them atomically."""
+
+from __future__ import annotations
+
+import os
+
+
+def read_bytes(path: str, limit: int = -1) -> bytes | None:
+    """Return a file's content, or None if it is not a readable file."""
+    if not os.path.isfile(path):  # opening a pipe would hang
+        return None
+    try:
+        with open(path, "rb") as file:
+            return file.read(limit)
+    except OSError:
+        return None
+
+
+def read_text(path: str, limit: int = 2_000_000) -> str:
+    """Return a user's file as text, without a BOM or CRs. Empty if it cannot be read."""
+    data = read_bytes(path, limit) or b""
+    return data.decode(errors="replace").removeprefix("\ufeff").replace("\r\n", "\n")
+
+
+def write_bytes(path: str, data: bytes, mode: int = 0o600) -> None:
+    """Write one of the kit's own files. Hooks may write it side by side, so each has a draft."""
+    _write_through(f"{path}.{os.getpid()}.tmp", path, data, mode)
+
+
+def write_project_file(path: str, data: bytes, mode: int = 0o666) -> None:
+    """Write a file in the working tree. Its draft has one name, so a rerun clears a killed one."""
+    draft = f"{path}.agent-starter.tmp"
+    if os.path.lexists(draft):
+        os.remove(draft)
+    _write_through(draft, path, data, mode)
+
+
+def _write_through(draft: str, path: str, data: bytes, mode: int) -> None:
+    try:
+        with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(data)
+        os.replace(draft, path)
+    except OSError:
+        if os.path.lexists(draft):
+            os.remove(draft)
+        raise

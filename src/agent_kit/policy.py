@@ -1,0 +1,17 @@
+"""The policy in force: guard.json, the locked tests, and the paths that they guard."""
+
+from __future__ import annotations
+
+from agent_kit.config import Config
+from agent_kit.guard import locks
+from agent_kit.journal import watch
+from agent_kit.project import Project
+
+
+class Policy:
+    def __init__(self, project: Project) -> None:
+        self.config = Config(project)
+        locked_files, locks_error = locks.read(project)
+        self.scope = watch.scope_in_force(project, self.config.scope(locked_files))
+        # Faults in either file. Until they are fixed, its last good version holds.
+        self.errors = f"{self.config.error} {locks_error}".strip()
