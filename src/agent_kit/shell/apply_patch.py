@@ -17,7 +17,7 @@ _HEADERS = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move t
 def read(argv: list[str], given: Arguments, state: State) -> None:
     """The patch is the command's argument, or else its input."""
     for verb, path, lines in sections(argv[1] if argv[1:] else state.stdin()):
-        state.write(path, follow=verb != "Delete")
+        state.write(path, follow=verb != "Delete", removes=verb == "Delete")
         if verb == "Add":
             state.texts[os.path.normpath(state.path(path))] = known(side(lines, "+"))
 

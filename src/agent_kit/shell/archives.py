@@ -38,7 +38,7 @@ def tar(argv: list[str], given: Arguments, state: State) -> None:
     if given.has("-c -r -u -A --create --append --update --delete"):
         state.write(archive)
         for name in given.operands if given.has("--remove-files") else ():
-            state.write(os.path.join(folder, name), follow=False, tree=True)
+            state.write(os.path.join(folder, name), follow=False, tree=True, removes=True)
     elif given.has("-x --extract --get") and not given.has("-O --to-stdout"):
         strip = given.value("--strip-components")
         names = [] if given.has("--exclude -X --transform -k") else _members(archive, given, state)
@@ -57,7 +57,7 @@ def unzip(argv: list[str], given: Arguments, state: State) -> None:
 
 def zip_moves(argv: list[str], given: Arguments, state: State) -> None:
     for name in given.operands[1:] if given.has("-m --move") else ():
-        state.write(name, follow=False, tree=given.has("-r"))
+        state.write(name, follow=False, tree=given.has("-r"), removes=True)
 
 
 def _members(archive: str, given: Arguments, state: State) -> list[str]:

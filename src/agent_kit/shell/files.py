@@ -63,7 +63,7 @@ def _copy_one(source: str, target: str, given: Arguments, state: State) -> None:
     if name == "mv" and keeps and exists:
         return
     if name == "mv" or given.has("--remove-source-files"):
-        state.change(source, follow=False, tree=True)
+        state.change(source, follow=False, tree=True, removes=True)
     filtered = given.has("--exclude --include --filter --exclude-from --files-from")
     if name != "mv" and exists and state.is_folder(source):
         # Into a folder that is already there: only what the source holds is replaced.

@@ -120,7 +120,7 @@ class _Find:
             other = self.state.path(value)
             return os.path.exists(other) and status.st_mtime > os.path.getmtime(other)
         if word == "-delete":
-            self.state.write(path, follow=False)
+            self.state.write(path, follow=False, removes=True)
         elif word in ("-print", "-print0"):
             self.printed.append(path)
         elif word == "-prune":

@@ -47,7 +47,8 @@ def read(argv: list[str], given: Arguments, state: State) -> Output | None:
 
         for name in git.paths(state.path(folder), *question) or ():
             if not name.endswith("/"):  # a folder that git clean leaves alone
-                state.write(os.path.join(folder, name), follow=False, tree=True)
+                removes = verb in ("rm", "clean")
+                state.write(os.path.join(folder, name), follow=False, tree=True, removes=removes)
     return None
 
 

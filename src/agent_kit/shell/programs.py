@@ -23,6 +23,7 @@ class Row:
     unless    ...and with none of these
     script    the first operand is a script or a mode, unless one of these options gave it
     replaces  it removes or replaces a link, instead of writing through it
+    removes   it removes its operands and puts nothing in their place
     tree      options that make it reach all below a folder
     valued    its other options that take a value; `glued` ones take it attached, or not at all
     reads     it writes nothing beyond what this row says
@@ -39,6 +40,7 @@ class Row:
         unless: str = "",
         script: str = "",
         replaces: bool = False,
+        removes: bool = False,
         tree: str = "",
         valued: str = "",
         glued: str = "",
@@ -49,6 +51,7 @@ class Row:
     ) -> None:
         self.writes, self.outputs, self.when, self.unless = writes, outputs, when, unless
         self.script, self.replaces, self.tree = script, replaces, tree
+        self.removes = removes
         self.reads, self.risky, self.by = reads, risky, by
         self.valued, self.glued, self.ordered = f"{valued} {outputs}", glued, ordered
 
@@ -94,9 +97,9 @@ PROGRAMS = {
     "iconv": Row(outputs="-o --output", valued="-f -t", reads=True),
     "base64 shuf tree": Row(outputs="-o --output", reads=True, risky="-R"),
     "find": Row(reads=True, by="find.read"),
-    "rm": Row(ALL, replaces=True, tree="-r -R --recursive"),
-    "unlink rmdir": Row(ALL, replaces=True),
-    "trash trash-put rimraf": Row(ALL, replaces=True, tree="always"),
+    "rm": Row(ALL, replaces=True, removes=True, tree="-r -R --recursive"),
+    "unlink rmdir": Row(ALL, replaces=True, removes=True),
+    "trash trash-put rimraf": Row(ALL, replaces=True, removes=True, tree="always"),
     "tee": Row(ALL, reads=True, by="files.tee"),
     "sponge mkfifo": Row(ALL),
     "dos2unix unix2dos": Row(ALL, unless="-n --newfile -i --info -O", replaces=True),
@@ -236,7 +239,7 @@ def read(argv: list[str], state: State) -> Output:
         for path in operands[row.writes]:
             may_be_missing = row.replaces and (given.has("-f --force") or path in state.unmatched)
             note = state.change if may_be_missing else state.write
-            note(path, follow=follow, tree=tree)
+            note(path, follow=follow, tree=tree, removes=row.removes)
             if tree and row.replaces and UNKNOWN not in state.path(path):
                 state.deleted.append(spellings(state.path(path), follow=False)[0])
     if not row.by:

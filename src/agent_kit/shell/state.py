@@ -38,6 +38,7 @@ def known(text: str) -> Output:
 class State:
     def __init__(self, cwd: str) -> None:
         self.writes: dict[str, bool] = {}  # absolute path: whether all below it goes too
+        self._filled: set[str] = set()  # the writes that do more than remove
         self.commands: list[list[str]] = []
         self.folders_of: list[str] = []  # where each of them runs
         self.inputs: list[str] = []  # files read with <
@@ -155,7 +156,13 @@ class State:
         self.texts[name] = output
         return name
 
-    def write(self, name: str, *, follow: bool = True, tree: bool = False) -> None:
+    def removes_only(self, path: str) -> bool:
+        """Return whether every write to this key of `writes` is a plain removal."""
+        return path in self.writes and path not in self._filled
+
+    def write(
+        self, name: str, *, follow: bool = True, tree: bool = False, removes: bool = False
+    ) -> None:
         """Note a write. Without `follow`, a link is itself replaced or removed."""
         if name in _STREAMS or (name.startswith("/dev/fd/") and name in self.texts):
             return
@@ -169,16 +176,20 @@ class State:
             return
         for each in spellings(path, follow):
             self.writes[each] = self.writes.get(each, False) or tree
+            if not removes:
+                self._filled.add(each)
         if not follow and os.path.islink(path):
             self.links[place] = place + UNKNOWN  # it no longer leads where the disk says
 
-    def change(self, name: str, *, follow: bool = True, tree: bool = False) -> None:
+    def change(
+        self, name: str, *, follow: bool = True, tree: bool = False, removes: bool = False
+    ) -> None:
         """A write that does nothing unless the file is there, as with rm or chmod."""
         self.reads_only = False
         place = os.path.normpath(absolute(self.cwd, name))
         path = self.path(name)
         if UNKNOWN in path or place in self.links or os.path.lexists(path):
-            self.write(name, follow=follow, tree=tree)
+            self.write(name, follow=follow, tree=tree, removes=removes)
 
     def change_folder(self, name: str, operands: list[str]) -> bool | None:
         if name == "popd":
