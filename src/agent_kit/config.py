@@ -11,6 +11,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from agent_kit.guard.paths import Scope
+
 DEFAULTS: dict[str, Any] = {
     "$schema": "",
     "protected": ["data/"],
@@ -44,7 +46,7 @@ class Config:
         self.warn_tokens: int = values["context_warn_tokens"]
         self.wrap_tokens: int = values["context_wrap_tokens"]
 
-    def scope(self, locked: dict[str, str]) -> dict[str, list[str]]:
+    def scope(self, locked: dict[str, str]) -> Scope:
         """What the guard covers."""
         return {"protected": self.protected, "allowed": self.allowed, "locked": sorted(locked)}
 

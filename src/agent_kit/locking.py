@@ -113,4 +113,6 @@ def _write(project: Project, state: dict[str, Any], files: dict[str, str]) -> No
     _refuse([name for name in watch.unresolved(state) if name == LOCKS])
     locks.write(project, files)
     if "scope" in state:
-        watch.sweep(project, state, {**state["scope"], "locked": sorted(files)}, [LOCKS])
+        scope = state["scope"].copy()
+        scope["locked"] = sorted(files)
+        watch.sweep(project, state, scope, [LOCKS])

@@ -9,8 +9,12 @@ from agent_kit.flow import run as runs
 from agent_kit.guard.paths import Guarded
 from agent_kit.project import Project
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agent_kit.guard.paths import Scope
 
-def brief(event: Event, project: Project, scope: dict[str, list[str]]) -> str:
+
+def brief(event: Event, project: Project, scope: Scope) -> str:
     reviewing, guarded = event.name == "reviewer", Guarded(project.root, scope)
     if reviewing and project.has_critique():
         lens, of_diff = critique.brief(event, project)

@@ -11,6 +11,10 @@ from agent_kit.guard.paths import Guarded
 from agent_kit.project import Project, is_within
 from agent_kit.shell.state import spellings
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agent_kit.guard.paths import Scope
+
 ADVICE = {
     "protected": (
         '{path} is protected ("{entry}" in .claude/guard.json), so that the inputs stay as they '
@@ -39,7 +43,7 @@ LESSONS = {
 }
 
 
-def judge(call: Call, cwd: str, project: Project, scope: dict[str, list[str]]) -> Finding:
+def judge(call: Call, cwd: str, project: Project, scope: Scope) -> Finding:
     finding = Finding()
     finding.writes = {each: False for path in call.paths for each in spellings(path)}
     if call.command:

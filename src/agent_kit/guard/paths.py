@@ -11,6 +11,15 @@ from agent_kit.project import ENTRY, LOCKS, POLICY, PRIVATE
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
+    from typing import TypedDict
+
+    class Scope(TypedDict):
+        """What the policy guards, as paths and globs from the project's root."""
+
+        protected: list[str]
+        allowed: list[str]  # exceptions to `protected`
+        locked: list[str]  # test files
+
 
 KIT = (ENTRY, ".claude/hooks/agent_kit", ".claude/agent-starter.lock", LOCKS)
 _SKILLS = (".claude/skills/unlock", ".claude/skills/step", ".claude/skills/change")
@@ -24,7 +33,7 @@ _NOT_INPUTS = {*_NEVER, "node_modules", ".venv", "worktrees", os.path.basename(P
 class Guarded:
     """The guarded paths under one root. `scope` lists the protected, allowed and locked ones."""
 
-    def __init__(self, root: str, scope: dict[str, list[str]]) -> None:
+    def __init__(self, root: str, scope: Scope) -> None:
         self.root, self.scope = root, scope
         self.ignores_case = os.path.exists(os.path.join(root, ".CLAUDE"))
         kinds = {"kit": (*KIT, PRIVATE), "team": TEAM, "protected": scope["protected"]}

@@ -20,6 +20,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from agent_kit.guard.paths import Scope
     from agent_kit.journal.snapshot import Record, Snapshot
 
 KEEP_SECONDS = 14 * 86400  # for the earlier copy of a change that was not the agent's
@@ -28,7 +29,7 @@ KEEP_SECONDS = 14 * 86400  # for the earlier copy of a change that was not the a
 def record(
     project: Project,
     state: dict[str, Any],
-    scope: dict[str, list[str]],
+    scope: Scope,
     actor: str,
     agreed: list[str],
 ) -> None:

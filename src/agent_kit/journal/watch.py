@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any
 
-    Scope = dict[str, list[str]]
+    from agent_kit.guard.paths import Scope
 
 LONGEST_COMMAND = 3600  # seconds; after this, one that has not reported back is taken to be over
 FORGET_SECONDS = 86400  # until then, it is still held to account if it does report back

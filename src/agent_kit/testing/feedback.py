@@ -21,13 +21,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Literal
 
+    from agent_kit.guard.paths import Scope
+
     SuiteOutcome = Literal["passed", "failing", "no-tests", "not-run"]
 
 NO_COMMAND = f"Tests not checked: {command.NOT_FOUND}."
 
 
 def after_batch(
-    event: Event, project: Project, config: Config, scope: dict[str, list[str]], decision: Decision
+    event: Event, project: Project, config: Config, scope: Scope, decision: Decision
 ) -> None:
     deadline = time.monotonic() + config.test_seconds
     test_command = command.find(project, config.test_command)

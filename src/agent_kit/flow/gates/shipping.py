@@ -5,21 +5,19 @@ from __future__ import annotations
 from agent_kit import git
 from agent_kit.flow import trees
 from agent_kit.flow.evidence import Evidence
-from agent_kit.rules import book
-from agent_kit.rules.change import Change
+from agent_kit.rules import secrets
 
 MAX_COMMITS = 200
 
 
 def no_secrets(evidence: Evidence) -> list[str]:
     """Every commit counts: a secret that a later one removes is still pushed."""
-    root, rules = evidence.project.root, book.load(evidence.project, {"packs": ["secrets"]})
+    root = evidence.project.root
     commits = _own_commits(root) if trees.head(evidence.project) else []
     missing = []
     for commit in ["", *commits[:MAX_COMMITS]]:
-        change = Change(root, f"{commit}^", commit) if commit else Change(root)
         where = f" It is in commit {commit[:7]}, which the person has to rewrite." if commit else ""
-        missing += [f"{hit}{where}" for hit in change.secret_files(rules) + change.new_text(rules)]
+        missing += [f"{hit}{where}" for hit in secrets.in_change(evidence.project, commit)]
     latest = f"the latest {MAX_COMMITS} of " if len(commits) > MAX_COMMITS else ""
     evidence.shown.append(
         f"None in the working tree, or in {latest}this branch's {len(commits)} commits."
