@@ -11,7 +11,6 @@ from agent_starter.render import Kit
 
 def plan_plugin(plan: Plan, kit: Kit, old: Lock | None, lock: Lock, choices: Choices) -> None:
     """Fill in `plan` and the new `lock`."""
-    kit = plugin_files.arrange(kit)
     known = old.files if old else {}
     settled = old is not None and old.is_settled_on(lock.source)
     lock.files = plan_runtime(plan, kit, old.runtime if old else {}, choices, settled=settled)
@@ -21,7 +20,7 @@ def plan_plugin(plan: Plan, kit: Kit, old: Lock | None, lock: Lock, choices: Cho
             "Name an empty folder."
         )
     for path in sorted(kit.files):
-        if not layout.is_runtime(path):
+        if not layout.is_runtime(path) and path != MANIFEST:
             lock.files[path] = plan_file(plan, path, kit, known.get(path), choices)
     kit.files[MANIFEST] = plugin_files.manifest(_version(plan, lock))
     lock.files[MANIFEST] = plan_file(plan, MANIFEST, kit, known.get(MANIFEST), choices)

@@ -10,6 +10,7 @@ NAME = "agent-starter"
 MANIFEST = ".claude-plugin/plugin.json"
 MARKETPLACE = ".claude-plugin/marketplace.json"
 HOOKS = "hooks/hooks.json"
+MARKER_TEXT = b"This file tells the kit that it runs as a plugin.\n"
 
 _MOVED = (".claude/skills/", ".claude/agents/")
 _KEPT = (".claude/hooks/", ".claude/kit/", layout.POLICY)
@@ -32,7 +33,7 @@ def arrange(kit: Kit) -> Kit:
         plugin.files[place] = data
         if path in kit.executable:
             plugin.executable.add(place)
-    plugin.files[layout.PLUGIN_MARKER] = b"This file tells the kit that it runs as a plugin.\n"
+    plugin.files[layout.PLUGIN_MARKER] = MARKER_TEXT
     plugin.files[HOOKS] = json_text.dump({"hooks": _hooks(kit)})
     listing = {"name": NAME, "source": "./", "description": _ABOUT}
     plugin.files[MARKETPLACE] = json_text.dump(

@@ -1,8 +1,6 @@
 """Turn a template and answers into the files of a kit, in memory."""
 
-import json
 import os
-import re
 import shutil
 import tempfile
 import warnings
@@ -13,16 +11,9 @@ from typing import Any
 from agent_starter import layout, other_agents, text
 from agent_starter.errors import Problem
 from agent_starter.lock import Lock
-from agent_starter.source import BUNDLED, Template
+from agent_starter.source import Template
 
 MAX_BYTES = 20_000_000
-# As in copier.yml; a test compares them.
-_DEFAULTS = {
-    "project_name": "this project",
-    "stack": "",
-    "test_command": "",
-    "protected": ["data/"],
-}
 
 
 @dataclass
@@ -38,8 +29,7 @@ class Kit:
 
 def render(template: Template, answers: dict[str, Any]) -> Kit:
     kit = Kit(_runtime(template))  # which is never templated
-    if not _render_plain(template, answers, kit):
-        _render_with_copier(template, answers, kit)
+    _render_with_copier(template, answers, kit)
     kit.files |= other_agents.files(kit.files, answers.get("agents", []))
     reserved = (layout.LOCK, layout.PRIVATE, layout.LOCAL_SETTINGS, layout.GITIGNORE)
     for relative in kit.files:
@@ -59,36 +49,6 @@ def recall(lock: Lock, template: Template | None) -> Kit:
 
 def _runtime(template: Template) -> dict[str, bytes]:
     return {path: data for path, data in template.files.items() if layout.is_runtime(path)}
-
-
-def _render_plain(template: Template, answers: dict[str, Any], kit: Kit) -> bool:
-    """Loading copier takes longer than all the rest, and our own template needs only its Jinja.
-
-    A fork that changes copier.yml, or uses copier's names, filters or paths, goes to copier.
-    """
-    import jinja2.sandbox
-
-    theirs, ours = (
-        re.sub(rb"_kit_version:.*", b"", text.plain((folder / "copier.yml").read_bytes()))
-        for folder in (template.folder, BUNDLED)
-    )
-    # Such as `_copier_conf`, which a test with "is defined" would miss without an error.
-    jinja_files = b"".join(data for path, data in template.files.items() if path.endswith(".jinja"))
-    if theirs != ours or "{" in "".join(template.files) or re.search(rb"\b_[a-z]", jinja_files):
-        return False
-    jinja = jinja2.sandbox.SandboxedEnvironment(
-        keep_trailing_newline=True, undefined=jinja2.StrictUndefined
-    )
-    jinja.filters["to_json"] = json.dumps
-    for path in sorted(template.files.keys() - kit.files.keys()):
-        name, data = path.removesuffix(".jinja"), template.files[path]
-        try:
-            if name != path:
-                data = jinja.from_string(data.decode()).render(_DEFAULTS | answers).encode()
-        except Exception:  # copier then renders it, or says why it cannot
-            return False
-        kit.add(name, data, template.folder / "template" / path)
-    return True
 
 
 def _render_with_copier(template: Template, answers: dict[str, Any], kit: Kit) -> None:

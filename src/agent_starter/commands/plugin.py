@@ -9,7 +9,7 @@ from agent_starter.errors import Misuse
 from agent_starter.lock import Lock
 from agent_starter.plan_files import Choices
 from agent_starter.plan_plugin import plan_plugin
-from agent_starter.plugin_files import NAME
+from agent_starter.plugin_files import NAME, arrange
 from agent_starter.source import Sources, refuse_downgrade
 
 
@@ -29,7 +29,7 @@ def _fill(plan: Plan, sources: Sources, address: str | None, ref: str | None) ->
     new = Lock(template.origin_for(plan.target), {})
     if old:
         refuse_downgrade(old.source, new.source, template.folder)
-    plan_plugin(plan, render.render(template, {}), old, new, Choices())
+    plan_plugin(plan, arrange(render.render(template, {})), old, new, Choices())
     steps = [
         f"claude plugin marketplace add {shlex.quote(str(plan.target))}",
         f"claude plugin install {NAME}@{NAME}",

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from agent_starter import layout, lock, render, report
+from agent_starter import layout, lock, plugin_files, render, report
 from agent_starter.changes import Plan
 from agent_starter.commands import carry_out, resolve_target
 from agent_starter.errors import Problem
@@ -63,8 +63,14 @@ def fill(plan: Plan, sources: Sources, options: Options) -> None:
         origin = old.source  # a commit that left the template alone is no update
     settled = old.is_settled_on(origin)
     # The lock does not say which files are executable, so bringing one back takes a render.
-    recallable = settled and not options.take and not old.is_plugin
-    kit = render.recall(old, template) if recallable else render.render(template, old.answers)
+    if settled and not options.take:
+        kit = render.recall(old, template)
+        if old.is_plugin:
+            kit.files[layout.PLUGIN_MARKER] = plugin_files.MARKER_TEXT
+    else:
+        kit = render.render(template, old.answers)
+        if old.is_plugin:
+            kit = plugin_files.arrange(kit)
 
     keep, take = (
         frozenset(_path(plan, p) for p in paths) for paths in (options.keep, options.take)

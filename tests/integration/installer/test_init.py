@@ -204,7 +204,8 @@ def test_another_templates_answers_are_left_alone(repo):
 def test_output_that_is_not_utf8(scratch, encoding):
     project = scratch("店 é")
     project.env.update(PYTHONIOENCODING=encoding, LANG="C")
-    assert "Next: claude" in project.cli("init")
+    done = project.run(CLI, "init")  # in a new interpreter, which reads those variables
+    assert done.returncode == 0 and "Next: claude" in done.stdout
     assert "Name: 店 é" in project.read("CLAUDE.md")
 
 

@@ -1,25 +1,6 @@
-"""Our own template is rendered without copier, and has to come out as copier renders it."""
+"""copier renders every template."""
 
 import pytest
-
-from agent_starter import render
-from agent_starter.source import Sources
-
-
-@pytest.mark.parametrize(
-    "answers",
-    [
-        {},
-        {"project_name": "l'été {{ x }}", "stack": "Go", "test_command": 'a "b" \\ <c> & é\n'},
-        {"protected": [f"fixtures/{n}/**/*.json" for n in range(9)]},
-    ],
-)
-def test_both_ways_give_the_same_kit(tmp_path, answers):
-    template = Sources().choose(tmp_path, None, None, None)
-    plain, copied = (render.Kit(render._runtime(template)) for _ in range(2))
-    assert render._render_plain(template, answers, plain)
-    render._render_with_copier(template, answers, copied)
-    assert plain == copied
 
 
 @pytest.mark.parametrize(

@@ -303,10 +303,13 @@ def test_two_runs_at_once(forked, fork):
     assert titles == [b"Up", b"Updated"] and forked.read(SKILL).count("# new") == 1
 
 
-def test_with_nothing_to_do_copier_is_not_even_loaded(project):
+def test_with_nothing_to_do_no_renderer_is_loaded(project, plugin):
     project.env["PYTHONPROFILEIMPORTTIME"] = "1"
-    report = project.cli("update")
-    assert "| copier" not in report and "bootstrap script" in report
+    for folder in (project, plugin):
+        done = project.run(CLI, "update", folder)
+        modules = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+        assert "click" in modules and not {"copier", "jinja2"} & modules
+        assert done.stdout.startswith("Up to date") and "bootstrap script" in done.stdout
 
 
 def test_diff_shows_the_update_or_the_users_edits_and_writes_nothing(forked, fork):
