@@ -17,9 +17,10 @@ from itertools import repeat
 from harness import succeeded, table
 
 from agent_kit.project import Project
-from agent_kit.testing import related
-from agent_kit.testing.choose import QUICK_SECONDS
-from agent_kit.testing.suite import WHOLE, Suite
+from agent_kit.testing import related, test_files
+from agent_kit.testing.results import WHOLE
+from agent_kit.testing.selection import QUICK_SECONDS
+from agent_kit.testing.suite import Suite
 
 PROJECTS = {"jinja2==3.1.6": "src/jinja2", "sqlparse==0.5.3": "sqlparse"}
 NEEDS = ("pytest==8.4.2", "markupsafe", "trio", "pip", "flit_core<4", "hatchling")
@@ -119,7 +120,7 @@ def inject(folder, package, tools):
     faults = [
         (file, index)
         for file in files
-        if not related.is_test(file)
+        if not test_files.is_test(file)
         for index, (_, node) in enumerate(sites(folder.read(file)))
         if mutate(node)
     ]
@@ -140,10 +141,10 @@ def score(folder, seconds, caught):
     project, total, ranked = Project(str(folder), str(folder)), sum(seconds.values()), []
     for file, index in caught:
         with faulty(folder, file, index):
-            ranked.append(related.ranked(project, [file], []))
+            ranked.append(related.rank_tests(project, [file], []))
 
     def figures(rankings, budget):
-        chosen = [related.within(groups, seconds, budget) for groups in rankings]
+        chosen = [related.fit_budget(groups, seconds, budget) for groups in rankings]
         pairs = zip(chosen, caught.values(), strict=True)
         hits = sum(not failed.isdisjoint(files) for files, failed in pairs)
         took = statistics.mean(sum(seconds.get(file, 0) for file in files) for files in chosen)

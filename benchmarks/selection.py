@@ -18,8 +18,8 @@ gc.disable()
 sys.path.append(".claude/hooks")
 from agent_kit.project import Project
 from agent_kit.testing import related
-groups = related.ranked(Project(os.getcwd()), sys.argv[1:], [])
-print(len(related.within(groups, {}, 20)))
+groups = related.rank_tests(Project(os.getcwd()), sys.argv[1:], [])
+print(len(related.fit_budget(groups, {}, 20)))
 """
 
 

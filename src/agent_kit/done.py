@@ -11,50 +11,66 @@ from agent_kit.project import POLICY, Project
 from agent_kit.testing.state import TEST_HISTORY
 from agent_kit.wording import listed
 
-_UNPROVEN = {
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agent_kit.testing.state import HistoryStatus
+
+_UNPROVEN: dict[HistoryStatus, str] = {
     "broken": "Tests that should pass do not: {}.",
     "not run": "Tests that have to run did not: {}.",
     "flaky": "Flaky tests are no proof: {}.",
 }
 
 
+class Gap:
+    """Something that is unproven, and what the agent can do about it."""
+
+    def __init__(self, description: str, remedy: str = "") -> None:
+        self.description = description
+        self.remedy = remedy
+
+
 def check(event: Event, project: Project, decision: Decision) -> None:
+    """Tell the person what is unproven, and send the agent back to prove it."""
     conversation = Conversation(project, event.session)
     if not conversation.has_worked():
         return
-    gaps = _gaps(project)
-    with conversation.locked() as known:
+    gaps = _find_gaps(project)
+    descriptions = [gap.description for gap in gaps]
+    with conversation.locked() as state:
         # The agent is sent back once for each set of gaps, and never twice in a row.
-        send_back = bool(gaps) and not event.was_sent_back and known.get("gaps") != list(gaps)
-        known["gaps"] = list(gaps)
-        known["turn"] = "worked" if send_back else None
+        has_new_gaps = bool(gaps) and state.get("gaps") != descriptions
+        send_back = has_new_gaps and not event.was_sent_back
+        state["gaps"] = descriptions
+        state["turn"] = "worked" if send_back else None
     if send_back:
-        reason = "\n".join(f"- {gap} {remedy}".rstrip() for gap, remedy in gaps.items())
+        bullets = "\n".join(f"- {gap.description} {gap.remedy}".rstrip() for gap in gaps)
         decision.set_verdict(
             "deny",
-            f"Before you finish:\n{reason}\nPut that right if you can. If you cannot, or it is "
+            f"Before you finish:\n{bullets}\nPut that right if you can. If you cannot, or it is "
             "meant to be so, tell the person plainly what is not verified.",
         )
     if gaps:
-        decision.to_person.append("implemented, unverified. " + " ".join(gaps))
+        decision.to_person.append("implemented, unverified. " + " ".join(descriptions))
 
 
-def _gaps(project: Project) -> dict[str, str]:
-    """What is unproven, each with what the agent can do about it."""
+def _find_gaps(project: Project) -> list[Gap]:
+    # Imported late: a turn that changed nothing needs none of them.
     from agent_kit.testing import command, history, pending
 
-    gaps = {}
-    known = history.load(TEST_HISTORY.load(project))
-    for standing, sentence in _UNPROVEN.items():
-        if names := history.having(known, standing):
-            gaps[sentence.format(listed(names, 5))] = ""
-    if names := watch.unresolved(WATCH.load(project)):
+    gaps = []
+    records = history.read_records(TEST_HISTORY.load(project))
+    for status, sentence in _UNPROVEN.items():
+        if test_ids := history.ids_with(records, status):
+            gaps.append(Gap(sentence.format(listed(test_ids, 5))))
+    if guarded_files := watch.unresolved(WATCH.load(project)):
         remedy = f"Run `{project.command('restore')}`, or ask the person to type /unlock."
-        gaps[f"Guarded files are changed: {listed(names, 5)}."] = remedy
-    if names := sorted(pending.untested(project)):
+        gaps.append(Gap(f"Guarded files are changed: {listed(guarded_files, 5)}.", remedy))
+    if untested_files := sorted(pending.untested(project)):
         if command.find(project, Config(project).test_command):
             remedy = f"Run `{project.command('test')}`."
-            gaps[f"No test run has covered {listed(names, 5)}."] = remedy
+            gaps.append(Gap(f"No test run has covered {listed(untested_files, 5)}.", remedy))
         else:
-            gaps["There are no tests to run."] = f"Add one, or set test_command in {POLICY}."
+            remedy = f"Add one, or set test_command in {POLICY}."
+            gaps.append(Gap("There are no tests to run.", remedy))
     return gaps

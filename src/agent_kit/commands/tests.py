@@ -14,8 +14,8 @@ def test(project: Project, arguments: argparse.Namespace) -> bool:
     """run the whole suite with no time limit, and record the result"""
     from agent_kit.testing import feedback
 
-    locked_files = sorted(locks.read(project)[0])
-    report = feedback.on_request(project, Config(project), locked_files)
+    locked_files, _ = locks.read(project)
+    report = feedback.on_request(project, Config(project), sorted(locked_files))
     if arguments.json:
         fields = {"outcome": report.outcome, "by_id": report.by_id, "summary": report.summary}
         print(json.dumps(fields, indent=2))

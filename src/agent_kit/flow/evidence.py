@@ -22,14 +22,14 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Container, Iterable
     from tempfile import TemporaryDirectory
 
-    from agent_kit.testing.runners import Result
+    from agent_kit.testing.results import Result
 
 LONG_AGO = 10**9
 
 
 def belongs_to_tests(file: str) -> bool:
     """A test, or a fixture, snapshot or helper of one."""
-    from agent_kit.testing import related
+    from agent_kit.testing import test_files as related
 
     support = r"(?:^|/)(?:conftest\.py$|tests?/|__tests__/|__snapshots__/|testdata/)"
     return related.is_test(file) or bool(re.search(support, file))
@@ -117,7 +117,7 @@ class Evidence:
 
     def run_tests(self, root: str, red: Container[str] = ()) -> dict[str, Result]:
         from agent_kit.testing import command, suite, whole
-        from agent_kit.testing.runners import WHOLE
+        from agent_kit.testing.results import WHOLE
 
         run = whole.run_all(self.at.project, root, red)
         if run.unchecked not in ("", suite.NO_TESTS, command.NOT_FOUND):

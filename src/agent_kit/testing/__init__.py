@@ -1,8 +1,10 @@
-"""Test feedback after edits.
+"""Run the project's tests, and judge their results against earlier runs.
 
-feedback    after a batch of tool calls: format what changed, and have it checked
-pending     which changes no run has covered yet
-check       one check: choose, run, compare with history, and put it in words (report)
-whole       the whole suite's results, for callers that judge them themselves
-suite       one run of the test command, through runners/
+feedback        after a batch of tool calls: format what changed, and have it tested
+pending         which edits no run has covered yet
+recorded_run    run the tests (selection), compare with their history, and word it (report)
+whole           the whole suite's results, for callers that judge them themselves
+suite           one run of the test command, through one of the runners/
+results         what a run gives for each test
+test_files      which files are tests, and what is in them
 """

@@ -13,34 +13,58 @@ from agent_kit.files import read_text
 from agent_kit.project import Project
 
 NOT_FOUND = "no test command was found. Add a test, or set test_command in .claude/guard.json"
+MAX_FILES_PER_GLOB = 20
+
+_MANAGER = r"(?:npm|pnpm|yarn|bun(?= run))(?: run)?"
+_SILENT = r"(?: -s| --silent)?"
+_SCRIPT_CALL = rf"{_MANAGER}{_SILENT} (?P<name>[\w:-]+){_SILENT}(?: --(?P<arguments> .*))?"
 
 
 def find(project: Project, configured: str) -> str:
+    """Return the test command. It is empty if none is configured and no stack fits."""
     if configured.strip():
         return configured.strip()
-
-    def holds(pattern: str, wanted: str) -> bool:
-        globs = (glob.iglob(f"{glob.escape(project.root)}/{part}") for part in pattern.split())
-        paths = (path for each in globs for path in islice(each, 20))
-        return any(not wanted or re.search(wanted, read_text(path)) for path in paths)
-
-    for row in json.loads(builtin.read(project, "stacks.json") or "[]"):
-        needs, bars = row["when"].items(), row.get("unless", {}).items()
-        if all(holds(*need) for need in needs) and not any(holds(*bar) for bar in bars):
-            return str(row["test"])
+    for stack in json.loads(builtin.read(project, "stacks.json") or "[]"):
+        if _fits(project, stack["when"], stack.get("unless", {})):
+            return str(stack["test"])
     return ""
 
 
-def script_behind(command: str, root: str) -> tuple[str, str]:
-    """For `npm test` and the like, the script, where the runner can be seen, and its `post`."""
-    manager, quiet = r"(?:npm|pnpm|yarn|bun(?= run))(?: run)?", r"(?: -s| --silent)?"
-    match = re.fullmatch(rf"{manager}{quiet} ([\w:-]+){quiet}(?: --( .*))?", command)
+def _fits(project: Project, required: dict[str, str], forbidden: dict[str, str]) -> bool:
+    if not all(has_file(project, globs, pattern) for globs, pattern in required.items()):
+        return False
+    return not any(has_file(project, globs, pattern) for globs, pattern in forbidden.items())
+
+
+def has_file(project: Project, globs: str, pattern: str) -> bool:
+    """Tell whether one of the globs, between spaces, finds a file whose text has the pattern."""
+    for name in globs.split():
+        for path in islice(glob.iglob(f"{glob.escape(project.root)}/{name}"), MAX_FILES_PER_GLOB):
+            if not pattern or re.search(pattern, read_text(path)):
+                return True
+    return False
+
+
+class PackageScript:
+    """What a script of package.json runs."""
+
+    def __init__(self, text: str, post: str) -> None:
+        self.text = text  # its `pre` script and itself, with the caller's arguments
+        self.post = post  # its `post` script, if any
+
+
+def package_script(command: str, root: str) -> PackageScript | None:
+    """Return the script behind `npm test` and the like, where the runner can be seen."""
+    call = re.fullmatch(_SCRIPT_CALL, command)
+    if not call:
+        return None
+    name = call["name"]
     try:
         scripts = json.loads(read_text(os.path.join(root, "package.json")))["scripts"]
-        steps = (
-            [scripts.get(f"pre{match[1]}"), scripts[match[1]] + (match[2] or "")] if match else []
-        )
-        post = scripts.get(f"post{match[1]}") if match else ""
+        main_script = scripts[name] + (call["arguments"] or "")
     except (ValueError, KeyError, TypeError):
-        return "", ""
-    return " && ".join(filter(None, steps)), post or ""
+        return None
+    steps = [step for step in (scripts.get(f"pre{name}"), main_script) if step]
+    if not steps:
+        return None
+    return PackageScript(" && ".join(steps), scripts.get(f"post{name}") or "")

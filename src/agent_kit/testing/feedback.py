@@ -1,4 +1,7 @@
-"""After a batch of tool calls, or on request: test what changed and say what is new."""
+"""After a batch of tool calls, or on request: test what changed, and say what is new.
+
+Most batches change nothing, so whatever runs tests or formatters is imported late.
+"""
 
 from __future__ import annotations
 
@@ -13,7 +16,7 @@ from agent_kit.errors import KitError
 from agent_kit.guard.paths import Guarded
 from agent_kit.journal import edits, watch
 from agent_kit.project import Project
-from agent_kit.testing import command, own_runs, pending
+from agent_kit.testing import agent_runs, command, pending
 from agent_kit.testing.state import TEST_HISTORY
 from agent_kit.wording import listed
 
@@ -22,33 +25,41 @@ if TYPE_CHECKING:
     from typing import Literal
 
     from agent_kit.guard.paths import Scope
+    from agent_kit.testing.selection import RunScope
 
     SuiteOutcome = Literal["passed", "failing", "no-tests", "not-run"]
 
 NO_COMMAND = f"Tests not checked: {command.NOT_FOUND}."
+# The values of the `test_scope` setting, but for "off".
+_RUN_SCOPES: dict[str, RunScope] = {"auto": "auto", "all": "all", "changed": "changed"}
 
 
 def after_batch(
     event: Event, project: Project, config: Config, scope: Scope, decision: Decision
 ) -> None:
+    """Format and test the files that the batch edited."""
     deadline = time.monotonic() + config.test_seconds
     test_command = command.find(project, config.test_command)
-    named, by_shell = edits.named(event, project), edits.through_shell(event, project)
-    if by_shell and own_runs.only_tests(event.calls, test_command):
-        by_shell = []
+    edited_by_tool = edits.named(event, project)
+    edited_by_shell = edits.through_shell(event, project)
+    if edited_by_shell and agent_runs.only_run_tests(event.calls, test_command):
+        edited_by_shell = []
     guarded = Guarded(project.root, scope)
-    files = [file for file in named + by_shell if not guarded.rule(file)]
-    if files and (changed := pending.note(project, files)):
+    files = [file for file in edited_by_tool + edited_by_shell if not guarded.rule(file)]
+
+    if files and (changed := pending.note_edits(project, files)):
         Conversation(project, event.session).mark_worked()
-        _format(project, [f for f in changed if f in named or _is_named(f, event)], decision)
+        handwritten = [file for file in changed if file in edited_by_tool or _is_named(file, event)]
+        _format(project, handwritten, decision)
         # The tests are the agent's code too, so they are watched like one of its commands.
-        run = Call(f"tests-{os.getpid()}")
-        watch.begin(event, run, project, scope, decision)
-        if said := _test(event, project, config, test_command, scope["locked"], deadline):
-            decision.to_agent.append(said)
-        watch.end(event, run, project, decision)
-    if own_runs.passed_whole(event.calls, test_command):
-        _accept_own_run(project)
+        test_call = Call(f"tests-{os.getpid()}")
+        watch.begin(event, test_call, project, scope, decision)
+        if message := _run_tests(event, project, config, test_command, scope["locked"], deadline):
+            decision.to_agent.append(message)
+        watch.end(event, test_call, project, decision)
+
+    if agent_runs.ended_with_passing_suite(event.calls, test_command):
+        _accept_agent_run(project)
 
 
 class SuiteReport:
@@ -61,10 +72,10 @@ class SuiteReport:
         self.by_id = False  # whether the runner named single tests
 
 
-def on_request(project: Project, config: Config, locked: list[str]) -> SuiteReport:
-    """Check the whole suite with no time limit."""
+def on_request(project: Project, config: Config, locked_files: list[str]) -> SuiteReport:
+    """Run the whole suite with no time limit, and record the results."""
     from agent_kit.testing import report
-    from agent_kit.testing.check import Check
+    from agent_kit.testing.recorded_run import RecordedRun
     from agent_kit.testing.suite import NO_TESTS
     from agent_kit.testing.whole import FOREVER
 
@@ -72,75 +83,89 @@ def on_request(project: Project, config: Config, locked: list[str]) -> SuiteRepo
     if not test_command:
         return SuiteReport("no-tests", NO_COMMAND)
     with TEST_HISTORY.locked(project, wait_seconds=FOREVER) as state:
-        check = Check(project, state, test_command, locked)
-        outcome = check.run("all", FOREVER)
-    failing = report.not_passing(check.known)
-    result = SuiteReport("passed", outcome.summary)
-    result.details = [*outcome.news, *failing]
-    result.by_id = outcome.by_id
+        recorded_run = RecordedRun(project, state, test_command, locked_files)
+        outcome = recorded_run.run("all", FOREVER)
+
+    suite_report = SuiteReport("passed", outcome.summary)
+    suite_report.details = outcome.changes
+    suite_report.by_id = outcome.by_id
+    not_passing = report.not_passing(recorded_run.records)
+    if not_passing:
+        suite_report.details.append(not_passing)
     if outcome.unchecked == NO_TESTS:
-        result.outcome = "no-tests"
+        suite_report.outcome = "no-tests"
     elif outcome.unchecked:
-        result.outcome = "not-run"
-    elif failing:
-        result.outcome = "failing"
-    return result
+        suite_report.outcome = "not-run"
+    elif not_passing:
+        suite_report.outcome = "failing"
+    return suite_report
 
 
 def _format(project: Project, files: list[str], decision: Decision) -> None:
     from agent_kit.testing import formatters
 
     if formatted := formatters.apply(project, files):
-        pending.note(project, formatted)
+        pending.note_edits(project, formatted)
         decision.to_agent.append(f"Formatted {listed(formatted)}. Read again before the next edit.")
 
 
 def _is_named(file: str, event: Event) -> bool:
-    """Whether a command edited this file by name, unlike git or a generator."""
-    commands = [call.command for call in event.calls if not re.search(r"\bgit\s", call.command)]
-    return any(os.path.basename(file) in each for each in commands)
+    """Tell whether a command edited this file by name, unlike git or a generator."""
+    # A search of the text, not of its words: the name may be inside a script or a heredoc.
+    name = os.path.basename(file)
+    commands = [call.command for call in event.calls]
+    return any(name in text and not re.search(r"\bgit\s", text) for text in commands)
 
 
-def _test(
+def _run_tests(
     event: Event,
     project: Project,
     config: Config,
     test_command: str,
-    locked: list[str],
+    locked_files: list[str],
     deadline: float,
 ) -> str:
-    """What to tell the agent. Bad news is repeated in a line; the same good news is noise."""
-
-    def is_news(summary: str) -> bool:
-        gist = re.sub(r"[\d.]+ s\b|\d+ pass", "", summary)
-        return Conversation(project, event.session).update("tests", gist, event.agent)
-
+    """Return what to tell the agent. Bad news is repeated in a line; good news is said once."""
     if config.test_scope == "off":
         return ""
     if not test_command:
-        return NO_COMMAND if is_news(NO_COMMAND) else ""
+        if _remember_summary(event, project, NO_COMMAND):
+            return NO_COMMAND
+        return ""
+
     from agent_kit.testing import history
-    from agent_kit.testing.check import Check
+    from agent_kit.testing.recorded_run import RecordedRun
 
     try:
         with TEST_HISTORY.locked(project, wait_seconds=config.test_seconds / 2) as state:
-            check = Check(project, state, test_command, locked)
-            outcome = check.run(config.test_scope, max(1, deadline - time.monotonic()))
+            recorded_run = RecordedRun(project, state, test_command, locked_files)
+            limit = max(1, deadline - time.monotonic())
+            outcome = recorded_run.run(_RUN_SCOPES[config.test_scope], limit)
     except KitError:
         return "Tests not checked: another run in this worktree is still going."
-    bad = outcome.unchecked or history.having(check.known, "broken", "not run")
-    if is_news(outcome.summary) or outcome.news or bad:
-        return "\n".join([*outcome.news, outcome.summary])
+
+    is_new_summary = _remember_summary(event, project, outcome.summary)
+    owed_ids = history.ids_with(recorded_run.records, "broken", "not run")
+    if is_new_summary or outcome.changes or outcome.unchecked or owed_ids:
+        return "\n".join([*outcome.changes, outcome.summary])
     return ""
 
 
-def _accept_own_run(project: Project) -> None:
-    """A pass covers every edit, and shows that nothing fails. It cannot show what did not run."""
+def _remember_summary(event: Event, project: Project, summary: str) -> bool:
+    """Store a summary, and tell whether it differs from the last in more than time and passes."""
+    without_figures = re.sub(r"[\d.]+ s\b|\d+ pass", "", summary)
+    return Conversation(project, event.session).update("tests", without_figures, event.agent)
+
+
+def _accept_agent_run(project: Project) -> None:
+    """Take a pass to cover every edit and mend every failure. It cannot show what did not run."""
     from agent_kit.testing import history
 
     pending.settle(project, pending.untested(project))
-    if history.having(history.load(TEST_HISTORY.load(project)), "broken"):
-        with TEST_HISTORY.locked(project) as state:
-            known = history.load(state)
-            for name in history.having(known, "broken"):
-                state["known"][name] = known[name]._replace(standing="passed")
+    if not history.ids_with(history.read_records(TEST_HISTORY.load(project)), "broken"):
+        return
+    with TEST_HISTORY.locked(project) as state:
+        records = history.read_records(state)
+        for test_id in history.ids_with(records, "broken"):
+            records[test_id].status = "passed"
+        history.write_records(state, records)

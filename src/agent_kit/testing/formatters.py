@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import glob
 import os
 import re
 import shutil
@@ -13,92 +12,140 @@ from agent_kit import git
 from agent_kit.files import read_bytes, read_text, write_project_file
 from agent_kit.project import Project
 from agent_kit.testing import process
+from agent_kit.testing.command import has_file
 
-SECONDS = 10
-_PYTHON, _WEB = ".py .pyi", ".js .jsx .mjs .cjs .ts .tsx .css .scss .vue .json"
-_RUFF = "ruff format --no-cache --force-exclude --stdin-filename={}"
+MAX_SECONDS = 10  # for all the files together
 
-# Endings, the files and text that show it is in use, and the command. Each reads standard input,
-# so that it can touch no other file. The first row that applies is used.
+
+class Formatter:
+    """A formatter, and how to tell that a project uses it."""
+
+    def __init__(
+        self,
+        command: str,
+        *,
+        endings: tuple[str, ...],
+        config_files: str,
+        config_pattern: str = "",
+        may_only_lint: bool = False,
+    ) -> None:
+        self.command = command  # it reads standard input, so that it can touch no other file
+        self.endings = endings
+        self.config_files = config_files  # globs, between spaces
+        self.config_pattern = config_pattern  # what one of those files has to hold
+        # If so, it leaves alone a file that was not in its format before.
+        self.may_only_lint = may_only_lint
+
+
+_PYTHON = (".py", ".pyi")
+_WEB = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".css", ".scss", ".vue", ".json")
+_RUFF = "ruff format --no-cache --force-exclude --stdin-filename={file}"
+_PRETTIER = "prettier --stdin-filepath={file}"
+
+# The first that applies is used.
 FORMATTERS = (
-    (
-        _PYTHON,
-        "pyproject.toml .pre-commit-config.yaml",
-        r"\[tool\.black\]|id: black",
-        "black -q --stdin-filename={} -",
+    Formatter(
+        "black -q --stdin-filename={file} -",
+        endings=_PYTHON,
+        config_files="pyproject.toml .pre-commit-config.yaml",
+        config_pattern=r"\[tool\.black\]|id: black",
     ),
-    (
-        _PYTHON,
-        "pyproject.toml ruff.toml .ruff.toml .pre-commit-config.yaml",
-        r"\[(tool\.ruff\.)?format\]|id: ruff-format",
+    Formatter(
         _RUFF,
+        endings=_PYTHON,
+        config_files="pyproject.toml ruff.toml .ruff.toml .pre-commit-config.yaml",
+        config_pattern=r"\[(tool\.ruff\.)?format\]|id: ruff-format",
     ),
-    (_WEB, "biome.json biome.jsonc", "", "biome format --stdin-file-path={}"),
-    (_WEB, ".prettierrc* prettier.config.*", "", "prettier --stdin-filepath={}"),
-    (_WEB, "package.json", r'"prettier"\s*:', "prettier --stdin-filepath={}"),
-    (".go", "go.mod", "", "gofmt"),
-    (".rs", "rustfmt.toml .rustfmt.toml", "", "rustfmt --edition={edition}"),
-    (".c .h .cc .cpp .hpp", ".clang-format", "", "clang-format --assume-filename={}"),
-)
-# These may be set up only to lint, so they leave alone a file that was not in their format before.
-PERHAPS = (
-    (_PYTHON, "pyproject.toml", r"\[tool\.ruff", _RUFF),
-    (_PYTHON, "ruff.toml .ruff.toml", "", _RUFF),
+    Formatter(
+        _RUFF,
+        endings=_PYTHON,
+        config_files="pyproject.toml",
+        config_pattern=r"\[tool\.ruff",
+        may_only_lint=True,
+    ),
+    Formatter(_RUFF, endings=_PYTHON, config_files="ruff.toml .ruff.toml", may_only_lint=True),
+    Formatter(
+        "biome format --stdin-file-path={file}", endings=_WEB, config_files="biome.json biome.jsonc"
+    ),
+    Formatter(_PRETTIER, endings=_WEB, config_files=".prettierrc* prettier.config.*"),
+    Formatter(
+        _PRETTIER, endings=_WEB, config_files="package.json", config_pattern=r'"prettier"\s*:'
+    ),
+    Formatter("gofmt", endings=(".go",), config_files="go.mod"),
+    Formatter(
+        "rustfmt --edition={edition}", endings=(".rs",), config_files="rustfmt.toml .rustfmt.toml"
+    ),
+    Formatter(
+        "clang-format --assume-filename={file}",
+        endings=(".c", ".h", ".cc", ".cpp", ".hpp"),
+        config_files=".clang-format",
+    ),
 )
 
 
 def apply(project: Project, files: list[str]) -> list[str]:
-    """Returns the files that changed."""
-    env, deadline = process.environment(project.root), time.monotonic() + SECONDS
-    return [file for file in files if _format(project, file, env, deadline)]
+    """Format the files, and return those that changed."""
+    env = process.environment(project.root)
+    deadline = time.monotonic() + MAX_SECONDS
+    changed = []
+    for file in files:
+        if _format_file(project, file, env, deadline):
+            changed.append(file)
+    return changed
 
 
-def _format(project: Project, file: str, env: dict[str, str], deadline: float) -> bool:
+def _format_file(project: Project, file: str, env: dict[str, str], deadline: float) -> bool:
     path = project.path(file)
-    row = next((row for row in FORMATTERS + PERHAPS if _applies(project, file, *row[:3])), None)
-    if not row or os.path.islink(path):
+    formatter = _formatter_for(project, file)
+    if not formatter or os.path.islink(path):
         return False
-    name, *options = row[3].split()
-    program, before = shutil.which(name, path=env["PATH"]), read_bytes(path)
-    if not program or not before:
+    name, *options = formatter.command.split()
+    program = shutil.which(name, path=env["PATH"])
+    original = read_bytes(path)
+    if not program or not original:
         return False
-    command = [program, *(word.format(file, edition=_rust_edition(project)) for word in options)]
-    if row in PERHAPS:
+    edition = _rust_edition(project)
+    command = [program, *(option.format(file=file, edition=edition) for option in options)]
+
+    if formatter.may_only_lint:
         committed = os.fsencode(git.ask(project.root, "show", f"HEAD:./{file}") or "")
-        if committed and _formatted(command, committed, project, env, deadline) != committed:
+        if committed and _run_formatter(command, committed, project, env, deadline) != committed:
             return False
-    after = _formatted(command, before, project, env, deadline)
-    if not after or after == before or read_bytes(path) != before:
+    formatted = _run_formatter(command, original, project, env, deadline)
+    if not formatted or formatted == original:
         return False
-    write_project_file(path, after, os.stat(path).st_mode & 0o777)
+    if read_bytes(path) != original:  # someone saved it meanwhile
+        return False
+    write_project_file(path, formatted, os.stat(path).st_mode & 0o777)
     return True
 
 
+def _formatter_for(project: Project, file: str) -> Formatter | None:
+    for formatter in FORMATTERS:
+        if not file.endswith(formatter.endings):
+            continue
+        if has_file(project, formatter.config_files, formatter.config_pattern):
+            return formatter
+    return None
+
+
 def _rust_edition(project: Project) -> str:
-    found = re.search(r'edition\s*=\s*"(\d+)"', read_text(project.path("Cargo.toml")))
-    return found[1] if found else "2021"
+    if edition := re.search(r'edition\s*=\s*"(\d+)"', read_text(project.path("Cargo.toml"))):
+        return edition[1]
+    return "2021"
 
 
-def _applies(project: Project, file: str, endings: str, places: str, text: str) -> bool:
-    paths = (
-        path
-        for place in places.split()
-        for path in glob.glob(f"{glob.escape(project.root)}/{place}")
-    )
-    return file.endswith(tuple(endings.split())) and any(
-        re.search(text, read_text(path)) for path in paths
-    )
-
-
-def _formatted(
+def _run_formatter(
     command: list[str], data: bytes, project: Project, env: dict[str, str], deadline: float
 ) -> bytes:
-    """Empty if the formatter fails: a syntax error is for the tests to report."""
+    """Return the data formatted, or nothing on failure: the tests will report a syntax error."""
+    seconds = deadline - time.monotonic()
     try:
-        seconds = deadline - time.monotonic()
-        done = subprocess.run(
+        completed = subprocess.run(
             command, input=data, capture_output=True, cwd=project.root, env=env, timeout=seconds
         )
     except (OSError, subprocess.TimeoutExpired):
         return b""
-    return b"" if done.returncode else done.stdout
+    if completed.returncode:
+        return b""
+    return completed.stdout

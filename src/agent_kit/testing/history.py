@@ -4,85 +4,154 @@ from __future__ import annotations
 
 import re
 import zlib
-from typing import NamedTuple
 
-from agent_kit.testing.runners import NOT_RUN, WHOLE, Result, holders
+from agent_kit.testing.results import NOT_RUN, WHOLE, Result, enclosing_ids
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Literal
 
-STEADY = 5  # like results in a row after which a flaky test is believed again
+    from agent_kit.testing.state import HistoryState, HistoryStatus, StoredRecord
 
+    # What the agent is told about a test. report.py has the words.
+    Change = Literal[
+        "",  # nothing
+        "broken",  # it passed before, and fails
+        "different",  # it is still broken, in another way
+        "unknown",  # it fails, and there is no earlier run to compare with
+        "new",  # it is new, and fails
+        "not run",  # it has to run, and did not
+        "gone",  # it was broken, and is no longer there
+        "skipped",  # it passed before, and is skipped
+        "flaky",  # it passed and failed on the same code
+        "green",  # it did not pass before, and does
+    ]
 
-class Record(NamedTuple):
-    # passed, skipped, flaky, "not run" (though it has to), broken (fails, and must pass) or red
-    # (fails, and never passed). Empty for a test that has not been seen.
-    standing: str = ""
-    file: str = ""
-    must_pass: bool = False
-    failure: int = 0  # tells one way of failing from another
-    streak: int = 0  # of a flaky test: passes in a row, or failures below zero
-
-
-def load(state: dict[str, Any]) -> dict[str, Record]:
-    return {name: Record(*row) for name, row in state.get("known", {}).items()}
-
-
-def having(known: dict[str, Record], *standings: str) -> list[str]:
-    return sorted(name for name, record in known.items() if record.standing in standings)
-
-
-def failure_of(result: Result) -> int:
-    """A checksum of the failure, less what differs from run to run."""
-    gist = re.sub(r":\d+|0x[0-9a-f]+|[\d.]+ ?m?s\b|/tmp/\S+|\d{4}-[\dT:+Z-]+", "", result.detail)
-    return zlib.crc32(gist.encode(errors="replace"))
+STEADY_STREAK = 5  # like results in a row after which a flaky test is believed again
+# Line numbers, addresses, durations, temporary paths and dates.
+_DIFFERS_BETWEEN_RUNS = r":\d+|0x[0-9a-f]+|[\d.]+ ?m?s\b|/tmp/\S+|\d{4}-[\dT:+Z-]+"
 
 
-def earlier(known: dict[str, Record], results: dict[str, Result]) -> dict[str, Record]:
-    """How each test stood before. A file that does not load stands in for its tests."""
-    new = {name: result.status for name, result in results.items() if name not in known}
-    needed = (name for name, record in known.items() if record.must_pass)
-    holding = holders(needed) if "failed" in new.values() else ()
-    found = {name: known.get(name, Record()) for name in results}
-    for name, status in new.items():
-        outer = (known.get(each, Record()).standing for each in (name.partition("::")[0], WHOLE))
-        if status == "failed" and name in holding:
-            found[name] = Record("passed", must_pass=True)
-        elif status == "passed" and "red" in outer:
-            found[name] = Record("red")
-    return found
+class Record:
+    """What the runs so far have shown of one test."""
+
+    def __init__(
+        self,
+        status: HistoryStatus = "",
+        file: str = "",
+        must_pass: bool = False,
+        failure_checksum: int = 0,
+        streak: int = 0,
+    ) -> None:
+        self.status: HistoryStatus = status
+        self.file = file
+        self.must_pass = must_pass  # it has passed before
+        self.failure_checksum = failure_checksum  # tells one way of failing from another
+        self.streak = streak  # of a flaky test: passes in a row, or failures below zero
+
+    def to_row(self) -> StoredRecord:
+        return (self.status, self.file, self.must_pass, self.failure_checksum, self.streak)
+
+    def is_owed(self) -> bool:
+        """Tell whether the test must pass, and last failed or did not run."""
+        return self.must_pass and self.status in ("broken", "not run")
 
 
-def surprising(known: dict[str, Record], results: dict[str, Result]) -> bool:
-    """Whether a test turned green or red, which a second run should confirm."""
+def read_records(state: HistoryState) -> dict[str, Record]:
+    return {test_id: Record(*row) for test_id, row in state.get("known", {}).items()}
+
+
+def write_records(state: HistoryState, records: dict[str, Record]) -> None:
+    state["known"] = {test_id: record.to_row() for test_id, record in records.items()}
+
+
+def ids_with(records: dict[str, Record], *statuses: HistoryStatus) -> list[str]:
+    return sorted(test_id for test_id, record in records.items() if record.status in statuses)
+
+
+def failure_checksum(result: Result) -> int:
+    """Return a checksum of the failure, less what differs from run to run."""
+    stable_part = re.sub(_DIFFERS_BETWEEN_RUNS, "", result.detail)
+    return zlib.crc32(stable_part.encode(errors="replace"))
+
+
+def is_same_failure(old: Result, new: Result) -> bool:
+    return old.status == "failed" and failure_checksum(old) == failure_checksum(new)
+
+
+def previous_records(records: dict[str, Record], results: dict[str, Result]) -> dict[str, Record]:
+    """Return how each of these tests stood. A file that does not load stands in for its tests."""
+    must_pass_ids: set[str] = set()
+    if any(results[test_id].status == "failed" for test_id in results.keys() - records.keys()):
+        must_pass_ids = enclosing_ids(test_id for test_id in records if records[test_id].must_pass)
+
+    previous = {}
+    for test_id, result in results.items():
+        if test_id in records:
+            previous[test_id] = records[test_id]
+        elif result.status == "failed" and test_id in must_pass_ids:
+            previous[test_id] = Record("passed", must_pass=True)
+        elif result.status == "passed" and _has_red_stand_in(test_id, records):
+            previous[test_id] = Record("red")
+        else:
+            previous[test_id] = Record()
+    return previous
+
+
+def _has_red_stand_in(test_id: str, records: dict[str, Record]) -> bool:
+    file = test_id.partition("::")[0]
+    return any(name in records and records[name].status == "red" for name in (file, WHOLE))
+
+
+def needs_second_run(records: dict[str, Record], results: dict[str, Result]) -> bool:
+    """Tell whether a test turned green or red, which a second run should confirm."""
     turns = {("red", "passed"), ("broken", "passed"), ("passed", "failed")}
-    return any(
-        (was.standing, results[name].status) in turns and results[name].detail != NOT_RUN
-        for name, was in earlier(known, results).items()
-    )
+    for test_id, previous in previous_records(records, results).items():
+        result = results[test_id]
+        if (previous.status, result.status) in turns and result.detail != NOT_RUN:
+            return True
+    return False
 
 
-def advance(was: Record, result: Result) -> tuple[Record, str]:
-    """A test's new record, and the kind of news that is, if any."""
-    now = Record(result.status, result.file, was.must_pass)
-    hidden = result.status == "skipped" and was.must_pass and was.standing in ("broken", "not run")
-    if hidden or result.detail == NOT_RUN:
-        return now._replace(standing="not run"), "" if was.standing == "not run" else "not run"
-    if result.status == "skipped":
-        return now, "skipped" if was.standing == "passed" else ""
-    if result.status == "flaky":
-        return now, "" if was.standing == "flaky" else "flaky"
-    if was.standing == "flaky":
-        streak = max(was.streak, 0) + 1 if result.status == "passed" else min(was.streak, 0) - 1
-        if abs(streak) < STEADY:
-            return now._replace(standing="flaky", streak=streak), ""
+def next_record(previous: Record, result: Result) -> Record:
+    """Return a test's record after a new result."""
+    record = Record(file=result.file, must_pass=previous.must_pass)
+    if result.detail == NOT_RUN or (result.status == "skipped" and previous.is_owed()):
+        record.status = "not run"
+    elif result.status == "skipped" or result.status == "flaky":
+        record.status = result.status
+    elif previous.status == "flaky" and abs(_next_streak(previous, result)) < STEADY_STREAK:
+        record.status = "flaky"
+        record.streak = _next_streak(previous, result)
+    elif result.status == "passed":
+        record.status = "passed"
+        record.must_pass = True
+    elif previous.must_pass:
+        record.status = "broken"
+        record.failure_checksum = failure_checksum(result)
+    else:
+        record.status = "red"
+    return record
+
+
+def _next_streak(previous: Record, result: Result) -> int:
     if result.status == "passed":
-        turned = was.standing in ("red", "broken", "not run", "flaky")
-        return now._replace(must_pass=True), "green" if turned else ""
-    if not was.must_pass:
-        return now._replace(standing="red"), "" if was.standing else "new"
-    now = now._replace(standing="broken", failure=failure_of(result))
-    if was.standing != "broken":
-        return now, "broken"
-    return now, "" if now.failure == was.failure else "different"
+        return max(previous.streak, 0) + 1
+    return min(previous.streak, 0) - 1
+
+
+def change_between(previous: Record, current: Record) -> Change:
+    """Return what the agent should be told about a test, if anything."""
+    if current.status == previous.status:
+        if current.status == "broken" and current.failure_checksum != previous.failure_checksum:
+            return "different"
+        return ""
+    if current.status == "broken" or current.status == "not run" or current.status == "flaky":
+        return current.status
+    if current.status == "passed" and previous.status in ("red", "broken", "not run", "flaky"):
+        return "green"
+    if current.status == "skipped" and previous.status == "passed":
+        return "skipped"
+    if current.status == "red" and not previous.status:
+        return "new"
+    return ""

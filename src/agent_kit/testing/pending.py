@@ -1,43 +1,52 @@
-"""The agent's changes that no test run has covered yet.
+"""The agent's edits that no test run has covered yet.
 
-They are kept apart from the results, so that a change is noted even while another run is going.
+They are kept apart from the results, so that an edit is noted even while another run is going.
 """
 
 from __future__ import annotations
 
 import os
 
-from agent_kit import store
 from agent_kit.project import Project
+from agent_kit.store import StateFile
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import TypedDict
 
-EDITS: store.StateFile[dict[str, Any]] = store.StateFile("edits", {"seen": dict, "untested": dict})
-Stamps = dict[str, list[int]]
+    # For each file, the numbers that an edit changes. There are none once it is deleted.
+    Stamps = dict[str, list[int]]
+
+    class EditsState(TypedDict, total=False):
+        seen: Stamps  # each file as it was last noted
+        untested: Stamps  # those of them that no run has covered
 
 
-def note(project: Project, files: list[str]) -> list[str]:
-    """Returns the files that differ from when they were last noted."""
+EDITS: StateFile[EditsState] = StateFile("edits", {"seen": dict, "untested": dict})
+
+
+def note_edits(project: Project, files: list[str]) -> list[str]:
+    """Mark as untested the files that differ from when they were last noted, and return them."""
     with EDITS.locked(project) as state:
-        seen, waiting = state.setdefault("seen", {}), state.setdefault("untested", {})
+        seen = state.setdefault("seen", {})
         stamps = {file: _stamp(project, file) for file in files}
         changed = {file: stamp for file, stamp in stamps.items() if seen.get(file) != stamp}
         seen.update(changed)
-        waiting.update(changed)
+        state.setdefault("untested", {}).update(changed)
     return list(changed)
 
 
 def untested(project: Project) -> Stamps:
-    return dict(EDITS.load(project).get("untested", {}))
+    return EDITS.load(project).get("untested", {})
 
 
 def settle(project: Project, covered: Stamps) -> None:
-    """`covered` is what was untested when a run began. A file edited since then stays so."""
+    """Mark as tested what was untested when a run began. A file edited since stays untested."""
     with EDITS.locked(project) as state:
-        waiting = state.get("untested", {}).items()
-        state["untested"] = {file: stamp for file, stamp in waiting if covered.get(file) != stamp}
+        stamps = state.get("untested", {})
+        state["untested"] = {
+            file: stamp for file, stamp in stamps.items() if covered.get(file) != stamp
+        }
 
 
 def _stamp(project: Project, file: str) -> list[int]:

@@ -13,13 +13,13 @@ import threading
 from agent_kit.testing import shells
 
 MAX_OUTPUT = 50_000_000
+_PROGRAM_FOLDERS = (".venv/bin", ".venv/Scripts", "venv/bin", "venv/Scripts", "node_modules/.bin")
 
 
 def environment(root: str) -> dict[str, str]:
-    own = (".venv/bin", ".venv/Scripts", "venv/bin", "venv/Scripts", "node_modules/.bin")
-    path = [
-        os.path.join(root, folder) for folder in own if os.path.isdir(os.path.join(root, folder))
-    ]
+    """Return the variables to run with: the project's own programs come first on the path."""
+    folders = [os.path.join(root, folder) for folder in _PROGRAM_FOLDERS]
+    path = [folder for folder in folders if os.path.isdir(folder)]
     return {
         **os.environ,
         "PATH": os.pathsep.join([*path, os.environ.get("PATH", os.defpath)]),
@@ -31,42 +31,50 @@ def environment(root: str) -> dict[str, str]:
 def run(
     command: str | list[str], cwd: str, env: dict[str, str], seconds: float | None, feed: str = ""
 ) -> tuple[int | None, str]:
-    """The exit status, which is None after a time-out, and the end of the output."""
+    """Return the exit status, which is None after a time-out, and the end of the output."""
     if isinstance(command, str):
         command = shells.for_project(command)
     # A file, not a pipe: a server that the tests leave behind would hold a pipe open.
-    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as given:
-        given.write(os.fsencode(feed))
-        given.seek(0)
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as stdin:
+        stdin.write(os.fsencode(feed))
+        stdin.seek(0)
         child = subprocess.Popen(
             command,
             shell=isinstance(command, str),
             cwd=cwd,
             env=env,
-            stdin=given,
+            stdin=stdin,
             stdout=output,
             stderr=output,
             start_new_session=True,  # Windows ignores it
         )
-        # When the person interrupts, the client ends the hook; the tests must end with it.
-        handler = signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
-        # A wait with a time-out only looks every 50 ms, which would blur a benchmark's timings.
-        expired = threading.Event()
-        timer = threading.Timer(
-            threading.TIMEOUT_MAX if seconds is None else seconds, _expire, (child, expired)
-        )
-        timer.daemon = True  # an interrupt must not leave it holding the process open
-        try:
-            timer.start()
-            child.wait()
-        finally:
-            timer.cancel()
-            _kill(child)
-            child.wait()
-            signal.signal(signal.SIGTERM, handler)
-        status = None if expired.is_set() else child.returncode
-        output.seek(max(0, output.seek(0, os.SEEK_END) - MAX_OUTPUT))
+        status = _wait(child, seconds)
+        size = output.seek(0, os.SEEK_END)
+        output.seek(max(0, size - MAX_OUTPUT))
         return status, output.read().decode(errors="replace").replace("\r\n", "\n")
+
+
+def _wait(child: subprocess.Popen[bytes], seconds: float | None) -> int | None:
+    """Return the child's exit status, or None after a time-out. Its process group is ended."""
+    if seconds is None:
+        seconds = threading.TIMEOUT_MAX
+    # When the person interrupts, the client ends the hook; the tests must end with it.
+    previous_handler = signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    # A wait with a time-out only looks every 50 ms, which would blur a benchmark's timings.
+    expired = threading.Event()
+    timer = threading.Timer(seconds, _expire, (child, expired))
+    timer.daemon = True  # an interrupt must not leave it holding the process open
+    try:
+        timer.start()
+        child.wait()
+    finally:
+        timer.cancel()
+        _kill(child)
+        child.wait()
+        signal.signal(signal.SIGTERM, previous_handler)
+    if expired.is_set():
+        return None
+    return child.returncode
 
 
 def _expire(child: subprocess.Popen[bytes], expired: threading.Event) -> None:

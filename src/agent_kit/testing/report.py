@@ -1,4 +1,4 @@
-"""A check, in the words that the agent reads."""
+"""A test run, in the words that the agent reads."""
 
 from __future__ import annotations
 
@@ -6,18 +6,23 @@ from collections import Counter
 
 from agent_kit.testing import history
 from agent_kit.testing.history import Record
-from agent_kit.testing.runners import WHOLE, Result
-from agent_kit.testing.suite import Run
+from agent_kit.testing.results import WHOLE, Result
+from agent_kit.testing.suite import SuiteRun
 from agent_kit.wording import listed
 
-SHOWN = 3  # failures given in full; the rest are named
-_IN_FULL = {
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agent_kit.testing.history import Change
+    from agent_kit.testing.state import HistoryStatus
+
+MAX_DETAILED = 3  # failures given in full; the rest are named
+_FAILURE_HEADINGS: dict[Change, str] = {
     "broken": "Broken by this change:",
     "different": "Still broken, in another way:",
     "unknown": "Failing, with no earlier run to compare with:",
     "new": "New, and failing:",
 }
-_BY_NAME = {
+_SENTENCES: dict[Change, str] = {
     "not run": "Did not run, which counts as failing: {}. A locked or broken test has to run. "
     "Look for a skip, a deselection or a changed test command.",
     "gone": "No longer there, though it was broken: {}. Tell the person why.",
@@ -25,7 +30,7 @@ _BY_NAME = {
     "flaky": "Flaky, so no proof either way (it passed and failed on the same code): {}.",
     "green": "Now passing: {}.",
 }
-_COUNTED = {
+_COUNT_LABELS: dict[HistoryStatus, str] = {
     "passed": "pass",
     "broken": "broken",
     "not run": "did not run",
@@ -33,55 +38,65 @@ _COUNTED = {
     "flaky": "flaky",
     "skipped": "skipped",
 }
+_COMMAND_OUTCOMES: dict[HistoryStatus, str] = {
+    "flaky": "passed and failed on the same code",
+    "red": "failed, as it did before",
+}
 
 
-def news(kinds: dict[str, str], results: dict[str, Result]) -> list[str]:
-    """`kinds` gives the kind of news for each test."""
+def describe_changes(changes: dict[str, Change], results: dict[str, Result]) -> list[str]:
+    """Return the lines that tell of each test's change, the worst first."""
+    ids_by_change: dict[Change, list[str]] = {}
+    for test_id, change in changes.items():
+        ids_by_change.setdefault(change, []).append(test_id)
     lines = []
-    for kind, title in _IN_FULL.items():
-        if names := [name for name in kinds if kinds[name] == kind]:
-            lines += [title, *_failures(names, results)]
-    for kind, sentence in _BY_NAME.items():
-        if names := [name for name in kinds if kinds[name] == kind]:
-            lines.append(sentence.format(_named(names)))
+    for change, heading in _FAILURE_HEADINGS.items():
+        if change in ids_by_change:
+            lines += [heading, *_describe_failures(ids_by_change[change], results)]
+    for change, sentence in _SENTENCES.items():
+        if change in ids_by_change:
+            lines.append(sentence.format(_list_ids(ids_by_change[change])))
     return lines
 
 
-def not_passing(known: dict[str, Record]) -> list[str]:
-    names = history.having(known, "broken", "not run", "flaky") + history.having(known, "red")
-    return [f"Not passing: {_named(names)}."] if names else []
+def not_passing(records: dict[str, Record]) -> str:
+    """Return a sentence that names the tests that do not pass. Empty if there are none."""
+    test_ids = history.ids_with(records, "broken", "not run", "flaky")
+    test_ids += history.ids_with(records, "red")
+    if not test_ids:
+        return ""
+    return f"Not passing: {_list_ids(test_ids)}."
 
 
-def summary(command: str, run: Run, known: dict[str, Record]) -> str:
-    if list(run.results) == [WHOLE]:
-        outcome = {"flaky": "passed and failed on the same code", "red": "failed, as it did before"}
-        said = outcome.get(known[WHOLE].standing, run.results[WHOLE].status)
-        return f"Tests: `{command}` {said} ({run.seconds:.1f} s)."
-    count = Counter(known[name].standing for name in run.results)
-    figures = ", ".join(f"{count[key]} {words}" for key, words in _COUNTED.items() if count[key])
+def summary(command: str, run: SuiteRun, records: dict[str, Record]) -> str:
+    if run.is_anonymous():
+        outcome = _COMMAND_OUTCOMES.get(records[WHOLE].status, run.results[WHOLE].status)
+        return f"Tests: `{command}` {outcome} ({run.seconds:.1f} s)."
+    counts = Counter(records[test_id].status for test_id in run.results)
+    figures = [f"{counts[key]} {label}" for key, label in _COUNT_LABELS.items() if counts[key]]
     notes = f"{run.seconds:.1f} s"
     if run.files is not None:
         notes = f"related tests only, {notes}"
     if run.left_out:
         notes += f"; {run.left_out} more related files did not fit the time"
-    return f"Tests: {figures} ({notes})."
+    return f"Tests: {', '.join(figures)} ({notes})."
 
 
-def _failures(names: list[str], results: dict[str, Result]) -> list[str]:
-    lines, details = [], set()
-    shown = names[:SHOWN]
-    for name in shown:
-        detail = results[name].detail
-        lines.append(f"- {name[:200]}")
-        if detail and detail in details:
-            lines[-1] += " (the same)"
+def _describe_failures(test_ids: list[str], results: dict[str, Result]) -> list[str]:
+    lines = []
+    shown_details = set()
+    for test_id in test_ids[:MAX_DETAILED]:
+        detail = results[test_id].detail
+        if detail and detail in shown_details:
+            lines.append(f"- {test_id[:200]} (the same)")
         else:
+            lines.append(f"- {test_id[:200]}")
             lines += [f"    {line}" for line in detail.splitlines()]
-        details.add(detail)
-    if rest := names[SHOWN:]:
-        lines.append(f"- also {_named(rest)}")
+        shown_details.add(detail)
+    if len(test_ids) > MAX_DETAILED:
+        lines.append(f"- also {_list_ids(test_ids[MAX_DETAILED:])}")
     return lines
 
 
-def _named(names: list[str]) -> str:
-    return listed([name[:120] for name in names], 5)
+def _list_ids(test_ids: list[str]) -> str:
+    return listed([test_id[:120] for test_id in test_ids], 5)

@@ -11,63 +11,67 @@ import sys
 from agent_kit import source
 from agent_kit.project import Project
 from agent_kit.testing import process
+from agent_kit.testing.runners import registry
 from agent_kit.testing.suite import Suite
 
-_VENVS = (".venv", "venv")
-_SHARED = (*_VENVS, "node_modules", ".env")
-_PYTHON_PROJECTS = ("pyproject.toml", "setup.py", "setup.cfg")
+_INSTALL_FOLDERS = (".venv", "venv", "node_modules")
+_PYTHON_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 
 
 def suite_in(root: str, project: Project, command: str) -> Suite:
-    """The suite of the copy at `root`, which gets links to what the project has installed."""
-    for name in _SHARED:
-        place = os.path.join(root, name)
-        if os.path.exists(project.path(name)) and not os.path.lexists(place):
-            link(project.path(name), place)
-    return _borrowing(root, project, command)
+    """Return the suite of the copy at `root`, and link to it what the project has installed."""
+    for name in (*_INSTALL_FOLDERS, ".env"):
+        link_path = os.path.join(root, name)
+        if os.path.exists(project.path(name)) and not os.path.lexists(link_path):
+            link(project.path(name), link_path)
+    return _suite_with_environment_of(project, root, command)
 
 
-def link(target: str, place: str) -> None:
-    """Windows allows few users a symlink, so there a folder gets a junction and a file a copy."""
+def link(target: str, link_path: str) -> None:
+    """Make a symlink. Few Windows users may, so there a folder gets a junction, a file a copy."""
     try:
-        os.symlink(target, place, os.path.isdir(target))
+        os.symlink(target, link_path, os.path.isdir(target))
     except OSError:
         if not os.path.isdir(target):
-            shutil.copy(target, place)
+            shutil.copy(target, link_path)
         elif sys.platform == "win32":
-            paths = f'"{os.path.normpath(place)}" "{os.path.normpath(target)}"'
+            paths = f'"{os.path.normpath(link_path)}" "{os.path.normpath(target)}"'
             subprocess.run(f"mklink /J {paths}", shell=True, capture_output=True, check=True)
         else:
             raise
 
 
-def own_suite(project: Project, command: str) -> Suite:
-    """A linked worktree, such as a lane, uses the main checkout's environment if it has none."""
-    if project.git_dir == project.common_dir:
+def project_suite(project: Project, command: str) -> Suite:
+    """Return the project's suite. A worktree with no environment uses the main checkout's."""
+    is_main_checkout = project.git_dir == project.common_dir
+    if is_main_checkout or any(os.path.exists(project.path(name)) for name in _INSTALL_FOLDERS):
         return Suite(command, project.root)
     main = Project(os.path.dirname(project.common_dir), project.home)
-    if any(os.path.exists(project.path(name)) for name in (*_VENVS, "node_modules")):
-        return Suite(command, project.root)
-    suite = _borrowing(project.root, main, re.sub(r"^\.?venv[/\\](bin|Scripts)[/\\]", "", command))
+    command_on_path = re.sub(r"^\.?venv[/\\](bin|Scripts)[/\\]", "", command)
+    suite = _suite_with_environment_of(main, project.root, command_on_path)
     suite.env["PATH"] = process.environment(main.root)["PATH"]
     suite.env["UV_PROJECT_ENVIRONMENT"] = main.path(".venv")
     return suite
 
 
-def _borrowing(root: str, project: Project, command: str) -> Suite:
+def _suite_with_environment_of(project: Project, root: str, command: str) -> Suite:
     suite = Suite(command.replace(project.root, root), root)
-    # An editable install points at the real checkout, so the copy has to come first on the path.
-    path = [
-        os.path.join(root, os.path.dirname(file), folder)
-        for file in source.files(project.root)
-        if os.path.basename(file) in _PYTHON_PROJECTS
-        for folder in ("src", "lib", "")
-    ]
-    if inherited := suite.env.get("PYTHONPATH"):
-        path.append(inherited.replace(project.root, root))
-    suite.env["PYTHONPATH"] = os.pathsep.join(dict.fromkeys(path))
+    suite.env["PYTHONPATH"] = _python_path(project, root, suite.env.get("PYTHONPATH", ""))
     # No tool may install or build the copy into a place that the two share.
-    suite.env.update(
-        UV_NO_SYNC="1", POETRY_VIRTUALENVS_CREATE="false", CARGO_TARGET_DIR=f"{root}/target"
-    )
+    suite.env["UV_NO_SYNC"] = "1"
+    suite.env["POETRY_VIRTUALENVS_CREATE"] = "false"
+    for runner in registry.RUNNERS:
+        suite.env.update(runner.variables_for_copy(root))
     return suite
+
+
+def _python_path(project: Project, root: str, inherited: str) -> str:
+    """Put the copy first on the path, because an editable install points at the real checkout."""
+    folders = []
+    for file in source.files(project.root):
+        if os.path.basename(file) in _PYTHON_PROJECT_FILES:
+            package_root = os.path.join(root, os.path.dirname(file))
+            folders += [os.path.join(package_root, name) for name in ("src", "lib", "")]
+    if inherited:
+        folders.append(inherited.replace(project.root, root))
+    return os.pathsep.join(dict.fromkeys(folders))

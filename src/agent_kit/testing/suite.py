@@ -4,125 +4,145 @@ from __future__ import annotations
 
 import os
 import re
-import shlex
 import tempfile
 import time
-from collections.abc import Iterable
-from typing import NamedTuple
 
 from agent_kit.testing import process
-from agent_kit.testing.command import script_behind
-from agent_kit.testing.runners import WHOLE, Result, Runner, junit, tap
-from agent_kit.testing.runners.cargo import Cargo
-from agent_kit.testing.runners.go import Go
-from agent_kit.testing.runners.jest import Jest, Vitest
-from agent_kit.testing.runners.mocha import Mocha
-from agent_kit.testing.runners.node import Node
-from agent_kit.testing.runners.pytest import Pytest
-from agent_kit.testing.runners.unittest import Unittest
+from agent_kit.testing.invocation import find_invocation
+from agent_kit.testing.results import WHOLE, Result, ids_with_status
+from agent_kit.testing.runners import junit, registry, tap
 
-RUNNERS = (Pytest, Unittest, Vitest, Jest, Mocha, Node, Go, Cargo)
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
 NO_TESTS = "no tests ran"
-_MISSING = r": No module named pytest\b|is not recognized as an internal or external command"
-_WORD = r"""(?:[^\s'";&|<>]|'[^']*'|"[^"]*")+"""
+_CANNOT_EXECUTE = (126, 127)  # the shell's own exit statuses
+_FIRST_FAILURE = r"(?m)^(?:error(\[\w+\])?:|FAIL\b|not ok | *\d+ failing)"
 
 
-class Run(NamedTuple):
-    results: dict[str, Result]
-    seconds: float = 0
-    unchecked: str = ""  # why the run proves nothing
-    timed_out: bool = False
-    files: list[str] | None = None  # what the runner was given; None for the whole suite
-    left_out: int = 0  # related test files that did not fit the time
+class SuiteRun:
+    """What one run of the test command showed."""
+
+    def __init__(self, results: dict[str, Result], seconds: float = 0, unchecked: str = "") -> None:
+        self.results = results
+        self.seconds = seconds
+        self.unchecked = unchecked  # why the run proves nothing
+        self.timed_out = False
+        self.files: list[str] | None = None  # what the runner was given; None for the whole suite
+        self.left_out = 0  # related test files that did not fit the time
+
+    def has_finished(self) -> bool:
+        """Tell whether the command ran to its end, even if it found no tests."""
+        return self.unchecked in ("", NO_TESTS)
+
+    def is_anonymous(self) -> bool:
+        """Tell whether the only result is that of the command as a whole."""
+        return list(self.results) == [WHOLE]
 
     def covered(self, files: Iterable[str]) -> set[str]:
-        """Those of the files whose tests should have run."""
+        """Return those of the files whose tests should have run."""
         if self.files is None:
             return set(files)
-        return {*self.files, *(result.file for result in self.results.values())} & set(files)
+        reported_files = {result.file for result in self.results.values()}
+        return reported_files.union(self.files).intersection(files)
 
 
 class Suite:
-    def __init__(self, command: str, root: str) -> None:
-        self.command, self.root = command, root
-        self.env = process.environment(root)
-        self.kind: type[Runner] = Runner
-        self.start = command
-        self.words: list[str] = []
-        script, post = script_behind(command, root)
-        self.script = script or command
-        for kind in RUNNERS:
-            # Mocha's projects often lint in `posttest`, which has to count, ids or no ids.
-            text = f"{script} && {post}" if post and kind is Mocha else self.script
-            # Options can be added only where the runner is the last command, in the root.
-            match = re.fullmatch(rf"(.*?{kind.pattern})((?:\s+{_WORD})*?)(\s+2>&1)?\s*", text)
-            if match and not re.search(r"\bcd\s|\b(?:docker|ssh|tox|nox|make)\s", match[1]):
-                self.kind, self.start, self.words = kind, match[1], re.findall(_WORD, match[2])
-                break
+    """A test command in one folder."""
 
-    def run(self, files: list[str] | None, seconds: float | None) -> Run:
-        """Run the whole suite, or the tests for `files`."""
-        return self._run(self.words, files, seconds)._replace(files=files)
+    def __init__(self, command: str, root: str) -> None:
+        self.command = command
+        self.root = root
+        self.env = process.environment(root)
+        self.invocation = find_invocation(command, root)
+
+    def run(self, files: list[str] | None, seconds: float | None) -> SuiteRun:
+        """Run the whole suite, or the tests for `files`, within a number of seconds."""
+        run = self._run(self.invocation.arguments, files, seconds)
+        run.files = files
+        return run
 
     def mark_flaky(
         self, results: dict[str, Result], files: list[str] | None, seconds: float | None
     ) -> dict[str, Result]:
-        """Run again. A test that changes its mind on the same code is flaky."""
-        again = self._run([*self.words, *self.kind.uncached], files, seconds).results
+        """Run again. A test that both passes and fails on the same code is flaky."""
+        arguments = [*self.invocation.arguments, *self.invocation.runner_type.uncached_options]
+        second_results = self._run(arguments, files, seconds).results
         marked = dict(results)
-        for name, first in results.items():
-            second = again.get(name, first)
+        for test_id, first in results.items():
+            second = second_results.get(test_id, first)
             if {first.status, second.status} == {"passed", "failed"}:
-                marked[name] = first._replace(status="flaky", detail=first.detail or second.detail)
+                marked[test_id] = first.as_flaky().with_detail(first.detail or second.detail)
         return marked
 
-    def _run(self, words: list[str], files: list[str] | None, seconds: float | None) -> Run:
-        with tempfile.TemporaryDirectory() as scratch:
-            runner, env = self.kind(self.root, scratch), dict(self.env)
-            command = runner.command(self.start, words, files)
-            if self.kind is Runner:  # it may be pytest behind make or a script
-                runner = Pytest(self.root, scratch)
-                options = shlex.join(runner.options())  # pytest splits them as sh does, everywhere
-                env["PYTEST_ADDOPTS"] = f"{env.get('PYTEST_ADDOPTS', '')} {options}"
-            since, started = os.stat(scratch).st_mtime, time.monotonic()
-            status, output = process.run(command, self.root, env, seconds)
-            took = time.monotonic() - started
+    def _run(self, arguments: list[str], files: list[str] | None, limit: float | None) -> SuiteRun:
+        with tempfile.TemporaryDirectory() as scratch_folder:
+            runner = self.invocation.runner_type(self.root, scratch_folder)
+            command = " ".join([self.invocation.program, *runner.arguments(arguments, files)])
+            start_mtime = os.stat(scratch_folder).st_mtime
+            start = time.monotonic()
+            status, output = process.run(command, self.root, runner.environment(self.env), limit)
+            seconds = time.monotonic() - start
             if status is None:
-                return Run({}, took, f"the tests were stopped after {took:.0f} s", timed_out=True)
-            results = runner.results(output)
-            reported = self.kind not in (Runner, Mocha) or os.path.exists(runner.report)
-        if not reported:
-            results = junit.find(self.root, command, since)
-        if not reported and not results:
-            results = tap.read(output, self.root)
-            failed = any(result.status == "failed" for result in results.values())
-            if failed and not status and "|" not in self.script:
-                results = {}  # it was only text that a passing test printed
-        if not results and (status in (126, 127) or re.search(_MISSING, output)):
-            why = " ".join(output[-1000:].split())[-200:]
-            return Run({}, took, f"`{self.command}` could not start ({why})")
-        found_none = status == 5 and isinstance(runner, (Pytest, Unittest))
-        if not results and reported and (found_none or not status):
-            return Run({}, took, NO_TESTS)
-        if (
-            files
-            and results
-            and re.search(r"(?i)required test coverage|coverage.*threshold", output)
-        ):
+                run = SuiteRun({}, seconds, f"the tests were stopped after {seconds:.0f} s")
+                run.timed_out = True
+                return run
+            results = runner.read_results(output)
+            has_reported = runner.has_reported()
+
+        if not has_reported:
+            results = junit.read_new_reports(self.root, command, start_mtime)
+            if not results:
+                results = self._read_tap(output, status)
+        if not results:
+            if _could_not_start(status, output):
+                last_words = " ".join(output[-1000:].split())[-200:]
+                return SuiteRun({}, seconds, f"`{self.command}` could not start ({last_words})")
+            if has_reported and status in (0, runner.no_tests_status):
+                return SuiteRun({}, seconds, NO_TESTS)
+        elif files and _lacks_coverage(output):
             status = 0  # part of the suite cannot reach the coverage that is asked of all of it
+
         # A build error, say, fails the run without failing any test.
-        if status and all(result.status != "failed" for result in results.values()):
-            results[WHOLE] = Result("failed", "", _ending(output) or f"exit status {status}")
+        if status and not ids_with_status(results, "failed"):
+            detail = _failure_excerpt(output) or f"exit status {status}"
+            results[WHOLE] = Result("failed", detail=detail)
         elif not results:
             results[WHOLE] = Result("passed")
-        for name, result in results.items():
-            results[name] = result._replace(detail=result.detail.replace(self.root + os.sep, ""))
-        return Run(results, took)
+        for result in results.values():
+            result.detail = result.detail.replace(self.root + os.sep, "")
+        return SuiteRun(results, seconds)
+
+    def _read_tap(self, output: str, status: int) -> dict[str, Result]:
+        results = tap.read(output, self.root)
+        has_passed = status == 0 and "|" not in self.invocation.script  # a pipe hides the status
+        if has_passed and ids_with_status(results, "failed"):
+            return {}  # it was only text that a passing test printed
+        return results
 
 
-def _ending(output: str) -> str:
-    """From the first line that looks like a failure, or else the last lines."""
-    first = re.search(r"(?m)^(?:error(\[\w+\])?:|FAIL\b|not ok | *\d+ failing)", output)
-    text = output[first.start() :][:20_000] if first else output[-20_000:]
-    lines = [line[:200] for line in text.splitlines() if not re.match(r"\s*$|\s+at ", line)]
-    return "\n".join(lines[:12] if first else lines[-12:])
+def _could_not_start(status: int, output: str) -> bool:
+    if status in _CANNOT_EXECUTE:
+        return True
+    patterns = {pattern for runner in registry.RUNNERS for pattern in runner.not_installed_errors}
+    return any(re.search(pattern, output) for pattern in patterns)
+
+
+def _lacks_coverage(output: str) -> bool:
+    patterns = {pattern for runner in registry.RUNNERS for pattern in runner.coverage_errors}
+    return any(re.search(pattern, output, re.IGNORECASE) for pattern in patterns)
+
+
+def _failure_excerpt(output: str) -> str:
+    """Return the output from the first line that looks like a failure, or else its last lines."""
+    if failure := re.search(_FIRST_FAILURE, output):
+        lines = _telling_lines(output[failure.start() :][:20_000])[:12]
+    else:
+        lines = _telling_lines(output[-20_000:])[-12:]
+    return "\n".join(lines)
+
+
+def _telling_lines(text: str) -> list[str]:
+    """Return the lines that are neither blank nor stack frames."""
+    return [line[:200] for line in text.splitlines() if not re.match(r"\s*$|\s+at ", line)]

@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Container
 
 from agent_kit.config import Config
 from agent_kit.guard import locks
 from agent_kit.project import Project
-from agent_kit.testing import command, history, locked, scratch
+from agent_kit.testing import command, history, locked_tests, scratch
+from agent_kit.testing.history import Record
+from agent_kit.testing.results import Result
 from agent_kit.testing.state import TEST_HISTORY
-from agent_kit.testing.suite import NO_TESTS, Run
+from agent_kit.testing.suite import SuiteRun
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Container
 
 FOREVER = 10**6  # seconds
 
 
-def run_all(project: Project, root: str = "", red: Container[str] = ()) -> Run:
+def run_all(project: Project, root: str = "", red: Container[str] = ()) -> SuiteRun:
     """Run every test with no time limit, in the project or in a copy of it at `root`.
 
     Each of the run's `results` is passed, failed, skipped or flaky. A locked test that did not run
@@ -25,25 +30,38 @@ def run_all(project: Project, root: str = "", red: Container[str] = ()) -> Run:
     """
     test_command = command.find(project, Config(project).test_command)
     if not test_command:
-        return Run({}, unchecked=command.NOT_FOUND)
+        return SuiteRun({}, unchecked=command.NOT_FOUND)
     root = os.path.realpath(root or project.root)
     if root == project.root:
-        suite = scratch.own_suite(project, test_command)
+        suite = scratch.project_suite(project, test_command)
     else:
         suite = scratch.suite_in(root, project, test_command)
+
     with TEST_HISTORY.locked(project, wait_seconds=FOREVER) as state:
-        known = history.load(state)
+        records = history.read_records(state)
         run = suite.run(None, None)
-        if run.unchecked not in ("", NO_TESTS):
+        if not run.has_finished():
             return run
         results = run.results
-        green = set(history.having(known, "passed"))
-        failed = {name for name, result in results.items() if result.status == "failed"}
-        turned = any(name in red and name not in green for name in results.keys() - failed)
-        if turned or any(name not in red for name in failed) or history.surprising(known, results):
+        if _needs_second_run(results, records, red):
             results = suite.mark_flaky(results, None, None)
-    for name in history.having(known, "flaky"):
-        if name in results and results[name].status == "passed":
-            results[name] = results[name]._replace(status="flaky")
-    results = locked.enforce(root, results, sorted(locks.require(project)), known)
-    return Run(results, run.seconds) if results else run
+
+    for test_id in history.ids_with(records, "flaky"):
+        if test_id in results and results[test_id].status == "passed":
+            results[test_id] = results[test_id].as_flaky()
+    results = locked_tests.enforce(root, results, sorted(locks.require(project)), records)
+    if not results:
+        return run
+    return SuiteRun(results, run.seconds)
+
+
+def _needs_second_run(
+    results: dict[str, Result], records: dict[str, Record], red: Container[str]
+) -> bool:
+    passed_before = set(history.ids_with(records, "passed"))
+    for test_id, result in results.items():
+        if result.status == "failed" and test_id not in red:
+            return True
+        if result.status != "failed" and test_id in red and test_id not in passed_before:
+            return True
+    return history.needs_second_run(records, results)

@@ -43,7 +43,8 @@ def run_all(project, root=""):
         "sys.meta_path.insert(0, runpy.run_path('.claude/hooks/kit.py')['Bundle']())\n"
         "from agent_kit.project import Project\n"
         "from agent_kit.testing.whole import run_all\n"
-        "print(json.dumps(run_all(Project(os.getcwd()), sys.argv[1]).results))"
+        "results = run_all(Project(os.getcwd()), sys.argv[1]).results\n"
+        "print(json.dumps(results, default=lambda r: [r.status, r.file, r.detail]))"
     )
     done = project.run("python3", "-c", code, root)
     assert done.returncode == 0, done.stderr

@@ -4,7 +4,7 @@ import pytest
 
 from agent_kit import files, store
 from agent_kit.project import Project
-from agent_kit.testing import imports, related
+from agent_kit.testing import imports, related, test_files
 
 
 @pytest.fixture
@@ -18,7 +18,7 @@ def project_in(folder):
 
 def rank(folder, *changed, failing=()):
     """The groups that hold a test."""
-    groups = related.ranked(project_in(folder), list(changed), list(failing))
+    groups = related.rank_tests(project_in(folder), list(changed), list(failing))
     return [sorted(group) for group in groups if group]
 
 
@@ -68,7 +68,7 @@ def test_a_rare_word_counts_for_more_than_a_common_one(folder):
     folder.write({f"test_{n}.py": "import shop\nget(get())" for n in range(9)})
     folder.write({"test_z.py": "import shop\ndiscount()"}).commit()
     closest, _ = rank(folder.replace("shop.py", "OLD", "NEW"), "shop.py")
-    assert "test_z.py" in closest and len(closest) == related.CLOSEST
+    assert "test_z.py" in closest and len(closest) == related.MAX_CLOSEST
 
 
 @pytest.mark.parametrize(
@@ -217,16 +217,18 @@ def test_a_damaged_cache_is_rebuilt(folder, damage):
 )
 def test_the_budget_goes_by_rank_and_then_by_speed(budget, chosen):
     seconds = {"first": 5, "slow": 10, "quick": 2}
-    assert related.within([[], ["first"], ["slow", "quick"], ["last"]], seconds, budget) == chosen
+    assert (
+        related.fit_budget([[], ["first"], ["slow", "quick"], ["last"]], seconds, budget) == chosen
+    )
 
 
 def test_nothing_related_chooses_nothing():
-    assert related.within([[], []], {}, 20) == []
+    assert related.fit_budget([[], []], {}, 20) == []
 
 
 def test_what_counts_as_a_test_or_as_settings():
     tests = ["test_a.py", "a/b_test.go", "a.spec.tsx", "test/a.mjs", "src/__tests__/a.js"]
     settings = ["tests/conftest.py", "uv.lock", "web/package.json", "vite.config.ts", ".env.test"]
     files = [*tests, *settings, "latest.py", "contest.js", "tests/helpers.py", "config.py"]
-    assert list(filter(related.is_test, files)) == tests
-    assert list(filter(related.is_config, files)) == settings
+    assert list(filter(test_files.is_test, files)) == tests
+    assert list(filter(test_files.is_config, files)) == settings

@@ -4,6 +4,7 @@ This shows that none of those names is reached. It cannot show what Windows does
 still POSIX, msvcrt is a stand-in, and sh takes the place of cmd.exe.
 """
 
+import shutil
 import sys
 
 import pytest
@@ -82,7 +83,7 @@ def test_a_word_is_quoted_for_cmd_where_there_is_no_sh(monkeypatch, word, quoted
 def test_git_bash_is_found_from_git(monkeypatch, scratch, git):
     folder = scratch("Git").write({"bin/bash.exe": "", f"{git}/git.exe": ""})
     with monkeypatch.context() as patch:
-        patch.setattr(shells.shutil, "which", {"git": f"{folder}/{git}/git.exe"}.get)
+        patch.setattr(shutil, "which", {"git": f"{folder}/{git}/git.exe"}.get)
         patch.setattr(sys, "platform", "win32")
         found = shells.sh()
     assert found == f"{folder}/bin/bash.exe"

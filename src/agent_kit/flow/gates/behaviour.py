@@ -11,7 +11,7 @@ from agent_kit.flow import notes
 from agent_kit.flow.evidence import Evidence, belongs_to_tests
 from agent_kit.flow.gates.tests import NOT_BEHAVIOUR
 from agent_kit.plan import Step
-from agent_kit.testing.runners import Result
+from agent_kit.testing.results import Result
 from agent_kit.wording import listed
 
 _PLACE = r'^(\S+):\d+: |File "(.+?)", line'

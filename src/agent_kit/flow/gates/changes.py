@@ -6,7 +6,7 @@ from agent_kit import source
 from agent_kit.flow import trees
 from agent_kit.flow.evidence import Evidence
 from agent_kit.guard.paths import covers
-from agent_kit.testing import related
+from agent_kit.testing import test_files as related
 from agent_kit.wording import listed
 
 MAX_ROUNDS = 2

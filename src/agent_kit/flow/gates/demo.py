@@ -12,7 +12,8 @@ from agent_kit.errors import KitError
 from agent_kit.files import read_text
 from agent_kit.flow import progress
 from agent_kit.flow.evidence import Evidence
-from agent_kit.testing import related, shells
+from agent_kit.testing import shells
+from agent_kit.testing import test_files as related
 
 SECONDS = 120
 

@@ -12,7 +12,7 @@ from agent_kit.journal import watch
 from agent_kit.journal.state import WATCH
 from agent_kit.plan import Step
 from agent_kit.testing import formatters
-from agent_kit.testing.runners import NOT_RUN, Result
+from agent_kit.testing.results import NOT_RUN, Result
 from agent_kit.wording import listed
 
 # A test that fails like this has not reached the behaviour that it is meant to check.

@@ -7,58 +7,86 @@ import json
 import re
 
 from agent_kit.files import read_text
-from agent_kit.testing.runners import Result, Runner, brief, line
+from agent_kit.testing.results import Result
+from agent_kit.testing.runners import failures
+from agent_kit.testing.runners.protocol import Runner
 
-_STATUS = {"pass": "passed", "fail": "failed", "skip": "skipped"}
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agent_kit.testing.results import Status
+
+_STATUSES: dict[str, Status] = {"pass": "passed", "fail": "failed", "skip": "skipped"}
+# Plain text before Go 1.24, and inside an event since.
+_COMPILER_ERROR = r'(?m)(?:^|"Output":")([^\s"]+\.go:\d+:\d+: .*?)(?:\\n"\}|$)'
 
 
 class Go(Runner):
-    pattern = r"\bgo\s+test"
-    uncached = ("-count=1",)
+    command_pattern = r"\bgo\s+test"
+    agent_commands = ("go test",)
+    uncached_options = ("-count=1",)
+    test_files = (r"[^/]*_test\.go",)
+    support_files = ("testdata/.*",)
+    file_endings = (".go",)
 
-    def command(self, start: str, words: list[str], files: list[str] | None) -> str:
-        return line(start, ["-json", *(word for word in words if word != "-failfast")])
+    def arguments(self, configured: list[str], files: list[str] | None) -> list[str]:
+        kept = [word for word in configured if word != "-failfast"]
+        return ["-json", *kept]
 
-    def results(self, output: str) -> dict[str, Result]:
-        found: dict[str, Result] = {}
-        printed: dict[str, str] = {}
-        files: dict[str, dict[str, str]] = {}
-        # Compiler errors are plain text before Go 1.24.
-        errors = "\n".join(
-            re.findall(r'(?m)(?:^|"Output":")([^\s"]+\.go:\d+:\d+: .*?)(?:\\n"\}|$)', output)
-        )
-        for row in map(json.loads, re.findall(r'(?m)^\{"Time".*\}$', output)):
-            package, test = row["Package"], row.get("Test")
-            name = f"{package}::{test}" if test else package
-            if row["Action"] == "output" and not row["Output"].lstrip().startswith(("===", "---")):
-                printed[name] = printed.get(name, "") + row["Output"]
-            elif test and row["Action"] in _STATUS:
-                if package not in files:
-                    files[package] = self.files(package)
-                detail = self.detail(printed.get(name, "")) if row["Action"] == "fail" else ""
-                found[name] = Result(
-                    _STATUS[row["Action"]], files[package].get(test.partition("/")[0], ""), detail
-                )
-            elif row["Action"] == "fail":
-                failing = (each for each in found if found[each].status == "failed")
-                if not any(each.startswith(package + "::") for each in failing):
-                    found[name] = Result("failed", "", brief("", errors or printed.get(name, "")))
-        return found
+    def read_results(self, output: str) -> dict[str, Result]:
+        results: dict[str, Result] = {}
+        printed: dict[str, str] = {}  # by test id, or by package
+        files_by_package: dict[str, dict[str, str]] = {}
+        compiler_errors = "\n".join(re.findall(_COMPILER_ERROR, output))
+        for line in re.findall(r'(?m)^\{"Time".*\}$', output):
+            event = json.loads(line)
+            action = event["Action"]
+            package = event["Package"]
+            test = event.get("Test")
+            test_id = f"{package}::{test}" if test else package
+            if action == "output":
+                if not event["Output"].lstrip().startswith(("===", "---")):
+                    printed[test_id] = printed.get(test_id, "") + event["Output"]
+            elif test and action in _STATUSES:
+                if package not in files_by_package:
+                    files_by_package[package] = self._files_by_function(package)
+                file = files_by_package[package].get(test.partition("/")[0], "")
+                detail = ""
+                if action == "fail":
+                    detail = self._summarize(printed.get(test_id, ""))
+                results[test_id] = Result(_STATUSES[action], file, detail)
+            elif action == "fail" and not _has_failed_test(package, results):
+                message = compiler_errors or printed.get(package, "")
+                results[package] = Result("failed", detail=failures.summarize(message))
+        return results
 
-    def detail(self, text: str) -> str:
-        """A panic's trace starts in Go's own code."""
-        said, is_panic, trace = text.partition("\ngoroutine ")
+    @staticmethod
+    def visible_tests(file: str, text: str) -> list[str]:
+        return [f"{file}::{name}" for name in re.findall(r"(?m)^func (Test(?!Main\b)\w*)\(", text)]
+
+    def _summarize(self, printed: str) -> str:
+        message, is_panic, trace = printed.partition("\ngoroutine ")
         if not is_panic:
-            return brief("", text)
-        place = re.search(rf"(?m)^\t{re.escape(self.root)}/(\S+:\d+)", trace)
-        return brief(place[1] if place else "", f"{said}\nThe package's later tests did not run.")
+            return failures.summarize(printed)
+        message += "\nThe package's later tests did not run."
+        # A panic's trace starts in Go's own code, so look for the project's.
+        if frame := re.search(rf"(?m)^\t{re.escape(self.root)}/(\S+:\d+)", trace):
+            return failures.summarize(message, frame[1])
+        return failures.summarize(message)
 
-    def files(self, package: str) -> dict[str, str]:
-        """Which file each of a package's tests is in."""
-        module = re.search(r"(?m)^module\s+(\S+)", read_text(f"{self.root}/go.mod"))
-        folder = self.root + package.removeprefix(module[1] if module else package)
-        return {
-            name: self.relative(path)
-            for path in glob.glob(glob.escape(folder) + "/*_test.go")
-            for name in re.findall(r"(?m)^func (\w+)\(", read_text(path))
-        }
+    def _files_by_function(self, package: str) -> dict[str, str]:
+        """Return the file that each of a package's tests is in."""
+        folder = self.root
+        if module := re.search(r"(?m)^module\s+(\S+)", read_text(f"{self.root}/go.mod")):
+            folder += package.removeprefix(module[1])
+        files = {}
+        for path in glob.glob(f"{glob.escape(folder)}/*_test.go"):
+            for function in re.findall(r"(?m)^func (\w+)\(", read_text(path)):
+                files[function] = self.relative(path)
+        return files
+
+
+def _has_failed_test(package: str, results: dict[str, Result]) -> bool:
+    return any(
+        result.status == "failed" and test_id.startswith(f"{package}::")
+        for test_id, result in results.items()
+    )

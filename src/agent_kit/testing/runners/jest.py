@@ -6,59 +6,90 @@ import json
 import re
 
 from agent_kit.files import read_bytes
-from agent_kit.testing.runners import Result, Runner, brief, line, place_in, quoted
+from agent_kit.testing.results import Result
+from agent_kit.testing.runners import failures
+from agent_kit.testing.runners.javascript import JavaScriptRunner
+from agent_kit.testing.runners.protocol import quote_all
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypedDict
+
+    from agent_kit.testing.results import Status
+
+    class ReportedTest(TypedDict):
+        fullName: str
+        status: str
+        failureMessages: list[str] | None
 
 
-class Jest(Runner):
-    pattern = r"\bjest(?:\.js)?"
-    chooses = "itself"
+_STATUSES: dict[str, Status] = {"passed": "passed", "failed": "failed"}
 
-    def command(self, start: str, words: list[str], files: list[str] | None) -> str:
-        words = [word for word in words if not word.startswith(("--watch", "--bail"))]
-        related = ["--findRelatedTests", *files] if files else []
-        # --ci: a run that nobody asked for must not write new snapshots.
-        options = ["--ci", "--bail=0", "--passWithNoTests", "--json", f"--outputFile={self.report}"]
-        return line(start, [*words, *quoted(options + related)])
 
-    def results(self, output: str) -> dict[str, Result]:
-        found = {}
-        for suite in json.loads(read_bytes(self.report) or "{}").get("testResults", ()):
+class Jest(JavaScriptRunner):
+    command_pattern = r"\bjest(?:\.js)?"
+    agent_commands = ("jest",)
+    selection = "changed_files"
+
+    def arguments(self, configured: list[str], files: list[str] | None) -> list[str]:
+        options = [
+            "--ci",  # a run that nobody asked for must not write new snapshots
+            "--bail=0",
+            "--passWithNoTests",
+            "--json",
+            f"--outputFile={self.report_path}",
+        ]
+        if files:
+            options += ["--findRelatedTests", *files]
+        return [*_without_watch_or_bail(configured), *quote_all(options)]
+
+    def read_results(self, output: str) -> dict[str, Result]:
+        report = json.loads(read_bytes(self.report_path) or "{}")
+        results = {}
+        for suite in report.get("testResults", ()):
             file = self.relative(suite["name"])
-            tests = suite["assertionResults"]
+            tests: list[ReportedTest] = suite["assertionResults"]
             for test in tests:
-                status = test["status"] if test["status"] in ("passed", "failed") else "skipped"
-                trace = "\n".join(test.get("failureMessages") or ())
-                name = f"{file}::{test['fullName'].strip()}"
-                if name not in found or status == "failed":
-                    found[name] = Result(
-                        status, file, trace and brief(place_in(trace, file), trace)
-                    )
+                test_id = f"{file}::{test['fullName'].strip()}"
+                if test_id not in results or test["status"] == "failed":
+                    results[test_id] = _result(test, file)
             if suite["status"] == "failed" and all(test["status"] != "failed" for test in tests):
-                found[file] = Result("failed", file, _why_unloaded(suite["message"]))
-        return found
-
-
-def _why_unloaded(message: str) -> str:
-    """Jest puts a page of general advice before the error itself."""
-    error = message.rpartition("Details:")[2].replace("\u25cf Test suite failed to run", "")
-    return brief("", re.sub(r"(?m)^ +(?:\d+ )?\|.*", "", error))
+                results[file] = Result("failed", file, _summarize_load_error(suite["message"]))
+        return results
 
 
 class Vitest(Jest):
-    pattern = r"\bvitest"
+    command_pattern = r"\bvitest"
+    agent_commands = ("vitest",)
 
-    def command(self, start: str, words: list[str], files: list[str] | None) -> str:
-        words = [
-            w
-            for w in words
-            if w not in ("run", "watch", "--run") and not w.startswith(("--watch", "--bail"))
-        ]
+    def arguments(self, configured: list[str], files: list[str] | None) -> list[str]:
+        subcommand = ["run"]
+        if files:
+            subcommand = ["related", *files]
+        kept = [word for word in configured if word not in ("run", "watch", "--run")]
         options = [
             "--run",
             "--passWithNoTests",
             "--reporter=json",
-            f"--outputFile.json={self.report}",
+            f"--outputFile.json={self.report_path}",
         ]
-        return line(
-            start, [*quoted(["related", *files] if files else ["run"]), *words, *quoted(options)]
-        )
+        return [*quote_all(subcommand), *_without_watch_or_bail(kept), *quote_all(options)]
+
+
+def _without_watch_or_bail(arguments: list[str]) -> list[str]:
+    return [word for word in arguments if not word.startswith(("--watch", "--bail"))]
+
+
+def _result(test: ReportedTest, file: str) -> Result:
+    status = _STATUSES.get(test["status"], "skipped")
+    trace = "\n".join(test.get("failureMessages") or ())
+    if not trace:
+        return Result(status, file)
+    return Result(status, file, failures.summarize_trace(trace, file))
+
+
+def _summarize_load_error(message: str) -> str:
+    # Jest puts a page of general advice before the error itself.
+    error = message.rpartition("Details:")[2].replace("\u25cf Test suite failed to run", "")
+    without_source_lines = re.sub(r"(?m)^ +(?:\d+ )?\|.*", "", error)
+    return failures.summarize(without_source_lines)

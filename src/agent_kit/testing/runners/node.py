@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import json
-import pathlib
 
 from agent_kit.files import read_text
-from agent_kit.testing.runners import Result, Runner, brief, line, place_in, quoted
+from agent_kit.testing.results import Result
+from agent_kit.testing.runners import failures
+from agent_kit.testing.runners.javascript import JavaScriptRunner
+from agent_kit.testing.runners.protocol import quote_all
 
-_REPORTING = ("--test-reporter", "--test-reporter-destination")
-_VALUED = (
+_REPORTER_OPTIONS = ("--test-reporter", "--test-reporter-destination")
+_OPTIONS_WITH_VALUE = (
     "--import",
     "--require",
     "-r",
@@ -31,45 +33,57 @@ export default async function* (events) {
 }"""
 
 
-class Node(Runner):
-    pattern = r"\b(?:node|tsx)\b[^;&|]*?--test(?![-\w])"
-    chooses = "tests"
+class Node(JavaScriptRunner):
+    command_pattern = r"\b(?:node|tsx)\b[^;&|]*?--test(?![-\w])"
+    agent_commands = ("node --test",)
+    selection = "test_files"
 
-    def command(self, start: str, words: list[str], files: list[str] | None) -> str:
-        reporter = pathlib.Path(self.report + ".mjs")
+    def arguments(self, configured: list[str], files: list[str] | None) -> list[str]:
+        import pathlib
+
+        reporter = pathlib.Path(f"{self.report_path}.mjs")
         reporter.write_bytes(_REPORTER)
         options = [
             f"--test-reporter={reporter.as_uri()}",
-            f"--test-reporter-destination={self.report}",
+            f"--test-reporter-destination={self.report_path}",
         ]
         kept = []
-        for word, option in zip(words, ["", *words]):
-            if word.startswith(_REPORTING) or option in _REPORTING:
+        for word, previous in zip(configured, ["", *configured]):
+            if word.startswith(_REPORTER_OPTIONS) or previous in _REPORTER_OPTIONS:
                 continue
-            if files is None or word.startswith("-") or option in _VALUED:
+            is_path = not word.startswith("-") and previous not in _OPTIONS_WITH_VALUE
+            if files is None or not is_path:
                 kept.append(word)
-        return line(start, [*quoted(options), *kept, *quoted(files)])
+        return [*quote_all(options), *kept, *quote_all(files or [])]
 
-    def results(self, output: str) -> dict[str, Result]:
-        found = {}
-        names: list[str] = []
-        errors: dict[str, str] = {}
-        for row in map(json.loads, read_text(self.report, -1).splitlines()):
-            file = self.relative(row.get("file", ""))
-            if row["type"] == "test:stderr":
-                errors[file] = errors.get(file, "") + row["message"]
-            elif row["type"] == "test:start":
-                names[row["nesting"] :] = [row["name"]]
-            elif row.get("kind") != "suite":
-                whole = self.relative(row["name"]) == file
-                name = file if whole else f"{file}::{' > '.join(names[: row['nesting'] + 1])}"
-                trace = (
-                    errors.get(file, "").partition("\nNode.js v")[0] if whole else row["details"]
-                )
-                if row.get("skip") or row.get("todo"):
-                    found[name] = Result("skipped", file)
-                elif row["type"] == "test:fail":
-                    found[name] = Result("failed", file, brief(place_in(trace, file), trace))
-                else:
-                    found[name] = Result("passed", file)
-        return found
+    def read_results(self, output: str) -> dict[str, Result]:
+        results = {}
+        titles: list[str] = []  # of the running test, and the suites around it
+        stderr_by_file: dict[str, str] = {}
+        for line in read_text(self.report_path, limit=-1).splitlines():
+            event = json.loads(line)
+            file = self.relative(event.get("file", ""))
+            if event["type"] == "test:stderr":
+                stderr_by_file[file] = stderr_by_file.get(file, "") + event["message"]
+                continue
+            if event["type"] == "test:start":
+                titles[event["nesting"] :] = [event["name"]]
+                continue
+            if event.get("kind") == "suite":
+                continue
+
+            if self.relative(event["name"]) == file:  # it is about the file as a whole
+                test_id = file
+                trace = stderr_by_file.get(file, "").partition("\nNode.js v")[0]
+            else:
+                full_title = " > ".join(titles[: event["nesting"] + 1])
+                test_id = f"{file}::{full_title}"
+                trace = event["details"]
+
+            if event.get("skip") or event.get("todo"):
+                results[test_id] = Result("skipped", file)
+            elif event["type"] == "test:fail":
+                results[test_id] = Result("failed", file, failures.summarize_trace(trace, file))
+            else:
+                results[test_id] = Result("passed", file)
+        return results

@@ -6,25 +6,46 @@ import glob
 import os
 import shlex
 
-from agent_kit.testing.runners import Result, Runner, junit, line, quoted
+from agent_kit.testing.results import Result
+from agent_kit.testing.runners import junit
+from agent_kit.testing.runners.protocol import quote_all
+from agent_kit.testing.runners.python import PythonRunner
 
 
-class Pytest(Runner):
-    pattern = r"\b(?:pytest|py\.test)(?:\.exe)?"
-    chooses = "tests"
+class Pytest(PythonRunner):
+    command_pattern = r"\b(?:pytest|py\.test)(?:\.exe)?"
+    agent_commands = ("pytest",)
+    selection = "test_files"
+    not_installed_errors = (r": No module named pytest\b",)
+    coverage_errors = ("required test coverage",)
+    load_errors = (*PythonRunner.load_errors, "fixture '.*' not found", r"pytest\.fail\(")
+    support_files = (r"conftest\.py",)
+    config_files = (*PythonRunner.config_files, r"conftest\.py", r"pytest\.ini")
 
-    def options(self) -> list[str]:
-        # No stopping early: one red test or broken import must not hide the next.
-        rest = ["-ojunit_family=xunit1", "--maxfail=0", "--continue-on-collection-errors"]
-        return [f"--junitxml={self.report}", *rest]
-
-    def command(self, start: str, words: list[str], files: list[str] | None) -> str:
-        only = []
+    def arguments(self, configured: list[str], files: list[str] | None) -> list[str]:
+        options = _report_options(self.report_path)
         if files is not None:
             # Given as arguments, files would be run even where the project's settings ignore them.
             patterns = [glob.escape(os.path.join(self.root, file)) for file in files]
-            only = ["-o", f"python_files={shlex.join(patterns)}"]
-        return line(start, [*words, *quoted(self.options() + only)])
+            options += ["-o", f"python_files={shlex.join(patterns)}"]
+        return [*configured, *quote_all(options)]
 
-    def results(self, output: str) -> dict[str, Result]:
-        return junit.read(self.report)
+    def read_results(self, output: str) -> dict[str, Result]:
+        return junit.read(self.report_path)
+
+
+def with_report_options(variables: dict[str, str], report_path: str) -> dict[str, str]:
+    """Return the variables, plus one that makes any pytest that starts write a report."""
+    inherited = variables.get("PYTEST_ADDOPTS", "")
+    options = shlex.join(_report_options(report_path))  # pytest splits them as sh does, everywhere
+    return {**variables, "PYTEST_ADDOPTS": f"{inherited} {options}"}
+
+
+def _report_options(report_path: str) -> list[str]:
+    return [
+        f"--junitxml={report_path}",
+        "-ojunit_family=xunit1",
+        # No stopping early: one red test or broken import must not hide the next.
+        "--maxfail=0",
+        "--continue-on-collection-errors",
+    ]

@@ -1,0 +1,105 @@
+"""Recognise the shell commands with which the agent runs the tests itself."""
+
+from __future__ import annotations
+
+import re
+
+from agent_kit.clients import Call
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agent_kit.shell.split import Redirect, SimpleCommand
+
+_PYTHON = r"(?:\S*python\S*|py)"
+_KIT_TEST = rf"{_PYTHON}\s+\S*kit\.py['\"]?\s+test"
+_VARIABLES_AND_TIMEOUT = r"(?:\w+=\S*\s+|timeout \d+\s+)*"
+_LAUNCHERS_AND_FOLDER = rf"(?:(?:uv|poetry) run\s+|npx\s+|{_PYTHON}\s+-m\s+)*(?:\S*[/\\])?"
+_HARMLESS_PROGRAMS = (
+    "cd",
+    "source",
+    ".",
+    "export",
+    "echo",
+    "tail",
+    "head",
+    "grep",
+    "cat",
+    "ls",
+    "true",
+)
+_HARMLESS_GIT = (["git", "status"], ["git", "diff"])
+_PLACEHOLDER = "the-test-command"
+
+
+def only_run_tests(calls: list[Call], test_command: str) -> bool:
+    """Tell whether the calls only run tests, so that what they write is artefacts, not edits."""
+    return all(_only_runs_tests(call, test_command) for call in calls if call.command)
+
+
+def ended_with_passing_suite(calls: list[Call], test_command: str) -> bool:
+    """Tell whether the last call ended with the whole test command, and it passed."""
+    if not calls or not test_command:
+        return False
+    last_call = calls[-1]
+    if last_call.failed or last_call.background:
+        return False
+    ending = rf"(?:^|&&)\s*(?:{re.escape(test_command)}|{_KIT_TEST})(?:\s+(?:-[qv]+|2>&1))*\s*$"
+    return bool(re.search(ending, last_call.command))
+
+
+def _only_runs_tests(call: Call, test_command: str) -> bool:
+    # Imported late: only a command that has changed files comes this far.
+    from agent_kit.shell.split import split_commands
+
+    text = call.command
+    if call.powershell:
+        text = _as_sh(text)
+        test_command = _as_sh(test_command)
+    # The test command may itself hold && or a pipe, so it is made one word before the split.
+    if re.search(r"[;&|()\n]", test_command):
+        text = text.replace(test_command, _PLACEHOLDER)
+        test_command = _PLACEHOLDER
+
+    commands = split_commands(text)
+    if commands is None:
+        return False
+    for command in commands:
+        if _may_hide_commands(command):
+            return False
+        if _is_harmless(command):
+            continue
+        if not _is_test_run(text[command.start : command.end], test_command):
+            return False
+    return True
+
+
+def _as_sh(powershell: str) -> str:
+    """Rewrite the PowerShell that sh would misread: backslashes, and `&` before a program."""
+    return re.sub(r"(?m)(^|;)\s*& ", r"\1", powershell.replace("\\", "/"))
+
+
+def _may_hide_commands(command: SimpleCommand) -> bool:
+    """Tell whether a substitution in the command holds more than one plain command."""
+    return any(not word.is_literal and re.search(r"[;&|>\n]", word.raw) for word in command.words)
+
+
+def _is_harmless(command: SimpleCommand) -> bool:
+    if not command.words or any(_writes_file(redirect) for redirect in command.redirects):
+        return False
+    return command.argv[0] in _HARMLESS_PROGRAMS or command.argv[:2] in _HARMLESS_GIT
+
+
+def _writes_file(redirect: Redirect) -> bool:
+    if ">" not in redirect.operator or redirect.target.value == "/dev/null":
+        return False
+    return (redirect.operator, redirect.target.value) != ("2>&", "1")
+
+
+def _is_test_run(text: str, test_command: str) -> bool:
+    from agent_kit.testing.runners import registry
+
+    runner_names = [name for runner in registry.RUNNERS for name in runner.agent_commands]
+    patterns = [_KIT_TEST, f"{_LAUNCHERS_AND_FOLDER}(?:{'|'.join(runner_names)})"]
+    if test_command:
+        patterns.append(re.escape(test_command))
+    return bool(re.match(rf"{_VARIABLES_AND_TIMEOUT}(?:{'|'.join(patterns)})(?![\w:-])", text))

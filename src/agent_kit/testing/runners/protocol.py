@@ -1,0 +1,105 @@
+"""What a test runner's module provides."""
+
+from __future__ import annotations
+
+import os
+
+from agent_kit.testing import shells
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    from agent_kit.testing.results import Result
+
+    Selection = Literal[
+        "none",  # it always runs the whole suite
+        "test_files",  # it is given the test files to run
+        "changed_files",  # it is given the changed files, and finds their tests itself
+    ]
+
+
+class Runner:
+    """A test runner. The class says what is known about it, and an instance serves one run.
+
+    A subclass needs `command_pattern` and `read_results`; all else has a default. Patterns are
+    regular expressions.
+    """
+
+    # Its name in the project's test command, up to where its arguments begin.
+    command_pattern: str = ""
+    # How the agent's own commands for it start, after a launcher such as `npx` or `uv run`.
+    agent_commands: tuple[str, ...] = ()
+    # Whether it has to leave the command alone when package.json has a `posttest` script.
+    defers_to_posttest: bool = False
+    selection: Selection = "none"
+    # The options that make it run a test again that has just passed.
+    uncached_options: tuple[str, ...] = ()
+    # Its exit status on finding no tests, if that is not 0.
+    no_tests_status: int | None = None
+    # In the command's output: the runner is not installed.
+    not_installed_errors: tuple[str, ...] = ()
+    # In the command's output, in any case: too little of the code is covered.
+    coverage_errors: tuple[str, ...] = ()
+    # In a failure's detail: the test did not reach the behaviour that it is meant to check.
+    load_errors: tuple[str, ...] = ()
+
+    # Each of these matches the end of a path, from the start of a file's or folder's name.
+    test_files: tuple[str, ...] = ()
+    support_files: tuple[str, ...] = ()  # fixtures, snapshots and helpers
+    config_files: tuple[str, ...] = ()  # settings, which reach every test below their folder
+
+    # The files of its language: those that `visible_tests` and `is_empty_test` are asked about.
+    file_endings: tuple[str, ...] = ()
+    keeps_tests_in_source: bool = False
+
+    def __init__(self, root: str, scratch_folder: str) -> None:
+        self.root = root
+        self.report_path = f"{scratch_folder}/report"
+
+    def arguments(self, configured: list[str], files: list[str] | None) -> list[str]:
+        """Return the arguments that run `files`, or every test, and report each by id.
+
+        `configured` are the project's own, as written, so that the shell still expands their
+        globs. Pass any that are added through `quote_all`.
+        """
+        return configured
+
+    def environment(self, inherited: dict[str, str]) -> dict[str, str]:
+        """Return the variables to run with."""
+        return inherited
+
+    def read_results(self, output: str) -> dict[str, Result]:
+        """Return the results by test id, from the output or from the file at `report_path`."""
+        raise NotImplementedError
+
+    def has_reported(self) -> bool:
+        """Tell whether `read_results` can be believed. If not, JUnit XML and TAP are looked for."""
+        return True
+
+    @staticmethod
+    def variables_for_copy(root: str) -> dict[str, str]:
+        """Return the variables that keep a copy of the project at `root` from sharing a build."""
+        return {}
+
+    @staticmethod
+    def visible_tests(file: str, text: str) -> list[str]:
+        """Return the ids of the tests in a file's text. If it shows no names, return the file."""
+        return []
+
+    @staticmethod
+    def is_empty_test(title: str, text: str) -> bool:
+        """Tell whether a test in a file's text is seen to do nothing."""
+        return False
+
+    def relative(self, path: str) -> str:
+        """Return a path as test ids have it: from the root, with forward slashes."""
+        try:
+            path = os.path.relpath(os.path.join(self.root, path), self.root)
+        except ValueError:  # it is on another drive
+            path = os.path.normpath(path)
+        return path.replace(os.sep, "/")
+
+
+def quote_all(words: list[str]) -> list[str]:
+    return [shells.quote(word) for word in words]

@@ -1,0 +1,93 @@
+"""What Python's test runners share."""
+
+from __future__ import annotations
+
+import re
+
+from agent_kit.testing.runners.protocol import Runner
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import ast
+
+
+class PythonRunner(Runner):
+    no_tests_status = 5
+    load_errors: tuple[str, ...] = (
+        "ImportError",
+        "ModuleNotFoundError",
+        "NameError",
+        "SyntaxError",
+        "No module named",
+        "module .* has no attribute",
+        "can't open file",
+        r": assert (?:False|0)\b",
+    )
+    test_files = (r"test[^/]*\.py", r"[^/]*_test\.py")
+    config_files: tuple[str, ...] = (
+        r"pyproject\.toml",
+        r"setup\.(?:py|cfg)",
+        r"tox\.ini",
+        r"requirements[^/]*\.txt",
+    )
+    file_endings = (".py",)
+
+    @staticmethod
+    def visible_tests(file: str, text: str) -> list[str]:
+        return [f"{file}::{name}" for name in _test_names(text)]
+
+    @staticmethod
+    def is_empty_test(title: str, text: str) -> bool:
+        """Tell whether the test's body uses no name at all."""
+        import ast
+
+        module = _parse(text)
+        if module is None:
+            return False
+        name = title.partition("[")[0]
+        statements = []
+        for node in ast.walk(module):
+            if isinstance(node, ast.FunctionDef) and node.name == name:
+                statements += node.body
+        if not statements:
+            return False
+        nodes = (node for statement in statements for node in ast.walk(statement))
+        return not any(isinstance(node, ast.Name) for node in nodes)
+
+
+def _parse(text: str) -> ast.Module | None:
+    import ast
+
+    try:
+        return ast.parse(text)
+    except (SyntaxError, ValueError):  # the project's Python may be newer than the kit's
+        return None
+
+
+def _test_names(text: str) -> list[str]:
+    import ast
+
+    module = _parse(text)
+    if module is None:
+        return re.findall(r"(?m)^(?:async )?def (test_\w+)", text)
+    names = _test_functions(module.body)
+    for node in module.body:
+        if not isinstance(node, ast.ClassDef):
+            continue
+        bases = " ".join(ast.unparse(base) for base in node.bases)
+        if node.name.startswith("Test") or "TestCase" in bases:
+            names += [f"{node.name}::{method}" for method in _test_functions(node.body)]
+    return names
+
+
+def _test_functions(body: list[ast.stmt]) -> list[str]:
+    import ast
+
+    names = []
+    for node in body:
+        if not isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
+            continue
+        is_fixture = any("fixture" in ast.unparse(decorator) for decorator in node.decorator_list)
+        if node.name.startswith("test") and not is_fixture:
+            names.append(node.name)
+    return names

@@ -1,0 +1,18 @@
+"""The test runners, in the order in which they are looked for in a command."""
+
+from __future__ import annotations
+
+from agent_kit.testing.runners import cargo, fallback, go, jest, mocha, node, pytest, unittest
+from agent_kit.testing.runners.protocol import Runner
+
+RUNNERS: tuple[type[Runner], ...] = (
+    pytest.Pytest,
+    unittest.Unittest,
+    jest.Vitest,
+    jest.Jest,
+    mocha.Mocha,
+    node.Node,
+    go.Go,
+    cargo.Cargo,
+    fallback.Fallback,  # last: it takes whatever the others do not
+)

@@ -1,0 +1,87 @@
+"""Answer questions about test files and failures, from what all the runners know together."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from agent_kit.testing.runners.protocol import Runner
+
+
+def is_test(file: str) -> bool:
+    return bool(_file_patterns().test.search(f"/{file}"))
+
+
+def belongs_to_tests(file: str) -> bool:
+    """Tell whether a file is a test, or a fixture, snapshot or helper of one."""
+    return is_test(file) or bool(_file_patterns().support.search(f"/{file}"))
+
+
+def is_config(file: str) -> bool:
+    """Tell whether a file holds settings, which reach tests that do not import it."""
+    return bool(_file_patterns().config.search(f"/{file}"))
+
+
+def is_load_error(detail: str) -> bool:
+    """Tell whether a test failed before it reached the behaviour that it is meant to check."""
+    patterns = [pattern for runner in _all_runners() for pattern in runner.load_errors]
+    return bool(re.search(_any_of(patterns), detail))
+
+
+def visible_tests(file: str, text: str) -> list[str]:
+    """Return the ids of the tests in a file's text. If it shows no names, the file is the id."""
+    if not is_test(file):
+        return []
+    return _runner_for(file).visible_tests(file, text)
+
+
+def is_empty_test(file: str, name: str, text: str) -> bool:
+    """Tell whether the test with the id `name` does nothing, going by its file's text."""
+    title = name.rpartition("::")[2]
+    return _runner_for(file).is_empty_test(title, text)
+
+
+def keeps_tests_in_source(file: str) -> bool:
+    """Tell whether a file's language puts tests in the same file as the code that they test."""
+    return _runner_for(file).keeps_tests_in_source
+
+
+class _FilePatterns:
+    def __init__(self, runners: tuple[type[Runner], ...]) -> None:
+        self.test = _path_ending(runner.test_files for runner in runners)
+        self.support = _path_ending(runner.support_files for runner in runners)
+        self.config = _path_ending(runner.config_files for runner in runners)
+
+
+def _path_ending(groups: Iterable[tuple[str, ...]]) -> re.Pattern[str]:
+    patterns = [pattern for group in groups for pattern in group]
+    return re.compile(f"/(?:{_any_of(patterns)})$")
+
+
+def _any_of(patterns: list[str]) -> str:
+    return "|".join(dict.fromkeys(patterns))
+
+
+@cache
+def _file_patterns() -> _FilePatterns:
+    return _FilePatterns(_all_runners())
+
+
+def _all_runners() -> tuple[type[Runner], ...]:
+    """Load the runners; imported late because most hooks ask nothing of them."""
+    from agent_kit.testing.runners import registry
+
+    return registry.RUNNERS
+
+
+def _runner_for(file: str) -> type[Runner]:
+    """Return the first runner of the file's language, or else the fallback."""
+    runners = _all_runners()
+    for runner in runners:
+        if file.endswith(runner.file_endings):
+            return runner
+    return runners[-1]
