@@ -2,42 +2,58 @@
 
 from __future__ import annotations
 
-import os
-
-from agent_kit.shell.state import known
+from agent_kit.shell.state import fixed_output
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Literal
+
     from agent_kit.shell.options import Arguments
     from agent_kit.shell.state import State
 
-_HEADERS = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
+    Action = Literal["Add", "Update", "Delete", "Move"]
+    Section = tuple[Action, str, list[str]]  # what is done, to which path, and the lines below
+
+_ACTION_BY_HEADER: dict[str, Action] = {
+    "*** Add File": "Add",
+    "*** Update File": "Update",
+    "*** Delete File": "Delete",
+    "*** Move to": "Move",
+}
 
 
-def read(argv: list[str], given: Arguments, state: State) -> None:
-    """The patch is the command's argument, or else its input."""
-    for verb, path, lines in sections(argv[1] if argv[1:] else state.stdin()):
-        state.write(path, follow=verb != "Delete", removes=verb == "Delete")
-        if verb == "Add":
-            state.texts[os.path.normpath(state.path(path))] = known(side(lines, "+"))
+def read(arguments: Arguments, state: State) -> None:
+    """Record the files that a patch names. It is the command's argument, or else its input."""
+    patch = arguments.argv[1] if len(arguments.argv) > 1 else state.stdin()
+    for action, path, lines in sections(patch):
+        if action == "Delete":
+            state.record_write(path, follow=False, removes=True)
+        else:
+            state.record_write(path)
+        if action == "Add":
+            state.texts[state.normalize(path)] = fixed_output(side(lines, "+"))
 
 
-def side(lines: list[str], sign: str) -> str:
-    """The text that a section adds (+) or removes (-)."""
+def side(lines: list[str], sign: Literal["+", "-"]) -> str:
+    """Return the text that a section adds (+) or removes (-)."""
     return "".join(f"{line[1:]}\n" for line in lines if line.startswith(sign))
 
 
-def sections(patch: str) -> list[tuple[str, str, list[str]]]:
-    """Each file that it names: Add, Update, Delete or Move, the path, and the lines below."""
-    found: list[tuple[str, str, list[str]]] = []
+def sections(patch: str) -> list[Section]:
+    """Return a section for each file that the patch names."""
+    parsed: list[Section] = []
+    action: Action | None = None
+    lines: list[str] = []
     for line in patch.replace("\r\n", "\n").split("\n"):
+        header, colon, path = line.lstrip().partition(":")
         # Codex forgives an indented header, but in an update that is a line of context.
-        is_context = line.startswith(" ") and found and found[-1][0] == "Update"
-        if line.lstrip().startswith(_HEADERS) and not is_context:
-            header, _, path = line.partition(":")
-            # The edits of a file that moves come after its new name.
-            lines = found[-1][2] if "Move" in header and found else []
-            found.append((header.split()[1], path.strip(), lines))
-        elif found:
-            found[-1][2].append(line)
-    return found
+        is_context = action == "Update" and line.startswith(" ")
+        if colon and header in _ACTION_BY_HEADER and not is_context:
+            # The edits of a file that moves come after its new name, so both share their lines.
+            if _ACTION_BY_HEADER[header] != "Move":
+                lines = []
+            action = _ACTION_BY_HEADER[header]
+            parsed.append((action, path.strip(), lines))
+        elif action:
+            lines.append(line)
+    return parsed

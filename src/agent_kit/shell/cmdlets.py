@@ -3,249 +3,253 @@
 from __future__ import annotations
 
 import os
-import re
 
-from agent_kit.shell import UNKNOWN, words
-from agent_kit.shell.state import absolute
+from agent_kit.shell import UNKNOWN, first_or, words
+from agent_kit.shell.builtin_commands import change_folder, evaluate_test
+from agent_kit.shell.cmdlet_parameters import CMDLET_BY_NAME, bind
+from agent_kit.shell.powershell_paths import absolute_path, with_forward_slashes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Callable
 
-    from agent_kit.shell.reader import Reader
-    from agent_kit.shell.state import Output
+    from agent_kit.shell.cmdlet_parameters import Action, Argument, Parameters
+    from agent_kit.shell.state import Output, State
 
     Items = Callable[[], list[str]]  # what goes down a pipeline, worked out only if it is needed
-    Arguments = list[tuple[str, list[str]]]  # each word's unquoted start, and its values
-    Given = dict[str, list[str]]  # by parameter
 
-# Names: what it does, its positional parameters, and its others. A switch ends in "?".
-_CMDLETS = {
-    "set-content sc add-content ac": ("write", "path value", "asbytestream?"),
-    "out-file tee-object tee": ("write", "path", "append? noclobber? width inputobject variable"),
-    "export-csv epcsv": ("write", "path", "append? notypeinformation? delimiter usequotes"),
-    "clear-content clc": ("clear", "path", ""),
-    "remove-item ri rm del erase rd rmdir": ("rm", "path", "recurse?"),
-    "copy-item cpi cp copy": ("cp", "path destination", "recurse? container?"),
-    "move-item mi mv move": ("mv", "path destination", ""),
-    "rename-item rni ren": ("rename", "path newname", ""),
-    "new-item ni": ("new", "path", "name itemtype type value target"),
-    "mkdir md": ("mkdir", "path", "name"),
-    "get-content gc cat type": ("cat", "path", "raw? totalcount head first tail last wait?"),
-    "import-csv": ("cat", "path", "delimiter header"),
-    "select-string sls": ("grep", "pattern path", "simplematch? allmatches? list? quiet? context"),
-    "get-childitem gci ls dir": ("list", "path filter", "recurse? file? directory? name? depth"),
-    "get-item gi resolve-path": ("item", "path", ""),
-    "test-path": ("test", "path", "pathtype"),
-    "join-path": ("join", "path childpath additionalchildpath", ""),
-    "get-location pwd": ("item", "", ""),
-    "set-location sl cd chdir": ("cd", "path", ""),
-    "push-location pushd": ("pushd", "path", ""),
-    "pop-location popd": ("popd", "", ""),
-}
-_ROWS = {name: row for names, row in _CMDLETS.items() for name in names.split()}
-_SHARED = (
-    "literalpath filepath filter include exclude encoding force? passthru? nonewline? whatif? "
-    "confirm? verbose? erroraction ea errorvariable warningaction"
-)
-_WRITES = ("write", "clear", "rm", "cp", "mv", "rename", "new", "mkdir")
+_WRITING_ACTIONS = ("write", "clear", "rm", "cp", "mv", "rename", "new", "mkdir")
 _TAKES_PIPED_PATHS = ("clear", "rm", "cp", "mv", "rename", "cat")
 _FILTERS = ("where-object", "where", "?", "select-object", "select", "sort-object")
 _ONLY_PRINT = (
     "write-host out-null out-string format-table ft format-list fl measure-object measure "
     "group-object get-date get-filehash split-path convertto-json convertfrom-json"
 )
+_ANY_DEPTH = 99
 
 
 class _Listing:
     """What Get-ChildItem finds in some folders."""
 
-    def __init__(self, folders: list[str], outputs: list[Items]) -> None:
-        self.folders, self.outputs = folders, outputs
+    def __init__(self, folders: list[str], results: list[Items]) -> None:
+        self.folders = folders
+        self.results = results
 
     def __call__(self) -> list[str]:
-        return [path for output in self.outputs for path in output()]
+        return [path for result in self.results for path in result()]
 
     def filtered(self) -> _Listing:
-        """Which files a filter lets through is not known, only the folders that hold them."""
-        some = [os.path.join(folder, UNKNOWN) for folder in self.folders]
-        return _Listing(self.folders, [lambda: some])
+        """Return what is left after a filter: the files are not known, only their folders."""
+        some_files = [os.path.join(folder, UNKNOWN) for folder in self.folders]
+        return _Listing(self.folders, [fixed_items(some_files)])
 
 
-def nothing() -> list[str]:
+def no_items() -> list[str]:
     return []
 
 
-def unknown() -> list[str]:
+def unknown_items() -> list[str]:
     return [UNKNOWN]
 
 
-def read(name: str, arguments: Arguments, piped: Items, state: Reader) -> Items | None:
-    """None unless this is a cmdlet that takes these arguments: `rm -rf` is the program."""
+def fixed_items(values: list[str]) -> Items:
+    return lambda: values
+
+
+def read(name: str, arguments: list[Argument], piped: Items, state: State) -> Items | None:
+    """Record what a cmdlet does, and return its output.
+
+    Return None unless this is a cmdlet that takes these arguments: `rm -rf` is the program.
+    """
     if name in _ONLY_PRINT.split():
-        return unknown
+        return unknown_items
     if name in ("write-output", "write", "echo"):
-        return lambda: [value for _, values in arguments for value in values]
+        return lambda: [value for argument in arguments for value in argument.values]
     if name in _FILTERS:
-        picks_property = any(start.startswith("-exp") for start, _ in arguments)
-        return piped.filtered() if isinstance(piped, _Listing) and not picks_property else unknown
-    if name not in _ROWS:
+        picks_property = any(argument.bare_start.startswith("-exp") for argument in arguments)
+        if isinstance(piped, _Listing) and not picks_property:
+            return piped.filtered()
+        return unknown_items
+    if name not in CMDLET_BY_NAME:
         return None
-    action, positional, others = _ROWS[name]
-    given = _bind(arguments, positional.split(), others.split())
-    if given is None:
+    cmdlet = CMDLET_BY_NAME[name]
+    parameters = bind(cmdlet, arguments)
+    if parameters is None:
         return None
-    if action in _WRITES:
+    return _read_action(cmdlet.action, parameters, piped, state)
+
+
+def _read_action(action: Action, parameters: Parameters, piped: Items, state: State) -> Items:
+    if action in _WRITING_ACTIONS:
         state.reads_only = False
-    if "whatif" in given:
-        return nothing
+    if "whatif" in parameters:
+        return no_items
     if action == "join":
-        tail = given.get("childpath", [])[:1] + given.get("additionalchildpath", [])
-        return lambda: [state.counted("/".join([head, *tail])) for head in given.get("path", [])]
+        return _join_path(parameters, state)
     if action == "list":
-        return unknown if "name" in given else _listed(given, state)
-    is_piped = action in _TAKES_PIPED_PATHS and "path" not in given
-    paths = [located(item, state.cwd) for item in piped()] if is_piped else _paths(given, state)
-    if given.keys() & {"filter", "include", "exclude"}:
-        depth = 99 if action == "rm" and "recurse" in given else 0
-        paths = [found for path in paths for found in _find(path, 0, depth, given, state)()]
-    if action in _WRITES:
-        _change(action, paths, given, piped, state)
-        return unknown
-    return _look(action, paths, given, state)
+        return _list_children(parameters, state)
+    paths = _target_paths(action, parameters, piped, state)
+    if action in _WRITING_ACTIONS:
+        _record_change(action, paths, parameters, piped, state)
+        return unknown_items
+    return _read_without_change(action, paths, parameters, state)
 
 
-def _bind(arguments: Arguments, positional: list[str], others: list[str]) -> Given | None:
-    """Match arguments to parameters, whose names may be cut short."""
-    given: Given = {}
-    unnamed, rest = [], iter(arguments)
-    for start, values in rest:
-        if start.startswith("@"):  # its parameters come from a table
-            return None
-        if not re.match("-[a-z]", start) or not values:
-            unnamed.append(values)
-            continue
-        typed, _, attached = values[0][1:].partition(":")
-        fits = [each for each in positional + others if each.startswith(typed.lower())]
-        fits = fits or [each for each in _SHARED.split() if each.startswith(typed.lower())]
-        if len(fits) != 1:
-            return None
-        if not fits[0].endswith("?"):
-            given[fits[0]] = [attached, *values[1:]] if attached else next(rest, ("", []))[1]
-        elif attached != "False":
-            given[fits[0][:-1]] = []
-    for alias in given.keys() & {"literalpath", "filepath"}:
-        given["path"] = given[alias]
-    free = [each for each in positional if each not in given]
-    return {**given, **dict(zip(free, unnamed))} if len(unnamed) <= len(free) else None
+def _target_paths(action: Action, parameters: Parameters, piped: Items, state: State) -> list[str]:
+    """Return the paths that were named or piped in, and that pass the cmdlet's own filters."""
+    if action in _TAKES_PIPED_PATHS and "path" not in parameters:
+        paths = [absolute_path(item, state.cwd) for item in piped()]
+    else:
+        paths = _named_paths(parameters, state)
+    if parameters.keys().isdisjoint(("filter", "include", "exclude")):
+        return paths
+    max_depth = 0
+    if action == "rm" and "recurse" in parameters:
+        max_depth = _ANY_DEPTH
+    filtered = []
+    for path in paths:
+        filtered += _find(path, 0, max_depth, parameters, state)()
+    return filtered
 
 
-def _paths(given: Given, state: Reader) -> list[str]:
-    """The paths that were named, with wildcards expanded."""
-    names = given.get("path", ["."] if "name" in given else [])
-    if "literalpath" not in given:
-        options = state.shell_options
-        state.shell_options = {"nocaseglob", "dotglob"} if "force" in given else {"nocaseglob"}
-        names = [found for name in names for found in words.glob(slashed(name), state)]
-        state.shell_options = options
-    return [located(name, state.cwd) for name in names if "*" not in name]
+def _named_paths(parameters: Parameters, state: State) -> list[str]:
+    """Return the paths that were named, with wildcards expanded."""
+    names = parameters.get("path", [])
+    if "path" not in parameters and "name" in parameters:
+        names = ["."]
+    if "literalpath" not in parameters:
+        names = _expand_wildcards(names, state, includes_hidden="force" in parameters)
+    return [absolute_path(name, state.cwd) for name in names if "*" not in name]
 
 
-def _change(action: str, paths: list[str], given: Given, piped: Items, state: Reader) -> None:
+def _expand_wildcards(names: list[str], state: State, includes_hidden: bool) -> list[str]:
+    outer_options = state.shell_options
+    state.shell_options = {"nocaseglob"}
+    if includes_hidden:
+        state.shell_options.add("dotglob")
+    expanded = []
+    for name in names:
+        expanded += words.expand_glob(with_forward_slashes(name), state)
+    state.shell_options = outer_options
+    return expanded
+
+
+def _record_change(
+    action: Action, paths: list[str], parameters: Parameters, piped: Items, state: State
+) -> None:
     if action == "rm":
-        state.call(["rm", "-rf" if "recurse" in given else "-f", *paths])
+        options = "-rf" if "recurse" in parameters else "-f"
+        state.read_call(["rm", options, *paths])
     elif action in ("cp", "mv"):
-        destination = given.get("destination") or ["."]
-        state.call([action, *paths, located(destination[0], state.cwd)])
+        destination = first_or(parameters.get("destination", []), ".")
+        state.read_call([action, *paths, absolute_path(destination, state.cwd)])
     elif action == "rename":
-        name = os.path.basename(slashed("".join(given.get("newname", [UNKNOWN]))))
+        new_name = with_forward_slashes("".join(parameters.get("newname", [UNKNOWN])))
         for path in paths:
-            state.call(["mv", "-T", path, os.path.join(os.path.dirname(path.rstrip("/")), name)])
+            folder = os.path.dirname(path.rstrip("/"))
+            state.read_call(["mv", "-T", path, os.path.join(folder, os.path.basename(new_name))])
     elif action in ("new", "mkdir"):
-        if "name" in given:
-            paths = [os.path.join(path, slashed("".join(given["name"]))) for path in paths]
-        kind = "".join(given.get("itemtype", given.get("type", [])))
-        if action == "mkdir" or kind.lower().startswith("d"):
-            state.call(["mkdir", *paths])
-        else:
-            paths = [path for path in paths if "force" in given or not os.path.lexists(path)]
-            fill(paths, lambda: given.get("value", []), state)
+        _record_new_items(action, paths, parameters, state)
+    elif values := parameters.get("value", parameters.get("inputobject")):
+        write_items(paths, fixed_items(values), state)
     else:
-        value = given.get("value", given.get("inputobject"))
-        fill(paths, (lambda: value) if value else piped, state)
+        write_items(paths, piped, state)
 
 
-def _look(action: str, paths: list[str], given: Given, state: Reader) -> Items:
+def _record_new_items(
+    action: Action, paths: list[str], parameters: Parameters, state: State
+) -> None:
+    if "name" in parameters:
+        name = with_forward_slashes("".join(parameters["name"]))
+        paths = [os.path.join(path, name) for path in paths]
+    item_type = "".join(parameters.get("itemtype", parameters.get("type", [])))
+    if action == "mkdir" or item_type.lower().startswith("d"):
+        state.read_call(["mkdir", *paths])
+        return
+    if "force" not in parameters:
+        paths = [path for path in paths if not os.path.lexists(path)]
+    write_items(paths, fixed_items(parameters.get("value", [])), state)
+
+
+def _read_without_change(
+    action: Action, paths: list[str], parameters: Parameters, state: State
+) -> Items:
     if action == "item":
-        found = paths if given else [state.cwd]
-        return lambda: found
+        return fixed_items(paths if parameters else [state.cwd])
     if action == "test":
-        holds = None if "pathtype" in given else state.test(["-e", *paths])
-        return unknown if holds is None else lambda: [str(holds)]
-    if action == "cat":
-        state.call(["cat", *paths])
+        if "pathtype" in parameters:
+            return unknown_items
+        exists = evaluate_test(["-e", *paths], state)
+        if exists is not None:
+            return fixed_items([str(exists)])
+    elif action == "cat":
+        state.read_call(["cat", *paths])
     elif action == "grep":
-        state.call(["grep", "-q" if "quiet" in given else "-n", "-e", "", *paths])
+        option = "-q" if "quiet" in parameters else "-n"
+        state.read_call(["grep", option, "-e", "", *paths])
+    elif parameters.get("path") == ["-"]:
+        change_folder(action, ["-"], state)
     else:
-        state.change_folder(action, ["-"] if given.get("path") == ["-"] else paths[:1])
-    return unknown
+        change_folder(action, paths, state)
+    return unknown_items
 
 
-def _listed(given: Given, state: Reader) -> Items:
-    depth = 99 if "recurse" in given and "depth" not in given else 0
-    folders, outputs = [], []
-    for name in given.get("path", ["."]):
-        folder, last = os.path.split(slashed(name))
-        narrowed = {**given, "path": [name]}
-        if "*" in last:  # it filters what the folder holds, at every depth
-            narrowed.update(path=[folder or "."], last=[last])
-        for path in _paths(narrowed, state):
-            folders.append(path)
-            top = 1 if state.is_folder(path) else 0
-            outputs.append(_find(path, top, top + depth, narrowed, state))
-    return _Listing(folders, outputs)
+def _join_path(parameters: Parameters, state: State) -> Items:
+    parents = parameters.get("path", [])
+    children = parameters.get("childpath", [])[:1] + parameters.get("additionalchildpath", [])
+    return lambda: [state.pay_for("/".join([parent, *children])) for parent in parents]
 
 
-def _find(path: str, least: int, most: int, given: Given, state: Reader) -> Items:
-    """The paths between two depths that the filters let through."""
-    argv = ["find", path, "-mindepth", str(least), "-maxdepth", str(most)]
-    for pattern in given.get("exclude", []):
+def _list_children(parameters: Parameters, state: State) -> Items:
+    if "name" in parameters:
+        return unknown_items
+    extra_depth = 0
+    if "recurse" in parameters and "depth" not in parameters:
+        extra_depth = _ANY_DEPTH
+    listing = _Listing([], [])
+    for name in parameters.get("path", ["."]):
+        folder, last_segment = os.path.split(with_forward_slashes(name))
+        narrowed = {**parameters, "path": [name]}
+        if "*" in last_segment:  # it filters what the folder holds, at every depth
+            narrowed["path"] = [folder or "."]
+            narrowed["last"] = [last_segment]
+        for path in _named_paths(narrowed, state):
+            min_depth = 1 if state.is_folder(path) else 0
+            listing.folders.append(path)
+            listing.results.append(_find(path, min_depth, min_depth + extra_depth, narrowed, state))
+    return listing
+
+
+def _find(path: str, min_depth: int, max_depth: int, parameters: Parameters, state: State) -> Items:
+    """Return the paths between two depths that the filters let through."""
+    argv = ["find", path, "-mindepth", str(min_depth), "-maxdepth", str(max_depth)]
+    for pattern in parameters.get("exclude", []):
         argv += ["-iname", pattern, "-prune", "-o"]
-    for parameter in given.keys() & {"filter", "include", "last"}:
-        argv += ["(", "-false"]
-        for pattern in given[parameter]:
-            argv += ["-o", "-iname", pattern]
-        argv += [")"]
-    if "file" in given or "directory" in given:
-        argv += ["-type", "f" if "file" in given else "d"]
-    output = state.call([*argv, "-print"])
+    for name in ("filter", "include", "last"):
+        if name in parameters:
+            argv += ["(", "-false"]
+            for pattern in parameters[name]:
+                argv += ["-o", "-iname", pattern]
+            argv.append(")")
+    if "file" in parameters:
+        argv += ["-type", "f"]
+    elif "directory" in parameters:
+        argv += ["-type", "d"]
+    output = state.read_call([*argv, "-print"])
     return lambda: output().splitlines()
 
 
-def fill(names: list[str], content: Items, state: Reader) -> None:
+def write_items(names: list[str], items: Items, state: State) -> None:
+    """Record that each of the files is given the items as its lines."""
     state.reads_only = False
-    feed(["tee", *(located(name, state.cwd) for name in names)], content, state)
+    paths = [absolute_path(name, state.cwd) for name in names]
+    pipe_to_program(["tee", *paths], items, state)
 
 
-def feed(argv: list[str], items: Items, state: Reader) -> Output:
+def pipe_to_program(argv: list[str], items: Items, state: State) -> Output:
     """Read a program's call, with the items as the lines of its input."""
-    stdin, state.stdin = state.stdin, lambda: state.counted("\n".join([*items(), ""]))
-    output = state.call(argv)
-    state.stdin = stdin
+    outer_stdin = state.stdin
+    state.stdin = lambda: state.pay_for("".join(item + "\n" for item in items()))
+    output = state.read_call(argv)
+    state.stdin = outer_stdin
     return output
-
-
-def slashed(name: str) -> str:
-    """Either slash separates, on any system. Where there are no drives, C:/ is the root."""
-    name = name.replace("\\", "/")
-    return name if os.name == "nt" else re.sub("^[A-Za-z]:/", "/", name)
-
-
-def located(name: str, cwd: str) -> str:
-    """An absolute path, or UNKNOWN. Env:, HKCU: and the like hold no files."""
-    if not name or name.startswith(UNKNOWN) or re.match(r"\w\w+:", name):
-        return UNKNOWN
-    name = slashed(name)
-    if name[:2] in ("~", "~/"):
-        name = os.path.expanduser("~") + name[1:]
-    return slashed(absolute(cwd, name))

@@ -5,114 +5,151 @@ from __future__ import annotations
 import os
 
 from agent_kit.shell import UNKNOWN
-from agent_kit.shell.state import absolute
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agent_kit.shell.options import Arguments
     from agent_kit.shell.state import Output, State
 
+_RSYNC_FILTERS = "--exclude --include --filter --exclude-from --files-from"
 
-def copy(argv: list[str], given: Arguments, state: State) -> None:
-    name, sources = given.name, list(given.operands)
-    if name == "install" and given.has("-d --directory"):
-        return make_folder(argv, given, state)
-    if name == "rsync" and given.has("-n --dry-run --list-only"):
-        return None
-    folder = given.value("-t --target-directory") if name != "rsync" else ""
-    if folder:
-        target = folder
-    elif len(sources) > 1:
+
+def read_copy(arguments: Arguments, state: State) -> None:
+    """Read cp, mv, ln, install, rsync and scp, which take sources and a target."""
+    program = arguments.name
+    if program == "install" and arguments.has("-d --directory"):
+        read_mkdir(arguments, state)
+        return
+    if program == "rsync" and arguments.has("-n --dry-run --list-only"):
+        return
+
+    sources = list(arguments.operands)
+    target = _target_option(arguments)
+    if not target and len(sources) > 1:
         target = sources.pop()
-    elif name == "ln":
+    elif not target and program == "ln":
         target = "."
+    if not target:
+        return
+
+    is_into_folder = _is_into_folder(sources, target, arguments, state)
+    for source in sources:
+        if source in state.unmatched_globs:
+            continue
+        copies_contents = program == "rsync" and source.endswith("/")
+        if not is_into_folder or copies_contents:
+            destination = target
+        elif arguments.has("--parents"):
+            destination = os.path.join(target, source)
+        else:
+            destination = os.path.join(target, os.path.basename(source.rstrip("/" + os.sep)))
+        if program == "ln":
+            _record_link(source, destination, arguments, state)
+        else:
+            _record_copy(source, destination, arguments, state)
+
+
+def _target_option(arguments: Arguments) -> str:
+    if arguments.name == "rsync":  # its -t keeps times
+        return ""
+    return arguments.value("-t --target-directory")
+
+
+def _is_into_folder(sources: list[str], target: str, arguments: Arguments, state: State) -> bool:
+    """Return whether the sources go inside the target, and do not become it."""
+    if arguments.name != "rsync" and arguments.has("-T --no-target-directory"):
+        return False
+    if arguments.name == "ln" and arguments.has("-n -h") and os.path.islink(state.resolve(target)):
+        return False
+    if _target_option(arguments) or len(sources) > 1:
+        return True
+    return target.endswith(("/", os.sep)) or state.is_folder(target)
+
+
+def _record_link(source: str, link: str, arguments: Arguments, state: State) -> None:
+    state.record_write(link, follow=False)
+    if arguments.has("-s --symbolic") and not arguments.has("-r"):
+        source = os.path.join(os.path.dirname(link), source)
+    state.links[state.link_key(link)] = state.normalize(source)
+
+
+def _record_copy(source: str, destination: str, arguments: Arguments, state: State) -> None:
+    program = arguments.name
+    exists = state.is_on_disk(destination)
+    if program in ("cp", "mv"):
+        keeps_existing = exists and arguments.has("-n --no-clobber")
     else:
-        return None
-    into = (
-        bool(folder)
-        or len(sources) > 1
-        or target.endswith(("/", os.sep))
-        or state.is_folder(target)
-    )
-    if name != "rsync" and given.has("-T --no-target-directory"):
-        into = False
-    if name == "ln" and given.has("-n -h") and os.path.islink(state.path(target)):
-        into = False
-    for source in sources if target else ():
-        if source not in state.unmatched:
-            whole = name == "rsync" and source.endswith("/")
-            tail = (
-                source if given.has("--parents") else os.path.basename(source.rstrip("/" + os.sep))
-            )
-            place = os.path.join(target, tail) if into and not whole else target
-            _copy_one(source, place, given, state)
-    return None
-
-
-def _copy_one(source: str, target: str, given: Arguments, state: State) -> None:
-    name = given.name
-    exists = os.path.lexists(state.path(target))
-    keeps = given.has("-n --no-clobber") if name in ("cp", "mv") else given.has("--ignore-existing")
-    if name == "ln":
-        state.write(target, follow=False)
-        from_link = given.has("-s --symbolic") and not given.has("-r")
-        leads_to = os.path.join(os.path.dirname(target), source) if from_link else source
-        link = os.path.normpath(absolute(state.cwd, target))
-        state.links[link] = os.path.normpath(state.path(leads_to))
+        keeps_existing = exists and arguments.has("--ignore-existing")
+    if program == "mv" and keeps_existing:
         return
-    if name == "mv" and keeps and exists:
-        return
-    if name == "mv" or given.has("--remove-source-files"):
-        state.change(source, follow=False, tree=True, removes=True)
-    filtered = given.has("--exclude --include --filter --exclude-from --files-from")
-    if name != "mv" and exists and state.is_folder(source):
-        # Into a folder that is already there: only what the source holds is replaced.
-        if given.has("--delete") and not filtered:
-            state.write(target, tree=True)
-        for file in [os.path.join(source, UNKNOWN)] if filtered else state.walk(source):
-            state.write(os.path.join(target, os.path.relpath(file, source)))
-    elif not (keeps and exists):
-        state.write(target, follow=name == "cp")
+    if program == "mv" or arguments.has("--remove-source-files"):
+        state.record_write_if_present(source, follow=False, tree=True, removes=True)
+    if program != "mv" and exists and state.is_folder(source):
+        _record_merge(source, destination, arguments, state)
+    elif not keeps_existing:
+        state.record_write(destination, follow=program == "cp")
         if state.is_folder(source):
-            state.folders.add(os.path.normpath(state.path(target)))
+            state.new_folders.add(state.normalize(destination))
 
 
-def make_folder(argv: list[str], given: Arguments, state: State) -> None:
-    for name in given.operands:
-        if not state.is_folder(name):
-            state.write(name)
-            path = os.path.normpath(state.path(name))
-            while path not in state.folders:
-                state.folders.add(state.counted(path))
-                path = os.path.dirname(path)
+def _record_merge(source: str, destination: str, arguments: Arguments, state: State) -> None:
+    """Record a copy into a folder that is already there: only what the source holds is replaced."""
+
+    def record_copy_of(path: str) -> None:
+        state.record_write(os.path.join(destination, os.path.relpath(path, source)))
+
+    if arguments.has(_RSYNC_FILTERS):
+        record_copy_of(os.path.join(source, UNKNOWN))
+        return
+    if arguments.has("--delete"):
+        state.record_write(destination, tree=True)
+    for path in state.walk_files(source):
+        record_copy_of(path)
 
 
-def change_mode(argv: list[str], given: Arguments, state: State) -> None:
-    # In `chmod -w file` the mode looks like an option.
-    moded = given.has("--reference -w -x -r -i")
-    for name in given.operands[0 if moded else 1 :]:
-        state.change(name, tree=given.has("-R --recursive"))
+def read_mkdir(arguments: Arguments, state: State) -> None:
+    for name in arguments.operands:
+        if state.is_folder(name):
+            continue
+        state.record_write(name)
+        path = state.normalize(name)
+        while path not in state.new_folders:
+            state.new_folders.add(state.pay_for(path))
+            path = os.path.dirname(path)
 
 
-def touch(argv: list[str], given: Arguments, state: State) -> None:
-    for name in [] if given.has("-c --no-create") else given.operands:
-        if not os.path.exists(state.path(name)):  # a new timestamp is not a change
-            state.write(name)
+def read_chmod(arguments: Arguments, state: State) -> None:
+    names = arguments.operands
+    # The first operand is the mode, but in `chmod -w file` the mode looks like an option.
+    if not arguments.has("--reference -w -x -r -i"):
+        names = names[1:]
+    for name in names:
+        state.record_write_if_present(name, tree=arguments.has("-R --recursive"))
 
 
-def dd(argv: list[str], given: Arguments, state: State) -> None:
-    for word in given.operands:
-        if word.startswith("of="):
-            state.write(word[3:])
+def read_touch(arguments: Arguments, state: State) -> None:
+    if arguments.has("-c --no-create"):
+        return
+    for name in arguments.operands:
+        if not os.path.exists(state.resolve(name)):  # a new timestamp is not a change
+            state.record_write(name)
 
 
-def tee(argv: list[str], given: Arguments, state: State) -> Output:
-    for name in given.operands:
-        state.texts[os.path.normpath(state.path(name))] = state.stdin
+def read_dd(arguments: Arguments, state: State) -> None:
+    for operand in arguments.operands:
+        if operand.startswith("of="):
+            state.record_write(operand.removeprefix("of="))
+
+
+def read_tee(arguments: Arguments, state: State) -> Output:
+    for name in arguments.operands:
+        state.texts[state.normalize(name)] = state.stdin
     return state.stdin
 
 
-def ruff(argv: list[str], given: Arguments, state: State) -> None:
-    if (given.operands[:1] == ["format"] or given.has("--fix")) and not given.has("--check --diff"):
-        for name in given.operands[1:]:
-            state.write(name)
+def read_ruff(arguments: Arguments, state: State) -> None:
+    if arguments.has("--check --diff"):
+        return
+    if arguments.has_subcommand("format") or arguments.has("--fix"):
+        for name in arguments.operands[1:]:
+            state.record_write(name)

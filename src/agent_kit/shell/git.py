@@ -1,111 +1,186 @@
-"""git's commands that rewrite files in the working tree without moving HEAD."""
+"""git's commands that rewrite files in the working tree without moving HEAD.
+
+agent_kit.git is imported late throughout, because it loads subprocess.
+"""
 
 from __future__ import annotations
 
 import os
 
-from agent_kit.shell import UNKNOWN
+from agent_kit.shell import UNKNOWN, has_unknown
 from agent_kit.shell.options import Arguments
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agent_kit.shell.state import Output, State
 
-_READS = (
+_READ_ONLY_SUBCOMMANDS = (
     "status log diff show blame grep ls-files ls-tree cat-file rev-parse rev-list describe "
     "shortlog reflog branch tag remote check-ignore merge-base"
 )
-_VALUED = "-s --source -b -B -e --exclude -m --message -p --directory --output"
+_REWRITING_SUBCOMMANDS = ("restore", "checkout", "clean", "stash", "apply")
+_REWRITING_VALUED = "-s --source -b -B -e --exclude -m --message -p --directory --output"
+_RUNS_A_TOOL = "-O --open-files-in-pager --ext-diff"
 _LEAVES_FILES = "-n --dry-run --check --stat --numstat --summary --cached"
-_NAMES_ONLY = "--name-only --cached --staged -z"
+_LS_FILES_FILTERS = "-m -o -d --modified --others --deleted --exclude-standard"
+_GREP_FLAGS = "-i -w -E -F"
 
 
-def read(argv: list[str], given: Arguments, state: State) -> Output | None:
-    if not given.operands:
+def read(arguments: Arguments, state: State) -> Output | None:
+    if not arguments.operands:
         return None
-    verb, words = given.operands[0], given.operands
-    folder = os.path.join(".", *given.values("-C"))
-    rewrites = verb in ("restore", "checkout", "clean", "stash", "apply")
-    own = Arguments(words, _VALUED if rewrites else "--output")
-    for name in own.values("--output") + (own.values("-o") if verb == "archive" else []):
-        state.write(os.path.join(folder, name))
-    if verb in _READS.split() and not own.has("-O --open-files-in-pager --ext-diff"):
-        return lambda: _printed(own, state.path(folder))
+    folder = os.path.join(".", *arguments.values("-C"))
+    valued = "--output"
+    if arguments.operands[0] in _REWRITING_SUBCOMMANDS:
+        valued = _REWRITING_VALUED
+    subcommand = Arguments(arguments.operands, valued)
+
+    output_files = subcommand.values("--output")
+    if subcommand.name == "archive":
+        output_files += subcommand.values("-o")
+    for name in output_files:
+        state.record_write(os.path.join(folder, name))
+
+    if subcommand.name in _READ_ONLY_SUBCOMMANDS.split() and not subcommand.has(_RUNS_A_TOOL):
+        return lambda: _output_of(subcommand, state.resolve(folder))
     state.reads_only = False
-    if given.has("--git-dir --work-tree") or own.has(_LEAVES_FILES):
-        return None
-    if verb == "mv":
-        state.call(["mv", *own.operands], folder)
-    elif verb == "apply" and not own.has("--include --exclude"):
-        from agent_kit.shell import patches
+    if not arguments.has("--git-dir --work-tree") and not subcommand.has(_LEAVES_FILES):
+        _record_rewrites(subcommand, folder, state)
+    return None
 
-        for name in own.operands or ["-"]:
-            text = state.text(name if name == "-" else os.path.join(folder, name))
-            patches.apply(text, own.value("-p", "1"), own.value("--directory", folder), state)
-    elif question := _question(own, words):
+
+def _record_rewrites(subcommand: Arguments, folder: str, state: State) -> None:
+    if subcommand.name == "mv":
+        state.read_call(["mv", *subcommand.operands], folder)
+    elif subcommand.name == "apply" and not subcommand.has("--include --exclude"):
+        _record_apply(subcommand, folder, state)
+    elif query := _query_for_changed_files(subcommand):
         from agent_kit import git
 
-        for name in git.paths(state.path(folder), *question) or ():
+        removes = subcommand.name in ("rm", "clean")
+        for name in git.paths(state.resolve(folder), *query) or ():
             if not name.endswith("/"):  # a folder that git clean leaves alone
-                removes = verb in ("rm", "clean")
-                state.write(os.path.join(folder, name), follow=False, tree=True, removes=removes)
-    return None
+                path = os.path.join(folder, name)
+                state.record_write(path, follow=False, tree=True, removes=removes)
 
 
-def _question(own: Arguments, words: list[str]) -> list[str] | None:
-    """A read-only listing of the files that the command would change."""
-    verb, operands = own.name, own.operands
-    if any(UNKNOWN in word for word in words):
+def _record_apply(subcommand: Arguments, folder: str, state: State) -> None:
+    from agent_kit.shell.patches import record_patch
+
+    strip = subcommand.value("-p", "1")
+    target_folder = subcommand.value("--directory", folder)
+    for name in subcommand.operands or ["-"]:
+        if name != "-":
+            name = os.path.join(folder, name)
+        record_patch(state.read_file(name), strip, target_folder, state)
+
+
+def _query_for_changed_files(subcommand: Arguments) -> list[str] | None:
+    """Return a read-only git command that lists the files which this one would change."""
+    name = subcommand.name
+    if has_unknown(subcommand.argv):
         return None
-    if verb == "rm" and operands:
-        return ["ls-files", "--", *operands]
-    if verb == "clean" and own.has("-f --force"):
-        options = [f"--exclude={pattern}" for pattern in own.values("-e --exclude")]
-        if not own.has("-x"):
-            options.append("--exclude-standard")
-        if own.has("-X"):
-            options.append("--ignored")
-        if not own.has("-d") and not operands:
-            options.append("--directory")
-        return ["ls-files", "--others", *options, "--", *operands]
-    if verb == "restore" and operands and (own.has("-W --worktree") or not own.has("-S --staged")):
-        default = ["HEAD"] if own.has("-S --staged") else []
-        return _differing(own.values("-s --source") or default, operands)
-    if verb == "checkout" and operands and not own.has("-b -B"):
-        # A lone branch matches no path. It moves HEAD, which is for the watch to report.
-        paths = words[words.index("--") + 1 :] if "--" in words else operands[1:] or operands
-        return _differing(operands[: -len(paths)], paths) if paths else None
-    if verb == "reset" and own.has("--hard"):
-        return _differing(["HEAD"], [])
-    # A bare stash is usually popped again in the same command.
-    if verb == "stash" and (operands[:1] == ["push"] or "--" in words):
-        paths = operands[1:] if operands[:1] == ["push"] else operands
-        return _differing(["HEAD"], paths) if paths else None
+    if name == "rm" and subcommand.operands:
+        return ["ls-files", "--", *subcommand.operands]
+    if name == "clean" and subcommand.has("-f --force"):
+        return _query_for_clean(subcommand)
+    if name == "restore" and subcommand.operands:
+        return _query_for_restore(subcommand)
+    if name == "checkout" and subcommand.operands and not subcommand.has("-b -B"):
+        return _query_for_checkout(subcommand)
+    if name == "reset" and subcommand.has("--hard"):
+        return _diff_query(["HEAD"], [])
+    if name == "stash":
+        return _query_for_stash(subcommand)
     return None
 
 
-def _differing(commits: list[str], paths: list[str]) -> list[str]:
+def _query_for_clean(clean: Arguments) -> list[str]:
+    options = [f"--exclude={pattern}" for pattern in clean.values("-e --exclude")]
+    if not clean.has("-x"):
+        options.append("--exclude-standard")
+    if clean.has("-X"):
+        options.append("--ignored")
+    if not clean.has("-d") and not clean.operands:
+        options.append("--directory")
+    return ["ls-files", "--others", *options, "--", *clean.operands]
+
+
+def _query_for_restore(restore: Arguments) -> list[str] | None:
+    commits = restore.values("-s --source")
+    if restore.has("-S --staged"):
+        if not restore.has("-W --worktree"):
+            return None
+        if not commits:
+            commits = ["HEAD"]
+    return _diff_query(commits, restore.operands)
+
+
+def _query_for_checkout(checkout: Arguments) -> list[str] | None:
+    if "--" in checkout.argv:
+        paths = checkout.argv[checkout.argv.index("--") + 1 :]
+    elif len(checkout.operands) > 1:
+        paths = checkout.operands[1:]
+    else:
+        # A lone branch matches no path. It moves HEAD, which is for the watch to report.
+        paths = checkout.operands
+    if not paths:
+        return None
+    commits = checkout.operands[: -len(paths)]
+    return _diff_query(commits, paths)
+
+
+def _query_for_stash(stash: Arguments) -> list[str] | None:
+    paths = []
+    if stash.has_subcommand("push"):
+        paths = stash.operands[1:]
+    elif "--" in stash.argv:
+        paths = stash.operands
+    if not paths:
+        return None  # a bare stash is usually popped again in the same command
+    return _diff_query(["HEAD"], paths)
+
+
+def _diff_query(commits: list[str], paths: list[str]) -> list[str]:
     options = ["--name-only", "--relative", "--no-renames", "--end-of-options"]
     return ["diff", *options, *commits, "--", *paths]
 
 
-def _printed(own: Arguments, folder: str) -> str:
+def _output_of(subcommand: Arguments, folder: str) -> str:
+    """Return what a command that lists paths would print, by asking git."""
     from agent_kit import git
 
-    found: list[str] | None = None
-    if own.name == "rev-parse" and own.has("--show-toplevel"):
+    if subcommand.name == "rev-parse" and subcommand.has("--show-toplevel"):
         return git.ask(folder, "rev-parse", "--show-toplevel") or UNKNOWN
-    known = "-m -o -d --modified --others --deleted --exclude-standard"
-    if own.name == "ls-files" and own.has_only(known + " -z"):
-        found = git.paths(folder, "ls-files", *filter(own.has, known.split()), "--", *own.operands)
-    elif own.name == "diff" and own.has("--name-only") and own.has_only(_NAMES_ONLY):
-        staged = ["--cached"] if own.has("--cached --staged") else []
-        found = git.paths(folder, "diff", "--name-only", *staged, "--end-of-options", *own.operands)
-    elif (
-        own.name == "grep" and own.has("-l") and own.has_only("-l -z -i -w -E -F") and own.operands
-    ):
-        flags = filter(own.has, ("-i", "-w", "-E", "-F"))
-        found = git.paths(
-            folder, "grep", "-l", *flags, "-e", own.operands[0], "--", *own.operands[1:]
-        )
-    return UNKNOWN if found is None else "".join(path + "\n" for path in found)
+    query = _query_for_listing(subcommand)
+    if query is None:
+        return UNKNOWN
+    paths = git.paths(folder, *query)
+    if paths is None:
+        return UNKNOWN
+    return "".join(path + "\n" for path in paths)
+
+
+def _query_for_listing(subcommand: Arguments) -> list[str] | None:
+    """Rebuild a listing command from options known to be harmless, so that it is safe to run."""
+    name = subcommand.name
+    operands = subcommand.operands
+    if name == "ls-files" and subcommand.has_only(f"{_LS_FILES_FILTERS} -z"):
+        return ["ls-files", *_options_used(subcommand, _LS_FILES_FILTERS), "--", *operands]
+    if name == "diff" and subcommand.has("--name-only"):
+        if not subcommand.has_only("--name-only --cached --staged -z"):
+            return None
+        options = ["--name-only"]
+        if subcommand.has("--cached --staged"):
+            options.append("--cached")
+        return ["diff", *options, "--end-of-options", *operands]
+    if name == "grep" and subcommand.has("-l") and operands:
+        if not subcommand.has_only(f"{_GREP_FLAGS} -l -z"):
+            return None
+        pattern, *paths = operands
+        return ["grep", "-l", *_options_used(subcommand, _GREP_FLAGS), "-e", pattern, "--", *paths]
+    return None
+
+
+def _options_used(subcommand: Arguments, names: str) -> list[str]:
+    return [name for name in names.split() if subcommand.has(name)]

@@ -5,64 +5,81 @@ from __future__ import annotations
 import ast
 import re
 
-from agent_kit.shell import MAX_SCRIPT, UNKNOWN
+from agent_kit.shell import MAX_SCRIPT, UNKNOWN, first_or
 from agent_kit.shell.python import Script, parse
-from agent_kit.shell.wrappers import written_here
+from agent_kit.shell.python_calls import ShellCommand
+from agent_kit.shell.wrappers import read_new_script
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agent_kit.shell.options import Arguments
     from agent_kit.shell.state import State
 
-_CALLS = {
+_COMMAND_BY_FUNCTION = {
     **dict.fromkeys(
-        ("writeFile", "appendFile", "createWriteStream", "truncate", "chmod"), ("truncate", 1)
+        ("writeFile", "appendFile", "createWriteStream", "truncate", "chmod"),
+        ShellCommand("truncate"),
     ),
-    **dict.fromkeys(("rm", "rmdir", "unlink"), ("rm -r", 1)),
-    **dict.fromkeys(("copyFile", "cp"), ("cp -T", 2)),
-    "rename": ("mv", 2),
-    "symlink": ("ln -s", 2),
-    "mkdir": ("mkdir", 1),
-    "exec": ("sh -c", 1),
+    **dict.fromkeys(("rm", "rmdir", "unlink"), ShellCommand("rm -r")),
+    **dict.fromkeys(("copyFile", "cp"), ShellCommand("cp -T", operand_count=2)),
+    "rename": ShellCommand("mv", operand_count=2),
+    "symlink": ShellCommand("ln -s", operand_count=2),
+    "mkdir": ShellCommand("mkdir"),
+    "exec": ShellCommand("sh -c"),
 }
 _STRING = r"""'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"|`[^`]*`"""
+_ASSIGNMENT = r"(?<![\w.])(?P<variable>\w+) ?=(?![=>])"
+_CALL = rf"\b(?P<function>{'|'.join(_COMMAND_BY_FUNCTION)})(?:Sync)?\("
 # Strings and comments match too, so that a call which is only mentioned is passed over.
-_FOUND = rf"{_STRING}|//.*|(?<![\w.])(\w+) ?=(?![=>])|\b({'|'.join(_CALLS)})(?:Sync)?\("
+_ASSIGNMENT_OR_CALL = rf"{_STRING}|//.*|{_ASSIGNMENT}|{_CALL}"
+_MAX_EXPRESSIONS_LENGTH = 500
 
 
-def read(argv: list[str], given: Arguments, state: State) -> None:
-    code = given.value("-e -p -pe --eval --print") or written_here([*given.operands, "-"][0], state)
+def read(arguments: Arguments, state: State) -> None:
+    code = arguments.value("-e -p -pe --eval --print")
+    if not code:
+        code = read_new_script(first_or(arguments.operands, "-"), state)
     code = code[:MAX_SCRIPT]
     script = Script(state, [])
-    script.values["process.argv"] = ["node", *given.operands]
+    script.variables["process.argv"] = ["node", *arguments.operands]
 
-    def value(source: str) -> str:
-        source = re.sub(r"""require\(.(?:node:)?path.\)""", "path", source.strip())
-        if source[:1] == "`":
-            source = "f" + repr(source.strip("`").replace("${", "{"))
-        body = parse(source).body
-        return script.text(body[0].value) if body and isinstance(body[0], ast.Expr) else UNKNOWN
-
-    for match in re.finditer(_FOUND, code):
-        if match[1]:
-            script.values[match[1]] = value(_expressions(code, match.end())[0])
-        elif match[2] and (match[2] != "exec" or "child_process" in code):
-            command, count = _CALLS[match[2]]
-            state.call([*command.split(), *map(value, _expressions(code, match.end())[:count])])
+    for match in re.finditer(_ASSIGNMENT_OR_CALL, code):
+        function = match["function"]
+        if match["variable"]:
+            expression = _split_expressions(code, match.end())[0]
+            script.variables[match["variable"]] = _evaluate(expression, script)
+        elif function and (function != "exec" or "child_process" in code):
+            command = _COMMAND_BY_FUNCTION[function]
+            expressions = _split_expressions(code, match.end())[: command.operand_count]
+            operands = [_evaluate(expression, script) for expression in expressions]
+            state.read_call([*command.argv, *operands])
 
 
-def _expressions(code: str, start: int) -> list[str]:
-    """The comma-separated expressions from `start` to the end of the statement or call."""
-    found, depth = [""], 0
-    for token in re.findall(rf"{_STRING}|.|\n", code[start : start + 500]):
-        if token in "([{":
+def _evaluate(expression: str, script: Script) -> str:
+    """Return the text of an expression, where that reads the same in Python."""
+    source = re.sub(r"require\(.(?:node:)?path.\)", "path", expression.strip())
+    if source.startswith("`"):
+        source = "f" + repr(source.strip("`").replace("${", "{"))
+    statements = parse(source).body
+    if statements and isinstance(statements[0], ast.Expr):
+        return script.evaluate_to_text(statements[0].value)
+    return UNKNOWN
+
+
+def _split_expressions(code: str, start: int) -> list[str]:
+    """Return the comma-separated expressions from `start` to the end of the statement or call."""
+    expressions = [""]
+    depth = 0
+    for token in re.findall(rf"{_STRING}|.|\n", code[start : start + _MAX_EXPRESSIONS_LENGTH]):
+        if token in ("(", "[", "{"):
             depth += 1
-        elif token in ")]}":
+        elif token in (")", "]", "}"):
             depth -= 1
-        if depth < 0 or (depth == 0 and (token == ";" or (token == "\n" and found[-1].strip()))):
+        ends_statement = token == ";" or (token == "\n" and expressions[-1].strip())
+        if depth < 0 or (depth == 0 and ends_statement):
             break
         if depth == 0 and token == ",":
-            found.append("")
+            expressions.append("")
         else:
-            found[-1] += token
-    return found
+            expressions[-1] += token
+    return expressions

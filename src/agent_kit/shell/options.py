@@ -2,49 +2,80 @@
 
 from __future__ import annotations
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
 
 class Arguments:
-    """`valued` names the options that take a value, and `glued` those whose value is optional and
-    attached, as in `-i.bak`. With `ordered`, options end at the first operand."""
+    """A program's call. Wherever several options are named, they are one string with spaces.
+
+    valued   the options that take a value
+    glued    those whose value is optional and attached, as in `-i.bak`
+    ordered  options end at the first operand
+    """
 
     def __init__(
         self, argv: list[str], valued: str = "", glued: str = "", ordered: bool = False
     ) -> None:
+        self.argv = argv
         self.name = argv[0]
-        self.options: list[tuple[str, str]] = []
+        self.options: list[tuple[str, str]] = []  # each with its value, or ""
         self.operands: list[str] = []
-        takes, attached = valued.split(), glued.split()
-        rest = iter(argv[1:])
-        for word in rest:
+        self._valued = valued.split()
+        self._glued = glued.split()
+        remaining = iter(argv[1:])
+        for word in remaining:
             if word == "--":
-                self.operands += rest
-            elif word[:1] != "-" or word == "-":
-                self.operands += [word, *rest] if ordered else [word]
-            elif word[1] == "-" or word in takes:
-                option, equals, value = word.partition("=")
-                if option in takes and not equals:
-                    value = next(rest, "")
-                self.options.append((option, value))
+                self.operands.extend(remaining)
+            elif word == "-" or not word.startswith("-"):
+                self.operands.append(word)
+                if ordered:
+                    self.operands.extend(remaining)
+            elif word.startswith("--") or word in self._valued:
+                self._add_whole_option(word, remaining)
             else:
-                for index in range(1, len(word)):
-                    option = "-" + word[index]
-                    if option in takes or option in attached:
-                        value = word[index + 1 :]
-                        if not value and option in takes:
-                            value = next(rest, "")
-                        self.options.append((option, value))
-                        break
-                    self.options.append((option, ""))
+                self._add_letter_options(word, remaining)
+
+    def _add_whole_option(self, word: str, remaining: Iterator[str]) -> None:
+        option, equals, value = word.partition("=")
+        if option in self._valued and not equals:
+            value = next(remaining, "")
+        self.options.append((option, value))
+
+    def _add_letter_options(self, word: str, remaining: Iterator[str]) -> None:
+        """Add the options of a word such as -xzf. One that takes a value takes the rest of it."""
+        for index in range(1, len(word)):
+            option = "-" + word[index]
+            if option in self._valued or option in self._glued:
+                value = word[index + 1 :]
+                if not value and option in self._valued:
+                    value = next(remaining, "")
+                self.options.append((option, value))
+                return
+            self.options.append((option, ""))
 
     def values(self, names: str) -> list[str]:
+        """Return the value of each use of these options."""
         wanted = names.split()
         return [value for option, value in self.options if option in wanted]
 
     def value(self, names: str, default: str = "") -> str:
-        return [default, *self.values(names)][-1]
+        """Return the value of the last use of these options."""
+        values = self.values(names)
+        if values:
+            return values[-1]
+        return default
 
     def has(self, names: str) -> bool:
-        return bool(self.values(names))
+        """Return whether any of these options is used."""
+        return bool(self.options and self.values(names))
 
     def has_only(self, names: str) -> bool:
-        return {option for option, _ in self.options} <= set(names.split())
+        """Return whether no option but these is used."""
+        allowed = names.split()
+        return all(option in allowed for option, _ in self.options)
+
+    def has_subcommand(self, name: str) -> bool:
+        """Return whether this is the first operand."""
+        return bool(self.operands) and self.operands[0] == name

@@ -1,132 +1,167 @@
-"""What the programs that list or pass on file names would print."""
+"""What the programs that list or pass on file names would print.
+
+Each function here returns the lines, or None if they cannot be known.
+"""
 
 from __future__ import annotations
 
 import os
 import re
-import warnings
 from itertools import zip_longest
 
-from agent_kit.shell import UNKNOWN
-from agent_kit.shell.syntax import unescape
+from agent_kit.shell import first_or, has_unknown
+from agent_kit.shell.lexer import unescape
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Callable
+
     from agent_kit.shell.options import Arguments
     from agent_kit.shell.state import Output, State
 
 # With any other option, what the program prints is unknown.
-_GREP = "-e -E -F -i -v -w -l -L -r -R -s -I -Z --null --recursive --files-with-matches"
-_OPTIONS = {
+_KNOWN_OPTIONS = {
     "echo": "-e -n",
     "ls": "-1 -d",
     "readlink": "-f",
     "sort": "-r -u",
     "tr": "-d",
     **dict.fromkeys(("head", "tail"), "-n -q -0 -1 -2 -3 -4 -5 -6 -7 -8 -9"),
-    **dict.fromkeys(("grep", "egrep"), _GREP + " --include --exclude --exclude-dir"),
+    **dict.fromkeys(
+        ("grep", "egrep"),
+        "-e -E -F -i -v -w -l -L -r -R -s -I -Z --null --recursive --files-with-matches "
+        "--include --exclude --exclude-dir",
+    ),
 }
 
 
-def printed(argv: list[str], given: Arguments, state: State) -> Output:
-    lines = _lines(argv, given, state)
-    return lambda: UNKNOWN if lines is None else "".join(line + "\n" for line in lines)
-
-
-def _lines(argv: list[str], given: Arguments, state: State) -> list[str] | None:
-    name, operands = given.name, given.operands
-    if not given.has_only(_OPTIONS.get(name, "")):
+def read(arguments: Arguments, state: State) -> Output | None:
+    name = arguments.name
+    if name not in _PRINTERS or not arguments.has_only(_KNOWN_OPTIONS.get(name, "")):
         return None
-    if name == "echo":
-        return [unescape(" ".join(operands)) if given.has("-e") else " ".join(operands)]
-    if name == "printf":
-        return _printf(operands, state)
-    if name == "pwd":
-        return [state.cwd]
-    if name == "basename" and operands:
-        return [os.path.basename(operands[0].rstrip("/")).removesuffix("".join(operands[1:2]))]
-    if name == "dirname":
-        return [os.path.dirname(path.rstrip("/")) or "." for path in operands]
-    if name in ("realpath", "readlink") and UNKNOWN not in "".join([*operands, state.cwd]):
-        return [os.path.realpath(state.path(path)) for path in operands]
-    if name == "ls" and UNKNOWN not in "".join([*operands, state.cwd]):
-        if len(operands) > 1 or given.has("-d") or not state.is_folder("".join(operands) or "."):
-            return [path for path in operands if os.path.lexists(state.path(path))]
-        return [each for each in state.listing("".join(operands) or ".") if each[0] != "."]
-    if name in ("grep", "egrep"):
-        return _grep(given, state)
-    if name == "tr":
-        return state.stdin().splitlines() if set(operands) <= {"\\n", "\\0", "\\r", " "} else None
-    if name not in ("cat", "head", "tail", "sort", "uniq"):
+    lines = _PRINTERS[name](arguments, state)
+    if lines is None:
         return None
-    lines = "".join(state.counted(state.text(file)) for file in operands or ["-"]).splitlines()
-    if name in ("head", "tail"):
-        count = given.value("-n") or next((w[1:] for w in argv if w[1:].isdecimal()), "10")
-        if not re.fullmatch(r"[+-]?[0-9]{1,9}", count):
-            return None
-        size = int(count)
-        return lines[:size] if name == "head" else lines[size - 1 if count[0] == "+" else -size :]
-    return sorted(lines, reverse=given.has("-r")) if name == "sort" else lines
+    return lambda: "".join(line + "\n" for line in lines)
 
 
-def _printf(operands: list[str], state: State) -> list[str] | None:
-    if not operands or "%" in operands[0].replace("%s", ""):
+def _echo(arguments: Arguments, state: State) -> list[str]:
+    text = " ".join(arguments.operands)
+    if arguments.has("-e"):
+        text = unescape(text)
+    return [text]
+
+
+def _printf(arguments: Arguments, state: State) -> list[str] | None:
+    if not arguments.operands:
         return None
-    *pieces, end = unescape(operands[0]).split("%s")
-    values, text = operands[1:], []
-    for start in range(0, len(values) or 1, len(pieces)) if pieces else [0]:
-        state.counted(operands[0])
-        row = values[start : start + len(pieces)]
-        text += [piece + value for piece, value in zip_longest(pieces, row, fillvalue="")]
-        text.append(end)
-    return "".join(text).splitlines()
-
-
-def _grep(given: Arguments, state: State) -> list[str] | None:
-    patterns, files = given.values("-e"), list(given.operands)
-    patterns = patterns or [files.pop(0) if files else UNKNOWN]
-    if UNKNOWN in "".join(patterns) or sum(map(len, patterns)) > 200:
+    template, *values = arguments.operands
+    if "%" in template.replace("%s", ""):
         return None
-    source = "|".join(map(re.escape, patterns) if given.has("-F") else patterns)
-    if given.name == "grep" and not given.has("-E -F"):
-        # In grep's basic syntax these are special with a backslash, and plain without.
-        source = re.sub(r"\\?[|(){}+?]", lambda m: m[0][1:] or "\\" + m[0], source)
-    # Python's engine can take for ever over repeats; simple patterns are all that is needed.
-    bare = re.sub(r"\\[^<>]", "", source)
-    if re.search(r"\)[*+{]|\[\[|\(\?|\\", bare) or len(re.findall(r"[*+{?(]", bare)) > 2:
+    *prefixes, ending = unescape(template).split("%s")
+    pieces = []
+    start = 0
+    while True:  # the template is used once, and again while values are left
+        state.pay_for(template)
+        end = start + len(prefixes)
+        for prefix, value in zip_longest(prefixes, values[start:end], fillvalue=""):
+            pieces += [prefix, value]
+        pieces.append(ending)
+        if not prefixes or end >= len(values):
+            return "".join(pieces).splitlines()
+        start = end
+
+
+def _pwd(arguments: Arguments, state: State) -> list[str]:
+    return [state.cwd]
+
+
+def _basename(arguments: Arguments, state: State) -> list[str] | None:
+    if not arguments.operands:
         return None
-    source = rf"\b(?:{source})\b" if given.has("-w") else source
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            search = re.compile(source, re.IGNORECASE if given.has("-i") else 0).search
-    except (re.error, OverflowError):
+    path, *suffixes = arguments.operands
+    return [os.path.basename(path.rstrip("/")).removesuffix(first_or(suffixes, ""))]
+
+
+def _dirname(arguments: Arguments, state: State) -> list[str]:
+    return [os.path.dirname(path.rstrip("/")) or "." for path in arguments.operands]
+
+
+def _realpath(arguments: Arguments, state: State) -> list[str] | None:
+    if has_unknown([*arguments.operands, state.cwd]):
         return None
-    inverted = given.has("-v")
+    return [os.path.realpath(state.resolve(path)) for path in arguments.operands]
 
-    def hits(file: str) -> list[str]:
-        found = []
-        for line in state.text(file).splitlines():
-            state.spend(0)
-            if UNKNOWN in line or bool(search(line[:500])) != inverted:
-                found.append(line)
-        return found
 
-    if not given.has("-l -L --files-with-matches"):
-        return hits("".join(files) or "-") if len(files) < 2 else None
-    if given.has("-r -R --recursive"):
-        files = [file for top in files or ["."] for file in state.walk(top)]
+def _ls(arguments: Arguments, state: State) -> list[str] | None:
+    paths = arguments.operands
+    if has_unknown([*paths, state.cwd]):
+        return None
+    folder = first_or(paths, "") or "."
+    if len(paths) > 1 or arguments.has("-d") or not state.is_folder(folder):
+        return [path for path in paths if state.is_on_disk(path)]
+    return [name for name in state.list_folder(folder) if not name.startswith(".")]
 
-    def wanted(file: str) -> bool:
-        *folders, name = file.split("/")
-        skipped = [
-            pattern.removeprefix("./").rstrip("/") for pattern in given.values("--exclude-dir")
-        ]
-        return (
-            any(state.matches(name, each) for each in given.values("--include") or ["*"])
-            and not any(state.matches(name, each) for each in given.values("--exclude"))
-            and not any(state.matches(folder, each) for folder in folders for each in skipped)
-        )
 
-    found = ((file, hits(file)) for file in files if wanted(file))
-    return [file for file, lines in found if bool(lines) != given.has("-L") and lines != [UNKNOWN]]
+def _grep(arguments: Arguments, state: State) -> list[str] | None:
+    from agent_kit.shell import grep
+
+    return grep.printed_lines(arguments, state)
+
+
+def _tr(arguments: Arguments, state: State) -> list[str] | None:
+    """Pass the lines on if only what separates them is changed."""
+    if set(arguments.operands) <= {"\\n", "\\0", "\\r", " "}:
+        return state.stdin().splitlines()
+    return None
+
+
+def _cat(arguments: Arguments, state: State) -> list[str]:
+    texts = [state.pay_for(state.read_file(name)) for name in arguments.operands or ["-"]]
+    return "".join(texts).splitlines()
+
+
+def _sort(arguments: Arguments, state: State) -> list[str]:
+    return sorted(_cat(arguments, state), reverse=arguments.has("-r"))
+
+
+def _head_or_tail(arguments: Arguments, state: State) -> list[str] | None:
+    lines = _cat(arguments, state)
+    count = _line_count(arguments)
+    if not re.fullmatch(r"[+-]?[0-9]{1,9}", count):
+        return None
+    if arguments.name == "head":
+        return lines[: int(count)]
+    if count.startswith("+"):
+        return lines[int(count) - 1 :]
+    return lines[-int(count) :]
+
+
+def _line_count(arguments: Arguments) -> str:
+    """Return the 5 of `head -n 5` or `head -5`."""
+    if count := arguments.value("-n"):
+        return count
+    for word in arguments.argv:
+        if word[1:].isdecimal():
+            return word[1:]
+    return "10"
+
+
+_PRINTERS: dict[str, Callable[[Arguments, State], list[str] | None]] = {
+    "echo": _echo,
+    "printf": _printf,
+    "pwd": _pwd,
+    "basename": _basename,
+    "dirname": _dirname,
+    "realpath": _realpath,
+    "readlink": _realpath,
+    "ls": _ls,
+    "grep": _grep,
+    "egrep": _grep,
+    "tr": _tr,
+    "cat": _cat,
+    "uniq": _cat,
+    "sort": _sort,
+    "head": _head_or_tail,
+    "tail": _head_or_tail,
+}

@@ -8,14 +8,35 @@ from agent_kit.shell import MAX_DEPTH, TooBig, Unreadable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from agent_kit.shell.state import State
+    from typing import Any, Callable, Literal
 
+    # "bare" is unquoted text and "text" is quoted. The brackets come with a block.
+    PartKind = Literal["bare", "text", "variable", "comma", "(", "{", "@{"]
+    # The names of the groups in _TOKEN and _STRING_TOKEN.
+    TokenKind = Literal[
+        "comma",
+        "space",
+        "pipe",
+        "end",
+        "open",
+        "close",
+        "merge",
+        "redirect",
+        "here",
+        "single",
+        "double",
+        "bare",
+        "escape",
+        "variable",
+        "text",
+    ]
+    Terminator = Literal["pipe", "end", "close", "end of text"]
     Word = list["Part"]
     Block = list[list["Command"]]
 
 KEYWORDS = ("if", "foreach", "for", "while", "do", "switch", "try", "function")
-_EXPANDS = r"`(?P<escape>.) | \$(?P<variable>\{[^}]{1,200}\}|\w+(?::\w+)?)"
-_TOKEN = re.compile(
+_EXPANSION = r"`(?P<escape>.) | \$(?P<variable>\{[^}]{1,200}\}|\w+(?::\w+)?)"
+_TOKEN = (
     r"""(?sx)
       (?P<comma> [ \t]*,\s* )
     | (?P<space> [^\S\n]+ | `\n | <\#.*?(?:\#>|\Z) | (?<![^\s;|({}])\#[^\n]* )
@@ -30,128 +51,162 @@ _TOKEN = re.compile(
     | (?P<double> @"[ \t]*(?=\n) | " )
     | (?P<bare> [^\s;|&(){},'"`$]+ | & | \$(?![\w{]) )
     | """
-    + _EXPANDS
+    + _EXPANSION
 )
-_IN_STRING = re.compile(r"(?sx) (?P<open>\$\() |" + _EXPANDS + r'| (?P<text>[^`$"\n]+|.)')
-_ASSIGNMENT = re.compile(r"(?:\[(?:string|array|int)(?:\[\])?\] ?)?\$([\w:]+ *\+?)=\s*")
-_NEXT_CLAUSE = re.compile(r"(?i)\s*(?=\{|(?:else|elseif|catch|finally)\b)")
+_STRING_TOKEN = r"(?sx) (?P<open>\$\() |" + _EXPANSION + r'| (?P<text>[^`$"\n]+|.)'
+_ASSIGNMENT = r"(?:\[(?:string|array|int)(?:\[\])?\] ?)?\$([\w:]+ *\+?)=\s*"
+_NEXT_CLAUSE = r"(?i)\s*(?=\{|(?:else|elseif|catch|finally)\b)"
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
+_BRACKETS: dict[str, PartKind] = {"(": "(", "$(": "(", "@(": "(", "{": "{", "@{": "@{"}
 
 
 class Part:
-    """A piece of a word. Its kind is bare, text, variable or comma; or (, { or @{, with a block."""
+    """A piece of a word."""
 
-    def __init__(self, kind: str, text: str = "", block: Block | None = None) -> None:
-        self.kind, self.text, self.block = kind, text, block or []
+    def __init__(self, kind: PartKind, text: str = "", block: Block | None = None) -> None:
+        self.kind = kind
+        self.text = text
+        self.block = block or []
 
 
 class Command:
     def __init__(self, words: list[Word]) -> None:
         self.words = words
         self.redirects: list[Word] = []
-        self.assigns = ""  # the variable that takes the pipeline's output; with += it ends in +
+        self.assigns_to = ""  # the variable that takes the pipeline's output; with += it ends in +
 
     def name(self) -> str:
-        return bare(self.words[0]) if self.words else ""
+        if not self.words:
+            return ""
+        return bare_start(self.words[0])
 
 
-def bare(word: Word) -> str:
-    """How a word starts, in lower case, unless that is quoted or worked out."""
-    return word[0].text.lower() if word and word[0].kind == "bare" else ""
+def bare_start(word: Word) -> str:
+    """Return how a word starts, in lower case, or "" if that is quoted or worked out."""
+    if word and word[0].kind == "bare":
+        return word[0].text.lower()
+    return ""
+
+
+class _Token:
+    def __init__(self, kind: TokenKind, text: str) -> None:
+        self.kind = kind
+        self.text = text
 
 
 class Parser:
-    def __init__(self, text: str, state: State) -> None:
-        self.text, self.at, self.state = re.sub("\r\n?", "\n", text), 0, state
+    def __init__(self, text: str, spend: Callable[[], None]) -> None:
+        self._text = re.sub("\r\n?", "\n", text)
+        self._position = 0
+        self._spend = spend
+        self.has_background_job = False
 
-    def block(self, depth: int, closer: str = "") -> Block:
+    def parse_block(self, depth: int, closer: Terminator = "end of text") -> Block:
         if depth > MAX_DEPTH:
             raise TooBig
         block: Block = [[]]
         while True:
             command = Command([])
-            ended_by = self.command(command, depth)
-            if command.words or command.redirects or command.assigns:
+            terminator = self._fill_command(command, depth)
+            if command.words or command.redirects or command.assigns_to:
                 block[-1].append(command)
-            if ended_by == closer:
+            if terminator == closer:
                 return [pipeline for pipeline in block if pipeline]
-            if ended_by == "end":
+            if terminator == "end":
                 block.append([])
-            elif ended_by != "pipe":
+            elif terminator != "pipe":
                 raise Unreadable  # a bracket without its partner
 
-    def command(self, command: Command, depth: int) -> str:
-        """Fill in one command. Returns the kind of token that ended it, or "" at the very end."""
+    def _fill_command(self, command: Command, depth: int) -> Terminator:
+        """Parse one command into `command`. Return what ended it."""
         word: Word | None = None  # the one that the next part joins
-        while self.at < len(self.text):
-            if not command.words and (found := _ASSIGNMENT.match(self.text, self.at)):
-                command.assigns, self.at = found[1].replace(" ", ""), found.end()
+        while self._position < len(self._text):
+            if not command.words and (assignment := self._take(_ASSIGNMENT)):
+                command.assigns_to = assignment[1].replace(" ", "")
                 continue
-            kind, text = self.take(_TOKEN)
-            if kind in ("pipe", "end", "close"):
-                return kind
-            if (kind, text) == ("bare", "&") and command.words:
-                self.state.background = True
+            token = self._take_token(_TOKEN)
+            if token.kind in ("pipe", "end", "close"):
+                return token.kind
+            if token.kind == "bare" and token.text == "&" and command.words:
+                self.has_background_job = True
                 return "end"
-            if kind in ("space", "merge"):
-                is_awaited = word == []  # as after `> `
-                word = word if is_awaited else None
-            elif kind == "redirect":
+            if token.kind in ("space", "merge"):
+                if word:  # an empty word is still awaited, as after `> `
+                    word = None
+                continue
+            if token.kind == "redirect":
                 word = []
                 command.redirects.append(word)
-            else:
-                parts = self.parts(kind, text, depth)
-                if word is None or _starts_word(parts[0], word):
-                    word = []
-                    command.words.append(word)
-                word += parts
-                if kind == "open" and command.name() in KEYWORDS:
-                    # The statement ends with its braces, unless a clause such as `else` follows.
-                    if found := _NEXT_CLAUSE.match(self.text, self.at):
-                        word, self.at = None, found.end()
-                    elif text == "{":
-                        return "end"
-        return ""
+                continue
 
-    def take(self, pattern: re.Pattern[str]) -> tuple[str, str]:
-        self.state.spend()
-        found = pattern.match(self.text, self.at)
-        if not found or not found.lastgroup:
+            parts = self._parse_parts(token, depth)
+            if word is None or _starts_new_word(parts[0], word):
+                word = []
+                command.words.append(word)
+            word += parts
+            if token.kind == "open" and command.name() in KEYWORDS:
+                # The statement ends with its braces, unless a clause such as `else` follows.
+                if self._take(_NEXT_CLAUSE):
+                    word = None
+                elif token.text == "{":
+                    return "end"
+        return "end of text"
+
+    def _take(self, pattern: str) -> re.Match[str] | None:
+        """Pass the pattern if it is next. It is compiled late, as few commands need them all."""
+        match = re.compile(pattern).match(self._text, self._position)
+        if match:
+            self._position = match.end()
+        return match
+
+    def _take_token(self, pattern: str) -> _Token:
+        self._spend()
+        match = self._take(pattern)
+        if not match:
             raise Unreadable
-        self.at = found.end()
-        return found.lastgroup, found[found.lastgroup]
+        group_name: Any = match.lastgroup
+        return _Token(group_name, match[group_name])
 
-    def parts(self, kind: str, text: str, depth: int) -> Word:
-        if kind == "open":
-            bracket = "(" if text.endswith("(") else text
-            return [Part(bracket, block=self.block(depth + 1, "close"))]
-        if kind == "double":
-            return self.string('"' if text == '"' else '\n"@', depth)
-        if kind == "single":
-            return [Part("text", text.replace("''", "'"))]
-        if kind == "here":
-            return [Part("text", text[1:])]
-        if kind == "escape":
-            return [Part("text", _ESCAPES.get(text, text))]
-        return [Part(kind, text)]
+    def _parse_parts(self, token: _Token, depth: int) -> Word:
+        if token.kind == "open":
+            return [Part(_BRACKETS[token.text], block=self.parse_block(depth + 1, "close"))]
+        if token.kind == "double":
+            return self._parse_string(depth, is_here_string=token.text != '"')
+        if token.kind == "single":
+            return [Part("text", token.text.replace("''", "'"))]
+        if token.kind == "here":
+            return [Part("text", token.text.removeprefix("\n"))]
+        if token.kind == "escape":
+            return [Part("text", _ESCAPES.get(token.text, token.text))]
+        if token.kind in ("bare", "variable", "comma"):
+            return [Part(token.kind, token.text)]
+        return [Part("text", token.text)]
 
-    def string(self, closer: str, depth: int) -> Word:
+    def _parse_string(self, depth: int, is_here_string: bool) -> Word:
+        """Parse the rest of a double-quoted string."""
+        closer = '\n"@' if is_here_string else '"'
         word = [Part("text")]
-        if closer != '"' and not self.text.startswith(closer, self.at):
-            self.at += 1  # the line break that opens a here-string
+        if is_here_string and not self._is_at(closer):
+            self._position += 1  # the line break that opens it
         while True:
-            if closer == '"' and self.text.startswith('""', self.at):
-                self.at += 1  # a doubled quote stands for one
-            elif self.text.startswith(closer, self.at):
-                self.at += len(closer)
+            if not is_here_string and self._is_at('""'):
+                self._position += 1  # a doubled quote stands for one
+            elif self._is_at(closer):
+                self._position += len(closer)
                 return [*word, Part("text")]
-            word += self.parts(*self.take(_IN_STRING), depth)
+            word += self._parse_parts(self._take_token(_STRING_TOKEN), depth)
+
+    def _is_at(self, prefix: str) -> bool:
+        return self._text.startswith(prefix, self._position)
 
 
-def _starts_word(part: Part, word: Word) -> bool:
-    """`if(`, `%{` and `&git` are two words each; `.Trim(`, `::Delete(` and `-Path:(` are one."""
+def _starts_new_word(part: Part, word: Word) -> bool:
+    """Return whether a part stands apart from the word that it touches.
+
+    `if(`, `%{` and `&git` are two words each; `.Trim(`, `::Delete(` and `-Path:(` are one.
+    """
     if not word:
         return False
-    if part.kind == "{" or word[-1].kind == "{" or bare(word) == "&":
+    if part.kind == "{" or word[-1].kind == "{" or bare_start(word) == "&":
         return True
-    return part.kind == "(" and bare(word) in (*KEYWORDS, "elseif")
+    return part.kind == "(" and bare_start(word) in (*KEYWORDS, "elseif")

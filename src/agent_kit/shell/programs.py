@@ -4,31 +4,41 @@ from __future__ import annotations
 
 import os
 
-from agent_kit.shell import UNKNOWN, program_name
+from agent_kit.shell import UNKNOWN, has_unknown, program_name
 from agent_kit.shell.options import Arguments
-from agent_kit.shell.state import spellings, unknown
+from agent_kit.shell.state import spellings, unknown_output
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Callable, Optional
+
     from agent_kit.shell.state import Output, State
 
-NONE, ALL, FIRST, SECOND = slice(0), slice(None), slice(1), slice(1, 2)
+    # Records a call's writes, and returns what it prints if that can be known.
+    Handler = Callable[[Arguments, State], Optional[Output]]
+
+# Which operands a program writes.
+NONE = slice(0)
+ALL = slice(None)
+FIRST = slice(1)
+SECOND = slice(1, 2)
 
 
 class Row:
-    """
-    writes    which operands are written, after any `script` operand
-    outputs   options whose value is a path that is written
-    when      it writes its operands only with one of these options
-    unless    ...and with none of these
-    script    the first operand is a script or a mode, unless one of these options gave it
-    replaces  it removes or replaces a link, instead of writing through it
-    removes   it removes its operands and puts nothing in their place
-    tree      options that make it reach all below a folder
-    valued    its other options that take a value; `glued` ones take it attached, or not at all
-    reads     it writes nothing beyond what this row says
-    risky     ...except with one of these options
-    by        for more than a row can say: the module and function that read the rest
+    """What is known of a program.
+
+    writes       which operands are written, after any `script` operand
+    outputs      options whose value is a path that is written
+    when         it writes its operands only with one of these options
+    unless       ...and with none of these
+    script       the first operand is a script or a mode, unless one of these options gave it
+    replaces     it removes or replaces a link, instead of writing through it
+    removes      it removes its operands and puts nothing in their place
+    tree         options that make it reach all below a folder; `always_tree` if it needs none
+    valued       its other options that take a value; `glued` and `ordered` are as for Arguments
+    complete     it writes nothing beyond what this row says
+    risky        ...except with one of these options
+    handler      for more than a row can say: the module and function that read the rest
     """
 
     def __init__(
@@ -42,78 +52,92 @@ class Row:
         replaces: bool = False,
         removes: bool = False,
         tree: str = "",
+        always_tree: bool = False,
         valued: str = "",
         glued: str = "",
         ordered: bool = False,
-        reads: bool = False,
+        complete: bool = False,
         risky: str = "",
-        by: str = "",
+        handler: str = "",
     ) -> None:
-        self.writes, self.outputs, self.when, self.unless = writes, outputs, when, unless
-        self.script, self.replaces, self.tree = script, replaces, tree
+        self.writes = writes
+        self.outputs = outputs
+        self.when = when
+        self.unless = unless
+        self.script = script
+        self.replaces = replaces
         self.removes = removes
-        self.reads, self.risky, self.by = reads, risky, by
-        self.valued, self.glued, self.ordered = f"{valued} {outputs}", glued, ordered
+        self.tree = tree
+        self.always_tree = always_tree
+        self.valued = valued
+        self.glued = glued
+        self.ordered = ordered
+        self.complete = complete
+        self.risky = risky
+        self.handler = handler
 
 
-def _wrapper(valued: str = "", reads: bool = True) -> Row:
-    return Row(valued=valued, ordered=True, reads=reads, by="wrappers.wrapped")
+def _wrapper(valued: str = "", complete: bool = True) -> Row:
+    return Row(valued=valued, ordered=True, complete=complete, handler="wrappers.read_wrapper")
 
 
-_OUT = "--out --output --outfile --output-file --out-dir --outdir --output-dir"
-_COPY = "-t --target-directory -S --suffix"
-_CHECKS = "--check --check-only --diff"
-_SED = "-e --expression -f --file"
+_COMMON_OUTPUTS = "--out --output --outfile --output-file --out-dir --outdir --output-dir"
+_COPY_OPTIONS = "-t --target-directory -S --suffix"
+_CHECK_OPTIONS = "--check --check-only --diff"
+_SED_SCRIPT_OPTIONS = "-e --expression -f --file"
 
 PROGRAMS = {
-    "cmp comm diff cut paste join column expand fmt fold nl rev tac more jq": Row(reads=True),
-    "wc du df stat strings od hexdump zcat zgrep bzcat xzcat": Row(reads=True),
-    "md5sum shasum sha1sum sha256sum sha512sum": Row(reads=True),
-    "file": Row(reads=True, risky="-C --compile"),
-    "rg": Row(reads=True, risky="--pre --hostname-bin"),
-    "date id ps printenv seq sleep type uname wait which whoami": Row(reads=True),
-    "echo printf pwd": Row(reads=True, ordered=True, by="output.printed"),
-    "cat tr ls basename dirname realpath readlink": Row(reads=True, by="output.printed"),
-    "head tail": Row(valued="-n -c", reads=True, by="output.printed"),
+    "cmp comm diff cut paste join column expand fmt fold nl rev tac more jq": Row(complete=True),
+    "wc du df stat strings od hexdump zcat zgrep bzcat xzcat": Row(complete=True),
+    "md5sum shasum sha1sum sha256sum sha512sum": Row(complete=True),
+    "file": Row(complete=True, risky="-C --compile"),
+    "rg": Row(complete=True, risky="--pre --hostname-bin"),
+    "date id ps printenv seq sleep type uname wait which whoami": Row(complete=True),
+    "echo printf pwd": Row(complete=True, ordered=True, handler="output.read"),
+    "cat tr ls basename dirname realpath readlink": Row(complete=True, handler="output.read"),
+    "head tail": Row(valued="-n -c", complete=True, handler="output.read"),
     "grep egrep fgrep": Row(
         valued="-e -f -m -A -B -C --include --exclude --exclude-dir",
-        reads=True,
-        by="output.printed",
+        complete=True,
+        handler="output.read",
     ),
     "sort": Row(
         outputs="-o --output",
         valued="-k -t -S -T",
-        reads=True,
+        complete=True,
         risky="--compress-program",
-        by="output.printed",
+        handler="output.read",
     ),
     "uniq": Row(
         SECOND,
         valued="-f -s -w --skip-fields --skip-chars --check-chars",
-        reads=True,
-        by="output.printed",
+        complete=True,
+        handler="output.read",
     ),
     "xxd": Row(SECOND, valued="-c -g -l -s -n -o -cols -len"),
-    "iconv": Row(outputs="-o --output", valued="-f -t", reads=True),
-    "base64 shuf tree": Row(outputs="-o --output", reads=True, risky="-R"),
-    "find": Row(reads=True, by="find.read"),
+    "iconv": Row(outputs="-o --output", valued="-f -t", complete=True),
+    "base64 shuf tree": Row(outputs="-o --output", complete=True, risky="-R"),
+    "find": Row(complete=True, handler="find.read"),
     "rm": Row(ALL, replaces=True, removes=True, tree="-r -R --recursive"),
     "unlink rmdir": Row(ALL, replaces=True, removes=True),
-    "trash trash-put rimraf": Row(ALL, replaces=True, removes=True, tree="always"),
-    "tee": Row(ALL, reads=True, by="files.tee"),
+    "trash trash-put rimraf": Row(ALL, replaces=True, removes=True, always_tree=True),
+    "tee": Row(ALL, complete=True, handler="files.read_tee"),
     "sponge mkfifo": Row(ALL),
     "dos2unix unix2dos": Row(ALL, unless="-n --newfile -i --info -O", replaces=True),
     "shred": Row(ALL, valued="-n -s"),
-    "touch": Row(valued="-d -r -t --date --reference", by="files.touch"),
+    "touch": Row(valued="-d -r -t --date --reference", handler="files.read_touch"),
     "truncate fallocate": Row(ALL, valued="-s -r -l -o --size --reference"),
-    "chmod chown chgrp chattr": Row(by="files.change_mode"),
-    "mkdir": Row(valued="-m --mode", by="files.make_folder"),
-    "cp mv ln link": Row(valued=_COPY, by="files.copy"),
-    "install": Row(valued=_COPY + " -m -o -g --mode --owner --group", by="files.copy"),
-    "rsync scp": Row(
-        valued="-e -f --exclude --include --filter --exclude-from --files-from", by="files.copy"
+    "chmod chown chgrp chattr": Row(handler="files.read_chmod"),
+    "mkdir": Row(valued="-m --mode", handler="files.read_mkdir"),
+    "cp mv ln link": Row(valued=_COPY_OPTIONS, handler="files.read_copy"),
+    "install": Row(
+        valued=_COPY_OPTIONS + " -m -o -g --mode --owner --group", handler="files.read_copy"
     ),
-    "dd": Row(by="files.dd"),
+    "rsync scp": Row(
+        valued="-e -f --exclude --include --filter --exclude-from --files-from",
+        handler="files.read_copy",
+    ),
+    "dd": Row(handler="files.read_dd"),
     "split": Row(
         SECOND,
         valued="-a -b -C -l -n -t --lines --bytes --number --suffix-length --additional-suffix",
@@ -123,13 +147,13 @@ PROGRAMS = {
     "sed gsed": Row(
         ALL,
         when="-i -I --in-place",
-        script=_SED,
-        valued=_SED,
+        script=_SED_SCRIPT_OPTIONS,
+        valued=_SED_SCRIPT_OPTIONS,
         glued="-i -I",
         replaces=True,
-        reads=True,
+        complete=True,
         risky="-f --file --expression",
-        by="inline.sed",
+        handler="inline.read_sed",
     ),
     "perl ruby": Row(
         ALL,
@@ -139,37 +163,37 @@ PROGRAMS = {
         glued="-i -M -F",
         ordered=True,
         replaces=True,
-        by="inline.perl",
+        handler="inline.read_perl",
     ),
     "awk gawk mawk": Row(
-        ALL, when="-i", script="-f", valued="-F -v -f -i", reads=True, by="inline.awk"
+        ALL, when="-i", script="-f", valued="-F -v -f -i", complete=True, handler="inline.read_awk"
     ),
     "yq": Row(ALL, when="-i --inplace", script="--from-file"),
     "sd": Row(slice(2, None), unless="-p --preview"),
-    "ed ex vi vim nvim": Row(valued="-c --cmd -u", by="inline.editor"),
-    "sqlite3 duckdb": Row(by="sql.client"),
-    "python pypy py": Row(valued="-c -m -W -X", ordered=True, by="wrappers.python"),
+    "ed ex vi vim nvim": Row(valued="-c --cmd -u", handler="inline.read_editor"),
+    "sqlite3 duckdb": Row(handler="sql.read_client"),
+    "python pypy py": Row(valued="-c -m -W -X", ordered=True, handler="wrappers.read_python"),
     "node nodejs bun": Row(
-        valued="-e -p -pe -r --eval --print --require", ordered=True, by="javascript.read"
+        valued="-e -p -pe -r --eval --print --require", ordered=True, handler="javascript.read"
     ),
     "gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd": Row(
-        outputs="-o", valued="-S -T", by="archives.compress"
+        outputs="-o", valued="-S -T", handler="archives.read_compressor"
     ),
-    "tar bsdtar": Row(by="archives.tar"),
-    "zip": Row(FIRST, valued="-x -i -P", unless="-sf -T", by="archives.zip_moves"),
-    "unzip": Row(valued="-d -x -P", by="archives.unzip"),
+    "tar bsdtar": Row(handler="archives.read_tar"),
+    "zip": Row(FIRST, valued="-x -i -P", unless="-sf -T", handler="archives.read_zip"),
+    "unzip": Row(valued="-d -x -P", handler="archives.read_unzip"),
     "patch": Row(
         outputs="-o --output",
         valued="-p -i -d -F -r --strip --input --directory",
-        by="patches.patch",
+        handler="patches.read",
     ),
-    "apply_patch applypatch": Row(by="apply_patch.read"),
+    "apply_patch applypatch": Row(handler="apply_patch.read"),
     "git": Row(
         valued="-C -c --git-dir --work-tree",
         ordered=True,
-        reads=True,
+        complete=True,
         risky="-c --config-env --exec-path",
-        by="git.read",
+        handler="git.read",
     ),
     "curl": Row(outputs="-o --output --output-dir", valued="-H -d -X -u -A"),
     "wget": Row(outputs="-O -P -o --output-document --directory-prefix"),
@@ -178,90 +202,148 @@ PROGRAMS = {
     "pytest": Row(outputs="--junitxml --junit-xml --html --log-file --basetemp"),
     "json.tool": Row(SECOND, valued="--indent"),
     "black isort": Row(
-        ALL, unless=_CHECKS + " -c", valued="-l --config --exclude --extend-exclude --skip"
+        ALL, unless=_CHECK_OPTIONS + " -c", valued="-l --config --exclude --extend-exclude --skip"
     ),
-    "ruff": Row(valued="--config --exclude --extend-exclude --select --ignore", by="files.ruff"),
-    "rustfmt": Row(ALL, unless=_CHECKS),
+    "ruff": Row(
+        valued="--config --exclude --extend-exclude --select --ignore", handler="files.read_ruff"
+    ),
+    "rustfmt": Row(ALL, unless=_CHECK_OPTIONS),
     "prettier gofmt goimports shfmt biome": Row(
         ALL, when="-w --write", valued="--config --ignore-path"
     ),
     "eslint": Row(ALL, when="--fix", valued="-c --config --ignore-pattern"),
     "autopep8 autoflake yapf clang-format": Row(ALL, when="-i --in-place", valued="--exclude"),
     "command builtin exec nohup setsid busybox": _wrapper("-a"),
-    "sudo doas": _wrapper("-u -g", reads=False),
-    "env": _wrapper("-u -C --unset --chdir", reads=False),
+    "sudo doas": _wrapper("-u -g", complete=False),
+    "env": _wrapper("-u -C --unset --chdir", complete=False),
     "nice ionice stdbuf": _wrapper("-n -c -i -o -e"),
-    "watch": _wrapper("-n --interval", reads=False),
+    "watch": _wrapper("-n --interval", complete=False),
     "timeout": _wrapper("-s -k --signal --kill-after"),
-    "flock": _wrapper("-w -E", reads=False),
+    "flock": _wrapper("-w -E", complete=False),
     "time": Row(
-        outputs="-o --output", valued="-f", ordered=True, reads=True, by="wrappers.wrapped"
+        outputs="-o --output",
+        valued="-f",
+        ordered=True,
+        complete=True,
+        handler="wrappers.read_wrapper",
     ),
-    "script": Row(valued="-c --command", by="wrappers.terminal"),
-    "npx uvx bunx": Row(valued="-p --package --from --with", ordered=True, by="wrappers.wrapped"),
-    "uv poetry pipenv pdm hatch pnpm yarn npm bundle": Row(ordered=True, by="wrappers.run"),
+    "script": Row(valued="-c --command", handler="wrappers.read_script_command"),
+    "npx uvx bunx": Row(
+        valued="-p --package --from --with", ordered=True, handler="wrappers.read_wrapper"
+    ),
+    "uv poetry pipenv pdm hatch pnpm yarn npm bundle": Row(
+        ordered=True, handler="wrappers.read_package_runner"
+    ),
     "sh bash dash zsh ksh source .": Row(
-        valued="-o -O", ordered=True, reads=True, risky="-i -l --login", by="wrappers.shell"
+        valued="-o -O",
+        ordered=True,
+        complete=True,
+        risky="-i -l --login",
+        handler="wrappers.read_shell",
     ),
-    "pwsh powershell": Row(by="powershell.program"),
+    "pwsh powershell": Row(handler="powershell.read_pwsh"),
     "xargs": Row(
-        valued="-I -n -P -L -d -a -s -E", glued="-i", ordered=True, reads=True, by="wrappers.xargs"
+        valued="-I -n -P -L -d -a -s -E",
+        glued="-i",
+        ordered=True,
+        complete=True,
+        handler="wrappers.read_xargs",
     ),
 }
-_ROWS = {name: row for names, row in PROGRAMS.items() for name in names.split()}
-_OTHER = Row(outputs=_OUT, by="wrappers.own_script")
+_UNLISTED = Row(outputs=_COMMON_OUTPUTS, handler="wrappers.read_unlisted")
 _TOOL_FOLDERS = ("bin", ".bin", "Scripts")
+_SYSTEM_FOLDERS = ("", "/bin", "/usr/bin")
+_ONLY_PRINTS = "output.read"
 
 
 def read(argv: list[str], state: State) -> Output:
-    """Note what one call writes, and return what it prints."""
+    """Record what one call writes, and return what it prints."""
     name = program_name(argv[0])
-    name = name.rstrip("0123456789.") if name.startswith(("python", "pypy")) else name
-    # ./scripts/install is the project's own program, whatever it is called.
+    if name.startswith(("python", "pypy")):
+        name = name.rstrip("0123456789.")
     folder = os.path.dirname(argv[0])
-    own = folder and os.path.basename(folder) not in _TOOL_FOLDERS
-    row = _OTHER if own else _ROWS.get(name, _OTHER)
-    argv = argv if row is _OTHER else [name, *argv[1:]]
-    given = Arguments(argv, row.valued, row.glued, row.ordered)
-    if given.has("--help --version"):
+    # ./scripts/install is the project's own program, whatever it is called.
+    is_projects_own = bool(folder) and os.path.basename(folder) not in _TOOL_FOLDERS
+    row = _UNLISTED
+    if not is_projects_own:
+        row = _find_row(name)
+    if row is not _UNLISTED:
+        argv = [name, *argv[1:]]
+
+    arguments = Arguments(argv, f"{row.valued} {row.outputs}", row.glued, row.ordered)
+    if arguments.has("--help --version"):
         state.reads_only = False
-        return unknown
-    if folder not in ("", "/bin", "/usr/bin") or not row.reads or _in_doubt(row, argv, given):
+        return unknown_output
+    if folder not in _SYSTEM_FOLDERS or not row.complete or _may_do_more(row, arguments):
         state.reads_only = False
 
-    for path in given.values(row.outputs):
-        state.write(path)
-    if (not row.when or given.has(row.when)) and not given.has(row.unless):
-        operands = [word for word in given.operands if word]
-        operands = operands[1:] if row.script and not given.has(row.script) else operands
-        follow = not row.replaces or given.has("--follow-symlinks")
-        tree = row.tree == "always" or given.has(row.tree)
-        for path in operands[row.writes]:
-            may_be_missing = row.replaces and (given.has("-f --force") or path in state.unmatched)
-            note = state.change if may_be_missing else state.write
-            note(path, follow=follow, tree=tree, removes=row.removes)
-            if tree and row.replaces and UNKNOWN not in state.path(path):
-                state.deleted.append(spellings(state.path(path), follow=False)[0])
-    if not row.by:
-        return unknown
+    for path in arguments.values(row.outputs):
+        state.record_write(path)
+    for path in _written_operands(row, arguments):
+        _record_operand(path, row, arguments, state)
 
-    module, function = row.by.split(".")
-
-    def further() -> Output:
-        found = getattr(__import__(f"agent_kit.shell.{module}", fromlist=[function]), function)
-        return found(argv, given, state) or unknown
-
-    # What a program prints matters only if it is passed on, so its module may never be loaded.
-    return (lambda: further()()) if module == "output" else further()
+    if not row.handler:
+        return unknown_output
+    if row.handler == _ONLY_PRINTS:
+        # What a program prints matters only if it is passed on, so its module may never be loaded.
+        return lambda: _run_handler(row, arguments, state)()
+    return _run_handler(row, arguments, state)
 
 
-def _in_doubt(row: Row, argv: list[str], given: Arguments) -> bool:
-    """Whether a program that mostly reads may have been asked for more."""
-    if not (row.outputs or row.risky or row.writes != NONE or row.by not in ("", "output.printed")):
+def _find_row(name: str) -> Row:
+    # A hook looks up only a few names, so a search costs less than building an index.
+    for names, row in PROGRAMS.items():
+        if name in names and name in names.split():
+            return row
+    return _UNLISTED
+
+
+def load_handler(name: str) -> Handler:
+    """Import a row's handler; done late because a command needs few of them, if any."""
+    module_name, function_name = name.split(".")
+    module = __import__(f"agent_kit.shell.{module_name}", fromlist=[function_name])
+    handler: Handler = getattr(module, function_name)
+    return handler
+
+
+def _run_handler(row: Row, arguments: Arguments, state: State) -> Output:
+    output = load_handler(row.handler)(arguments, state)
+    if output is None:
+        return unknown_output
+    return output
+
+
+def _may_do_more(row: Row, arguments: Arguments) -> bool:
+    """Return whether a program that mostly reads may have been asked for more."""
+    can_write = row.outputs or row.risky or row.writes != NONE
+    if not can_write and row.handler in ("", _ONLY_PRINTS):
         return False
-    if any(UNKNOWN in word for word in argv) or given.has(row.risky):
+    if has_unknown(arguments.argv) or arguments.has(row.risky):
         return True
     # Long options can be cut short, as in `sort --out=FILE`.
-    options = {option for option, _ in given.options if option.startswith("--")}
-    known = f"{row.outputs} {row.when} {row.risky}".split()
-    return any(full.startswith(option) for option in options for full in known)
+    writing_options = f"{row.outputs} {row.when} {row.risky}".split()
+    for option, _ in arguments.options:
+        if option.startswith("--") and any(name.startswith(option) for name in writing_options):
+            return True
+    return False
+
+
+def _written_operands(row: Row, arguments: Arguments) -> list[str]:
+    if (row.when and not arguments.has(row.when)) or arguments.has(row.unless):
+        return []
+    operands = [word for word in arguments.operands if word]
+    if row.script and not arguments.has(row.script):
+        operands = operands[1:]
+    return operands[row.writes]
+
+
+def _record_operand(path: str, row: Row, arguments: Arguments, state: State) -> None:
+    follow = not row.replaces or arguments.has("--follow-symlinks")
+    tree = row.always_tree or arguments.has(row.tree)
+    if row.replaces and (arguments.has("-f --force") or path in state.unmatched_globs):
+        state.record_write_if_present(path, follow=follow, tree=tree, removes=row.removes)
+    else:
+        state.record_write(path, follow=follow, tree=tree, removes=row.removes)
+    if tree and row.removes and UNKNOWN not in state.resolve(path):
+        real_path = spellings(state.resolve(path), follow=False)[0]
+        state.deleted.append(real_path)

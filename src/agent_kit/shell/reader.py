@@ -1,339 +1,317 @@
-"""Walk a command the way the shell would run it, noting what it writes."""
+"""Walk a command the way the shell would run it, recording what it writes."""
 
 from __future__ import annotations
 
-import os
-
-from agent_kit.shell import MAX_DEPTH, MAX_LENGTH, UNKNOWN, TooBig, Unreadable, programs, words
-from agent_kit.shell.state import State, known, unknown
-from agent_kit.shell.syntax import Node, Parser, Part
+from agent_kit.shell import (
+    MAX_DEPTH,
+    MAX_LENGTH,
+    UNKNOWN,
+    TooBig,
+    Unreadable,
+    builtin_commands,
+    first_or,
+    programs,
+    words,
+)
+from agent_kit.shell.builtin_commands import DECLARATIONS
+from agent_kit.shell.state import State, fixed_output, unknown_output
+from agent_kit.shell.syntax import Parser
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Callable, Optional
+    from typing import Callable
 
-    from agent_kit.shell.state import Output
+    from agent_kit.shell.nodes import Node, Redirection, Word
+    from agent_kit.shell.state import Output, Status
 
-    # Whether a command succeeds; None where only running it would tell.
-    Status = Optional[bool]
-
-_DECLARES = ("export", "local", "declare", "typeset", "readonly")
 # Variables that can make a familiar name run something else.
-_STEERING = ("PATH", "GIT_", "LD_", "DYLD_", "BASH_ENV", "RIPGREP_")
+_RISKY_VARIABLES = ("PATH", "GIT_", "LD_", "DYLD_", "BASH_ENV", "RIPGREP_")
 
 
-def read(command: str, cwd: str, source: Callable[[Reader, str], None] | None = None) -> State:
-    """`source` reads a language other than sh. Past the limits, raises TooBig."""
+def read(command: str, cwd: str) -> State:
+    """Return what a shell command would do. Raise TooBig if it is past the limits."""
+    return read_with(Reader.read_source, command, cwd)
+
+
+def read_with(read_source: Callable[[Reader, str], None], command: str, cwd: str) -> State:
+    """Do as `read` does, for the language that `read_source` reads."""
     if len(command) > MAX_LENGTH:
         raise TooBig
     reader = Reader(cwd)
     try:
-        (source or Reader.source)(reader, command)
+        read_source(reader, command)
     except RecursionError:
         reader.reads_only = False  # a chain of a thousand &&: the watch takes over
-    if reader.passed_over:
-        reader.reads_only = False  # the guess that it would not run may be wrong
+    if reader.unread_nodes:
+        reader.reads_only = False  # the guess that they would not run may be wrong
     return reader
 
 
 class Reader(State):
     def __init__(self, cwd: str) -> None:
         super().__init__(cwd)
-        self.functions: dict[str, Node] = {}
-        self.printed: list[Output] = []
-        self.leaving = ""  # continue, break, return or exit, once reached
-        self.passed_over: set[Node] = set()
-        self.shadowed: dict[str, list[str]] = {}  # what the running function's locals hide
+        self.unread_nodes: set[Node] = set()
+        self._functions: dict[str, Node] = {}
+        self._outputs: list[Output] = []  # what the current shell has printed
+        self._hidden_by_locals: dict[str, list[str]] = {}  # in the running function
 
-    def source(self, text: str) -> None:
+    def read_source(self, text: str) -> None:
+        """Read shell text, up to any syntax error."""
         if UNKNOWN in text:
             self.reads_only = False
         try:
-            for node in Parser(text, self.depth, self.spend).statements():
-                self.passed_over.add(node)
-                self.run(node)
+            for node in Parser(text, self.depth, self.spend).parse_lines():
+                self.unread_nodes.add(node)
+                self.read_node(node)
         except Unreadable:
             self.reads_only = False
 
-    def capture(self, node: Node) -> Output:
-        return self.apart(lambda: self.run(node))
+    def read_node(self, node: Node) -> Status:
+        if self.jump:
+            return None
+        self.spend()
+        self.unread_nodes.discard(node)
+        self.unread_nodes.update(node.children)
+        argv: list[str] = []
+        assignments: dict[str, list[str]] = {}
+        if node.kind == "simple":  # words are expanded before redirections apply
+            argv, assignments = self._expand_command(node.words)
+        outer_stdin = self.stdin
+        first_output = len(self._outputs)
+        output_files = [self._redirect(redirection) for redirection in node.redirections]
 
-    def call(self, argv: list[str], cwd: str = ".") -> Output:
-        def run() -> None:
-            self.cwd = os.path.normpath(self.path(cwd))
-            self.program(argv)
+        if node.kind == "simple":
+            status = self._read_simple(argv, assignments)
+        elif node.kind in ("&&", "||"):
+            status = self._read_and_or(node)
+        else:
+            status = self._read_compound(node)
 
-        return self.apart(run)
+        self.stdin = outer_stdin
+        for path in output_files:
+            if path:
+                self._move_output_to_file(first_output, path)
+        return status
 
-    def script(self, text: str, arguments: list[str]) -> Output:
-        def run() -> None:
-            self.variables.update({"0": arguments[:1], "@": arguments[1:]})
-            self.source(text)
+    # Shells within shells
 
-        return self.apart(run)
+    def read_subshell(self, node: Node) -> Output:
+        return self.in_subshell(lambda: self.read_node(node))
 
-    def apart(self, action: Callable[[], object]) -> Output:
-        """Run `action` as a subshell would: its folder and variables end with it."""
-        saved = self.cwd, self.variables, self.printed, self.stdin, self.depth
-        printed: list[Output] = []
-        self.variables, self.printed, self.depth = dict(self.variables), printed, self.depth + 1
+    def read_call(self, argv: list[str], cwd: str = ".") -> Output:
+        def read_in_folder() -> None:
+            self.cwd = self.normalize(cwd)
+            self._read_program(argv)
+
+        return self.in_subshell(read_in_folder)
+
+    def read_script(self, text: str, arguments: list[str]) -> Output:
+        def read_with_arguments() -> None:
+            self.variables["0"] = arguments[:1]
+            self.variables["@"] = arguments[1:]
+            self.read_source(text)
+
+        return self.in_subshell(read_with_arguments)
+
+    def in_subshell(self, read: Callable[[], object]) -> Output:
+        cwd = self.cwd
+        variables = self.variables
+        outer_outputs = self._outputs
+        stdin = self.stdin
+        depth = self.depth
+
+        outputs: list[Output] = []
+        self.variables = dict(variables)
+        self._outputs = outputs
+        self.depth += 1
         try:
             if self.depth > MAX_DEPTH:
                 raise TooBig
-            action()
+            read()
         finally:
-            self.cwd, self.variables, self.printed, self.stdin, self.depth = saved
-            self.leaving = ""
-        return lambda: "".join(self.counted(output()) for output in printed)
+            self.cwd = cwd
+            self.variables = variables
+            self._outputs = outer_outputs
+            self.stdin = stdin
+            self.depth = depth
+            self.jump = None
+        return lambda: "".join(self.pay_for(output()) for output in outputs)
 
-    def later(self, work: Output) -> Output:
-        """`work`, to be done at most once, in the folder and with the input of this moment."""
-        place = self.cwd, self.stdin
-        results: list[str] = []
-
-        def output() -> str:
-            if not results:
-                results.append(UNKNOWN)
-                now = self.cwd, self.stdin
-                self.cwd, self.stdin = place
-                try:
-                    results[0] = work()
-                finally:
-                    self.cwd, self.stdin = now
-            return results[0]
-
-        return output
-
-    def run(self, node: Node) -> Status:
-        if self.leaving:
-            return None
-        self.spend()
-        self.passed_over.discard(node)
-        self.passed_over.update(node.children)
-        argv, assigned = self.arguments(node) if node.kind == "simple" else ([], {})
-        stdin, start = self.stdin, len(self.printed)
-        files = [self.redirect(operator, word) for operator, word in node.redirects]
-        hidden = {name: self.variable(name) for name in assigned}
-        self.variables.update(assigned)
-        status = self.simple(argv) if node.kind == "simple" else self.compound(node)
-        if argv[:1] == ["local"]:
-            self.shadowed = {**hidden, **self.shadowed}
-        elif argv and argv[0] not in _DECLARES:
-            self.variables.update(hidden)  # in `X=1 command`, the value lasts for that command
-        self.stdin = stdin
-        for file in filter(None, files):
-            outputs, self.printed[start:] = self.printed[start:], []
-            self.texts[file] = outputs[0] if len(outputs) == 1 else unknown
-        return status
-
-    def compound(self, node: Node) -> Status:
-        kind, children = node.kind, node.children
-        status = None
-        if kind == "sequence":
-            for child in children:
-                status = self.run(child)
-        elif kind in ("&&", "||"):
-            status = self.run(children[0])
-            if status is None and kind == "&&":  # most commands succeed
-                leaving = self.leaving
-                self.run(children[1])
-                self.leaving = leaving
-            elif status is None:
-                self.maybe(children[1])
-            elif status == (kind == "&&"):
-                status = self.run(children[1])
-        elif kind == "not":
-            status = self.run(children[0])
-            status = None if status is None else not status
-        elif kind in ("pipe", "subshell", "background"):
-            self.background |= kind == "background"
-            for child in children:
-                self.stdin = self.capture(child)
-            self.printed.append(self.stdin)
-        elif kind == "[[":
-            texts = [words.joined(word, self) for word in node.words[:-1]]
-            status = self.test(
-                texts + [words.pattern(word, self) for word in node.words[-1:]], True
-            )
-        elif kind == "function":
-            self.functions[words.joined(node.words[0], self)] = children[0]
-        elif kind == "if":
-            self.conditional(children)
-        elif kind == "case":
-            self.case(node)
-        elif kind == "for":
-            values = [value for word in node.words[1:] for value in words.fields(word, self)]
-            for value in values:
-                self.variables[words.joined(node.words[0], self)] = [value]
-                if not self.turn(children[0]):
-                    break
-        elif kind == "while":
-            for line in self.lines_read_by(children[0]):
-                self.stdin = known(line)
-                self.run(children[0])
-                if not self.turn(children[1]):
-                    break
-        return status
-
-    def turn(self, body: Node) -> bool:
-        """One turn of a loop. Returns whether the loop goes on."""
-        self.run(body)
-        goes_on = self.leaving in ("", "continue")
-        if self.leaving in ("continue", "break"):
-            self.leaving = ""
-        return goes_on
-
-    def maybe(self, node: Node | Callable[[], object]) -> None:
-        """Read what may or may not run: its writes count, and what it sets becomes unknown."""
-        leaving, cwd, variables = self.leaving, self.cwd, dict(self.variables)
-        if isinstance(node, Node):
-            self.run(node)
-        else:
-            node()
-        if self.leaving:  # what follows is reached only if this did not run
-            self.cwd, self.variables = cwd, variables
-        self.leaving = leaving
+    def read_uncertain(self, read: Callable[[], object]) -> None:
+        jump = self.jump
+        cwd = self.cwd
+        variables = dict(self.variables)
+        read()
+        if self.jump:  # what follows is reached only if this did not run
+            self.cwd = cwd
+            self.variables = variables
+        self.jump = jump
         if self.cwd != cwd:
             self.cwd = UNKNOWN
         for name, values in self.variables.items():
             if values != variables.get(name):
                 self.variables[name] = [UNKNOWN]
 
-    def conditional(self, children: list[Node]) -> None:
-        run: Callable[[Node], object] = self.run
-        for test, body in zip(children[::2], children[1::2]):
-            status = self.run(test)
-            run = self.maybe if status is None else run
-            if status is not False:
-                run(body)
-            if status:
-                return
-        if len(children) % 2:
-            run(children[-1])
+    def read_eval(self, text: str) -> None:
+        self._in_same_shell(lambda: self.read_source(text), self.variables["@"])
 
-    def case(self, node: Node) -> None:
-        subject = words.joined(node.words[0], self)
-        for branch in node.children:
-            patterns = [words.pattern(word, self) for word in branch.words]
-            if UNKNOWN in "".join([subject, *patterns]):
-                self.maybe(branch)
-            elif any(self.matches(subject, pattern) for pattern in patterns):
-                self.run(branch)
-                return
+    def _read_function_body(self, body: Node) -> None:
+        hidden_by_caller = self._hidden_by_locals
+        self._hidden_by_locals = {}
+        self.read_node(body)
+        self.variables.update(self._hidden_by_locals)
+        self._hidden_by_locals = hidden_by_caller
+        if self.jump != "exit":
+            self.jump = None
 
-    def lines_read_by(self, test: Node) -> list[str]:
-        """A `while read` loop runs once for each line; any other is read once."""
-        while test.children:
-            test = test.children[0]
-        if any(part.text == "read" for word in test.words for part in word):
-            return self.stdin().replace("\0", "\n").splitlines()[:5000]
-        return [UNKNOWN]
-
-    def redirect(self, operator: str, word: list[Part]) -> str:
-        """Apply a redirection. Returns the file that takes the output, if there is one."""
-        if "<<" in operator:
-            self.stdin = known(words.joined(word, self))
-            return ""
-        name = [*words.fields(word, self), ""][0]
-        if operator in ("<", "0<"):
-            self.inputs.append(os.path.normpath(self.path(name)))
-            self.stdin = self.later(lambda: self.text(name))
-        elif ">" in operator and not (operator.endswith("&") and (name.isdigit() or name == "-")):
-            self.write(name)
-            if operator.lstrip("1&") in (">", ">>", ">|"):
-                return os.path.normpath(self.path(name))
-        return ""
-
-    def arguments(self, node: Node) -> tuple[list[str], dict[str, list[str]]]:
-        """A simple command's words, and the variables that it sets."""
-        argv: list[str] = []
-        assigned: dict[str, list[str]] = {}
-        for word in node.words:
-            name, equals, value = word[0].text.partition("=")
-            assigns = equals and word[0].kind == "text" and name.removesuffix("+").isidentifier()
-            if not assigns or word[0].quoted or (argv and argv[0] not in _DECLARES):
-                if not argv and any(part.kind != "text" for part in word):
-                    self.reads_only = False  # the program's name is worked out, perhaps wrongly
-                argv += words.fields(word, self)
-                continue
-            self.spend()
-            outer = self.variables
-            self.variables = {**outer, **assigned} if assigned and not argv else outer
-            if word[-1].kind == "array":
-                values = [item for each in word[-1].inner for item in words.fields(each, self)]
-            else:
-                values = [words.tilde(value, self) + words.joined(word[1:], self)]
-            if name.endswith("+"):
-                name = name[:-1]
-                values = self.variables.get(name, []) + values
-                values = values if word[-1].kind == "array" else [self.counted("".join(values))]
-            self.variables, assigned[name] = outer, values
-            if name.startswith(_STEERING):
-                self.reads_only = False
-        return argv, assigned
-
-    def simple(self, argv: list[str]) -> Status:
-        if not argv:
-            return None
-        name, rest = argv[0], argv[1:]
-        operands = [word for word in rest if word[:1] != "-" or word == "-"]
-        if name in self.functions:
-            self.enter(self.functions[name], rest)
-        elif name in ("cd", "pushd", "popd"):
-            return self.change_folder(name, operands)
-        elif name in ("true", ":", "false"):
-            return name != "false"
-        elif name in ("test", "["):
-            return self.test(rest[:-1] if name == "[" else rest)
-        elif name in ("continue", "break", "return", "exit"):
-            self.leaving = name
-        elif name == "read":
-            names = [word for word in operands if word.isidentifier()]
-            line = self.stdin().partition("\n")[0] if len(names) == 1 else UNKNOWN
-            self.variables.update({each: [line] for each in names})
-        elif name in ("mapfile", "readarray") and operands:
-            self.variables[operands[-1]] = self.stdin().splitlines()
-        elif name == "shift":
-            count = int(rest[0]) if rest and rest[0].isdecimal() and len(rest[0]) < 5 else 1
-            self.variables["@"] = self.variables["@"][count:]
-        elif name == "printf" and rest[:1] == ["-v"]:
-            self.variables.update({each: [UNKNOWN] for each in rest[1:2]})
-        elif name == "set" and "--" in rest:
-            self.variables["@"] = rest[rest.index("--") + 1 :]
-        elif name == "shopt" and "-s" in rest:
-            self.shell_options.update(operands)
-        elif name == "unset":
-            self.variables.update({each: [""] for each in operands})
-        elif name == "eval":
-            self.reads_only = False
-            self.enter(" ".join(rest), self.variables["@"])
-        elif name == "trap":
-            self.script(" ".join(operands[:1]), [])
-        elif name not in (*_DECLARES, "set", "shopt"):
-            self.program(argv)
-        return None
-
-    def enter(self, body: Node | str, arguments: list[str]) -> None:
-        """A function or eval: it shares the caller's folder and variables."""
+    def _in_same_shell(self, read: Callable[[], None], arguments: list[str]) -> None:
+        """Call `read` as a function or eval runs: it shares the caller's folder and variables."""
         if self.depth >= MAX_DEPTH // 2:  # recursion, whose end only running it would find
             self.reads_only = False
             return
-        outer, self.variables["@"] = self.variables["@"], arguments
+        outer_arguments = self.variables["@"]
+        self.variables["@"] = arguments
         self.depth += 1
-        if isinstance(body, str):
-            self.source(body)
-        else:
-            shadowed, self.shadowed = self.shadowed, {}
-            self.run(body)
-            self.variables.update(self.shadowed)
-            self.shadowed = shadowed
-            self.leaving = "exit" if self.leaving == "exit" else ""
+        read()
         self.depth -= 1
-        self.variables["@"] = outer
+        self.variables["@"] = outer_arguments
 
-    def program(self, argv: list[str]) -> None:
-        if argv:
-            self.spend(1 + len(argv) // 10 + sum(map(len, argv)) // 100)
-            self.commands.append(argv)
-            self.folders_of.append(self.cwd)
-            self.printed.append(self.later(programs.read(argv, self)))
+    # Compound commands
+
+    def _read_and_or(self, node: Node) -> Status:
+        left, right = node.children
+        status = self.read_node(left)
+        if status is not None:
+            runs_right = status == (node.kind == "&&")
+            return self.read_node(right) if runs_right else status
+        if node.kind == "&&":  # most commands succeed
+            jump = self.jump
+            self.read_node(right)
+            self.jump = jump
+        else:
+            self.read_uncertain(lambda: self.read_node(right))
+        return None
+
+    def _read_compound(self, node: Node) -> Status:
+        status = None
+        if node.kind == "sequence":
+            for child in node.children:
+                status = self.read_node(child)
+        elif node.kind == "not":
+            status = builtin_commands.negate(self.read_node(node.children[0]))
+        elif node.kind in ("pipe", "subshell", "background"):
+            if node.kind == "background":
+                self.background = True
+            for child in node.children:
+                self.stdin = self.read_subshell(child)
+            self._outputs.append(self.stdin)
+        elif node.kind == "function":
+            name = words.expand_to_text(node.words[0], self)
+            self._functions[name] = node.children[0]
+        else:
+            from agent_kit.shell import control_flow  # most commands have none
+
+            status = control_flow.read(node, self)
+        return status
+
+    # Simple commands
+
+    def _expand_command(self, command: list[Word]) -> tuple[list[str], dict[str, list[str]]]:
+        """Return a simple command's argv, and the variables that it sets."""
+        argv: list[str] = []
+        assignments: dict[str, list[str]] = {}
+        for word in command:
+            may_assign = not argv or argv[0] in DECLARATIONS
+            if not (may_assign and words.is_assignment(word)):
+                if not argv and any(part.kind != "text" for part in word):
+                    self.reads_only = False  # the program's name is worked out, perhaps wrongly
+                argv += words.expand_to_fields(word, self)
+                continue
+            self.spend()
+            outer_variables = self.variables
+            if assignments and not argv:  # in `a=1 b=$a`, the second sees the first
+                self.variables = {**outer_variables, **assignments}
+            name, values = words.expand_assignment(word, self)
+            self.variables = outer_variables
+            assignments[name] = values
+            if name.startswith(_RISKY_VARIABLES):
+                self.reads_only = False
+        return argv, assignments
+
+    def _read_simple(self, argv: list[str], assignments: dict[str, list[str]]) -> Status:
+        old_values = {name: self.get_variable(name) for name in assignments}
+        self.variables.update(assignments)
+        if not argv:
+            return None
+
+        name = argv[0]
+        status = None
+        if name in self._functions:
+            self._in_same_shell(lambda: self._read_function_body(self._functions[name]), argv[1:])
+        elif builtin_commands.is_builtin(argv):
+            status = builtin_commands.read(argv, self)
+        else:
+            self._read_program(argv)
+
+        if name == "local":
+            self._hidden_by_locals = {**old_values, **self._hidden_by_locals}
+        elif name not in DECLARATIONS:
+            self.variables.update(old_values)  # in `X=1 command`, the value lasts for that command
+        return status
+
+    def _read_program(self, argv: list[str]) -> None:
+        if not argv:
+            return
+        self.spend(1 + len(argv) // 10 + sum(map(len, argv)) // 100)
+        self.commands.append(argv)
+        self.folders_of.append(self.cwd)
+        output = programs.read(argv, self)
+        self._outputs.append(self._defer(output))
+
+    # Input and output
+
+    def _redirect(self, redirection: Redirection) -> str:
+        """Apply a redirection. Return the file that takes the output, or "" if none does."""
+        operator = redirection.operator
+        if "<<" in operator:
+            self.stdin = fixed_output(words.expand_to_text(redirection.target, self))
+            return ""
+        name = first_or(words.expand_to_fields(redirection.target, self), "")
+        is_descriptor = operator.endswith("&") and (name.isdigit() or name == "-")
+        if operator in ("<", "0<"):
+            self.inputs.append(self.normalize(name))
+            self.stdin = self._defer(lambda: self.read_file(name))
+        elif ">" in operator and not is_descriptor:
+            self.record_write(name)
+            if operator.lstrip("1&") in (">", ">>", ">|"):
+                return self.normalize(name)
+        return ""
+
+    def _move_output_to_file(self, first_output: int, path: str) -> None:
+        outputs = self._outputs[first_output:]
+        del self._outputs[first_output:]
+        self.texts[path] = outputs[0] if len(outputs) == 1 else unknown_output
+
+    def _defer(self, output: Output) -> Output:
+        """Wrap an output so that it is worked out at most once, with the present cwd and stdin."""
+        cwd = self.cwd
+        stdin = self.stdin
+        text: str | None = None
+
+        def deferred() -> str:
+            nonlocal text
+            if text is not None:
+                return text
+            text = UNKNOWN  # what it gets if it reads its own output
+            later_cwd = self.cwd
+            later_stdin = self.stdin
+            self.cwd = cwd
+            self.stdin = stdin
+            try:
+                text = output()
+            finally:
+                self.cwd = later_cwd
+                self.stdin = later_stdin
+            return text
+
+        return deferred

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from agent_kit.shell import MAX_LENGTH, TooBig, Unreadable
-from agent_kit.shell.syntax import _CLOSERS, Node, Parser, Part
+from agent_kit.shell.syntax import Parser
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Literal
+
+    from agent_kit.shell.nodes import Part
 
     Separator = Literal["&&", "||", "|", ";", "&", "\n", ""]
 
@@ -97,14 +99,14 @@ class _Splitter(Parser):
 
     def read_to_end(self) -> None:
         try:
-            for _ in self.statements():
+            for _ in self.parse_lines():
                 pass
         except (Unreadable, TooBig):
             return
 
     def simple_commands(self) -> list[SimpleCommand]:
         commands = []
-        while self.blank(lines=True):
+        while self.skip_blanks(across_lines=True):
             command = self._simple_command()
             command.separator = self._separator()
             commands.append(command)
@@ -113,20 +115,19 @@ class _Splitter(Parser):
         return commands
 
     def _simple_command(self) -> SimpleCommand:
-        if self.peek() in _CLOSERS or self.compound():
+        if self.is_at_closer() or self.parse_compound():
             raise Unreadable
-        command = SimpleCommand(self.at)
-        node = Node("simple")
-        while self.blank():
-            start = self.at
-            if self.redirect(node):
-                operator, parts = node.redirects[-1]
+        command = SimpleCommand(self.position)
+        while self.skip_blanks():
+            start = self.position
+            if redirection := self.read_redirection():
+                operator = redirection.operator
                 target = self.seen_words[-1]
                 if operator.endswith(("<<", "<<-")) and not operator.endswith("<<<"):
                     # Unless the marker is quoted, the heredoc's text is expanded.
-                    target.is_literal = any(part.quoted for part in parts)
+                    target.is_literal = any(part.quoted for part in redirection.target)
                 command.redirects.append(Redirect(operator, target, start))
-            elif self.word():
+            elif self.read_word():
                 command.words.append(self.seen_words[-1])
             else:
                 break
@@ -138,20 +139,20 @@ class _Splitter(Parser):
     def _separator(self) -> Separator:
         if operator := self.take(*_SEPARATORS):
             return _SEPARATORS[operator]
-        if self.newline():
+        if self.take_newline():
             return "\n"
-        if self.blank():
+        if self.skip_blanks():
             raise Unreadable
         return ""
 
-    def word(self) -> list[Part]:
-        self.blank()
-        start = self.at
+    def read_word(self) -> list[Part]:
+        self.skip_blanks()
+        start = self.position
         expansions_before = self.expansion_count
-        parts = super().word()
+        parts = super().read_word()
         if not parts:
             return parts
-        raw = self.text[start : self.at]
+        raw = self.text[start : self.position]
         if any(part.kind in ("array", "process") for part in parts):
             word = Word(raw, raw, start, is_literal=False)
         else:
@@ -160,17 +161,17 @@ class _Splitter(Parser):
         self.seen_words.append(word)
         return parts
 
-    def special(self, quoted: bool) -> list[Part]:
-        start = self.at
-        parts = super().special(quoted)
+    def read_special(self, quoted: bool) -> list[Part]:
+        start = self.position
+        parts = super().read_special(quoted)
         if self.text[start] not in "$`":
             return parts
         # Even a `$` that the parser takes for text counts: shells differ on $'a', $"a" and $[1].
         self.expansion_count += 1
         if self.text[start] == "`":
-            self._note_words_between(start + 1, self.at - 1)
+            self._note_words_between(start + 1, self.position - 1)
         if parts[0].kind != "text":
-            parts[0].text = self.text[start : self.at]
+            parts[0].text = self.text[start : self.position]
         return parts
 
     def _note_words_between(self, start: int, end: int) -> None:

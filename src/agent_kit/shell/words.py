@@ -1,162 +1,196 @@
-"""A parsed word to the strings it stands for: variables, substitutions, braces, ~ and globs."""
+"""Expand a parsed word to its strings: variables, substitutions, braces, ~ and globs."""
 
 from __future__ import annotations
 
 import os
 
-from agent_kit.shell import UNKNOWN
+from agent_kit.shell import UNKNOWN, first_or, parse_number
+from agent_kit.shell.state import MAX_PATH
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable
 
+    from agent_kit.shell.nodes import Part, Word
     from agent_kit.shell.state import State
-    from agent_kit.shell.syntax import Part
 
 # Quoted characters are swapped for private ones while the unquoted ones are expanded.
-_ACTIVE = "*?[]{},~"
-_MASKED = "".join(chr(0xE001 + index) for index in range(len(_ACTIVE)))
-_MASK, _UNMASK = str.maketrans(_ACTIVE, _MASKED), str.maketrans(_MASKED, _ACTIVE)
-_BREAK, _QUOTES = "\ue010", "\ue011"
+_SPECIAL_CHARS = "*?[]{},~"
+_MASKED_CHARS = "\ue001\ue002\ue003\ue004\ue005\ue006\ue007\ue008"
+_MASK = str.maketrans(_SPECIAL_CHARS, _MASKED_CHARS)
+_UNMASK = str.maketrans(_MASKED_CHARS, _SPECIAL_CHARS)
+_MASKED_TO_BRACKETS = {masked: f"[{chr(char)}]" for masked, char in _UNMASK.items()}
+_FIELD_BREAK = "\ue010"
+_BLANKS_TO_BREAKS = str.maketrans(" \t\n", _FIELD_BREAK * 3)
+_WAS_QUOTED = "\ue011"  # keeps "" as a field of its own
 
 
-def joined(word: list[Part], state: State) -> str:
-    """The word as one string, as in an assignment or a heredoc."""
-    return "".join(" ".join(_values(part, state)) for part in word)
+def expand_to_text(word: Word, state: State) -> str:
+    """Return the word as one string, as in an assignment or a heredoc."""
+    return "".join(" ".join(_expand_part(part, state)) for part in word)
 
 
-def fields(word: list[Part], state: State) -> list[str]:
+def expand_to_fields(word: Word, state: State) -> list[str]:
+    """Return the arguments that the word becomes."""
     pieces = []
     for part in word:
-        values = _values(part, state)
+        values = _expand_part(part, state)
         if part.quoted:
-            pieces.append(_BREAK.join(value.translate(_MASK) + _QUOTES for value in values))
+            masked = [value.translate(_MASK) + _WAS_QUOTED for value in values]
+            pieces.append(_FIELD_BREAK.join(masked))
         elif part.kind == "text":
             pieces += values
         else:
-            pieces.append(" ".join(values).translate(dict.fromkeys(b" \t\n", _BREAK)))
-    found, text = [], "".join(pieces)
-    state.spend(text.count(_BREAK))
-    for field in filter(None, text.split(_BREAK)):
-        for each in _braces(field.replace(_QUOTES, ""), state):
-            found += glob(tilde(each, state), state)
-    return found
+            pieces.append(" ".join(values).translate(_BLANKS_TO_BREAKS))
+    text = "".join(pieces)
+    state.spend(text.count(_FIELD_BREAK))
+    fields = []
+    for field in text.split(_FIELD_BREAK):
+        if not field:
+            continue
+        for choice in _expand_braces(field.replace(_WAS_QUOTED, ""), state):
+            fields += expand_glob(_expand_tilde(choice, state), state)
+    return fields
 
 
-def tilde(text: str, state: State) -> str:
-    if text[:2] not in ("~", "~/"):
-        return text
-    return state.counted("".join(state.variable("HOME")[:1])) + text[1:]
+def expand_all(words: list[Word], state: State) -> list[str]:
+    """Return the arguments that the words become."""
+    fields = []
+    for word in words:
+        fields += expand_to_fields(word, state)
+    return fields
 
 
-def pattern(word: list[Part], state: State) -> str:
-    """The word as a pattern, in which quoted characters stand for themselves."""
-    texts = [(joined([part], state), part.quoted) for part in word]
-    return _escaped("".join(text.translate(_MASK) if quoted else text for text, quoted in texts))
+def expand_to_pattern(word: Word, state: State) -> str:
+    """Return the word as a pattern, in which quoted characters stand for themselves."""
+    pieces = []
+    for part in word:
+        text = expand_to_text([part], state)
+        if part.quoted:
+            text = text.translate(_MASK)
+        pieces.append(text)
+    return "".join(pieces).translate(_MASKED_TO_BRACKETS)
 
 
-def _escaped(text: str) -> str:
-    return text.translate({ord(mask): f"[{char}]" for mask, char in zip(_MASKED, _ACTIVE)})
+def is_assignment(word: Word) -> bool:
+    """Return whether the word has the form NAME=value or NAME+=value."""
+    start = word[0]
+    if start.kind != "text" or start.quoted or "=" not in start.text:
+        return False
+    name = start.text.partition("=")[0]
+    return name.removesuffix("+").isidentifier()
 
 
-def _values(part: Part, state: State) -> list[str]:
+def expand_assignment(word: Word, state: State) -> tuple[str, list[str]]:
+    """Return the name that an assignment sets, and its new values."""
+    name, _, value_start = word[0].text.partition("=")
+    is_array = word[-1].kind == "array"
+    if is_array:
+        values = expand_all(word[-1].items, state)
+    else:
+        values = [_expand_tilde(value_start, state) + expand_to_text(word[1:], state)]
+    if name.endswith("+"):
+        name = name.removesuffix("+")
+        values = state.variables.get(name, []) + values
+        if not is_array:
+            values = [state.pay_for("".join(values))]
+    return name, values
+
+
+def _expand_part(part: Part, state: State) -> list[str]:
     if part.kind == "text":
-        return [state.counted(part.text)]
-    if part.kind == "arithmetic" or (part.kind == "variable" and not part.text):
-        if not part.text or "$(" in part.text or "`" in part.text:
-            state.reads_only = False  # it may hold a command
-        return [UNKNOWN]
-    if part.command:
-        output = state.capture(part.command)
-        return [state.pipe_file(output) if part.kind == "process" else output().rstrip("\n")]
+        return [state.pay_for(part.text)]
     if part.kind == "array":
-        return [field for word in part.inner for field in fields(word, state)]
-    values = state.variable(part.text)
-    change = joined(part.inner[0], state) if part.inner else ""
-    if change.startswith(("[@]", "[*]")):
-        change = change[3:]
-    elif change[:1] == "[" and change[1:-1].isdecimal() and len(change) < 9:
-        values, change = values[int(change[1:-1]) :][:1], ""
+        return expand_all(part.items, state)
+    if part.command:
+        output = state.read_subshell(part.command)
+        if part.kind == "process":
+            return [state.add_pipe_file(output)]
+        return [output().rstrip("\n")]
+    if part.kind == "variable" and part.text:
+        return _expand_variable(part, state)
+    # Arithmetic, or ${ } with no name.
+    if not part.text or "$(" in part.text or "`" in part.text:
+        state.reads_only = False  # it may hold a command
+    return [UNKNOWN]
+
+
+def _expand_variable(part: Part, state: State) -> list[str]:
+    values = state.get_variable(part.text)
+    modifier = expand_to_text(part.modifier, state)
+    index = parse_number(modifier[1:-1], max_digits=6)
+    if modifier.startswith(("[@]", "[*]")):
+        modifier = modifier[3:]
+    elif modifier.startswith("[") and index is not None:
+        values = values[index : index + 1]
+        modifier = ""
     elif part.text not in ("@", "*"):
-        values = values[:1] or [""]
+        values = [first_or(values, "")]
     state.spend(len(values) + sum(map(len, values)) // 100)
-    return [_changed(value, change, state) for value in values] if change else values
+    if not modifier:
+        return values
+    from agent_kit.shell.modifiers import apply_modifier  # few commands need it
+
+    return [apply_modifier(value, modifier, state) for value in values]
 
 
-def _changed(value: str, change: str, state: State) -> str:
-    """${name:-default}, ${name%suffix} and their kin."""
-    change = change[1:] if change[:2] in (":-", ":=", ":?") else change
-    sign, doubled = change[0], change[:2] == change[0] * 2
-    if sign in "-=?":
-        return value if value not in ("", UNKNOWN) or sign == "?" else change[1:]
-    rest = change[2:] if doubled else change[1:]
-    if sign in "%#" and len(value) < 1000:
-        state.spend(len(value) // 20)
-        sizes = range(len(value) + 1)
-        for size in reversed(sizes) if doubled else sizes:
-            cut = size if sign == "#" else len(value) - size
-            head, tail = value[:cut], value[cut:]
-            if state.matches(head if sign == "#" else tail, rest):
-                return tail if sign == "#" else head
-        return value
-    old, _, new = rest.partition("/")
-    if sign == "/" and old and not set(old) & set("*?[#%\\") and len(value) < 1000:
-        return state.replaced(value, old, new, -1 if doubled else 1)
-    return UNKNOWN
-
-
-def _braces(text: str, state: State) -> Iterator[str]:
+def _expand_braces(text: str, state: State) -> Iterable[str]:
     if "{" not in text:
-        yield text
-        return
-    import re
+        return [text]
+    from agent_kit.shell.braces import expand_braces  # few commands need it
 
-    todo = [text]
-    while todo:
-        text = todo.pop()
-        state.spend(1 + len(text) // 100)
-        match = re.search(r"\{(?:([^{},]*,[^{}]*)|(\d{1,9})\.\.(\d{1,9}))\}", text)
-        if not match:
-            yield text
-            continue
-        if match[1] is not None:
-            options = match[1].split(",")
-        else:
-            low, high = sorted((int(match[2]), int(match[3])))
-            width = len(match[2]) if match[2][0] == "0" else 0
-            options = [str(n).zfill(width) for n in range(low, min(high, low + 200) + 1)]
-        state.spend(len(options) * len(text) // 100)
-        todo += [text[: match.start()] + option + text[match.end() :] for option in options[::-1]]
+    return expand_braces(text, state)
 
 
-def glob(text: str, state: State) -> list[str]:
-    if UNKNOWN in text or len(text) > 4096 or not _is_glob(text):
-        return [text.translate(_UNMASK)]
-    found = [""]
-    segments = text.split("/")
-    for index, segment in enumerate(segments):
-        slash = "/" if index + 1 < len(segments) else ""
-        if not _is_glob(segment):
-            found = [head + segment.translate(_UNMASK) + slash for head in found]
-            continue
-        deep = segment == "**" and "globstar" in state.shell_options
-        fold = str.lower if "nocaseglob" in state.shell_options else str
-        wanted = fold(_escaped(segment))
-        hidden = segment[0] == "." or "dotglob" in state.shell_options
-        heads, found = found, found[:] if deep and slash else []
-        for head in heads:
-            for name in state.listing(head or "."):
-                path = head + name
-                if (name[0] == "." and not hidden) or not state.matches(fold(name), wanted):
-                    continue
-                if not slash or os.path.isdir(state.path(path)):
-                    found.append(path + slash)
-                if deep and not os.path.islink(state.path(path)):
-                    heads.append(path + "/")
-    found = [path for path in found if os.path.lexists(state.path(path))]
-    if not found:
-        state.unmatched.add(text.translate(_UNMASK))
-    return found or [text.translate(_UNMASK)]
+def _expand_tilde(text: str, state: State) -> str:
+    if text != "~" and not text.startswith("~/"):
+        return text
+    home = first_or(state.get_variable("HOME"), "")
+    return state.pay_for(home) + text[1:]
+
+
+def expand_glob(text: str, state: State) -> list[str]:
+    """Return the paths that a glob names, or the text itself if it names none."""
+    unmasked = text.translate(_UNMASK)
+    if UNKNOWN in text or len(text) > MAX_PATH or not _is_glob(text):
+        return [unmasked]
+    *folders, last_segment = text.split("/")
+    paths = [""]
+    for folder in folders:
+        paths = _expand_segment(paths, folder, "/", state)
+    paths = _expand_segment(paths, last_segment, "", state)
+    paths = [path for path in paths if state.is_on_disk(path)]
+    if not paths:
+        state.unmatched_globs.add(unmasked)
+        return [unmasked]
+    return paths
+
+
+def _expand_segment(prefixes: list[str], segment: str, slash: str, state: State) -> list[str]:
+    """Extend each prefix by the names that fit a segment. With a slash, only folders fit."""
+    if not _is_glob(segment):
+        return [prefix + segment.translate(_UNMASK) + slash for prefix in prefixes]
+    is_recursive = segment == "**" and "globstar" in state.shell_options
+    includes_hidden = segment.startswith(".") or "dotglob" in state.shell_options
+    fold_case = str.lower if "nocaseglob" in state.shell_options else str
+    pattern = fold_case(segment.translate(_MASKED_TO_BRACKETS))
+
+    paths = []
+    if is_recursive and slash:  # **/ also stands for no folder at all
+        paths += prefixes
+    to_search = list(prefixes)  # it grows as ** goes down
+    for prefix in to_search:
+        for name in state.list_folder(prefix or "."):
+            if name.startswith(".") and not includes_hidden:
+                continue
+            if not state.matches(fold_case(name), pattern):
+                continue
+            path = prefix + name
+            if not slash or os.path.isdir(state.resolve(path)):
+                paths.append(path + slash)
+            if is_recursive and not os.path.islink(state.resolve(path)):
+                to_search.append(path + "/")
+    return paths
 
 
 def _is_glob(text: str) -> bool:

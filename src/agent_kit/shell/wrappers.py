@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from agent_kit.shell import UNKNOWN
+from agent_kit.shell import UNKNOWN, first_or, parse_number
 from agent_kit.shell.options import Arguments
 
 TYPE_CHECKING = False
@@ -13,123 +13,170 @@ if TYPE_CHECKING:
 
     from agent_kit.shell.state import Output, State
 
+_RUN_VALUED = "--with --python -p --group --extra --project --directory --package --env-file"
 
-def wrapped(argv: list[str], given: Arguments, state: State) -> Output | None:
-    rest = given.operands
-    if given.name == "command" and given.has("-v -V"):
+
+def read_wrapper(arguments: Arguments, state: State) -> Output | None:
+    """Read env, sudo, timeout and the others whose operands are a command."""
+    wrapper = arguments.name
+    command = list(arguments.operands)
+    if wrapper == "command" and arguments.has("-v -V"):
         return None
-    if given.name in ("timeout", "flock"):
-        rest = rest[1:]  # the time, or the lock file
-    if rest[:1] == ["-c"]:
-        return state.script(" ".join(rest[1:]), [])
-    if given.name == "watch":
-        return state.script(" ".join(rest), [])
-    if given.name in ("command", "builtin") and rest[:1] == ["cd"]:
+    if wrapper in ("timeout", "flock"):
+        command = command[1:]  # without the time, or the lock file
+    if first_or(command, "") == "-c":
+        return state.read_script(" ".join(command[1:]), [])
+    if wrapper == "watch":
+        return state.read_script(" ".join(command), [])
+    if wrapper in ("command", "builtin") and first_or(command, "") == "cd":
         state.cwd = UNKNOWN
-    outer = state.variables
-    state.variables = dict(outer)
-    while rest and rest[0].partition("=")[0].isidentifier() and "=" in rest[0]:
-        name, _, value = rest.pop(0).partition("=")
+    if wrapper == "setsid":
+        state.background = True
+    folder = "."
+    if wrapper == "env":
+        folder = arguments.value("-C --chdir", ".")
+
+    outer_variables = state.variables
+    state.variables = dict(outer_variables)
+    while command and _is_assignment(command[0]):
+        name, _, value = command.pop(0).partition("=")
         state.variables[name] = [value]
-    state.background |= given.name == "setsid"
-    output = state.call(rest, given.value("-C --chdir", ".") if given.name == "env" else ".")
-    state.variables = outer
+    output = state.read_call(command, folder)
+    state.variables = outer_variables
     return output
 
 
-def run(argv: list[str], given: Arguments, state: State) -> Output | None:
-    """`uv run COMMAND` and the like. In `npm run NAME`, the name is not a program."""
-    verbs = ("exec", "dlx") if given.name in ("npm", "pnpm", "yarn", "bundle") else ("run",)
-    if not given.operands or given.operands[0] not in verbs:
+def _is_assignment(word: str) -> bool:
+    name, equals, _ = word.partition("=")
+    return bool(equals) and name.isidentifier()
+
+
+def read_package_runner(arguments: Arguments, state: State) -> Output | None:
+    """Read `uv run COMMAND` and the like."""
+    subcommands = ["run"]
+    if arguments.name in ("npm", "pnpm", "yarn", "bundle"):
+        subcommands = ["exec", "dlx"]  # in `npm run NAME`, the name is not a program
+    if first_or(arguments.operands, "") not in subcommands:
         return None
-    valued = "--with --python -p --group --extra --project --directory --package --env-file"
-    inner = Arguments(given.operands, valued, ordered=True)
-    return state.call(inner.operands, inner.value("--directory", "."))
+    subcommand = Arguments(arguments.operands, _RUN_VALUED, ordered=True)
+    return state.read_call(subcommand.operands, subcommand.value("--directory", "."))
 
 
-def terminal(argv: list[str], given: Arguments, state: State) -> Output:
-    """`script -c TEXT LOG`, or on macOS `script LOG COMMAND`."""
-    if given.has("-c --command"):
-        return state.script(given.value("-c --command"), [])
-    return state.call(Arguments(argv, ordered=True).operands[1:])
+def read_script_command(arguments: Arguments, state: State) -> Output:
+    """Read `script -c TEXT LOG`, or on macOS `script LOG COMMAND`."""
+    if arguments.has("-c --command"):
+        return state.read_script(arguments.value("-c --command"), [])
+    return state.read_call(Arguments(arguments.argv, ordered=True).operands[1:])
 
 
-def shell(argv: list[str], given: Arguments, state: State) -> Output | None:
-    if given.has("-c") and not given.has("-n"):
-        return state.script(" ".join(given.operands[:1]), given.operands[1:])
+def read_shell(arguments: Arguments, state: State) -> Output | None:
+    operands = arguments.operands
+    only_checks_syntax = arguments.has("-n")
+    if arguments.has("-c") and not only_checks_syntax:
+        return state.read_script(first_or(operands, ""), operands[1:])
     state.reads_only = False
-    if given.has("-n"):
+    if only_checks_syntax:
         return None
-    if given.has("-s") or not given.operands:
-        return state.script(state.stdin(), ["sh", *given.operands])
-    return state.script(written_here(given.operands[0], state), given.operands)
+    if arguments.has("-s") or not operands:
+        return state.read_script(state.stdin(), ["sh", *operands])
+    return state.read_script(read_new_script(operands[0], state), operands)
 
 
-def own_script(argv: list[str], given: Arguments, state: State) -> Output | None:
-    text = written_here(argv[0], state) if os.path.dirname(argv[0]) else ""
-    first = text.partition("\n")[0]
-    if first.startswith("#!") and first[2:].strip():
-        return state.call([*first[2:].split(), *argv])
-    return state.script(text, argv) if text else None
+def read_unlisted(arguments: Arguments, state: State) -> Output | None:
+    """Read a program that has no row, if it is a script that this same command wrote."""
+    if not os.path.dirname(arguments.name):
+        return None
+    text = read_new_script(arguments.name, state)
+    if not text:
+        return None
+    first_line = text.partition("\n")[0]
+    if first_line.startswith("#!") and (interpreter := first_line[2:].split()):
+        return state.read_call([*interpreter, *arguments.argv])
+    return state.read_script(text, arguments.argv)
 
 
-def python(argv: list[str], given: Arguments, state: State) -> None:
-    # -c and -m end Python's own options.
-    own = argv[: len(argv) - len(given.operands)]
-    flag = next((word for word in own[:-1] if word in ("-c", "-m")), "")
-    if flag == "-m":
-        state.call(argv[argv.index(flag) + 1 :])
+def read_python(arguments: Arguments, state: State) -> None:
+    mode, rest = _split_at_python_mode(arguments)
+    if mode == "-m":
+        state.read_call(rest)
         return
-    if flag:
-        code, arguments = argv[argv.index(flag) + 1], ["-c", *argv[argv.index(flag) + 2 :]]
+    if mode == "-c":
+        code = rest[0]
+        script_argv = ["-c", *rest[1:]]
     else:
-        arguments = given.operands or ["-"]
-        code = written_here(arguments[0], state)
-        state.call([UNKNOWN, *arguments[1:]])  # for options such as --output
+        script_argv = arguments.operands or ["-"]
+        code = read_new_script(script_argv[0], state)
+        state.read_call([UNKNOWN, *script_argv[1:]])  # for options such as --output
     if code:  # most calls have none, and need not pay for importing ast
         from agent_kit.shell.python import Script
 
-        Script(state, arguments).read(code)
+        Script(state, script_argv).read(code)
 
 
-def written_here(name: str, state: State) -> str:
-    """A script that this same command wrote. Those already on disk are left to the watch: which of
-    their branches runs cannot be told from here."""
-    if name == "-" or os.path.normpath(state.path(name)) in state.texts:
-        return state.text(name)
+def _split_at_python_mode(arguments: Arguments) -> tuple[str, list[str]]:
+    """Return the -c or -m that ends Python's own options, if any, and the words after it."""
+    argv = arguments.argv
+    last_before_operands = len(argv) - len(arguments.operands) - 1
+    for index, word in enumerate(argv[:last_before_operands]):
+        if word in ("-c", "-m"):
+            return word, argv[index + 1 :]
+    return "", []
+
+
+def read_new_script(name: str, state: State) -> str:
+    """Return the text of a script that this same command wrote, or "" for any other.
+
+    Those already on disk are left to the watch: which of their branches runs cannot be told.
+    """
+    if name == "-" or state.normalize(name) in state.texts:
+        return state.read_file(name)
     return ""
 
 
-def xargs(argv: list[str], given: Arguments, state: State) -> Output:
-    command = given.operands or ["echo"]
-    marker = given.value("-I")
-    if given.has("-i --replace"):
-        marker = given.value("-i --replace") or "{}"
-
-    def filled(item: str) -> list[str]:
-        return [state.replaced(word, marker, item) for word in command]
-
-    def calls() -> Iterator[list[str]]:
-        text = state.text(given.value("-a", "-")).replace("\0", "\n")
-        by_line = marker or given.has("-0 --null -d")
-        items = [item for item in (text.split("\n") if by_line else text.split()) if item]
-        if marker:
-            return map(filled, items)
-        count = given.value("-n -L")
-        size = int(count) if count.isdecimal() and len(count) < 9 else len(items)
-        return (command + items[at : at + size] for at in range(0, len(items), size or 1))
+def read_xargs(arguments: Arguments, state: State) -> Output:
+    command = arguments.operands or ["echo"]
+    placeholder = arguments.value("-I")
+    if arguments.has("-i --replace"):
+        placeholder = arguments.value("-i --replace") or "{}"
 
     def read_calls() -> Output:
-        outputs = [state.call(call) for call in calls()]
+        calls = _xargs_calls(command, placeholder, arguments, state)
+        outputs = [state.read_call(argv) for argv in calls]
         return lambda: "".join(output() for output in outputs)
 
-    trial = filled(UNKNOWN) if marker else [*command, UNKNOWN, UNKNOWN]
-    return (lambda: read_calls()()) if only_reads(trial, state) else read_calls()
+    if placeholder:
+        trial = [state.replace(word, placeholder, UNKNOWN) for word in command]
+    else:
+        trial = [*command, UNKNOWN, UNKNOWN]
+    if is_read_only(trial, state):
+        return lambda: read_calls()()
+    return read_calls()
 
 
-def only_reads(command: list[str], state: State) -> bool:
+def _xargs_calls(
+    command: list[str], placeholder: str, arguments: Arguments, state: State
+) -> Iterator[list[str]]:
+    text = state.read_file(arguments.value("-a", "-")).replace("\0", "\n")
+    if placeholder or arguments.has("-0 --null -d"):
+        items = [line for line in text.split("\n") if line]
+    else:
+        items = text.split()
+    if placeholder:
+        for item in items:
+            yield [state.replace(word, placeholder, item) for word in command]
+        return
+    batch_size = parse_number(arguments.value("-n -L"), max_digits=8)
+    if batch_size is None:
+        batch_size = len(items)
+    for start in range(0, len(items), max(batch_size, 1)):
+        yield command + items[start : start + batch_size]
+
+
+def is_read_only(command: list[str], state: State) -> bool:
     """Try a command on unknown files. If it only reads, the real ones need not be listed."""
-    was, state.reads_only = state.reads_only, True
-    state.call(command)
-    harmless, state.reads_only = state.reads_only, was and state.reads_only
-    return harmless
+    only_read_before = state.reads_only
+    state.reads_only = True
+    state.read_call(command)
+    only_reads = state.reads_only
+    state.reads_only = only_read_before and only_reads
+    return only_reads

@@ -21,7 +21,16 @@ from agent_kit.clients import Call
 from agent_kit.guard.before import judge
 from agent_kit.project import Project
 from agent_kit.rules.commands import texts_written
-from agent_kit.shell import cmdlets, files, powershell, reader, state
+from agent_kit.shell import (
+    builtin_commands,
+    cmdlets,
+    files,
+    powershell,
+    powershell_paths,
+    powershell_values,
+    reader,
+    state,
+)
 from support import TOOLS, environment
 from support.folder import Folder
 from support.wired import SILENT, call
@@ -336,7 +345,7 @@ def test_paths_by_windows_rules(command, path, monkeypatch):
     """Only the arithmetic on paths is as on Windows: there is no disk behind them."""
     paths = types.SimpleNamespace(**{**vars(ntpath), "realpath": ntpath.normpath})
     windows = types.SimpleNamespace(**{**vars(os), "name": "nt", "sep": "\\", "path": paths})
-    for module in (cmdlets, files, powershell, reader, state):
+    for module in (builtin_commands, cmdlets, files, powershell_paths, powershell_values, state):
         monkeypatch.setattr(module, "os", windows)
     seen = powershell.read("./first.ps1; " + command, r"C:\shop")
     assert list(seen.writes) == ([path] if path else [])

@@ -297,5 +297,7 @@ def test_a_plain_command_loads_little(command, extra, root):
     argv = [sys.executable, "-I", "-S", "-B", "-c", code, hooks, command, root]
     loaded = set(subprocess.check_output(argv, text=True).split())
     ours = {name.split(".")[2] for name in loaded if name.startswith("agent_kit.shell.")}
-    assert ours == {"reader", "state", "syntax", "words", "programs", "options", *extra}
+    parser = {"lexer", "syntax", "nodes"}
+    walker = {"reader", "state", "words", "builtin_commands", "programs", "options"}
+    assert ours == {*parser, *walker, *extra}
     assert not loaded & {"ast", "subprocess", "typing", "fnmatch"}
