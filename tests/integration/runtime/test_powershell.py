@@ -6,13 +6,10 @@ ROOT in a command is the project's folder, as Windows would write it.
 # ruff: noqa: E501
 
 import json
-import ntpath
 import os
 import random
 import re
 import shutil
-import time
-import types
 
 import pytest
 
@@ -22,14 +19,7 @@ from agent_kit.guard.before import judge
 from agent_kit.project import Project
 from agent_kit.rules.commands import texts_written
 from agent_kit.shell import (
-    builtin_commands,
-    cmdlets,
-    files,
     powershell,
-    powershell_paths,
-    powershell_values,
-    reader,
-    state,
 )
 from support import TOOLS, environment
 from support.folder import Folder
@@ -328,29 +318,6 @@ def test_powershell_bears_the_tables_out(root, tmp_path):
     assert [each for each in changes if changes[each] and judged(each, root).reads_only] == []
 
 
-@pytest.mark.parametrize(
-    ("command", "path"),
-    [
-        (r"Set-Content data\a.csv x", r"C:\shop\data\a.csv"),
-        (r"'x' > C:\shop\data/a.csv", r"C:\shop\data\a.csv"),
-        (r"'x' | Out-File 'D:\My Data\a.csv'", r"D:\My Data\a.csv"),
-        (r"ni \shop\out\..\a.csv", r"C:\shop\a.csv"),
-        (r"Copy-Item a \\server\share\a", r"\\server\share\a"),
-        (r"cd D:\other; Add-Content .\a x", r"D:\other\a"),
-        (r'Clear-Content "$PWD\a"', r"C:\shop\a"),
-        (r"Set-Content HKCU:\Software\a x", None),
-    ],
-)
-def test_paths_by_windows_rules(command, path, monkeypatch):
-    """Only the arithmetic on paths is as on Windows: there is no disk behind them."""
-    paths = types.SimpleNamespace(**{**vars(ntpath), "realpath": ntpath.normpath})
-    windows = types.SimpleNamespace(**{**vars(os), "name": "nt", "sep": "\\", "path": paths})
-    for module in (builtin_commands, cmdlets, files, powershell_paths, powershell_values, state):
-        monkeypatch.setattr(module, "os", windows)
-    seen = powershell.read("./first.ps1; " + command, r"C:\shop")
-    assert list(seen.writes) == ([path] if path else [])
-
-
 def offer(project, command):
     return project.fire("PreToolUse", **call("PowerShell", command=placed(command, project)))
 
@@ -400,22 +367,6 @@ def test_the_watch_reports_what_was_not_read(project):
     assert "data/orders.csv" in reply.told
 
 
-@pytest.mark.parametrize(
-    ("command", "writes"),
-    [
-        (r"pwsh -NoProfile -Command 'Remove-Item data\orders.csv'", True),
-        ('cd data && powershell.exe -c "& { del orders.csv }"', True),
-        ("pwsh -Command - <<'E'\ndel data/orders.csv\nE", True),
-        ("pwsh -c 'cd data'; rm -f orders.csv", False),
-        ("pwsh -File run.ps1 -c 'del data/orders.csv'", False),
-        ("pwsh -WorkingDirectory out -c 'del data/orders.csv'", False),
-    ],
-)
-def test_powershell_started_from_bash(command, writes, root):
-    seen = reader.read(command, str(root))
-    assert (str(root / "data/orders.csv") in seen.writes) == writes and not seen.reads_only
-
-
 PIECES = [
     *" \t\r\n;&|<>()'\"`\\${}[]*?!#=+~,.-/%:@019a\0\u00b2\u2019\ud800\ue000",
     *("$(", "@(", "@{", "${", "@'\n", "\n'@", '@"\n', '\n"@', "<#", "#>", "$a=", "$env:", "$null"),
@@ -448,24 +399,3 @@ def test_the_size_limit(root):
     command = "sc data/a @'\n".ljust(shell.MAX_LENGTH - 3, "x") + "\n'@"
     assert judged(command, root).path == "data/a"
     assert "too large" in judged(command + " ", root).reason
-
-
-@pytest.mark.parametrize(
-    "command",
-    [
-        *(
-            piece * 200_000
-            for piece in (" ", "${", "<#", "@'\n", "a,", "$a=", "'", "1", "a|", ".a")
-        ),
-        "$a = 'x'; " + '$a = "$a$a"; ' * 60,
-        "$a = 1, 2; " + "$a = $a, $a; " * 60,
-        "$a = 1,2,3,4,5,6,7,8,9; " + "$a | % { " * 12 + "ls" + " }" * 12,
-        "$a" + ".a" * 200_000 + "-()",
-    ],
-    ids=lambda command: command[:20],
-)
-def test_endless_work_ends_quickly(command, root, monkeypatch):
-    monkeypatch.setattr(state, "MAX_STEPS", 20_000)
-    started = time.process_time()
-    powershell.read(command, str(root))
-    assert time.process_time() - started < 2

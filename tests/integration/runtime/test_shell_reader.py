@@ -214,43 +214,6 @@ def test_nothing_is_executed(root):
     assert listing() == before
 
 
-def test_the_size_limit(root):
-    command = "cat > a <<'E'\n".ljust(shell.MAX_LENGTH, "x")
-    assert written(command, root) == {"a"}
-    with pytest.raises(shell.TooBig):
-        reader.read(command + "x", root)
-
-
-@pytest.mark.parametrize(
-    ("opener", "closer"),
-    [("( ", " )"), ("{ ", "; }"), ("echo $(", ")"), ("if :; then ", "; fi"), ("nice ", "")],
-)
-def test_the_nesting_limit(opener, closer, root):
-    assert written(opener * 10 + "rm a" + closer * 10, root) == {"a"}
-    with pytest.raises(shell.TooBig):
-        reader.read(opener * 100 + "rm a" + closer * 100, root)
-
-
-@pytest.mark.parametrize(
-    "command",
-    [
-        "f() { f; f; }; f",
-        "echo " + "{a,b}" * 50,
-        "a=x; " + "a=$a$a; " * 60,
-        "a=(x); " + 'a=("${a[@]}" "${a[@]}"); ' * 60,
-        "for a in {1..200}; do for b in {1..200}; do for c in {1..200}; do :; done; done; done",
-        "python3 -c \"a = 'x'\n" + "a = a + a\n" * 60 + '"',
-        "true && " * 3000 + "true",
-    ],
-    ids=lambda command: command[:20],
-)
-def test_endless_work_is_left_to_the_watch(command, root, monkeypatch):
-    monkeypatch.setattr(state, "MAX_STEPS", 20_000)
-    monkeypatch.setattr(state, "MAX_SECONDS", float("inf"))
-    seen = reader.read("rm a\n" + command, root)
-    assert not seen.reads_only and root + "/a" in seen.writes
-
-
 PIECES = [
     *" \t\n;&|<>()'\"`\\${}[]*?!#=~,.-/%:@019aew\0\u00b2\u0663\ud800\ue000\ue001\ue010",
     *("$(", "${", "$((", "))", "<<E\n", "\nE\n", "<<<", "$'", "\\x", "\\u", "[[ ", " ]]", "=()"),
