@@ -11,11 +11,14 @@ from harness import PYTHON, Contender, megabytes, ms, race, table
 
 from agent_kit.project import Project
 
-SOURCES, ROUNDS = 5000, 5
+SOURCES = 5000
+ROUNDS = 5
 CHOOSE = """
 import gc, os, sys
 gc.disable()
-sys.path.append(".claude/hooks")
+launcher = {"__name__": "kit", "__file__": ".claude/hooks/kit.py"}
+exec(open(launcher["__file__"]).read(), launcher)
+sys.meta_path.insert(0, launcher["Bundle"]())
 from agent_kit.project import Project
 from agent_kit.testing import related
 groups = related.rank_tests(Project(os.getcwd()), sys.argv[1:], [])
@@ -24,7 +27,7 @@ print(len(related.fit_budget(groups, {}, 20)))
 
 
 def run(scratch):
-    project = scratch.project("large").write(generated()).commit()
+    project = scratch.project("large").write(generate_files()).commit()
     cache = os.path.join(Project(str(project), str(project)).state, "imports.json")
 
     def choose(numbers, cold=False):
@@ -48,7 +51,7 @@ def run(scratch):
     race(cases.values(), ROUNDS)
     table(
         ["Edit", "Time", "Peak"],
-        [[name, ms(c.median), megabytes(c.peak)] for name, c in cases.items()],
+        [[name, ms(case.median), megabytes(case.peak)] for name, case in cases.items()],
     )
 
 
@@ -60,23 +63,32 @@ def path(number):
     return f"src/{module(number).replace('.', '/')}.py"
 
 
-def generated():
-    """Modules of about 4 kB, each importing five earlier ones. Every fifth has a test file."""
-    pick, files = random.Random(1), {"src/app/__init__.py": ""}
-    for n in range(SOURCES):
-        used = pick.sample(range(n), min(n, 5))
-        head = "import json\nimport os\n" + "".join(
-            f"from {module(u)} import add_tax_{u}_0\n" for u in used
-        )
-        body = "".join(
-            f"\n\ndef add_tax_{n}_{i}(x):\n" + "    x = x + len(str(x))\n" * 8 for i in range(20)
-        )
-        files[path(n)] = head + body
-        files[f"src/app/part{n // 50}/__init__.py"] = ""
-        if n % 5 == 0:
-            tests = (
-                f"\n\ndef test_{i}():\n" + f"    assert not m.add_tax_{n}_{i}(1)\n" * 8
-                for i in range(20)
-            )
-            files[f"tests/test_module{n}.py"] = f"import {module(n)} as m\n" + "".join(tests)
+def generate_files():
+    """Return modules of about 4 kB, each importing five earlier ones. Every fifth has tests."""
+    generator = random.Random(1)
+    files = {"src/app/__init__.py": ""}
+    for number in range(SOURCES):
+        imported = generator.sample(range(number), min(number, 5))
+        files[path(number)] = source_text(number, imported)
+        files[f"src/app/part{number // 50}/__init__.py"] = ""
+        if number % 5 == 0:
+            files[f"tests/test_module{number}.py"] = tests_text(number)
     return files
+
+
+def source_text(number, imported):
+    text = "import json\nimport os\n"
+    for other in imported:
+        text += f"from {module(other)} import add_tax_{other}_0\n"
+    for index in range(20):
+        text += f"\n\ndef add_tax_{number}_{index}(x):\n"
+        text += "    x = x + len(str(x))\n" * 8
+    return text
+
+
+def tests_text(number):
+    text = f"import {module(number)} as m\n"
+    for index in range(20):
+        text += f"\n\ndef test_{index}():\n"
+        text += f"    assert not m.add_tax_{number}_{index}(1)\n" * 8
+    return text

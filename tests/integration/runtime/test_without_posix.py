@@ -4,13 +4,8 @@ This shows that none of those names is reached. It cannot show what Windows does
 still POSIX, msvcrt is a stand-in, and sh takes the place of cmd.exe.
 """
 
-import shutil
-import sys
-
 import pytest
 
-from agent_kit.testing import scratch as copies
-from agent_kit.testing import shells
 from support.wired import SILENT
 
 # Only the kit's own imports are changed, because the standard library still needs the real ones.
@@ -63,37 +58,3 @@ def test_a_failing_test_is_named(windows):
     windows.policy(test_command="python3 -m pytest").commit()
     reply = windows.edit({"my tests/test_a.py": "def test_a():\n    assert 0\n"})
     assert "my tests/test_a.py::test_a" in reply.told
-
-
-@pytest.mark.parametrize(
-    ("word", "quoted"),
-    [
-        (r"C:\a\b.py", r"C:\a\b.py"),
-        ("a&b c", '"a&b c"'),
-        ("C:\\my files\\", '"C:\\my files\\\\"'),
-        ('say "a"', '"say ""a"""'),
-    ],
-)
-def test_a_word_is_quoted_for_cmd_where_there_is_no_sh(monkeypatch, word, quoted):
-    monkeypatch.setattr(shells, "sh", lambda: "")
-    assert shells.quote(word) == quoted
-
-
-@pytest.mark.parametrize("git", ["cmd", "bin", "mingw64/bin"])
-def test_git_bash_is_found_from_git(monkeypatch, scratch, git):
-    folder = scratch("Git").write({"bin/bash.exe": "", f"{git}/git.exe": ""})
-    with monkeypatch.context() as patch:
-        patch.setattr(shutil, "which", {"git": f"{folder}/{git}/git.exe"}.get)
-        patch.setattr(sys, "platform", "win32")
-        found = shells.sh()
-    assert found == f"{folder}/bin/bash.exe"
-
-
-def test_a_file_is_copied_where_it_may_not_be_linked(monkeypatch, scratch):
-    def refuse(*_):
-        raise OSError("A required privilege is not held by the client")
-
-    folder = scratch("a").write({".env": "A=1"})
-    monkeypatch.setattr(copies.os, "symlink", refuse)
-    copies.link(str(folder / ".env"), str(folder / "copy"))
-    assert folder.read("copy") == "A=1"

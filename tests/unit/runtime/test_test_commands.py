@@ -1,0 +1,109 @@
+"""Finding the runner in the project's test command, and test runs in the agent's commands."""
+
+import json
+
+import pytest
+
+from agent_kit.clients import Call
+from agent_kit.testing import agent_runs
+from agent_kit.testing.invocation import find_invocation
+
+
+@pytest.mark.parametrize(
+    ("program", "arguments", "runner"),
+    [
+        ("pytest", [], "Pytest"),
+        ("uv run pytest", ["-k", "'a | b'", "tests/*.py", "$(cat more.txt)"], "Pytest"),
+        (r".venv\Scripts\pytest.exe", [r"tests\unit"], "Pytest"),
+        ("echo pytest && pytest", ["-q"], "Pytest"),
+        ("if true; then ruff check; fi; pytest", [], "Pytest"),
+        ("python3 -m unittest", ["discover", "-p", '"*_test.py"'], "Unittest"),
+        ("cross-env A=1 jest", ["--bail"], "Jest"),
+        ("tsc && vitest", ["run"], "Vitest"),
+        ("nyc --all mocha", ["-R", "dot"], "Mocha"),
+        ("node --import tsx --test", ["test/"], "Node"),
+        ("go test", ["./..."], "Go"),
+        ("cargo +nightly test", ["--", "--nocapture"], "Cargo"),
+    ],
+)
+@pytest.mark.parametrize("ending", ["", " 2>&1", " # all of them", "\n"])
+def test_a_runner_and_its_arguments_are_found(tmp_path, program, arguments, runner, ending):
+    invocation = find_invocation(" ".join([program, *arguments]) + ending, str(tmp_path))
+    assert invocation.runner_type.__name__ == runner
+    assert (invocation.program, invocation.arguments) == (program, arguments)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "pytest && ruff check",
+        "pytest | tail",
+        "pytest > out.txt",
+        "pytest &",
+        "pytest\necho done",
+        "pytest 'open",
+        "(pytest -q)",
+        "sh -c 'pytest -q'",
+        "cd api && pytest",
+        "docker compose run web pytest",
+        "pytest-watch",
+        "eslint --env mocha .",
+        "npm test",
+    ],
+)
+def test_a_command_that_takes_no_options_is_left_as_it_is(tmp_path, command):
+    invocation = find_invocation(command, str(tmp_path))
+    assert invocation.runner_type.__name__ == "Fallback"
+    assert (invocation.program, invocation.arguments) == (command, [])
+
+
+@pytest.mark.parametrize(
+    ("scripts", "program", "arguments"),
+    [
+        ({"pretest": "tsc", "test": "jest -i", "posttest": "xo"}, "tsc && jest", ["-i", "-u"]),
+        ({"test": "mocha"}, "mocha", ["-u"]),
+        ({"test": "mocha", "posttest": "xo"}, "npm test -- -u", []),
+        ({"build": "tsc"}, "npm test -- -u", []),
+        (["jest"], "npm test -- -u", []),
+    ],
+)
+def test_the_runner_behind_a_package_script(tmp_path, scripts, program, arguments):
+    (tmp_path / "package.json").write_text(json.dumps({"scripts": scripts}))
+    invocation = find_invocation("npm test -- -u", str(tmp_path))
+    assert (invocation.program, invocation.arguments) == (program, arguments)
+
+
+@pytest.mark.parametrize(
+    ("command", "only_tests"),
+    [
+        ("CI=1 timeout 60 uv run pytest -k 'a|b' > out.txt", True),
+        ("source .venv/bin/activate && pytest 2>&1 | grep -E 'FAIL|ERROR'; git status", True),
+        ("cd $(git rev-parse --show-toplevel) && ./gradlew test; ls 2>/dev/null", True),
+        ("python3 .claude/hooks/kit.py test", True),
+        ("(cd web && sh check.sh) | tail", True),
+        ("cd web && sh check.sh", False),
+        ("npm run test:update", False),
+        ("pytest; echo done > log", False),
+        ("pytest; echo $(true; rm a.py)", False),
+        ("sed -i s/a/b/ a.py; pytest", False),
+        ("cat > a.py <<EOF\npytest\nEOF", False),
+        ("for n in 1 2; do pytest; done", False),
+    ],
+)
+def test_a_command_that_only_runs_tests(command, only_tests):
+    calls = [Call("1", command), Call("2", paths=("a.py",))]
+    assert agent_runs.only_run_tests(calls, "(cd web && sh check.sh)") == only_tests
+
+
+@pytest.mark.parametrize(
+    ("command", "only_tests"),
+    [
+        (r"& .\.venv\Scripts\python.exe -m pytest", True),
+        (r"cd C:\shop\; pytest", True),
+        (r"cd src\; Remove-Item a.py", False),
+    ],
+)
+def test_the_same_in_powershell(command, only_tests):
+    call = Call("1", command)
+    call.powershell = True
+    assert agent_runs.only_run_tests([call], "") == only_tests

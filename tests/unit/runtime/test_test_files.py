@@ -1,0 +1,74 @@
+import pytest
+
+from agent_kit.testing import test_files
+
+
+def test_what_counts_as_a_test_or_as_settings():
+    tests = ["test_a.py", "a/b_test.go", "a.spec.tsx", "test/a.mjs", "src/__tests__/a.js"]
+    settings = ["tests/conftest.py", "uv.lock", "web/package.json", "vite.config.ts", ".env.test"]
+    files = [*tests, *settings, "latest.py", "contest.js", "tests/helpers.py", "config.py"]
+    assert list(filter(test_files.is_test, files)) == tests
+    assert list(filter(test_files.is_config, files)) == settings
+
+
+def test_what_belongs_to_the_tests():
+    support = ["conftest.py", "tests/a.csv", "a/test/b", "a/__snapshots__/b.snap", "testdata/a"]
+    others = ["myconftest.py", "contests/a.py", "tests.txt", "src/shop.py"]
+    files = ["a_test.go", *support, *others]
+    assert list(filter(test_files.belongs_to_tests, files)) == ["a_test.go", *support]
+
+
+@pytest.mark.parametrize(
+    ("detail", "is_load_error"),
+    [
+        ("ImportError: cannot import name 'tax'", True),
+        ("AttributeError: module 'shop' has no attribute 'tax'", True),
+        ("fixture 'db' not found", True),
+        ("test_a.py:2: assert False", True),
+        ("test_a.py:2: pytest.fail('later')", True),
+        ("TypeError: tax is not a function", True),
+        ("Cannot find module './tax'", True),
+        ("test_a.py:2: assert tax(10) == 2", False),
+        ("AttributeError: 'NoneType' object has no attribute 'total'", False),
+        ("", False),
+    ],
+)
+def test_a_load_error_is_told_from_a_wrong_answer(detail, is_load_error):
+    assert test_files.is_load_error(detail) == is_load_error
+
+
+@pytest.mark.parametrize(
+    ("file", "title", "text", "is_empty"),
+    [
+        ("test_a.py", "test_a", "def test_a():\n    pass", True),
+        ("test_a.py", "A::test_a[1]", "class A:\n  def test_a(self, n):\n    assert 1", True),
+        ("test_a.py", "test_a", "def test_a():\n    assert tax(1)", False),
+        ("test_a.py", "test_made_later", "def test_a():\n    pass", False),
+        ("test_a.py", "test_a", "def test_a(:\n    pass", False),
+        ("a.test.js", "adds", "test('adds', async () => {})", True),
+        ("a.test.js", "adds", "test('adds', () => { add() })", False),
+        ("a.test.vue", "adds", "it('adds', function () {})", True),
+    ],
+)
+def test_an_empty_test(file, title, text, is_empty):
+    assert test_files.is_empty_test(file, f"{file}::{title}", text) == is_empty
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "test_ids"),
+    [
+        ("test_a.py", "class TestA:\n  def test_b(self): ...", ["test_a.py::TestA::test_b"]),
+        ("test_a.py", "def test_a(): future syntax", ["test_a.py::test_a"]),
+        ("helpers.py", "def test_a(): ...", []),
+        ("a_test.go", "func TestMain(m) {}\nfunc TestA(t) {}", ["a_test.go::TestA"]),
+        ("a.test.js", "it('adds', add)", ["a.test.js"]),
+        ("test/helper.js", "exports.a = 1", []),
+    ],
+)
+def test_the_tests_that_can_be_seen_in_a_file(file, text, test_ids):
+    assert test_files.visible_tests(file, text) == test_ids
+
+
+def test_only_rust_keeps_its_tests_in_the_source():
+    files = ["src/lib.rs", "a.py", "a.go", "a.js", "A.java", ""]
+    assert list(filter(test_files.keeps_tests_in_source, files)) == ["src/lib.rs"]
