@@ -56,7 +56,7 @@ def _only_runs_tests(call: Call, test_command: str) -> bool:
         text = _as_sh(text)
         test_command = _as_sh(test_command)
     # The test command may itself hold && or a pipe, so it is made one word before the split.
-    if re.search(r"[;&|()\n]", test_command):
+    if any(operator in test_command for operator in ";&|()\n"):
         text = text.replace(test_command, _PLACEHOLDER)
         test_command = _PLACEHOLDER
 
@@ -96,10 +96,18 @@ def _writes_file(redirect: Redirect) -> bool:
 
 
 def _is_test_run(text: str, test_command: str) -> bool:
-    from agent_kit.testing.runners import registry
-
-    runner_names = [name for runner in registry.RUNNERS for name in runner.agent_commands]
-    patterns = [_KIT_TEST, f"{_LAUNCHERS_AND_FOLDER}(?:{'|'.join(runner_names)})"]
+    patterns = [_KIT_TEST]
     if test_command:
         patterns.append(re.escape(test_command))
-    return bool(re.match(rf"{_VARIABLES_AND_TIMEOUT}(?:{'|'.join(patterns)})(?![\w:-])", text))
+    if _starts_with("|".join(patterns), text):
+        return True
+
+    # Imported late: the agent mostly runs the project's own command.
+    from agent_kit.testing.runners import registry
+
+    names = "|".join(name for runner in registry.RUNNERS for name in runner.agent_commands)
+    return _starts_with(f"{_LAUNCHERS_AND_FOLDER}(?:{names})", text)
+
+
+def _starts_with(pattern: str, text: str) -> bool:
+    return bool(re.match(rf"{_VARIABLES_AND_TIMEOUT}(?:{pattern})(?![\w:-])", text))

@@ -12,7 +12,7 @@ from agent_kit.files import read_bytes
 from agent_kit.plan import Plan
 from agent_kit.project import Project
 from agent_kit.testing import imports
-from agent_kit.testing.test_files import is_config, is_test
+from agent_kit.testing.test_files import is_config, tests_among
 
 UNTIMED_SECONDS = 1.0  # what a test file is taken to cost until it has run
 MAX_MENTIONED = 20  # changed files that the tests are searched for
@@ -28,7 +28,7 @@ _DEFINITION = (
 def rank_tests(project: Project, changed: list[str], failing: list[str]) -> list[list[str]]:
     """Return groups of test files, the most telling first. No file is in two groups."""
     files = [file for file in source.files(project.root) if not file.startswith(".claude/")]
-    tests = [file for file in files if is_test(file)]
+    tests = tests_among(files)
     texts = {test: (read_bytes(f"{project.root}/{test}") or b"").lower() for test in tests}
     changed_stems = {_stem(file) for file in changed}
 

@@ -1,13 +1,12 @@
 """Which shell runs a command, and how a word is quoted for it. Windows may have no sh.
 
-Only Windows has to search for a program, so shutil, which is slow to import, is imported late.
+Hooks load this with the runners and may never call it, so shutil and shlex are imported late.
 """
 
 from __future__ import annotations
 
 import os
 import re
-import shlex
 import sys
 
 
@@ -52,6 +51,8 @@ def for_project(command: str) -> list[str] | str:
 def quote(word: str) -> str:
     """Quote one word of a project's command."""
     if sh():
+        import shlex
+
         return shlex.quote(word)
     if re.fullmatch(r"[\w.:/\\-]+", word):
         return word

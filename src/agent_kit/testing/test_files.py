@@ -16,6 +16,12 @@ def is_test(file: str) -> bool:
     return bool(_file_patterns().test.search(f"/{file}"))
 
 
+def tests_among(files: list[str]) -> list[str]:
+    """Return the files that are tests. For thousands, it is quicker than `is_test` on each."""
+    pattern = _file_patterns().test
+    return [file for file in files if pattern.search(f"/{file}")]
+
+
 def belongs_to_tests(file: str) -> bool:
     """Tell whether a file is a test, or a fixture, snapshot or helper of one."""
     return is_test(file) or bool(_file_patterns().support.search(f"/{file}"))
@@ -59,7 +65,7 @@ class _FilePatterns:
 
 def _path_ending(groups: Iterable[tuple[str, ...]]) -> re.Pattern[str]:
     patterns = [pattern for group in groups for pattern in group]
-    return re.compile(f"/(?:{_any_of(patterns)})$")
+    return re.compile(f"(?:{_any_of(patterns)})$")
 
 
 def _any_of(patterns: list[str]) -> str:

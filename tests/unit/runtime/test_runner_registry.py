@@ -21,8 +21,8 @@ class Quiz(Runner):
     no_tests_status = 9
     not_installed_errors = ("quiz has no licence",)
     load_errors = ("unknown word",)
-    test_files = (r"[^/]*\.quiz",)
-    support_files = ("answers/.*",)
+    test_files = (r"\.quiz",)
+    support_files = ("/answers/.*",)
     file_endings = (".quiz",)
 
     def arguments(self, configured, files):

@@ -19,8 +19,8 @@ class Fallback(Runner):
     )
     no_tests_status = pytest.Pytest.no_tests_status
     not_installed_errors = ("is not recognized as an internal or external command",)  # cmd.exe
-    support_files = ("tests?/.*",)
-    config_files = (r"[^/]*\.lock", r"\.env[^/]*")
+    support_files = ("/tests?/.*",)
+    config_files = (r"\.lock", r"/\.env[^/]*")
 
     def environment(self, inherited: dict[str, str]) -> dict[str, str]:
         return pytest.with_report_options(inherited, self.report_path)

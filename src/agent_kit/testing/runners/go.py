@@ -24,8 +24,8 @@ class Go(Runner):
     command_pattern = r"\bgo\s+test"
     agent_commands = ("go test",)
     uncached_options = ("-count=1",)
-    test_files = (r"[^/]*_test\.go",)
-    support_files = ("testdata/.*",)
+    test_files = (r"_test\.go",)
+    support_files = ("/testdata/.*",)
     file_endings = (".go",)
 
     def arguments(self, configured: list[str], files: list[str] | None) -> list[str]:

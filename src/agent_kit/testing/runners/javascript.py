@@ -19,15 +19,17 @@ class JavaScriptRunner(Runner):
         "is not a function",
     )
     test_files = (
-        rf"[^/]*[._-](?:test|spec){_ENDING}",
-        rf"test(?:-[^/]*)?{_ENDING}",
-        rf"(?:test|__tests__)/.*{_ENDING}",
+        rf"\.(?:test|spec){_ENDING}",
+        rf"_(?:test|spec){_ENDING}",
+        rf"-(?:test|spec){_ENDING}",
+        rf"/test(?:-[^/]*)?{_ENDING}",
+        rf"/(?:test|__tests__)/.*{_ENDING}",
     )
-    support_files = ("__tests__/.*", "__snapshots__/.*")
+    support_files = ("/__tests__/.*", "/__snapshots__/.*")
     config_files = (
-        r"package(?:-lock)?\.json",
-        r"tsconfig[^/]*\.json",
-        r"[^/]*\.config\.[mc]?[jt]s",
+        r"/package(?:-lock)?\.json",
+        r"/tsconfig[^/]*\.json",
+        r"\.config\.[mc]?[jt]s",
     )
     file_endings = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
 

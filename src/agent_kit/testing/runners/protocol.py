@@ -44,7 +44,8 @@ class Runner:
     # In a failure's detail: the test did not reach the behaviour that it is meant to check.
     load_errors: tuple[str, ...] = ()
 
-    # Each of these matches the end of a path, from the start of a file's or folder's name.
+    # Each of these matches the end of a path, in which a slash comes before every name. One that
+    # starts with a plain character is much quicker to look for among thousands of files.
     test_files: tuple[str, ...] = ()
     support_files: tuple[str, ...] = ()  # fixtures, snapshots and helpers
     config_files: tuple[str, ...] = ()  # settings, which reach every test below their folder

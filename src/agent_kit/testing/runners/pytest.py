@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import glob
 import os
-import shlex
 
 from agent_kit.testing.results import Result
 from agent_kit.testing.runners import junit
@@ -19,15 +18,15 @@ class Pytest(PythonRunner):
     not_installed_errors = (r": No module named pytest\b",)
     coverage_errors = ("required test coverage",)
     load_errors = (*PythonRunner.load_errors, "fixture '.*' not found", r"pytest\.fail\(")
-    support_files = (r"conftest\.py",)
-    config_files = (*PythonRunner.config_files, r"conftest\.py", r"pytest\.ini")
+    support_files = (r"/conftest\.py",)
+    config_files = (*PythonRunner.config_files, r"/conftest\.py", r"/pytest\.ini")
 
     def arguments(self, configured: list[str], files: list[str] | None) -> list[str]:
         options = _report_options(self.report_path)
         if files is not None:
             # Given as arguments, files would be run even where the project's settings ignore them.
             patterns = [glob.escape(os.path.join(self.root, file)) for file in files]
-            options += ["-o", f"python_files={shlex.join(patterns)}"]
+            options += ["-o", f"python_files={_join_words(patterns)}"]
         return [*configured, *quote_all(options)]
 
     def read_results(self, output: str) -> dict[str, Result]:
@@ -37,8 +36,15 @@ class Pytest(PythonRunner):
 def with_report_options(variables: dict[str, str], report_path: str) -> dict[str, str]:
     """Return the variables, plus one that makes any pytest that starts write a report."""
     inherited = variables.get("PYTEST_ADDOPTS", "")
-    options = shlex.join(_report_options(report_path))  # pytest splits them as sh does, everywhere
+    options = _join_words(_report_options(report_path))
     return {**variables, "PYTEST_ADDOPTS": f"{inherited} {options}"}
+
+
+def _join_words(words: list[str]) -> str:
+    """Join words for pytest, which splits them as sh does, even on Windows."""
+    import shlex
+
+    return shlex.join(words)
 
 
 def _report_options(report_path: str) -> list[str]:

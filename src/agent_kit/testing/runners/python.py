@@ -23,12 +23,12 @@ class PythonRunner(Runner):
         "can't open file",
         r": assert (?:False|0)\b",
     )
-    test_files = (r"test[^/]*\.py", r"[^/]*_test\.py")
+    test_files = (r"/test[^/]*\.py", r"_test\.py")
     config_files: tuple[str, ...] = (
-        r"pyproject\.toml",
-        r"setup\.(?:py|cfg)",
-        r"tox\.ini",
-        r"requirements[^/]*\.txt",
+        r"/pyproject\.toml",
+        r"/setup\.(?:py|cfg)",
+        r"/tox\.ini",
+        r"/requirements[^/]*\.txt",
     )
     file_endings = (".py",)
 
