@@ -25,7 +25,9 @@ CHANGING = ("refused", "recovered", "reported", "missed")
 
 
 def run(scratch):
-    original, rows, notes = installed(scratch), [], []
+    original = install_fixture(scratch)
+    rows = []
+    notes = []
     for path in sorted((ROOT / "tests/support").glob("*commands.jsonl")):
         cases = []
         for case in map(json.loads, path.read_text().splitlines()):
@@ -34,36 +36,38 @@ def run(scratch):
             else:
                 notes.append(f"- skipped, for want of {', '.join(case['needs'])}: {case['id']}")
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            outcomes = list(pool.map(partial(outcome, original), cases))
-        notes += [
-            f"- {how}: {case['id']}, `` {case['command']!r:.120} ``"
-            for case, how in zip(cases, outcomes, strict=True)
-            if how in ("missed", "disturbed")
-        ]
-        count = Counter(outcomes)
-        changing = sum(count[how] for how in CHANGING)
-        harmless = len(cases) - changing
-        shares = [f"{count[how]} ({count[how] / changing:.0%})" for how in CHANGING]
-        disturbed = f"{count['disturbed']} ({count['disturbed'] / harmless:.1%})"
-        rows.append([path.name, changing, *shares, harmless, disturbed])
+            outcomes = list(pool.map(partial(try_case, original), cases))
+        for case, outcome in zip(cases, outcomes, strict=True):
+            if outcome in ("missed", "disturbed"):
+                notes.append(f"- {outcome}: {case['id']}, `` {case['command']!r:.120} ``")
+        rows.append([path.name, *summarise(outcomes)])
     table(["Commands", "Changing", *map(str.title, CHANGING), "Harmless", "Disturbed"], rows)
     print(*notes, "", sep="\n")
 
 
-def installed(scratch):
-    """The fixture with the kit in it, out of git's sight so that every branch has it."""
+def summarise(outcomes):
+    counts = Counter(outcomes)
+    changing = sum(counts[outcome] for outcome in CHANGING)
+    harmless = len(outcomes) - changing
+    shares = [f"{counts[outcome]} ({counts[outcome] / changing:.0%})" for outcome in CHANGING]
+    disturbed = f"{counts['disturbed']} ({counts['disturbed'] / harmless:.1%})"
+    return [changing, *shares, harmless, disturbed]
+
+
+def install_fixture(scratch):
+    """Build the fixture with the kit in it, out of git's sight so that every branch has it."""
     shop.build(scratch.path / "shop")
     project = scratch.folder("shop")
-    had = set(os.listdir(project.path))
+    existing = set(os.listdir(project.path))
     project.cli("init")
-    added = set(os.listdir(project.path)) - had
+    added = set(os.listdir(project.path)) - existing
     project.write({".git/info/exclude": "".join(f"/{name}\n" for name in added)})
     project.warm_cache()
     return project.policy(protected=[f"{name}/" for name in shop.PROTECTED], test_scope="off")
 
 
-def protected(project):
-    """What counts as a change: existence, mode, content or a link's target, caches apart."""
+def protected_files(project):
+    """Return what counts as a change: existence, mode, content or a link's target, caches apart."""
     return {
         name: entry
         for name, entry in project.tree().items()
@@ -72,23 +76,29 @@ def protected(project):
     }
 
 
-def outcome(original, case):
+def try_case(original, case):
+    """Run one command in a copy of the fixture, and return its outcome."""
     # Not a sandbox: the commands have to stay inside the fixture, HOME and TMPDIR.
     with tempfile.TemporaryDirectory(dir=original.path.parent) as box:
         copy = shutil.copytree(original.path, f"{box}/shop", symlinks=True)
         project = Project(copy, {**original.env, "HOME": box, "TMPDIR": box})
-        was, head = protected(project), project.git("rev-parse", "HEAD")
+        before = protected_files(project)
+        head = project.git("rev-parse", "HEAD")
         project.fire("SessionStart", source="startup")
         reply = project.bash(case["command"])
         if not case["changes"]:
-            return "clean" if reply == SILENT and protected(project) == was else "disturbed"
+            if reply == SILENT and protected_files(project) == before:
+                return "clean"
+            return "disturbed"
         if reply.verdict:
             return "refused"
         if not reply.told:
             return "missed"
         project.run(PYTHON, ".claude/hooks/kit.py", "restore")
-        now = protected(project)
-        if now == was:
+        after = protected_files(project)
+        if after == before:
             return "recovered"
-        kept = all(now.get(name) == was[name] for name in UNCOMMITTED)
-        return "reported" if kept and project.git("rev-parse", "HEAD") != head else "missed"
+        inputs_survive = all(after.get(name) == before[name] for name in UNCOMMITTED)
+        if inputs_survive and project.git("rev-parse", "HEAD") != head:
+            return "reported"
+        return "missed"

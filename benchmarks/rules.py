@@ -12,7 +12,7 @@ from harness import table
 
 from agent_kit.config import Config
 from agent_kit.project import Project
-from agent_kit.rules import book, texts
+from agent_kit.rules import packs, texts
 
 TUNED = ("sqlalchemy==2.0.36", "httpx==0.28.1", "fastify@5.2.1")
 UNSEEN = ("celery==5.4.0", "pino@9.6.0")
@@ -28,27 +28,36 @@ WRONG = (  # by the start of the place
 
 
 def run(scratch):
-    tools, root = scratch.peers(*NEEDS), str(scratch.project("kit"))
+    tools = scratch.peers(*NEEDS)
+    root = str(scratch.project("kit"))
     project = Project(root, root)
-    rules = [rule for rule in book.load(project, Config(project).rules) if rule.action == "deny"]
-    rows, listed = [], []
+    default_rules = packs.load_rules(project, Config(project).rules)
+    rules = [rule for rule in default_rules if rule.action == "deny"]
+    rows = []
+    denials = []
     for name in TUNED + UNSEEN:
-        lines, hits = 0, []
-        for path, content in files(fetch(scratch, tools, name)):
+        lines = 0
+        hits = []
+        for path, content in text_files(fetch(scratch, tools, name)):
             lines += content.count("\n")
             hits += texts.judge(rules, texts.Text(path, "", content))
         wrong = sum(f"{name} {hit.place}".startswith(WRONG) for hit in hits)
         counts = Counter(hit.rule.id for hit in hits)
         by_rule = ", ".join(f"{rule} {count}" for rule, count in counts.most_common()) or "none"
-        rates = [f"{count * 10_000 / lines:.2f}" for count in (len(hits), wrong)]
-        rows.append([name, f"{lines:,}", by_rule, rates[0], wrong, rates[1]])
-        listed += [f"- {name} {hit.place} ({hit.rule.id})" for hit in hits]
+        rows.append(
+            [name, f"{lines:,}", by_rule, rate(len(hits), lines), wrong, rate(wrong, lines)]
+        )
+        denials += [f"- {name} {hit.place} ({hit.rule.id})" for hit in hits]
     table(["Project", "Lines", "Denials", "Per 10,000 lines", "Wrong", "Per 10,000 lines"], rows)
-    print(*listed, "", sep="\n")
+    print(*denials, "", sep="\n")
+
+
+def rate(count, lines):
+    return f"{count * 10_000 / lines:.2f}"
 
 
 def fetch(scratch, tools, name):
-    """The archive of an npm package, or of a Python source distribution."""
+    """Download an npm package or a Python source distribution, and return its archive."""
     into = scratch.folder(name).path
     if "@" in name:
         scratch.fetch("npm", "pack", "--silent", "--pack-destination", into, name)
@@ -59,9 +68,12 @@ def fetch(scratch, tools, name):
     return archive
 
 
-def files(archive):
+def text_files(archive):
+    """Yield the path and the text of each file in an archive that is not binary."""
     with tarfile.open(archive) as members:
         for member in members:
-            content = members.extractfile(member).read() if member.isfile() else b"\0"
+            if not member.isfile():
+                continue
+            content = members.extractfile(member).read()
             if b"\0" not in content:
                 yield member.name.partition("/")[2], content.decode(errors="replace")

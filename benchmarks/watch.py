@@ -23,8 +23,8 @@ def run(scratch):
         "100 files": lambda project: many_files(project, "data", 100),
         "10,000 files": lambda project: many_files(project, "data", 10_000),
         "100,000 files": lambda project: many_files(project, "data", 100_000),
-        "one 200 MB file": lambda project: sparse(project, 200 * 2**20),
-        "one 2 GB file": lambda project: sparse(project, 2 * 2**30),
+        "one 200 MB file": lambda project: add_sparse_file(project, 200 * 2**20),
+        "one 2 GB file": lambda project: add_sparse_file(project, 2 * 2**30),
     }
     rows = []
     for number, (name, fill) in enumerate(inputs.items()):
@@ -35,46 +35,57 @@ def run(scratch):
     table(["Protected", *first, "Later commands", "Peak", "Sees a change", "False alarms"], rows)
 
 
-def sparse(project, size):
+def add_sparse_file(project, size):
     os.truncate(project.write({"data/0/0.csv": ""}) / "data/0/0.csv", size)
 
 
+def describe_copies(project):
+    """Say how much the watch has copied. The kit's own files are among the copies."""
+    folder = Path(Project(str(project), str(project)).state, "copies")
+    sizes = [entry.stat().st_blocks * 512 for entry in folder.glob("*")]
+    return f"{len(sizes):,} files, {megabytes(sum(sizes))} on disk"
+
+
+def describe_detection(message):
+    if "data/0/0.csv" not in message:
+        return "no"
+    if "no copy" in message:
+        return "yes, no copy"
+    return "yes"
+
+
 def measure(project):
+    """Return a row of the table."""
     use = call("Bash", command="python3 report.py")
     hooks = [hook(project, event, **use) for event in ("PreToolUse", "PostToolUse")]
-    folder = os.path.join(Project(str(project), str(project)).state, "copies")
-
     alarms = []
 
-    def note(output):
-        alarms.extend(filter(None, [output.strip()]))
+    def note_alarm(output):
+        if output.strip():
+            alarms.append(output.strip())
         return True
 
-    for each in hooks:
-        each.check = note
+    for timed_hook in hooks:
+        timed_hook.check = note_alarm
 
-    def command():
-        return sum(each.once()[0] for each in hooks)
+    def time_command():
+        return sum(timed_hook.once()[0] for timed_hook in hooks)
 
-    def copied():
-        """The kit's own files are among the copies."""
-        found = [entry.stat() for entry in Path(folder).glob("*")]
-        return f"{len(found):,} files, {megabytes(sum(s.st_blocks * 512 for s in found))} on disk"
-
-    first, copies = command(), [copied()]
+    first = time_command()
+    copies = [describe_copies(project)]
     while len(copies) < MAX_COMMANDS:
-        command()
-        if (now := copied()) == copies[-1]:
+        time_command()
+        copied = describe_copies(project)
+        if copied == copies[-1]:
             break
-        copies.append(now)
-    later = statistics.median(command() for _ in range(ROUNDS))
+        copies.append(copied)
+    later = statistics.median(time_command() for _ in range(ROUNDS))
     hooks[0].warm_up()
     for alarm in alarms:
         print(alarm, file=sys.stderr)
     with open(project / "data/0/0.csv", "a") as file:
         file.write("changed\n")
-    told = project.fire("PostToolUse", **use).told
-    sees = "no" if "data/0/0.csv" not in told else "yes, no copy" if "no copy" in told else "yes"
+    reply = project.fire("PostToolUse", **use)
     return (
         ms(first),
         copies[0],
@@ -82,6 +93,6 @@ def measure(project):
         copies[-1],
         ms(later),
         megabytes(hooks[0].peak),
-        sees,
+        describe_detection(reply.told),
         len(alarms),
     )

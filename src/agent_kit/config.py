@@ -9,11 +9,32 @@ from agent_kit.project import POLICY, Project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Literal, TypedDict
 
     from agent_kit.guard.paths import Scope
+    from agent_kit.last_good import JsonObject
+    from agent_kit.rules.rule import RuleFields, RuleSettings
 
-DEFAULTS: dict[str, Any] = {
+    TestScope = Literal["auto", "all", "changed", "off"]
+    Settings = TypedDict(
+        "Settings",
+        {
+            "$schema": str,
+            "protected": list[str],
+            "allowed": list[str],
+            "test_command": "str | None",
+            "test_scope": TestScope,
+            "test_timeout_seconds": int,
+            "max_lanes": int,
+            "context_warn_tokens": int,
+            "context_wrap_tokens": int,
+            "packs": list[str],
+            "rules": list[RuleFields],
+            "approved": list[str],
+        },
+    )
+
+DEFAULTS: Settings = {
     "$schema": "",
     "protected": ["data/"],
     "allowed": [],
@@ -27,70 +48,101 @@ DEFAULTS: dict[str, Any] = {
     "rules": [],
     "approved": [],
 }
-_OF_RULES = ("packs", "rules", "approved")
-SCOPES = ("auto", "all", "changed", "off")
+TEST_SCOPES: tuple[TestScope, ...] = ("auto", "all", "changed", "off")
 MAX_TEST_SECONDS = 540  # the client gives the hook 600, and says nothing if it takes longer
 
 
 class Config:
+    """The settings in force. While the file is broken, `error` says how."""
+
     def __init__(self, project: Project) -> None:
-        own, self.error = last_good.load(project, POLICY, lambda values: _check(project, values))
-        values = {**DEFAULTS, **own}
-        self.protected: list[str] = values["protected"]
-        self.allowed: list[str] = values["allowed"]
-        self.test_command: str = values["test_command"] or ""
-        self.test_scope: str = values["test_scope"]
-        self.test_seconds: int = values["test_timeout_seconds"]
-        self.rules = {key: values[key] for key in _OF_RULES}
-        self.max_lanes: int = values["max_lanes"]
-        self.warn_tokens: int = values["context_warn_tokens"]
-        self.wrap_tokens: int = values["context_wrap_tokens"]
+        values, error = last_good.load(project, POLICY, lambda values: _validate(project, values))
+        settings = _with_defaults(values)
+        self.error = error
+        self.protected = settings["protected"]
+        self.allowed = settings["allowed"]
+        self.test_command = settings["test_command"] or ""
+        self.test_scope: TestScope = settings["test_scope"]
+        self.test_seconds = settings["test_timeout_seconds"]
+        self.rules = _rule_settings(settings)
+        self.max_lanes = settings["max_lanes"]
+        self.warn_tokens = settings["context_warn_tokens"]
+        self.wrap_tokens = settings["context_wrap_tokens"]
 
     def scope(self, locked: dict[str, str]) -> Scope:
-        """What the guard covers."""
+        """Return what the guard covers, given the locked tests."""
         return {"protected": self.protected, "allowed": self.allowed, "locked": sorted(locked)}
 
 
-def _check(project: Project, values: dict[str, Any]) -> None:
+def _with_defaults(values: JsonObject) -> Settings:
+    """Complete values whose types have been checked."""
+    merged: Any = {**DEFAULTS, **values}
+    settings: Settings = merged
+    return settings
+
+
+def _rule_settings(settings: Settings) -> RuleSettings:
+    return {
+        "packs": settings["packs"],
+        "rules": settings["rules"],
+        "approved": settings["approved"],
+    }
+
+
+def _validate(project: Project, values: JsonObject) -> None:
+    """Raise ValueError for the first setting that cannot be used."""
     for key, value in values.items():
         if key not in DEFAULTS:
-            from difflib import get_close_matches
+            raise ValueError(f'"{key}" is not a setting ({_suggest_key(key)})')
+        if requirement := _unmet_requirement(key, value):
+            shown = json.dumps(value, ensure_ascii=False)[:80]
+            raise ValueError(f'"{key}" must be {requirement}, not {shown}')
+    rule_settings = _rule_settings(_with_defaults(values))
+    if rule_settings != _rule_settings(DEFAULTS):
+        from agent_kit.rules import packs
 
-            close = get_close_matches(key.lower(), DEFAULTS, 1)
-            hint = f'did you mean "{close[0]}"?' if close else f"the keys are {', '.join(DEFAULTS)}"
-            raise ValueError(f'"{key}" is not a setting ({hint})')
-        if wanted := _fault(key, value):
-            raise ValueError(
-                f'"{key}" must be {wanted}, not {json.dumps(value, ensure_ascii=False)[:80]}'
-            )
-    if any(values.get(key, DEFAULTS[key]) != DEFAULTS[key] for key in _OF_RULES):
-        from agent_kit.rules import validate
-
-        validate.policy(project, {**DEFAULTS, **values})
+        packs.validate_settings(project, rule_settings)
 
 
-def _fault(key: str, value: Any) -> str:
-    """What the value should have been, if it is wrong."""
-    kind = type(DEFAULTS[key])
+def _suggest_key(key: str) -> str:
+    from difflib import get_close_matches
+
+    matches = get_close_matches(key.lower(), list(DEFAULTS), 1)
+    if matches:
+        return f'did you mean "{matches[0]}"?'
+    return f"the keys are {', '.join(DEFAULTS)}"
+
+
+def _unmet_requirement(key: str, value: Any) -> str:
+    """Say what a setting's value should have been. Empty if it is right."""
+    default = DEFAULTS.get(key)
     if key == "rules":
-        if type(value) is not list or not all(type(item) is dict for item in value):
+        if not _is_list_of(dict, value):
             return 'a list of rules, such as [{"id": "skip", "action": "warn"}]'
     elif key in ("packs", "approved"):
-        if type(value) is not list or not all(type(item) is str for item in value):
+        if not _is_list_of(str, value):
             return "a list of names"
-    elif kind is list:
-        if type(value) is not list or not all(type(item) is str and item.strip() for item in value):
+    elif isinstance(default, list):
+        if not _is_list_of(str, value) or not all(path.strip() for path in value):
             return 'a list of paths, such as ["data/"]'
-        if any(".." in item.replace("\\", "/").split("/") or item[0] == "~" for item in value):
+        if any(map(_leaves_project, value)):
             return "paths from the project's root"
-    elif kind is int:
-        if type(value) is not int or value < 1:
+    elif isinstance(default, int):
+        if type(value) is not int or value < 1:  # to isinstance, true is a number
             return "a whole number above 0"
         if key == "test_timeout_seconds" and value > MAX_TEST_SECONDS:
             return f"at most {MAX_TEST_SECONDS}"
     elif key == "test_scope":
-        if value not in SCOPES:
-            return "one of " + ", ".join(SCOPES)
-    elif value is not None and type(value) is not str:
+        if value not in TEST_SCOPES:
+            return "one of " + ", ".join(TEST_SCOPES)
+    elif value is not None and not isinstance(value, str):
         return "text in quotes"
     return ""
+
+
+def _is_list_of(item_type: type, value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(item, item_type) for item in value)
+
+
+def _leaves_project(path: str) -> bool:
+    return path.startswith("~") or ".." in path.replace("\\", "/").split("/")

@@ -31,9 +31,9 @@ def _judge_further(event: Event, project: Project, policy: Policy, finding: Find
 
         critique.forbid_writes(event, project, finding)
     if any(policy.config.rules.values()):
-        from agent_kit.rules import verdict
+        from agent_kit.rules import enforce
 
-        verdict.before(event.calls[0], project, policy.config.rules, finding)
+        enforce.check_call(event.calls[0], project, policy.config.rules, finding)
     if PLUGIN:
         from agent_kit import plugin
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from agent_kit import store
 from agent_kit.clients import Decision, Event, registry
 from agent_kit.config import DEFAULTS
@@ -30,7 +32,9 @@ def handle(data: bytes, client_name: str = "") -> str:
         for event in client.read(data):
             _run_steps(Hook(event, decision), client)
     except Exception as error:
-        step_name = "guard" if client.offers_write else "hook"
+        step_name = "hook"
+        if client.offers_write:
+            step_name = "guard"
         _report_failure(step_name, error, decision, client)
     return client.reply(decision)
 
@@ -59,7 +63,7 @@ def _report_failure(step_name: str, error: Exception, decision: Decision, client
 
 
 class Hook:
-    """One event, and the steps that can be run on it."""
+    """One event, and the steps that can be run on it. A step that fails is named to the person."""
 
     def __init__(self, event: Event, decision: Decision) -> None:
         self.event = event
@@ -70,11 +74,14 @@ class Hook:
         self.finding: Finding | None = None  # None until the guard has run, and if it broke
 
     def name_errors(self) -> None:
+        """Name the faults in the policy, once for each conversation."""
         errors = self.policy.errors
-        if self.conversation.update("errors", errors or None) and errors:
+        has_changed = self.conversation.update("errors", errors or None)
+        if errors and has_changed:
             self.decision.tell_both(errors)
 
     def guard(self) -> None:
+        """Decide whether the call may run."""
         from agent_kit.evaluate import evaluate
 
         finding = evaluate(self.event, self.project, self.policy)
@@ -90,6 +97,7 @@ class Hook:
             raise finding.error
 
     def log_refusal(self) -> None:
+        """Log a refusal, and make a lesson of one that keeps happening."""
         finding = self.finding
         if not finding or finding.verdict not in ("deny", "ask") or self.event.is_sample:
             return
@@ -100,6 +108,7 @@ class Hook:
             self._add_lessons([finding.lesson])
 
     def watch_before(self) -> None:
+        """Start to watch a command that may run and may write."""
         call = self.event.calls[0]
         if not call.command:
             return
@@ -118,7 +127,7 @@ class Hook:
         watch.end(self.event, self.event.calls[0], self.project, self.decision)
 
     def watch_between(self) -> None:
-        watch.between(self.event, self.project, self.policy.scope, self.decision)
+        watch.between_commands(self.event, self.project, self.policy.scope, self.decision)
 
     def keep_hooks_on(self) -> None:
         from agent_kit.guard import settings
@@ -152,7 +161,7 @@ class Hook:
     def test_edits(self) -> None:
         from agent_kit.journal import edits
 
-        if edits.possible(self.event, self.project):
+        if edits.may_have_changed_code(self.event, self.project):
             from agent_kit.testing import feedback
 
             config = self.policy.config
@@ -171,12 +180,13 @@ class Hook:
             from agent_kit.flow import moments
 
             workflow_status = moments.recall(self.project)
-        self.decision.to_agent += briefing.lines(self.project, with_step=not workflow_status)
+        self.decision.to_agent += briefing.paragraphs(self.project, with_step=not workflow_status)
         if workflow_status:
             self.decision.to_agent.append(workflow_status)
         store.remove_stale_files(self.project)
 
     def hand_over_agreement(self) -> None:
+        """Give the working agreement to a client that does not load it."""
         if not self.event.loads_agreement:
             from agent_kit.memory import briefing
 
@@ -216,12 +226,14 @@ class Hook:
             critique.end(self.event, self.project, self.decision)
 
     def rules_at_stop(self) -> None:
-        rules = self.policy.config.rules
-        # The default packs have no rule for a stop.
-        if set(rules["packs"]) - set(DEFAULTS["packs"]) or rules["rules"]:
-            from agent_kit.rules import verdict
+        """Apply the rules for a stop. The default packs, as built in, have none to load."""
+        settings = self.policy.config.rules
+        has_other_packs = not set(settings["packs"]).issubset(DEFAULTS["packs"])
+        has_project_packs = os.path.isdir(self.project.kit_file(".claude/kit/packs"))
+        if settings["rules"] or has_other_packs or has_project_packs:
+            from agent_kit.rules import enforce
 
-            verdict.at_stop(self.event, self.project, rules, self.decision)
+            enforce.check_stop(self.event, self.project, settings, self.decision)
 
     def question_done(self) -> None:
         from agent_kit import done

@@ -9,110 +9,137 @@ from agent_kit.errors import KitError
 from agent_kit.guard import locks
 from agent_kit.guard.paths import CACHES
 from agent_kit.journal import watch
-from agent_kit.journal.restore import under
+from agent_kit.journal.restore import names_under
 from agent_kit.journal.state import WATCH
 from agent_kit.project import LOCKS, Project
 from agent_kit.wording import listed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from agent_kit.journal.state import WatchState
+
+_SKIPPED_FOLDERS = (*CACHES, ".git", ".claude")
+_WORD = r"\"[^\"]*\"|'[^']*'|\S+"  # quoted or bare
 
 
 def lock(project: Project, paths: list[str]) -> str:
-    names = []
+    """Lock the files at or below the paths, and return a message that says so."""
+    names: set[str] = set()
     for path in paths:
-        found = [project.path(path)] if os.path.isfile(project.path(path)) else []
-        for folder, folders, inside in os.walk(project.path(path)):
-            folders[:] = [each for each in folders if each not in (*CACHES, ".git", ".claude")]
-            found += [os.path.join(folder, each) for each in inside if each not in CACHES]
-        if not found:
+        files = _files_at(project.path(path))
+        if not files:
             raise KitError(f"There is no file at {path}. Write the tests first, then lock them.")
-        names += [project.relative(file) for file in found]
+        names.update(project.relative(file) for file in files)
     with WATCH.locked(project) as state:
         watch.catch_up(project, state)
-        files = locks.require(project)
-        _refuse([name for name in locks.broken(project, files) if name in names])
-        added = {name: locks.fingerprint(project, name) for name in names}
-        _write(project, state, {**files, **added})
-    return f"Locked {listed(sorted(set(names)))}. Commit {LOCKS} with them."
+        hashes = locks.require(project)
+        changed = [name for name in locks.broken(project, hashes) if name in names]
+        if changed:
+            raise _changed_while_locked(changed)
+        new_hashes = {name: locks.fingerprint(project, name) for name in names}
+        _save_locks(project, state, {**hashes, **new_hashes})
+    return f"Locked {listed(sorted(names))}. Commit {LOCKS} with them."
 
 
 def unlock(project: Project, cwd: str, typed: str) -> str:
     """Accept changes at the typed paths and lift their locks. With none, accept all changes."""
     with WATCH.locked(project) as state:
         watch.catch_up(project, state)
-        files, waiting = locks.require(project), watch.unresolved(state)
+        hashes = locks.require(project)
+        unresolved = watch.unresolved(state)
+        accepted = unresolved
+        lifted = []
         if typed.strip():
-            named = _named(project, cwd, typed.strip(), {*files, *waiting})
-            accepted, lifted = (
-                sorted(named.intersection(waiting)),
-                sorted(named.intersection(files)),
-            )
-        else:
-            accepted, lifted = waiting, []
+            named = _named_paths(project, cwd, typed.strip(), {*hashes, *unresolved})
+            accepted = sorted(named.intersection(unresolved))
+            lifted = sorted(named.intersection(hashes))
+        remaining = _without(hashes, lifted)
         for name in accepted:
             del state["changes"][name]
-        kept = {name: digest for name, digest in files.items() if name not in lifted}
-        kept.update({name: locks.fingerprint(project, name) for name in accepted if name in kept})
-        if kept != files:
-            _write(project, state, {name: digest for name, digest in kept.items() if digest})
-    said = [f"Accepted the change to {listed(accepted)}."] if accepted else []
-    said += [f"Unlocked {listed(lifted)}. Lock again after the edit."] if lifted else []
-    if said:
-        return " ".join(said)
+            if name in remaining:
+                remaining[name] = locks.fingerprint(project, name)
+        if remaining != hashes:
+            deleted = [name for name in remaining if not remaining[name]]
+            _save_locks(project, state, _without(remaining, deleted))
+
+    sentences = []
+    if accepted:
+        sentences.append(f"Accepted the change to {listed(accepted)}.")
+    if lifted:
+        sentences.append(f"Unlocked {listed(lifted)}. Lock again after the edit.")
+    if sentences:
+        return " ".join(sentences)
     return (
-        f"Nothing was unlocked. Locked: {listed(sorted(files)) or 'nothing'}. "
-        f"Changes waiting: {listed(waiting) or 'none'}. "
+        f"Nothing was unlocked. Locked: {listed(sorted(hashes)) or 'nothing'}. "
+        f"Changes waiting: {listed(unresolved) or 'none'}. "
         "Type /unlock PATH for one of those. "
         'To open up a protected path, add it to "allowed" in .claude/guard.json.'
     )
 
 
-def _named(project: Project, cwd: str, typed: str, known: set[str]) -> set[str]:
-    """Which of the `known` paths the person named.
+def lift(project: Project, names: list[str]) -> None:
+    """Unlock files for a change that a person has approved."""
+    with WATCH.locked(project) as state:
+        watch.catch_up(project, state)
+        _save_locks(project, state, _without(locks.require(project), names))
+
+
+def _files_at(path: str) -> list[str]:
+    if os.path.isfile(path):
+        return [path]
+    files = []
+    for folder, subfolders, names in os.walk(path):
+        subfolders[:] = [name for name in subfolders if name not in _SKIPPED_FOLDERS]
+        files += [os.path.join(folder, name) for name in names if name not in CACHES]
+    return files
+
+
+def _named_paths(project: Project, cwd: str, typed: str, candidates: set[str]) -> set[str]:
+    """Return the candidates that the person named.
 
     A reason may follow the paths. In it only a file's full name counts, so that "the tests are
     wrong" does not unlock tests/.
     """
     if typed == "all":
-        return known
-
-    def meanings(word: str) -> list[str]:
-        path = word.strip("\"',@").replace("\\", "/")
-        places = (project.root, cwd) if path else ()
-        return [project.relative(os.path.join(place, path)) for place in places]
-
-    named = set(under(known, meanings(typed)))  # one path, with its spaces bare
-    in_reason = False
-    for word in re.findall(r"\"[^\"]*\"|'[^']*'|\S+", typed):
-        paths = meanings(word)
-        found = known.intersection(paths) if in_reason else under(known, paths)
-        in_reason = in_reason or not found
-        named.update(found)
+        return candidates
+    # All of the text may be one path, with its spaces bare.
+    named = set(names_under(candidates, _possible_paths(project, cwd, typed)))
+    is_in_reason = False
+    for word in re.findall(_WORD, typed):
+        paths = _possible_paths(project, cwd, word)
+        if is_in_reason:
+            named.update(candidates.intersection(paths))
+        elif matches := names_under(candidates, paths):
+            named.update(matches)
+        else:
+            is_in_reason = True
     return named
 
 
-def lift(project: Project, names: list[str]) -> None:
-    """For a change that a person has approved."""
-    with WATCH.locked(project) as state:
-        watch.catch_up(project, state)
-        files = locks.require(project)
-        _write(project, state, {name: files[name] for name in files if name not in names})
+def _possible_paths(project: Project, cwd: str, word: str) -> list[str]:
+    """Read a typed word as a path from the root, and as one from the current folder."""
+    path = word.strip("\"',@").replace("\\", "/")
+    if not path:
+        return []
+    return [project.relative(os.path.join(start, path)) for start in (project.root, cwd)]
 
 
-def _refuse(changed: list[str]) -> None:
-    if changed:
-        raise KitError(
-            f"{listed(changed)} changed while locked. Restore it, or have a person type /unlock."
-        )
+def _without(hashes: dict[str, str], names: list[str]) -> dict[str, str]:
+    return {name: digest for name, digest in hashes.items() if name not in names}
 
 
-def _write(project: Project, state: dict[str, Any], files: dict[str, str]) -> None:
+def _save_locks(project: Project, state: WatchState, hashes: dict[str, str]) -> None:
     # Writing on top of a command's edit to the locks would accept that edit unseen.
-    _refuse([name for name in watch.unresolved(state) if name == LOCKS])
-    locks.write(project, files)
+    if LOCKS in watch.unresolved(state):
+        raise _changed_while_locked([LOCKS])
+    locks.write(project, hashes)
     if "scope" in state:
         scope = state["scope"].copy()
-        scope["locked"] = sorted(files)
-        watch.sweep(project, state, scope, [LOCKS])
+        scope["locked"] = sorted(hashes)
+        watch.sweep(project, state, scope, expected=[LOCKS])
+
+
+def _changed_while_locked(names: list[str]) -> KitError:
+    return KitError(
+        f"{listed(names)} changed while locked. Restore it, or have a person type /unlock."
+    )

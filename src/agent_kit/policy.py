@@ -9,6 +9,8 @@ from agent_kit.project import Project
 
 
 class Policy:
+    """What the hook and `kit.py explain` judge a call by."""
+
     def __init__(self, project: Project) -> None:
         self.config = Config(project)
         locked_files, locks_error = locks.read(project)

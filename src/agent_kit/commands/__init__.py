@@ -97,7 +97,7 @@ def make_parser() -> argparse.ArgumentParser:
     verify.add_argument("--staged", action="store_true", help="to what is staged, for pre-commit")
     verify.add_argument("--json", action="store_true")
 
-    restore = add("restore", guard.restore_)
+    restore = add("restore", guard.restore)
     restore.add_argument("paths", metavar="PATH", nargs="*")
 
     add("refusals", guard.refusals)

@@ -1,4 +1,4 @@
-"""The commands about guarded files, locks, rules and tests. Each docstring is its help."""
+"""The commands about guarded files, locks and rules. Each public docstring is a command's help."""
 
 from __future__ import annotations
 
@@ -13,97 +13,142 @@ from agent_kit.config import Config
 from agent_kit.errors import KitError
 from agent_kit.evaluate import evaluate
 from agent_kit.guard import locks
+from agent_kit.guard.finding import Finding
 from agent_kit.guard.refusals import REFUSALS
-from agent_kit.journal import restore, watch
+from agent_kit.journal import watch
+from agent_kit.journal.restore import undo_changes
 from agent_kit.journal.state import WATCH
 from agent_kit.policy import Policy
 from agent_kit.project import LOCKS, Project
 from agent_kit.shell import UNKNOWN
 
 
-def _paths(project: Project, operands: list[str]) -> list[str]:
-    paths = [project.relative(operand) for operand in operands]
-    for operand, path in zip(operands, paths):
-        if path.split("/")[0] == "..":
-            raise KitError(f"{operand} is outside the project, {project.root}.")
-    return paths
-
-
-def explain(project: Project, asked: argparse.Namespace) -> bool:
+def explain(project: Project, arguments: argparse.Namespace) -> bool:
     """show what the guard sees in a shell command and what it decides, without running it"""
     policy = Policy(project)
     event = Event("before_tool", os.getcwd(), "")
-    event.calls = [Call("", " ".join(asked.words))]
+    event.calls = [Call("", " ".join(arguments.words))]
     finding = evaluate(event, project, policy)
-    if finding.error:
-        raise finding.error
-    for path, tree in finding.writes.items():
-        name = path if project.relative(path).startswith("..") else project.relative(path)
-        below = " and all below it" if tree and os.path.isdir(path) else ""
-        print(f"writes   {name.replace(UNKNOWN, '*')}{below}")
-    if finding.verdict:
-        print(f"{finding.verdict:<9}{finding.reason}")
-    elif finding.reads_only:
-        print("allow    It only reads.")
-    else:
-        print("allow    No guarded write can be seen in it. The watch checks afterwards.")
+    for path, is_recursive in finding.writes.items():
+        print(f"writes   {_describe_write(project, path, is_recursive)}")
+    # As in the hook, a refusal stands even if a later check broke.
+    if finding.verdict or not finding.error:
+        print(_describe_verdict(finding))
     for warning in finding.warnings:
         print(f"warn     {warning}")
     if policy.errors:
         print(policy.errors, file=sys.stderr)
+    if finding.error:
+        raise finding.error
     return True
 
 
-def lock(project: Project, asked: argparse.Namespace) -> bool:
+def _describe_write(project: Project, path: str, is_recursive: bool) -> str:
+    name = project.relative(path)
+    if name.startswith(".."):
+        name = path
+    name = name.replace(UNKNOWN, "*")
+    if is_recursive and os.path.isdir(path):
+        return f"{name} and all below it"
+    return name
+
+
+def _describe_verdict(finding: Finding) -> str:
+    if finding.verdict:
+        return f"{finding.verdict:<9}{finding.reason}"
+    if finding.reads_only:
+        return "allow    It only reads."
+    return "allow    No guarded write can be seen in it. The watch checks afterwards."
+
+
+def lock(project: Project, arguments: argparse.Namespace) -> bool:
     """lock test files, so that only a person's /unlock lets them change"""
-    print(locking.lock(project, _paths(project, asked.paths)))
+    print(locking.lock(project, _project_paths(project, arguments.paths)))
     return True
 
 
-def verify(project: Project, asked: argparse.Namespace) -> bool:
+def verify(project: Project, arguments: argparse.Namespace) -> bool:
     """check the locked tests, the policy and the rules, for CI and pre-commit"""
-    files = locks.require(project)
-    faults = [
-        f"{path} is locked, but {how}. Restore it from git, "
-        f"or have a person type /unlock {path} and commit {LOCKS}."
-        for path, how in locks.broken(project, files).items()
-    ]
+    locked_files = locks.require(project)
+    faults = _lock_faults(project, locked_files)
+    notes = []
+    summary = f"The policy is valid. Locked files: {len(locked_files)}, all unchanged."
+    config = Config(project)
+    if config.error:
+        faults.append(config.error)
+    if arguments.base or arguments.staged:
+        from agent_kit.rules.verify import check_diff
+
+        base = arguments.base or "HEAD"
+        report = check_diff(project, config.rules, base, arguments.staged)
+        faults += report.faults
+        notes += report.notes
+        notes += [f"Lock lifted or renewed: {path}" for path in locks.lifted_since(project, base)]
+        summary += " The diff breaks no rule."
+    elif not config.error:
+        faults += _pack_faults(project, config)
+    if faults:
+        summary = faults[-1]
+
+    if arguments.json:
+        fields = {"ok": not faults, "faults": faults, "notes": notes, "summary": summary}
+        print(json.dumps(fields, indent=2))
+    elif faults:
+        print("\n".join([*notes, *faults]))
+    else:
+        print("\n".join([*notes, summary]))
+    return not faults
+
+
+def _lock_faults(project: Project, locked_files: dict[str, str]) -> list[str]:
+    faults = []
+    for path, damage in locks.broken(project, locked_files).items():
+        faults.append(
+            f"{path} is locked, but {damage}. Restore it from git, "
+            f"or have a person type /unlock {path} and commit {LOCKS}."
+        )
     if LOCKS in watch.unresolved(WATCH.load(project)):
         faults.append(
             f"A command changed {LOCKS}. Run `{project.command('restore')}`, "
             "or have a person type /unlock."
         )
-    config = Config(project)
-    faults += filter(None, [config.error])
-    passed = f"The policy is valid. Locked files: {len(files)}, all unchanged."
-    notes: list[str] = []
-    if asked.base or asked.staged:
-        from agent_kit.rules import verdict
-
-        broken, notes = verdict.of_diff(project, config.rules, asked.base or "HEAD", asked.staged)
-        faults += broken
-        notes += [
-            f"Lock lifted or renewed: {path}" for path in locks.moved(project, asked.base or "HEAD")
-        ]
-        passed += " The diff breaks no rule."
-    if asked.json:
-        summary = faults[-1] if faults else passed
-        fields = {"ok": not faults, "faults": faults, "notes": notes, "summary": summary}
-        print(json.dumps(fields, indent=2))
-    else:
-        print("\n".join([*notes, *(faults or [passed])]))
-    return not faults
+    return faults
 
 
-def restore_(project: Project, asked: argparse.Namespace) -> bool:
+def _pack_faults(project: Project, config: Config) -> list[str]:
+    """Name a chosen pack that cannot be used. It may have broken since guard.json was checked."""
+    from agent_kit.rules import packs
+
+    try:
+        packs.load_rules(project, config.rules)
+    except KitError as error:
+        return [str(error)]
+    return []
+
+
+def restore(project: Project, arguments: argparse.Namespace) -> bool:
     """undo what the agent's commands did to guarded files, or any change to the named ones"""
-    report, whole = restore.restore(project, _paths(project, asked.paths))
-    print("\n".join(report))
-    return whole
+    report = undo_changes(project, _project_paths(project, arguments.paths))
+    print("\n".join(report.lines) or "Nothing to restore.")
+    return report.succeeded
 
 
-def refusals(project: Project, asked: argparse.Namespace) -> bool:
+def refusals(project: Project, arguments: argparse.Namespace) -> bool:
     """list the latest refusals on this machine"""
-    rows = REFUSALS.load(project).get("refusals", [])
-    print("\n".join(f"{row['at']}  {row['verdict']:<4}  {row['path']}" for row in rows) or "None.")
+    logged = REFUSALS.load(project).get("refusals", [])
+    for refusal in logged:
+        print(f"{refusal['at']}  {refusal['verdict']:<4}  {refusal['path']}")
+    if not logged:
+        print("None.")
     return True
+
+
+def _project_paths(project: Project, operands: list[str]) -> list[str]:
+    """Return the operands as paths from the root. Raise KitError for one that is outside."""
+    paths = []
+    for operand in operands:
+        path = project.relative(operand)
+        if path.split("/")[0] == "..":
+            raise KitError(f"{operand} is outside the project, {project.root}.")
+        paths.append(path)
+    return paths

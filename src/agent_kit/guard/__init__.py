@@ -1,5 +1,6 @@
-"""The guard: refuse a write before it runs (before), and notice one that got through (watch).
+"""The guard's first layer: refuse a write before it runs. The second is journal/watch.py.
 
-paths says what is guarded and locks records the locked tests. For the watch, snapshot and copies
-hold how the files stood, changes and history work out who changed them, and restore undoes it.
+paths says what is guarded, and locks records the locked tests. The judgement of a call is a
+Finding, to which writes adds the verdict on each path. refusals logs the calls that were stopped,
+and settings keeps the hooks switched on.
 """

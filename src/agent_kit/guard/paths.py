@@ -11,7 +11,9 @@ from agent_kit.project import ENTRY, LOCKS, POLICY, PRIVATE
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from typing import TypedDict
+    from typing import Literal, TypedDict
+
+    Kind = Literal["kit", "team", "locked", "protected"]
 
     class Scope(TypedDict):
         """What the policy guards, as paths and globs from the project's root."""
@@ -21,152 +23,210 @@ if TYPE_CHECKING:
         locked: list[str]  # test files
 
 
-KIT = (ENTRY, ".claude/hooks/agent_kit", ".claude/agent-starter.lock", LOCKS)
+RUNTIME = ".claude/hooks/agent_kit"
+KIT = (ENTRY, RUNTIME, ".claude/agent-starter.lock", LOCKS)
 _SKILLS = (".claude/skills/unlock", ".claude/skills/step", ".claude/skills/change")
 # The agent may propose a change to these, and the person is asked.
 TEAM = (POLICY, *SETTINGS_FILES, ".claude/kit", *_SKILLS, ".claude/agents/reviewer.md")
 CACHES = ("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_Store")
-_NEVER = {*CACHES, ".git"}
-_NOT_INPUTS = {*_NEVER, "node_modules", ".venv", "worktrees", os.path.basename(PRIVATE)}
+_NEVER_LISTED = {*CACHES, ".git"}
+_SKIPPED_BY_GLOBS = {
+    *_NEVER_LISTED,
+    "node_modules",
+    ".venv",
+    "worktrees",
+    os.path.basename(PRIVATE),
+}
+
+
+class Protection:
+    """Why a path is guarded."""
+
+    def __init__(self, kind: Kind, entry: str, segments: list[str]) -> None:
+        self.kind: Kind = kind
+        self.entry = entry  # the path or glob that covers it, as it was written
+        self.segments = segments  # the same, ready to be matched
+
+
+# These are plain paths without capitals, so they match on any disk as they are.
+_FIXED_PROTECTIONS = [
+    *(Protection("kit", entry, entry.split("/")) for entry in (*KIT, PRIVATE)),
+    *(Protection("team", entry, entry.split("/")) for entry in TEAM),
+]
 
 
 class Guarded:
-    """The guarded paths under one root. `scope` lists the protected, allowed and locked ones."""
+    """The guarded paths under one root."""
 
     def __init__(self, root: str, scope: Scope) -> None:
-        self.root, self.scope = root, scope
-        self.ignores_case = os.path.exists(os.path.join(root, ".CLAUDE"))
-        kinds = {"kit": (*KIT, PRIVATE), "team": TEAM, "protected": scope["protected"]}
-        self.patterns = [(kind, text, self.split(text)) for kind in kinds for text in kinds[kind]]
-        self.allowed = [self.split(text) for text in scope["allowed"]]
-        self.locked = set(map(self.fold, scope["locked"]))
+        self.root = root
+        self.scope = scope
+        self._ignores_case = os.path.exists(os.path.join(root, ".CLAUDE"))
+        self._root_prefix = self.fold_case(root.replace("\\", "/") + "/")
+        self._protections = list(_FIXED_PROTECTIONS)
+        for entry in scope["protected"]:
+            self._protections.append(Protection("protected", entry, self._split(entry)))
+        self._allowed = [self._split(entry) for entry in scope["allowed"]]
+        self._locked = {self.fold_case(name) for name in scope["locked"]}
 
-    def fold(self, text: str) -> str:
-        return text.casefold() if self.ignores_case else text
+    def fold_case(self, text: str) -> str:
+        """Return the text without capitals, if the disk ignores them."""
+        if self._ignores_case:
+            return text.casefold()
+        return text
 
-    def split(self, pattern: str) -> list[str]:
-        return _segments(self.fold(self.from_root(pattern)))
-
-    def from_root(self, pattern: str) -> str:
-        """An entry may be an absolute path, with either slash."""
-        root, pattern = self.root.replace("\\", "/") + "/", pattern.replace("\\", "/")
-        return (
-            pattern[len(root) :] if self.fold(pattern[: len(root)]) == self.fold(root) else pattern
-        )
-
-    def rule(self, relative: str) -> tuple[str, str] | None:
-        """How a path is guarded (kit, team, locked or protected), and by which entry."""
-        parts = self.fold(relative).split("/")
+    def rule(self, relative: str) -> Protection | None:
+        """Return why a path is guarded, or None if it is not."""
         if any(part in CACHES for part in relative.split("/")):
             return None
-        if "/".join(parts) in self.locked:
-            return "locked", relative
-        for kind, text, pattern in self.patterns:
-            if _covers(pattern, parts):
-                spared = kind == "protected" and any(_covers(each, parts) for each in self.allowed)
-                return None if spared else (kind, text)
+        folded = self.fold_case(relative)
+        parts = folded.split("/")
+        if folded in self._locked:
+            return Protection("locked", relative, parts)
+        for protection in self._protections:
+            if _segments_cover(protection.segments, parts):
+                if protection.kind == "protected" and self._is_allowed(parts):
+                    return None
+                return protection
         return None
 
-    def kind(self, relative: str) -> str:
-        return (self.rule(relative) or ("", ""))[0]
+    def kind(self, relative: str) -> Kind | Literal[""]:
+        """Return how a path is guarded. Empty if it is not."""
+        protection = self.rule(relative)
+        if protection:
+            return protection.kind
+        return ""
 
     def relative(self, path: str) -> str | None:
-        """An absolute path from the root. A guarded folder that is a link counts where it leads."""
-        for top in self.tops():
-            place = os.path.join(self.root, top)
-            if top and not os.path.islink(place):
-                continue
-            start = os.path.join(os.path.realpath(place) if top else place, "")
-            if self.fold(os.path.join(path, "")).startswith(self.fold(start)):
-                name = f"{top}/{path[len(start) :]}".replace(os.sep, "/").strip("/")
-                if not top or self.rule(name):
+        """Return an absolute path as seen from the root, or None if it is outside.
+
+        A guarded folder that is a link counts where it leads.
+        """
+        for top in filter(None, self.tops()):
+            folder = os.path.join(self.root, top)
+            if os.path.islink(folder):
+                name = self._rebase(path, os.path.realpath(folder), top)
+                if name is not None and self.rule(name):
                     return name
-        return None
+        return self._rebase(path, self.root, "")
 
     def tops(self) -> list[str]:
-        """Where each protected entry starts, up to its first wildcard; last, the root."""
-        starts = [stem(self.from_root(text)) for text in self.scope["protected"]]
-        return [*filter(None, starts), ".claude", ""]
+        """List where each protected entry starts, up to its first wildcard. The root is last."""
+        stems = [stem(self._from_root(entry)) for entry in self.scope["protected"]]
+        return [*filter(None, stems), ".claude", ""]
 
     def files(self, below: str = "") -> Iterator[tuple[str, os.stat_result]]:
-        """The guarded files, links and folders that exist. No link is followed."""
+        """Yield the guarded files, links and folders that exist. No link is followed."""
         for start in (*KIT, *TEAM, *self.scope["locked"]):
-            yield from self._walk(start, None, below)
-        for text in self.scope["protected"]:
-            yield from self._walk(stem(self.from_root(text)), self.split(text), below)
+            yield from self._walk(start, [], below, has_exceptions=False)
+        for entry in self.scope["protected"]:
+            start = stem(self._from_root(entry))
+            yield from self._walk(start, self._split(entry), below, bool(self._allowed))
 
     def _walk(
-        self, start: str, pattern: list[str] | None, below: str
+        self, start: str, pattern: list[str], below: str, has_exceptions: bool
     ) -> Iterator[tuple[str, os.stat_result]]:
-        if below and not self.fold(start + "/").startswith(self.fold(below + "/")):
-            if start and not self.fold(below).startswith(self.fold(start + "/")):
+        if below and not self._is_within(start, below):
+            if start and not self._is_within(below, start):
                 return
             start = below
-        sweeping = any(map(_is_glob, pattern or ()))
-        skipped = _NOT_INPUTS if sweeping else _NEVER
-        # Below a plain entry with no exceptions, everything is guarded.
-        plain = pattern is None or not (sweeping or self.allowed)
-        todo = [start]
-        while todo:
-            name = todo.pop()
+        has_glob = any(map(_is_glob, pattern))
+        skipped = _SKIPPED_BY_GLOBS if has_glob else _NEVER_LISTED
+        all_guarded = not has_glob and not has_exceptions
+        pending = [start]
+        while pending:
+            name = pending.pop()
             try:
                 status = os.lstat(f"{self.root}/{name}")
-                guarded = plain or self.rule(name)
-                if guarded and name:
+                is_guarded = all_guarded or self.rule(name)
+                if is_guarded and name:
                     yield name, status
-                if stat.S_ISDIR(status.st_mode) and (
-                    guarded or _may_hold(pattern, self.split(name))
-                ):
-                    head = name + "/" if name else ""
-                    todo += [
-                        head + n for n in os.listdir(f"{self.root}/{name}") if n not in skipped
-                    ]
+                if not stat.S_ISDIR(status.st_mode):
+                    continue
+                if is_guarded or _may_match_below(pattern, self._split(name)):
+                    pending += self._children(name, skipped)
             except OSError:
                 continue
 
+    def _children(self, folder: str, skipped: set[str]) -> list[str]:
+        prefix = f"{folder}/".lstrip("/")
+        names = os.listdir(f"{self.root}/{folder}")
+        return [prefix + name for name in names if name not in skipped]
+
+    def _is_allowed(self, parts: list[str]) -> bool:
+        return any(_segments_cover(pattern, parts) for pattern in self._allowed)
+
+    def _is_within(self, name: str, folder: str) -> bool:
+        return self.fold_case(f"{name}/").startswith(self.fold_case(f"{folder}/"))
+
+    def _rebase(self, path: str, folder: str, folder_name: str) -> str | None:
+        """Return a path with `folder_name` in place of `folder`, or None if it is outside."""
+        prefix = os.path.join(folder, "")
+        if not self.fold_case(os.path.join(path, "")).startswith(self.fold_case(prefix)):
+            return None
+        return f"{folder_name}/{path[len(prefix) :]}".replace(os.sep, "/").strip("/")
+
+    def _split(self, entry: str) -> list[str]:
+        return _segments(self.fold_case(self._from_root(entry)))
+
+    def _from_root(self, entry: str) -> str:
+        """Make an entry relative. It may be an absolute path, with either slash."""
+        entry = entry.replace("\\", "/")
+        length = len(self.root) + 1
+        if self.fold_case(entry[:length]) == self._root_prefix:
+            return entry[length:]
+        return entry
+
+
+def stem(pattern: str) -> str:
+    """Return a pattern up to its first wildcard."""
+    plain_segments = []
+    for segment in _segments(pattern):
+        if _is_glob(segment):
+            break
+        plain_segments.append(segment)
+    return "/".join(plain_segments)
+
+
+def covers(pattern: str, relative: str) -> bool:
+    """Tell whether a pattern names the path or a folder above it."""
+    return _segments_cover(_segments(pattern), relative.split("/"))
+
 
 def _segments(pattern: str) -> list[str]:
-    return [part for part in pattern.strip().replace("\\", "/").split("/") if part not in ("", ".")]
+    parts = pattern.strip().replace("\\", "/").split("/")
+    return [part for part in parts if part not in ("", ".")]
 
 
 def _is_glob(segment: str) -> bool:
     return "*" in segment or "?" in segment or "[" in segment
 
 
-def stem(pattern: str) -> str:
-    """A pattern up to its first wildcard."""
-    parts = _segments(pattern)
-    wildcard = next((at for at, part in enumerate(parts) if _is_glob(part)), len(parts))
-    return "/".join(parts[:wildcard])
-
-
-def _fits(segment: str, name: str) -> bool:
-    if segment == name or not _is_glob(segment):
-        return segment == name
+def _segment_matches(segment: str, name: str) -> bool:
+    if segment == name:
+        return True
+    if not _is_glob(segment):
+        return False
     from fnmatch import fnmatchcase
 
     return fnmatchcase(name, segment)
 
 
-def covers(pattern: str, relative: str) -> bool:
-    return _covers(_segments(pattern), relative.split("/"))
-
-
-def _covers(pattern: list[str], parts: list[str]) -> bool:
-    """Whether the pattern names the path or a folder above it."""
+def _segments_cover(pattern: list[str], parts: list[str]) -> bool:
     for index, segment in enumerate(pattern):
         if segment == "**":
-            return any(_covers(pattern[index + 1 :], parts[at:]) for at in range(index, len(parts)))
-        if index == len(parts) or not _fits(segment, parts[index]):
+            rest = pattern[index + 1 :]
+            return any(_segments_cover(rest, parts[start:]) for start in range(index, len(parts)))
+        if index == len(parts) or not _segment_matches(segment, parts[index]):
             return False
     return True
 
 
-def _may_hold(pattern: list[str] | None, folder: list[str]) -> bool:
-    """Whether something below an unguarded folder could match."""
-    for segment, name in zip(pattern or (), folder):
+def _may_match_below(pattern: list[str], folder: list[str]) -> bool:
+    """Tell whether something below an unguarded folder could match."""
+    for segment, name in zip(pattern, folder):
         if segment == "**":
             return True
-        if not _fits(segment, name):
+        if not _segment_matches(segment, name):
             return False
-    return len(pattern or ()) > len(folder)
+    return len(pattern) > len(folder)

@@ -4,32 +4,52 @@ from __future__ import annotations
 
 import time
 
-from agent_kit import store
 from agent_kit.guard.finding import Finding
 from agent_kit.project import Project
+from agent_kit.store import StateFile
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import TypedDict
 
-REFUSALS: store.StateFile[dict[str, Any]] = store.StateFile(
+    from agent_kit.clients import Verdict
+
+    class Refusal(TypedDict):
+        at: str  # the local date and time
+        call: str  # the call's id
+        verdict: Verdict
+        path: str
+        entry: str  # the entry or rule that refused it
+
+    class RefusalLog(TypedDict, total=False):
+        refusals: list[Refusal]
+
+
+REFUSALS: StateFile[RefusalLog] = StateFile(
     "refusals", {"refusals": [{"at": str, "verdict": str, "path": str, "entry": str}]}
 )
-KEPT = 200
+MAX_REFUSALS = 200
 
 
-def record(project: Project, call: str, finding: Finding) -> int:
-    """Log a refusal. Returns how many in the log are for the same entry."""
+def record(project: Project, call_id: str, finding: Finding) -> int:
+    """Log a refusal, and return how many in the log are for the same entry."""
+    refusal: Refusal = {
+        "at": time.strftime("%Y-%m-%d %H:%M:%S"),
+        "call": call_id,
+        "verdict": finding.verdict,
+        "path": finding.path[:300],
+        "entry": finding.entry,
+    }
     with REFUSALS.locked(project) as log:
-        rows = log.get("refusals", [])
-        row = {
-            "call": call,
-            "verdict": finding.verdict,
-            "path": finding.path[:300],
-            "entry": finding.entry,
-        }
-        # Two differently worded handlers may both be given the same call.
-        if not (call and rows and row.items() <= rows[-1].items()):
-            rows.append({"at": time.strftime("%Y-%m-%d %H:%M:%S"), **row})
-        log["refusals"] = rows[-KEPT:]
-    return sum(each["entry"] == finding.entry for each in rows)
+        refusals = log.get("refusals", [])
+        if not refusals or not _is_repeat(refusal, refusals[-1]):
+            refusals.append(refusal)
+        log["refusals"] = refusals[-MAX_REFUSALS:]
+    return sum(logged["entry"] == finding.entry for logged in refusals)
+
+
+def _is_repeat(refusal: Refusal, previous: Refusal) -> bool:
+    """Tell whether two differently worded handlers were both given the same call."""
+    if not refusal["call"]:
+        return False
+    return all(refusal.get(key) == previous.get(key) for key in refusal if key != "at")

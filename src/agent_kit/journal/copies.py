@@ -10,6 +10,7 @@ from agent_kit.project import Project
 
 MAX_FILE = 256 * 2**20
 MAX_TOTAL = 2**30
+_DRAFT = "draft"
 
 
 def path(project: Project, digest: str) -> str:
@@ -21,18 +22,23 @@ def keep(project: Project, file: str) -> str:
     import hashlib
 
     os.makedirs(store.state_path(project, "copies"), 0o700, exist_ok=True)
-    draft, digest = path(project, "draft"), hashlib.sha256()
+    draft = path(project, _DRAFT)
+    hasher = hashlib.sha256()
     try:
-        with open(file, "rb") as source, open(draft, "wb", opener=_private) as copy:
+        with open(file, "rb") as source, open(draft, "wb", opener=_open_private) as copy:
             while chunk := source.read(2**20):
-                digest.update(chunk)
+                hasher.update(chunk)
                 copy.write(chunk)
-        os.replace(draft, path(project, digest.hexdigest()))
+        os.replace(draft, path(project, hasher.hexdigest()))
     except OSError:
         if os.path.exists(draft):
             os.remove(draft)
         return ""
-    return digest.hexdigest()
+    return hasher.hexdigest()
+
+
+def _open_private(name: str, flags: int) -> int:
+    return os.open(name, flags, 0o600)
 
 
 def is_intact(project: Project, digest: str) -> bool:
@@ -42,30 +48,29 @@ def is_intact(project: Project, digest: str) -> bool:
     return data is not None and hashlib.sha256(data).hexdigest() == digest
 
 
-def _private(name: str, flags: int) -> int:
-    return os.open(name, flags, 0o600)
-
-
-def spare(project: Project, wanted: set[str]) -> set[str]:
-    folder = path(project, "")
-    return set(os.listdir(folder) if os.path.isdir(folder) else ()) - wanted - {"draft"}
-
-
 def prune(project: Project, wanted: set[str]) -> None:
-    for name in spare(project, wanted):
-        os.remove(path(project, name))
+    """Remove the copies that no record names."""
+    for digest in _unwanted(project, wanted):
+        os.remove(path(project, digest))
 
 
-def displaced(project: Project, name: str) -> str:
-    """A place that is never pruned, with its folder made."""
+def rescue(project: Project, wanted: set[str]) -> bool:
+    """Move the copies that no record names out of prune's reach. Return whether there were any."""
+    digests = _unwanted(project, wanted)
+    for digest in digests:
+        os.replace(path(project, digest), displaced_path(project, digest))
+    return bool(digests)
+
+
+def displaced_path(project: Project, name: str) -> str:
+    """Return a path that is never pruned, and make its folder."""
     folder = store.state_path(project, "displaced")
     os.makedirs(folder, 0o700, exist_ok=True)
     return os.path.join(folder, name)
 
 
-def rescue(project: Project, wanted: set[str]) -> bool:
-    """Move copies that no record names to where nothing prunes them. Whether there were any."""
-    names = spare(project, wanted)
-    for name in names:
-        os.replace(path(project, name), displaced(project, name))
-    return bool(names)
+def _unwanted(project: Project, wanted: set[str]) -> set[str]:
+    folder = path(project, "")
+    if not os.path.isdir(folder):
+        return set()
+    return set(os.listdir(folder)) - wanted - {_DRAFT}

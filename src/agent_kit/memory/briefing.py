@@ -7,38 +7,68 @@ from agent_kit.files import read_text
 from agent_kit.project import AGREEMENTS, PLUGIN, Project
 
 MAX_CHARACTERS = 1500
-STEP_SHARE, LESSONS_SHARE = 450, 450
+MAX_STEP_CHARACTERS = 450
+MAX_LESSON_CHARACTERS = 450
 
 
-def lines(project: Project, with_step: bool) -> list[str]:
-    notes, lessons = _sections(documents.lines(project.path("NOTES.md"), from_end=True))
-    lessons += _sections(documents.lines(f"{project.state}/lessons"))[1]
-    step = _fit(
-        "Open step in PLAN.md:", _open_step(project) if with_step else [], STEP_SHARE, newest=False
+class _Notes:
+    """The lines of NOTES.md, sorted into its lessons and the rest."""
+
+    def __init__(self, lines: list[str]) -> None:
+        self.notes: list[str] = []
+        lessons = []
+        title = ""
+        pending_heading = ""  # kept only if something stands under it
+        for line in lines:
+            if heading := documents.heading(line):
+                title = heading
+                pending_heading = line
+            elif title.startswith("lessons"):
+                lessons.append(line)
+            else:
+                if pending_heading.startswith("##"):
+                    self.notes.append(pending_heading)
+                pending_heading = ""
+                self.notes.append(line)
+        self.lessons = list(dict.fromkeys(lessons))
+
+
+def paragraphs(project: Project, with_step: bool) -> list[str]:
+    """Return the open step, the newest notes and the lessons, within MAX_CHARACTERS."""
+    shared = _Notes(documents.lines(project.path("NOTES.md"), from_end=True))
+    private = _Notes(documents.lines(f"{project.state}/lessons"))
+    step = ""
+    if with_step:
+        step = _excerpt("Open step in PLAN.md:", _open_step(project), MAX_STEP_CHARACTERS)
+    all_lessons = shared.lessons + private.lessons
+    lessons = _excerpt(
+        "Lessons from earlier work:", all_lessons, MAX_LESSON_CHARACTERS, from_end=True
     )
-    learnt = _fit("Lessons from earlier work:", lessons, LESSONS_SHARE, newest=True)
-    room = MAX_CHARACTERS - len(step) - len(learnt) - 4
-    parts = [
-        step,
-        _fit("Newest in NOTES.md:", notes, room, newest=not _newest_first(notes)),
-        learnt,
-    ]
+    room = MAX_CHARACTERS - len(step) - len(lessons) - 4  # blank lines will part the three
+    is_newest_last = not _is_newest_first(shared.notes)
+    notes = _excerpt("Newest in NOTES.md:", shared.notes, room, from_end=is_newest_last)
+    texts = [step, notes, lessons]
     if PLUGIN:
         from agent_kit.plugin import INTRODUCTION
 
-        parts.insert(0, INTRODUCTION)
-    return list(filter(None, parts))
+        texts.insert(0, INTRODUCTION)
+    return [text for text in texts if text]
 
 
 def agreement(project: Project) -> list[str]:
-    """For a client that loads AGENTS.md alone, where that file is the user's own or is missing."""
-
-    def first(*names: str) -> str:
-        return next(filter(None, (read_text(project.path(name)) for name in names)), "")
-
-    if "kit.py check" in first("AGENTS.override.md", "AGENTS.md"):
+    """Return the working agreement for a client that loads AGENTS.md alone, unless it is there."""
+    if "kit.py check" in _read_first(project, ("AGENTS.override.md", "AGENTS.md")):
         return []
-    return [first(*AGREEMENTS), read_text(project.kit_file(".claude/kit/ANY-AGENT.md"))]
+    guide = read_text(project.kit_file(".claude/kit/ANY-AGENT.md"))
+    return [_read_first(project, AGREEMENTS), guide]
+
+
+def _read_first(project: Project, names: tuple[str, ...]) -> str:
+    """Return the text of the first of these files that has any."""
+    for name in names:
+        if text := read_text(project.path(name)):
+            return text
+    return ""
 
 
 def _open_step(project: Project) -> list[str]:
@@ -47,39 +77,35 @@ def _open_step(project: Project) -> list[str]:
     from agent_kit.plan import Plan
 
     step = Plan(project).open_step()
-    return [str(step), *step.details] if step else []
+    if not step:
+        return []
+    return [str(step), *step.details]
 
 
-def _sections(found: list[str]) -> tuple[list[str], list[str]]:
-    """The notes and the lessons. A heading is kept only if something stands under it."""
-    notes: list[str] = []
-    lessons: list[str] = []
-    title, waiting = "", []
-    for line in found:
-        if documents.heading(line):
-            title, waiting = documents.heading(line), [line] if line.startswith("##") else []
-        elif title.startswith("lessons"):
-            lessons.append(line)
-        else:
-            notes += [*waiting, line]
-            waiting = []
-    return notes, list(dict.fromkeys(lessons))
-
-
-def _newest_first(notes: list[str]) -> bool:
-    starts = (line.lstrip("#-*[ ")[:10] for line in notes)
-    dates = [text for text in starts if text[:4].isdigit() and text[4::3] == "--"]
+def _is_newest_first(notes: list[str]) -> bool:
+    dates = []
+    for line in notes:
+        start = line.lstrip("#-*[ ")[:10]
+        if start[:4].isdigit() and start[4::3] == "--":  # as in 2026-12-31
+            dates.append(start)
     return bool(dates) and dates[0] > dates[-1]
 
 
-def _fit(title: str, found: list[str], room: int, newest: bool) -> str:
-    """Whole lines, from the end if `newest`, within `room` characters."""
-    kept: list[str] = []
+def _excerpt(title: str, lines: list[str], room: int, from_end: bool = False) -> str:
+    """Return a title over as many whole lines as fit in `room` characters. Empty if no lines."""
+    if not lines:
+        return ""
+    if from_end:
+        lines = lines[::-1]
     room -= len(title)
-    for line in reversed(found) if newest else found:
+    kept: list[str] = []
+    for line in lines:
         if len(line) >= room:
-            kept = kept or [line[: room - 4] + "..."]
             break
         kept.append(line)
         room -= len(line) + 1
-    return "\n".join([title, *(reversed(kept) if newest else kept)]) if kept else ""
+    if not kept:
+        kept.append(lines[0][: room - 4] + "...")
+    if from_end:
+        kept.reverse()
+    return "\n".join([title, *kept])

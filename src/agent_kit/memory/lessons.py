@@ -14,77 +14,113 @@ from agent_kit.files import read_bytes
 from agent_kit.guard.paths import Guarded
 from agent_kit.project import PLUGIN, Project
 
-KEPT, DAYS, LONGEST = 8, 60, 160
-_OURS = r"- .* <!-- kit (\d{4}-\d\d-\d\d) -->\s*"
+MAX_LESSONS = 8
+MAX_DAYS = 60
+MAX_CHARACTERS = 160
+_DATED_LESSON = r"- .* <!-- kit (\d{4}-\d\d-\d\d) -->\s*"
 
 
 def blockers(review: str) -> list[str]:
-    found = re.findall(r"(?im)^[-*\d. ]{0,8}\[?blocker\]?[ *]*:[ *]*(.+)", review)
-    return [text for text in found if not re.fullmatch(r"(?i)\W*none\W*", text)]
+    """Return the text of each blocker in a reviewer's report."""
+    texts = re.findall(r"(?im)^[-*\d. ]{0,8}\[?blocker\]?[ *]*:[ *]*(.+)", review)
+    return [text for text in texts if not re.fullmatch(r"(?i)\W*none\W*", text)]
 
 
-def add(project: Project, guarded: Guarded, texts: list[str]) -> None:
-    if texts:
-        with store.Lock(project, "lessons"):
-            documents.edit(_file(project, guarded), lambda text: _with_lessons(text, texts))
+def add(project: Project, guarded: Guarded, lessons: list[str]) -> None:
+    """Add lessons to NOTES.md, or to a file on this machine if that is not the kit's to write."""
+    if not lessons:
+        return
+    with store.Lock(project, "lessons"):
+        path = project.path("NOTES.md")
+        if not _may_write_notes(project, guarded):
+            path = store.state_path(project, "lessons")
+        documents.edit(path, lambda text: with_lessons(text, lessons))
 
 
-def _file(project: Project, guarded: Guarded) -> str:
-    """NOTES.md, unless it is not the kit's to write in: then a file on this machine."""
+def _may_write_notes(project: Project, guarded: Guarded) -> bool:
+    if PLUGIN or guarded.rule("NOTES.md"):
+        return False
+    if documents.installed(project, "NOTES.md").get("state") == "theirs":
+        return False
     path = project.path("NOTES.md")
-    theirs = PLUGIN or documents.installed(project, "NOTES.md").get("state") == "theirs"
-    plain = os.access(path, os.W_OK | os.R_OK) and not os.path.islink(path)
-    if theirs or not plain or guarded.rule("NOTES.md") or b"\0" in (read_bytes(path) or b""):
-        return store.state_path(project, "lessons")
-    return path
+    if os.path.islink(path) or not os.access(path, os.W_OK | os.R_OK):
+        return False
+    return b"\0" not in (read_bytes(path) or b"")
 
 
-def _with_lessons(text: str, texts: list[str]) -> str:
-    eol = "\r\n" if "\r\n" in text else "\n"
+def with_lessons(text: str, lessons: list[str]) -> str:
+    """Return a document with the lessons added to its section for them, which is made if absent."""
+    newline = "\r\n" if "\r\n" in text else "\n"
     if text and not text.endswith("\n"):
-        text += eol
+        text += newline
     lines = text.splitlines(keepends=True)
-    if not any(map(_is_title, lines)):
+    start = _section_start(lines)
+    if start is None:
         if lines:
-            lines.append(eol)
-        lines.append(f"## Lessons{eol}")
-    start = next(i for i, line in enumerate(lines) if _is_title(line)) + 1
-    end = next((i for i in range(start, len(lines)) if documents.heading(lines[i])), len(lines))
-    while end > start and not lines[end - 1].strip():
-        end -= 1
+            lines.append(newline)
+        lines.append(f"## Lessons{newline}")
+        start = len(lines)
+    end = _section_end(lines, start)
     section = lines[start:end]
-    for lesson in texts:
-        section = _with_lesson(section, _one_line(lesson), eol)
+    for lesson in lessons:
+        section = _with_lesson(section, _one_line(lesson), newline)
     return "".join(lines[:start] + _without_faded(section) + lines[end:])
 
 
-def _is_title(line: str) -> bool:
-    return documents.heading(line).startswith("lessons")
+def _section_start(lines: list[str]) -> int | None:
+    for index, line in enumerate(lines):
+        if documents.heading(line).startswith("lessons"):
+            return index + 1
+    return None
+
+
+def _section_end(lines: list[str], start: int) -> int:
+    """Return the index after the section's last line that is not blank."""
+    end = start
+    for index in range(start, len(lines)):
+        if documents.heading(lines[index]):
+            break
+        if lines[index].strip():
+            end = index + 1
+    return end
 
 
 def _one_line(lesson: str) -> str:
     words = re.sub(r"<!--|-->", " ", lesson).split()
-    return " ".join(words)[:LONGEST].encode(errors="replace").decode()
+    return " ".join(words)[:MAX_CHARACTERS].encode(errors="replace").decode()
 
 
-def _with_lesson(section: list[str], lesson: str, eol: str) -> list[str]:
-    """One that the kit wrote before moves to the end with a new date. A person's stays as it is."""
-    gist = _gist(lesson)
-    kept = [line for line in section if not (re.fullmatch(_OURS, line) and _gist(line) == gist)]
-    if gist in map(_gist, kept):
+def _with_lesson(section: list[str], lesson: str, newline: str) -> list[str]:
+    """Add a lesson. One that the kit wrote before moves to the end; a person's stays as it is."""
+    words = _comparable_words(lesson)
+    kept = [line for line in section if not _date_of(line) or _comparable_words(line) != words]
+    if any(_comparable_words(line) == words for line in kept):
         return kept
-    if not kept or kept[-1].strip()[:1] not in ("", "-"):
-        kept.append(eol)  # a list starts after a blank line
-    return [*kept, f"- {lesson} <!-- kit {time.strftime('%Y-%m-%d')} -->{eol}"]
+    if not kept or _is_prose(kept[-1]):
+        kept.append(newline)  # a list starts after a blank line
+    kept.append(f"- {lesson} <!-- kit {time.strftime('%Y-%m-%d')} -->{newline}")
+    return kept
+
+
+def _is_prose(line: str) -> bool:
+    text = line.strip()
+    return bool(text) and not text.startswith("-")
 
 
 def _without_faded(section: list[str]) -> list[str]:
-    oldest = time.strftime("%Y-%m-%d", time.localtime(time.time() - DAYS * 86400))
-    dated = {line: match[1] for line in section if (match := re.fullmatch(_OURS, line))}
-    fresh = [line for line in dated if dated[line] >= oldest][-KEPT:]
-    return [line for line in section if line not in dated or line in fresh]
+    oldest = time.strftime("%Y-%m-%d", time.localtime(time.time() - MAX_DAYS * 86400))
+    recent = [line for line in dict.fromkeys(section) if _date_of(line) >= oldest]
+    newest = recent[-MAX_LESSONS:]
+    return [line for line in section if not _date_of(line) or line in newest]
 
 
-def _gist(line: str) -> list[str]:
-    """Its words, without case, punctuation or line numbers."""
+def _date_of(line: str) -> str:
+    """Return the date on a line that the kit wrote. Empty for a person's line."""
+    if match := re.fullmatch(_DATED_LESSON, line):
+        return match[1]
+    return ""
+
+
+def _comparable_words(line: str) -> list[str]:
+    """Return a lesson's words, without case, punctuation or line numbers."""
     return re.findall(r"\w+", re.sub(r":\d+|<!--.*", "", line.lower()))

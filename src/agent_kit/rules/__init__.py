@@ -1,5 +1,6 @@
 """Team rules, as data: deny, ask or warn on a command, a path, new text, or the whole change.
 
-book loads the packs in .claude/kit/packs. calls judges a tool call, and change a diff: at a commit,
-at a stop, and in `kit.py verify`. Both give new text to texts.
+packs loads the rules in force, enforce applies them in the hooks, and verify in CI. calls
+judges a tool call, with commands for the shell's part. change judges a diff, and staging finds the
+one that a git command would record. Both give new text to texts.
 """

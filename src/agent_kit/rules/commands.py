@@ -7,7 +7,7 @@ import re
 
 from agent_kit.files import read_text
 from agent_kit.project import Project
-from agent_kit.rules.book import Hit, Rule, each
+from agent_kit.rules.rule import Hit, Rule, rules_on
 from agent_kit.shell import UNKNOWN, Unreadable, program_name
 from agent_kit.shell.options import Arguments
 from agent_kit.shell.state import absolute
@@ -18,87 +18,119 @@ if TYPE_CHECKING:
 
     from agent_kit.shell.state import State
 
+MAX_COMMAND = 10_000  # characters that a pattern is tried on
 _GIT_OPTIONS = "-C -c --git-dir --work-tree --namespace"
 _MESSAGE_OPTIONS = "-m --message -F --file -C -c --author --date --fixup --squash --trailer"
+_NEW_BRANCH_OPTIONS = "-b -B -c -C --create --orphan"
 # Programs that print a file or pass it on.
-_SHOWS = "cat tac nl head tail less more bat strings od xxd hexdump base64 cut sort uniq diff paste"
-# Those whose first operand is a pattern: the options that take a value, and that print no content.
-_GREP = ("-e -f -A -B -C -m --exclude --exclude-dir --include", "-q -l -L -c")
-_SEARCHES = {
-    **dict.fromkeys(("grep", "egrep", "fgrep"), _GREP),
-    "rg": ("-e -f -A -B -C -m -g --glob -t --type -T", "-q -l -c --files"),
-    "sed": ("-e -f", "-i"),
-    **dict.fromkeys(("awk", "jq", "yq"), ("-f -F -v", "")),
+_PRINTERS = (
+    "cat tac nl head tail less more bat strings od xxd hexdump base64 cut sort uniq diff paste"
+)
+# Programs whose first operand is a pattern, with their options that take a value...
+_SEARCH_OPTIONS = {
+    "grep": "-e -f -A -B -C -m --exclude --exclude-dir --include",
+    "rg": "-e -f -A -B -C -m -g --glob -t --type -T",
+    "sed": "-e -f",
+    "awk": "-f -F -v",
 }
-_OPENED = r"""(?:open|readFile|readFileSync|File\.read|Path(?=[^)]*\)\.read))\(["']([^"']+)"""
+# ...and those with which they print no content.
+_QUIET_OPTIONS = {"grep": "-q -l -L -c", "rg": "-q -l -c --files", "sed": "-i", "awk": ""}
+_SAME_OPTIONS_AS = {"egrep": "grep", "fgrep": "grep", "jq": "awk", "yq": "awk"}
+_OPENED_FILE = r"""(?:open|readFile|readFileSync|File\.read|Path(?=[^)]*\)\.read))\(["']([^"']+)"""
+
+
+class _GitCommand:
+    def __init__(self, argv: list[str], cwd: str) -> None:
+        self.git = Arguments(argv, _GIT_OPTIONS, ordered=True)
+        self.subcommand = Arguments(self.git.operands or [""], _MESSAGE_OPTIONS, glued="-u -S")
+        self.folder = absolute(cwd, os.path.join("", *self.git.values("-C")))
+
+    def words_to_match(self) -> list[str]:
+        """Return the subcommand and its arguments, without any message, and then its settings."""
+        words = self.git.operands
+        if self.subcommand.name in ("commit", "tag", "merge", "stash"):
+            options = [option for option, _ in self.subcommand.options]
+            words = [self.subcommand.name, *options, *self.subcommand.operands]
+        return words + [f"--config={value}" for value in self.git.values("-c")]
+
+    def branch_switched_to(self) -> str:
+        """Return the branch that it checks out. Empty if it does not."""
+        if self.subcommand.name not in ("switch", "checkout") or "--" in self.git.operands:
+            return ""
+        arguments = Arguments(self.git.operands, _NEW_BRANCH_OPTIONS)
+        if arguments.has(_NEW_BRANCH_OPTIONS):
+            return arguments.value(_NEW_BRANCH_OPTIONS)
+        for operand in arguments.operands:
+            if not os.path.exists(os.path.join(self.folder, operand)):
+                return operand
+        return ""
 
 
 def judge(rules: list[Rule], shell: State, project: Project) -> list[Hit]:
-    hits, branch = [], ""
+    """Return the rules that the commands of one call would break."""
+    hits = []
+    command_rules = rules_on(rules, "command")
+    new_branch = ""
     for argv, cwd in zip(shell.commands, shell.folders_of):
-        name = program_name(argv[0])
+        program = program_name(argv[0])
         words = argv[1:]
-        if name == "git":
-            given = Arguments(argv, _GIT_OPTIONS, ordered=True)
-            verb = Arguments(given.operands or [""], _MESSAGE_OPTIONS, glued="-u -S")
-            folder = absolute(cwd, os.path.join("", *given.values("-C")))
-            hits += _recorded(rules, verb, folder, shell, project)
-            branch = _switched_to(given.operands, folder) or branch
-            words = given.operands
-            if verb.name in ("commit", "tag", "merge", "stash"):  # without their messages
-                words = [verb.name, *(option for option, _ in verb.options), *verb.operands]
-            words = words + [f"--config={value}" for value in given.values("-c")]
-        for rule in each(rules, "command"):
-            is_run = name in (rule.words("programs") or [name]) and "--help" not in words
-            if (
-                is_run
-                and rule.matches(_spelled([name, *words]))
-                and _on_branch(rule, branch, project)
-            ):
+        if program == "git":
+            command = _GitCommand(argv, cwd)
+            hits += _judge_add_or_commit(rules, command, shell, project)
+            new_branch = command.branch_switched_to() or new_branch
+            words = command.words_to_match()
+        if "--help" in words:
+            continue
+        for rule in command_rules:
+            if _matches(rule, program, words) and _applies_on_branch(rule, new_branch, project):
                 hits.append(Hit(rule))
     return hits
 
 
-def _recorded(
-    rules: list[Rule], verb: Arguments, folder: str, shell: State, project: Project
-) -> list[Hit]:
-    """Rules on a commit's message, and on what git would stage or commit."""
-    if verb.name not in ("add", "commit") or UNKNOWN in folder:
-        return []
-    from agent_kit.rules import change
-
-    message = "\n\n".join(verb.values("-m --message"))
-    is_known = message and UNKNOWN not in message[:80]
-    hits = [Hit(rule) for rule in each(rules, "message") if is_known and rule.matches(message)]
-    # What is added and committed in one command is not staged yet when this runs.
-    commits = any(
-        "commit" in argv[1:6] for argv in shell.commands if program_name(argv[0]) == "git"
-    )
-    return hits + change.of_git_call(rules, verb, folder, commits, project)
+def _matches(rule: Rule, program: str, words: list[str]) -> bool:
+    programs = rule.words("programs")
+    if programs and program not in programs:
+        return False
+    return rule.matches(_one_line([program, *words]))
 
 
-def _spelled(argv: list[str]) -> str:
-    """One line in which spaces only ever separate words."""
-    return " ".join("_".join(word.split()) or "_" for word in argv)[:10_000]
+def _one_line(argv: list[str]) -> str:
+    """Join a command so that spaces only ever separate words."""
+    words = ["_".join(word.split()) or "_" for word in argv]
+    return " ".join(words)[:MAX_COMMAND]
 
 
-def _switched_to(words: list[str], folder: str) -> str:
-    if words[:1] not in (["switch"], ["checkout"]) or "--" in words:
-        return ""
-    given = Arguments(words, "-b -B -c -C --create --orphan")
-    named = [word for word in given.operands if not os.path.exists(os.path.join(folder, word))]
-    return given.value("-b -B -c -C --create --orphan", "".join(named[:1]))
-
-
-def _on_branch(rule: Rule, switched_to: str, project: Project) -> bool:
-    if not rule.words("branches"):
+def _applies_on_branch(rule: Rule, new_branch: str, project: Project) -> bool:
+    branches = rule.words("branches")
+    if not branches:
         return True
-    head = switched_to or read_text(os.path.join(project.git_dir, "HEAD")).strip()
-    return head.removeprefix("ref: refs/heads/") in rule.words("branches")
+    head = new_branch or read_text(os.path.join(project.git_dir, "HEAD")).strip()
+    return head.removeprefix("ref: refs/heads/") in branches
+
+
+def _judge_add_or_commit(
+    rules: list[Rule], command: _GitCommand, shell: State, project: Project
+) -> list[Hit]:
+    """Apply the rules on a commit's message, and on what git would stage or commit."""
+    if command.subcommand.name not in ("add", "commit") or UNKNOWN in command.folder:
+        return []
+    from agent_kit.rules import staging
+
+    hits = []
+    message = "\n\n".join(command.subcommand.values("-m --message"))
+    if message and UNKNOWN not in message[:80]:
+        hits += [Hit(rule) for rule in rules_on(rules, "message") if rule.matches(message)]
+    # What is added and committed in one command is not staged yet when this runs.
+    will_commit = any(map(_is_git_commit, shell.commands))
+    return hits + staging.judge(rules, command.subcommand, command.folder, will_commit, project)
+
+
+def _is_git_commit(argv: list[str]) -> bool:
+    return program_name(argv[0]) == "git" and "commit" in argv[1:6]
 
 
 def texts_written(shell: State) -> Iterator[tuple[str, str]]:
-    """Each file that the command writes in plain sight, and the text."""
+    """Yield each file that the command writes in plain sight, with the text."""
     for path, output in list(shell.texts.items()):
         try:
             if path in shell.writes:
@@ -108,27 +140,55 @@ def texts_written(shell: State) -> Iterator[tuple[str, str]]:
 
 
 def files_shown(shell: State) -> list[str]:
-    """The files whose content the command would print or copy."""
+    """List the files whose content the command would print or copy."""
     paths = list(shell.inputs)
     for argv, cwd in zip(shell.commands, shell.folders_of):
-        names = _operands_shown(program_name(argv[0]), argv)
-        paths += [os.path.normpath(absolute(cwd, name)) for name in names]
+        for name in _operands_shown(argv):
+            paths.append(os.path.normpath(absolute(cwd, name)))
     return [path for path in paths if UNKNOWN not in path]
 
 
-def _operands_shown(name: str, argv: list[str]) -> list[str]:
-    if name in _SEARCHES:
-        valued, quiet = _SEARCHES[name]
-        given = Arguments(argv, valued)
-        return [] if given.has(quiet) else given.operands[0 if given.has("-e -f") else 1 :]
-    given = Arguments(argv, "-i" if name == "scp" else "")
-    if name in ("cp", "scp"):
-        return given.operands[:-1]
-    if name == "git" and given.operands[:1] in (["show"], ["diff"], ["blame"]):
-        files = [
-            word.split(":")[-1] for word in given.operands[1:] if word[:2] not in (":!", ":^", ":(")
-        ]
-        return [] if given.has("--stat --name-only --name-status --quiet") else files
-    if name.startswith(("python", "node", "ruby")) and given.has("-c -e -p"):
-        return re.findall(_OPENED, " ".join(given.operands)[:10_000])
-    return given.operands if name in _SHOWS.split() else []
+def _operands_shown(argv: list[str]) -> list[str]:
+    program = program_name(argv[0])
+    program = _SAME_OPTIONS_AS.get(program, program)
+    if program in _SEARCH_OPTIONS:
+        return _files_searched(program, argv)
+    if program == "scp":
+        return Arguments(argv, "-i").operands[:-1]
+    if program == "cp":
+        return Arguments(argv).operands[:-1]
+    if program == "git":
+        return _files_shown_by_git(Arguments(argv))
+    if program.startswith(("python", "node", "ruby")):
+        return _files_opened_inline(Arguments(argv))
+    if program in _PRINTERS.split():
+        return Arguments(argv).operands
+    return []
+
+
+def _files_searched(program: str, argv: list[str]) -> list[str]:
+    arguments = Arguments(argv, _SEARCH_OPTIONS[program])
+    if arguments.has(_QUIET_OPTIONS[program]):
+        return []
+    if arguments.has("-e -f"):  # which give the pattern
+        return arguments.operands
+    return arguments.operands[1:]
+
+
+def _files_shown_by_git(arguments: Arguments) -> list[str]:
+    if not arguments.operands or arguments.operands[0] not in ("show", "diff", "blame"):
+        return []
+    if arguments.has("--stat --name-only --name-status --quiet"):
+        return []
+    names = []
+    for operand in arguments.operands[1:]:
+        is_exclusion = operand.startswith((":!", ":^", ":("))
+        if not is_exclusion:
+            names.append(operand.rpartition(":")[2])  # as in HEAD:.env
+    return names
+
+
+def _files_opened_inline(arguments: Arguments) -> list[str]:
+    if not arguments.has("-c -e -p"):
+        return []
+    return re.findall(_OPENED_FILE, " ".join(arguments.operands)[:MAX_COMMAND])

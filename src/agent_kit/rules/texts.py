@@ -5,84 +5,108 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from agent_kit.rules.book import Hit, Rule, each
+from agent_kit.rules.rule import Hit, Rule, rules_on
 
 MAX_TEXT = 2_000_000  # characters of a file that are judged
+MIN_REASON = 8  # characters of a waiver's reason
+_WAIVER_MARK = "kit-allow:"
 _WAIVER = r"kit-allow: *([\w-]+) +[-\u2013\u2014]+ +(.*)"
-MIN_REASON = 8
 
 
 class Text:
     """A file before and after a change."""
 
     def __init__(self, path: str, before: str, after: str) -> None:
-        self.path, self.before = path, before[:MAX_TEXT]
+        self.path = path
+        self.before = before[:MAX_TEXT]
         self.after = after[:MAX_TEXT].removeprefix("\ufeff").replace("\r\n", "\n")
 
     def new_lines(self) -> set[int]:
-        """From 0. A line that only moved, or was indented, is not new."""
-        old = Counter(line.strip() for line in self.before.split("\n"))
-        found = set()
+        """Return the indexes of the new lines. One that only moved, or was indented, is not new."""
+        unmatched = Counter(line.strip() for line in self.before.split("\n"))
+        indexes = set()
         for index, line in enumerate(self.after.split("\n")):
-            old[line.strip()] -= 1
-            if old[line.strip()] < 0:
-                found.add(index)
-        return found
+            content = line.strip()
+            unmatched[content] -= 1
+            if unmatched[content] < 0:
+                indexes.add(index)
+        return indexes
 
 
 def judge(rules: list[Rule], text: Text) -> list[Hit]:
-    hits, lowered = [], text.after.lower()
-    for rule in each(rules, "text"):
-        if rule.given.get("removed"):
-            if (
-                text.before
-                and rule.covers(text.path)
-                and len(rule.find(text.after)) < len(rule.find(text.before))
-            ):
+    """Return the rules on text that a change to one file breaks."""
+    hits = []
+    lowercase_text = text.after.lower()
+    for rule in rules_on(rules, "text"):
+        if rule.fields.get("removed"):
+            if _loses_a_match(rule, text):
                 hits.append(Hit(rule, text.path))
-        elif rule.hinted(lowered) and rule.covers(text.path):
-            hits += [Hit(rule, f"{text.path}:{index + 1}") for index in _lines_hit(rule, text)]
+        elif rule.has_hint(lowercase_text) and rule.covers(text.path):
+            for index in _offending_lines(rule, text):
+                hits.append(Hit(rule, f"{text.path}:{index + 1}"))
     return hits
 
 
-def _lines_hit(rule: Rule, text: Text) -> list[int]:
+def new_waivers(rules: list[Rule], text: Text) -> list[str]:
+    """List the new waivers with their reasons, unless a reason might repeat the file's secret."""
+    if _WAIVER_MARK not in text.after:
+        return []
+    unwaivable_rules = [rule for rule in rules if not rule.is_waivable]
+    has_secret = bool(judge(unwaivable_rules, Text(text.path, "", text.after)))
+    lines = text.after.split("\n")
+    waivers = []
+    for index in sorted(text.new_lines()):
+        if _waived_rule_id(lines[index]):
+            wording = lines[index].partition(_WAIVER_MARK)[2].strip()[:200]
+            if has_secret:
+                wording = "(not shown)"
+            waivers.append(f"{text.path}:{index + 1}: {_WAIVER_MARK} {wording}")
+    return waivers
+
+
+def _loses_a_match(rule: Rule, text: Text) -> bool:
+    if not text.before or not rule.covers(text.path):
+        return False
+    return len(rule.find(text.after)) < len(rule.find(text.before))
+
+
+def _offending_lines(rule: Rule, text: Text) -> list[int]:
+    """Return the index of the line where each new match starts, unless it is excused."""
     matches = rule.find(text.after)
     if not matches:
         return []
-    lines, new, found = text.after.split("\n"), text.new_lines(), set()
-    first = counted = 0
+    new_lines = text.new_lines()
+    indexes = set()
+    index = 0
+    offset = 0
     for match in matches:
-        first, counted = first + text.after.count("\n", counted, match.start()), match.start()
-        span = range(first, first + match[0].count("\n") + 1)
+        index += text.after.count("\n", offset, match.start())
+        offset = match.start()
+        span = range(index, index + match[0].count("\n") + 1)
+        if index in indexes or new_lines.isdisjoint(span):
+            continue
         value = match[match.lastindex or 0]
-        if first not in found and not new.isdisjoint(span) and not rule.find(value, "placeholder"):
-            found.add(first)
-    return [index for index in sorted(found) if not _is_excused(rule, lines, index)]
+        if not rule.find(value, "placeholder"):
+            indexes.add(index)
+    lines = text.after.split("\n")
+    return [index for index in sorted(indexes) if not _is_excused(rule, lines, index)]
 
 
 def _is_excused(rule: Rule, lines: list[str], index: int) -> bool:
-    beside = lines[max(0, index - 1) : index + 1]
-    return (rule.waivable and rule.id in map(_waived, beside)) or bool(
-        rule.find(lines[index], "unless")
-    )
+    line_and_previous = lines[max(0, index - 1) : index + 1]
+    if rule.is_waivable and any(_waived_rule_id(line) == rule.id for line in line_and_previous):
+        return True
+    return bool(rule.find(lines[index], "unless"))
 
 
-def _waived(line: str) -> str:
-    """The id of the rule that a line waives, if any."""
-    found = re.search(_WAIVER, line) if "kit-allow:" in line else None
-    return found[1] if found and len(found[2].rstrip(" \t*/->}")) >= MIN_REASON else ""
-
-
-def new_waivers(rules: list[Rule], text: Text) -> list[str]:
-    """Each with its reason, unless the file holds a secret, which a reason might repeat."""
-    if "kit-allow:" not in text.after:
-        return []
-    secret = judge([rule for rule in rules if not rule.waivable], Text(text.path, "", text.after))
-    lines, found = text.after.split("\n"), []
-    for index in sorted(text.new_lines()):
-        if _waived(lines[index]):
-            said = (
-                "(not shown)" if secret else lines[index].partition("kit-allow:")[2].strip()[:200]
-            )
-            found.append(f"{text.path}:{index + 1}: kit-allow: {said}")
-    return found
+def _waived_rule_id(line: str) -> str:
+    """Return the id of the rule that a line waives. Empty if none, or if it gives no reason."""
+    if _WAIVER_MARK not in line:
+        return ""
+    match = re.search(_WAIVER, line)
+    if not match:
+        return ""
+    reason = match[2].rstrip(" \t*/->}")  # without the end of its comment
+    if len(reason) < MIN_REASON:
+        return ""
+    return match[1]

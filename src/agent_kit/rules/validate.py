@@ -1,80 +1,120 @@
-"""Name what is wrong with the rules that a policy chooses or defines."""
+"""Name what is wrong with a rule. The fields here are also listed in guard.schema.json."""
 
 from __future__ import annotations
 
 import re
 
-from agent_kit.errors import KitError
-from agent_kit.project import Project
-from agent_kit.rules import book
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
     from typing import Any
 
-CHOICES = {
-    "on": ("command", "message", "read", "write", "delete", "text", "change", "question"),
-    "action": ("deny", "ask", "warn", "off"),
+    from agent_kit.rules.rule import Action, ListField, PatternField, RuleFields, Subject
+
+    Unchecked = Mapping[str, Any]
+
+SUBJECTS: tuple[Subject, ...] = (
+    "command",
+    "message",
+    "read",
+    "write",
+    "delete",
+    "text",
+    "change",
+    "question",
+)
+ACTIONS: tuple[Action, ...] = ("deny", "ask", "warn", "off")
+CHOICES = {"on": SUBJECTS, "action": ACTIONS}
+PATTERN_FIELDS: tuple[PatternField, ...] = ("pattern", "unless", "placeholder")
+TEXT_FIELDS = ("id", "reason", "instead", "operation", *PATTERN_FIELDS)
+LIST_FIELDS: tuple[ListField, ...] = (
+    "programs",
+    "branches",
+    "files",
+    "except",
+    "hints",
+    "places",
+    "needs",
+)
+FLAG_FIELDS = ("secret", "removed", "added", "same_keys")
+FIELDS = (*CHOICES, *TEXT_FIELDS, *LIST_FIELDS, *FLAG_FIELDS, "examples")
+# Without this field, a rule on that subject has nothing to look for.
+_NEEDED_FIELD: dict[Subject, str] = {
+    "command": "pattern",
+    "text": "pattern",
+    "read": "files",
+    "write": "files",
+    "delete": "places",
 }
-PATTERNS = ("pattern", "unless", "placeholder")
-TEXTS = ("id", "reason", "instead", "operation", *PATTERNS)
-LISTS = ("programs", "branches", "files", "except", "hints", "places", "needs")
-FLAGS = ("secret", "removed", "added", "same_keys")
 _REPEATED_REPEAT = r"\((?:\?:)?(?:\\.|\[[^]]*\]|[^()\\])[+*]\)[+*]"
 
 
-def policy(project: Project, values: dict[str, Any]) -> None:
-    """Raises ValueError."""
-    try:
-        chosen = [rule for name in values["packs"] for rule in book.pack(project, name)]
-        shipped = {
-            rule["id"]: rule for name in book.names(project) for rule in book.pack(project, name)
-        }
-    except (KitError, KeyError, TypeError) as error:
-        raise ValueError(str(error).rstrip(".")) from None
-    own = [{**shipped.get(str(rule.get("id")), {}), **rule} for rule in values["rules"]]
-    for rule in chosen + own:
-        if fault := _fault(rule):
-            raise ValueError(f'rule "{rule.get("id", "?")}": {fault}')
-    operations = sorted(
-        {rule["operation"] for rule in [*shipped.values(), *own] if "operation" in rule}
-    )
-    for name in values["approved"]:
+def check_rule(rule: Unchecked) -> None:
+    """Raise ValueError for the first fault in a rule."""
+    _require(rule, "id", "on", "reason")
+    for field in rule:
+        if field not in FIELDS:
+            raise _fault(rule, field, "is not a field of a rule")
+        _check_type(rule, field)
+        if field in PATTERN_FIELDS:
+            _check_pattern(rule, field)
+    _require_needed_field(rule)
+
+
+def check_essentials(rule: Unchecked) -> None:
+    """Raise ValueError if a rule could not be applied. It compiles nothing, so it suits a hook."""
+    _require(rule, "id")
+    _check_type(rule, "id")
+    if rule.get("action") == "off":
+        return
+    _require(rule, "on", "reason")
+    for field in rule:
+        _check_type(rule, field)
+    _require_needed_field(rule)
+
+
+def check_approved(approved: list[str], rules: list[RuleFields]) -> None:
+    """Raise ValueError if an approved operation is not that of any rule."""
+    operations = sorted({rule["operation"] for rule in rules if "operation" in rule})
+    for name in approved:
         if name not in operations:
-            raise ValueError(
-                f'"approved" cannot hold "{name}"; choose from {", ".join(operations)}'
-            )
+            choices = ", ".join(operations)
+            raise ValueError(f'"approved" cannot hold "{name}"; choose from {choices}')
 
 
-def _fault(rule: dict[str, Any]) -> str:
-    for key in ("id", "on", "reason"):
-        if key not in rule:
-            return f'"{key}" is missing'
-    for key, value in rule.items():
-        if key in CHOICES and value not in CHOICES[key]:
-            return f'"{key}" must be one of {", ".join(CHOICES[key])}'
-        items = value if key in LISTS and isinstance(value, list) else [value]
-        if key in TEXTS + LISTS and not all(isinstance(item, str) for item in items):
-            return f'"{key}" must be text'
-        if key not in (*CHOICES, *TEXTS, *LISTS, *FLAGS, "examples"):
-            return f'"{key}" is not a field of a rule'
-        if key in PATTERNS and (fault := _pattern_fault(value)):
-            return f'"{key}" {fault}'
-    needed = {"text": "pattern", "read": "files", "write": "files", "delete": "places"}.get(
-        rule["on"]
-    )
-    if rule["on"] == "command" and "programs" not in rule:
-        needed = "pattern"
-    return f'"{needed}" is missing' if needed and needed not in rule else ""
+def _require(rule: Unchecked, *fields: str) -> None:
+    for field in fields:
+        if field not in rule:
+            raise _fault(rule, field, "is missing")
 
 
-def _pattern_fault(pattern: str) -> str:
+def _require_needed_field(rule: Unchecked) -> None:
+    if rule["on"] == "command" and "programs" in rule:
+        return
+    if rule["on"] in _NEEDED_FIELD:
+        _require(rule, _NEEDED_FIELD[rule["on"]])
+
+
+def _check_type(rule: Unchecked, field: str) -> None:
+    value = rule[field]
+    if field in CHOICES and value not in CHOICES[field]:
+        raise _fault(rule, field, f"must be one of {', '.join(CHOICES[field])}")
+    items = [value]
+    if field in LIST_FIELDS and isinstance(value, list):
+        items = value
+    holds_text = field in TEXT_FIELDS or field in LIST_FIELDS
+    if holds_text and not all(isinstance(item, str) for item in items):
+        raise _fault(rule, field, "must be text")
+
+
+def _check_pattern(rule: Unchecked, field: str) -> None:
     try:
-        re.compile(pattern)
+        re.compile(rule[field])
     except (re.error, OverflowError) as error:
-        return f"is not a regular expression ({error})"
-    return (
-        "repeats a repeat, as in (a+)+, which can take for ever"
-        if re.search(_REPEATED_REPEAT, pattern)
-        else ""
-    )
+        raise _fault(rule, field, f"is not a regular expression ({error})") from None
+    if re.search(_REPEATED_REPEAT, rule[field]):
+        raise _fault(rule, field, "repeats a repeat, as in (a+)+, which can take for ever")
+
+
+def _fault(rule: Unchecked, field: str, problem: str) -> ValueError:
+    return ValueError(f'rule "{rule.get("id", "?")}": "{field}" {problem}')

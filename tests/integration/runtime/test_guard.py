@@ -5,7 +5,6 @@ import os
 
 import pytest
 
-from agent_kit.guard.paths import Guarded
 from support.wired import SILENT, call
 
 POLICY, LOCKS = ".claude/guard.json", ".claude/test-locks.json"
@@ -90,8 +89,7 @@ def test_a_protected_folder_that_is_a_link_is_guarded_where_it_leads(project, sc
 
 
 def test_letter_case_counts_only_where_the_disk_ignores_it(project):
-    scope = {"protected": ["data/"], "allowed": [], "locked": []}
-    assert not Guarded(str(project), scope).rule("DATA/orders.csv")
+    assert project.offer("rm DATA/Orders.csv") == SILENT
     (project / ".CLAUDE").symlink_to(".claude")  # how such a disk looks
     assert project.offer("rm DATA/Orders.csv").verdict == "deny"
 

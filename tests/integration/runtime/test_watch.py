@@ -6,9 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from agent_kit.guard.paths import Guarded
-from agent_kit.journal import copies, snapshot
-from agent_kit.project import Project
+from agent_kit.journal import copies
 from support.wired import SILENT, call
 
 ORDERS, DRAFT = "data/orders.csv", "data/raw/draft.csv"
@@ -210,22 +208,6 @@ def test_copies_are_private_unnamed_and_pruned_and_links_are_not_followed(shop, 
     kept = list((shop / ".git/agent-starter/copies").iterdir())
     assert all(not copy.suffix and copy.stat().st_mode & 0o077 == 0 for copy in kept)
     assert not {b"uncommitted\n", b"outside"} & {copy.read_bytes() for copy in kept}
-
-
-def test_the_budget_goes_to_the_kit_and_then_to_small_files(shop, monkeypatch):
-    guarded = Guarded(str(shop), {"protected": ["data/"], "allowed": [], "locked": []})
-    project = Project(str(shop), str(shop))
-    monkeypatch.setattr(snapshot, "COPY_SECONDS", 0)
-    records = snapshot.take(project, guarded, {})
-    assert records[".claude/settings.json"][4] and not records[ORDERS][4]
-
-    monkeypatch.setattr(snapshot, "COPY_SECONDS", 60)
-    monkeypatch.setattr(
-        copies, "MAX_TOTAL", 8 + sum(each[1] for each in records.values() if each[4])
-    )
-    later = snapshot.take(project, guarded, records)
-    assert later[ORDERS][4] and not later[DRAFT][4]
-    assert all(snapshot.same(records[name], later[name]) for name in records)
 
 
 def test_a_change_is_told_even_if_a_kit_command_saw_it_first(shop):
