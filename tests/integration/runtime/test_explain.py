@@ -74,7 +74,8 @@ def test_a_check_that_breaks_loses_no_refusal_and_is_never_an_allow(project):
     project.prepend_to_module("rules/__init__.py", "(")
     assert "deny     data/x is protected" in project.kit("explain", "echo > data/x", status=1)
     explanation = project.kit("explain", "git push --force", status=1)
-    assert "explain failed" in explanation and "allow" not in explanation
+    assert "explain failed" in explanation
+    assert "allow" not in explanation
 
 
 def test_it_logs_no_refusal_and_begins_no_watch(project):

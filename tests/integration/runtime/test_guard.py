@@ -7,13 +7,15 @@ import pytest
 
 from support.wired import SILENT, call
 
-POLICY, LOCKS = ".claude/guard.json", ".claude/test-locks.json"
+POLICY = ".claude/guard.json"
+LOCKS = ".claude/test-locks.json"
 TEST = "tests/test_total.py"
 
 
 def test_a_refusal_names_the_path_the_reason_and_the_way_forward(project):
     reason = project.offer("sed -i s/1/2/ data/orders.csv").reason
-    assert "data/orders.csv is protected" in reason and "write results elsewhere" in reason
+    assert "data/orders.csv is protected" in reason
+    assert "write results elsewhere" in reason
 
 
 @pytest.mark.parametrize(
@@ -107,16 +109,12 @@ def locked(project):
 
 def test_a_locked_test_changes_only_after_a_persons_unlock(locked):
     assert f"/unlock {TEST}" in locked.offer_write(TEST).reason
-    assert (
-        locked.offer("rm -r tests").verdict == "deny"
-        and locked.offer_write("tests/test_new.py") == SILENT
-    )
+    assert locked.offer("rm -r tests").verdict == "deny"
+    assert locked.offer_write("tests/test_new.py") == SILENT
     locked.fire("UserPromptSubmit", prompt=f"/unlock {TEST}")  # a scheduled prompt looks like this
     locked.unlock(TEST, agent_id="a1")
-    assert (
-        "Nothing was unlocked" in locked.unlock().told
-        and locked.offer_write(TEST).verdict == "deny"
-    )
+    assert "Nothing was unlocked" in locked.unlock().told
+    assert locked.offer_write(TEST).verdict == "deny"
     assert f"Unlocked {TEST}" in locked.unlock(f"{TEST} it's the wrong total").told
     assert locked.offer_write(TEST) == SILENT
 
@@ -143,10 +141,8 @@ def test_the_agent_may_lock_without_alarming_the_watch(locked):
 
 def test_explain_shows_and_runs_nothing(project):
     shown = project.kit("explain", "touch a; for f in data/*; do rm $f; done")
-    assert (
-        shown.startswith("writes   a\nwrites   data/orders.csv\ndeny")
-        and not (project / "a").exists()
-    )
+    assert shown.startswith("writes   a\nwrites   data/orders.csv\ndeny")
+    assert not (project / "a").exists()
     assert "only reads" in project.kit("explain", "grep -r 'rm data' .")
 
 
@@ -159,7 +155,8 @@ def test_the_refusal_log_is_bounded_and_holds_no_command(project):
     use = call("Bash", command="echo s3cret > data/x")
     assert project.fire("PreToolUse", **use) == project.fire("PreToolUse", **use)
     lines = project.kit("refusals").splitlines()
-    assert len(lines) == 200 and [line.split()[-1] for line in lines[-2:]] == ["old", "data/x"]
+    assert len(lines) == 200
+    assert [line.split()[-1] for line in lines[-2:]] == ["old", "data/x"]
     assert "s3cret" not in project.read(".git/agent-starter/refusals.json")
 
 

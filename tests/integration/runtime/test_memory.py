@@ -44,7 +44,8 @@ def test_the_open_step_newest_notes_and_lessons_fit_1500_characters(project, sou
 )
 def test_plans_as_people_write_them(project, plan):
     told = start(project.write({"PLAN.md": plan}))
-    assert "Total" in told and "Load" not in told
+    assert "Total" in told
+    assert "Load" not in told
 
 
 def test_notes_kept_newest_first_and_one_endless_line(project):
@@ -59,13 +60,13 @@ def test_lessons_are_capped_unrepeated_and_fade_and_the_persons_lines_stay(proje
     review(project, *(f"a.py:1 fault {n}" for n in range(12)))
     review(project, "a.py:7 Fault 11!", "none")
     notes = project.read("NOTES.md")
-    assert (
-        notes.startswith(own)
-        and "\r\n\r\n## Later\r\nText" in notes
-        and "\n" not in notes.replace("\r\n", "")
-    )
-    assert notes.count("<!-- kit") == 8 and notes.lower().count("fault 11") == 1
-    assert "Ancient" not in notes and "fault 0" not in notes
+    assert notes.startswith(own)
+    assert "\r\n\r\n## Later\r\nText" in notes
+    assert "\n" not in notes.replace("\r\n", "")
+    assert notes.count("<!-- kit") == 8
+    assert notes.lower().count("fault 11") == 1
+    assert "Ancient" not in notes
+    assert "fault 0" not in notes
 
 
 def test_repeated_refusals_become_one_lesson(project):
@@ -79,7 +80,8 @@ def test_repeated_refusals_become_one_lesson(project):
 def test_notes_that_were_theirs_first_are_not_written_to(repo):
     repo.write({"NOTES.md": "Release notes\n"}).cli("init")
     review(repo, "a.py:1 loses cents")
-    assert repo.read("NOTES.md") == "Release notes\n" and "loses cents" in start(repo)
+    assert repo.read("NOTES.md") == "Release notes\n"
+    assert "loses cents" in start(repo)
 
 
 def test_changed_instructions_are_told_once_with_a_bounded_diff(project):
@@ -88,7 +90,9 @@ def test_changed_instructions_are_told_once_with_a_bounded_diff(project):
         {".claude/rules/a.md": "word\n" * 5000}
     )
     told = project.fire("UserPromptSubmit").told
-    assert "CLAUDE.md" in told and "+Prices are in kroner." in told and len(told) < 1500
+    assert "CLAUDE.md" in told
+    assert "+Prices are in kroner." in told
+    assert len(told) < 1500
     assert (
         project.fire("UserPromptSubmit")
         == SILENT
@@ -105,7 +109,11 @@ def advice(project, *rows, **fields):
     with open(f"{project}.jsonl", "a") as transcript:
         transcript.writelines(rows)
     told = project.fire("PostToolBatch", **fields).told
-    return "wrap" if "Wrap up" in told else "warn" if "/clear" in told else told
+    if "Wrap up" in told:
+        return "wrap"
+    if "/clear" in told:
+        return "warn"
+    return told
 
 
 def test_the_budget_speaks_once_for_each_threshold_and_again_after_compaction(project):
@@ -130,7 +138,8 @@ def test_the_budget_reads_past_rows_that_are_not_the_conversations_size(project)
         reply(900_000, isSidechain=True),
         reply(900_000)[:-9],
     ]
-    assert advice(project, *rows, agent_id="a1") == "" and advice(project) == "warn"
+    assert advice(project, *rows, agent_id="a1") == ""
+    assert advice(project) == "warn"
 
 
 def test_a_small_window_lowers_the_thresholds(project):
@@ -140,4 +149,5 @@ def test_a_small_window_lowers_the_thresholds(project):
         "warn",
         "wrap",
     ]
-    assert project.fire("UserPromptSubmit") == SILENT and advice(project, **window) == ""
+    assert project.fire("UserPromptSubmit") == SILENT
+    assert advice(project, **window) == ""

@@ -74,7 +74,8 @@ def test_a_broken_copy_is_named_and_nothing_is_silently_off(project, content, ca
     reply = project.write({COMMANDS: content}).offer("git push --force")
     assert reply.verdict == "ask"
     for message in (reply.reason, reply.shown, project.kit("verify", status=1)):
-        assert f"{COMMANDS} cannot be read" in message and cause in message
+        assert f"{COMMANDS} cannot be read" in message
+        assert cause in message
         assert "delete it to use the built-in" in message
     assert project.offer_write("data/x").verdict == "deny"
 
@@ -97,7 +98,8 @@ def test_a_pack_of_their_own_applies_once_it_is_chosen(project):
     assert project.offer("curl example.invalid").verdict == "deny"
     assert project.offer("git push --force").verdict == "deny"
     reply = project.write({f"{PACKS}/ours.json": ""}).offer("curl example.invalid")
-    assert reply.verdict == "ask" and reply.shown.endswith("cannot be read (it is empty).")
+    assert reply.verdict == "ask"
+    assert reply.shown.endswith("cannot be read (it is empty).")
 
 
 def test_saving_what_the_builtin_command_prints_changes_nothing(project):

@@ -21,8 +21,8 @@ def write(project, name, content):
     )
 
 
-def tried(project, example):
-    """All that the hooks say to one of a rule's examples."""
+def try_example(project, example):
+    """Return all that the hooks say to one of a rule's examples."""
     if isinstance(example, str):
         return project.offer(example)
     if "reply" in example:
@@ -44,15 +44,18 @@ def test_each_rules_own_examples(project, pack, rule):
             {".env": "A=1", "server.key": key, "certificate.pem": "-----BEGIN CERTIFICATE-----"}
         )
     project.write({"build/a": "", "../scratch/a": ""})
-    assert rule["reason"] and rule["instead"] and all(rule["examples"].values())
+    assert rule["reason"]
+    assert rule["instead"]
+    assert all(rule["examples"].values())
     for wanted, examples in rule["examples"].items():
         for example in examples:
-            reply = tried(project, example)
+            reply = try_example(project, example)
             assert (f"(rule {rule['id']})" in "".join(reply)) == (wanted == "match"), (
                 example,
                 reply,
             )
-            assert "failed" not in reply.shown and "cannot be used" not in reply.shown
+            assert "failed" not in reply.shown
+            assert "cannot be used" not in reply.shown
 
 
 @pytest.mark.parametrize(
@@ -157,7 +160,9 @@ def test_a_team_overrides_a_rule_and_adds_its_own(project):
     }
     project.policy(rules=[{"id": "skip", "action": "warn"}, {"id": "tag", "action": "off"}, own])
     reply = write(project, "test_a.py", SKIP)
-    assert not reply.verdict and "rule skip" in reply.told and project.offer("git tag v1") == SILENT
+    assert not reply.verdict
+    assert "rule skip" in reply.told
+    assert project.offer("git tag v1") == SILENT
     assert project.offer("echo > api/a_pb2.py").verdict == "ask"
 
 
@@ -174,17 +179,16 @@ def test_a_team_overrides_a_rule_and_adds_its_own(project):
 )
 def test_a_faulty_rule_is_named_and_the_others_hold(project, policy, named):
     reply = project.policy(**policy).offer("git push -f")
-    assert (
-        named in reply.shown
-        and reply.verdict == "deny"
-        and named in project.kit("verify", status=1)
-    )
+    assert named in reply.shown
+    assert reply.verdict == "deny"
+    assert named in project.kit("verify", status=1)
 
 
 def test_a_pattern_that_would_run_for_ever_is_stopped_and_named(project):
     project.policy(rules=[{"id": "slow", "on": "text", "pattern": "(a|aa)+$", "reason": "No."}])
     reply = write(project, "a.txt", "a" * 200 + "!")
-    assert reply.verdict == "ask" and 'rule "slow"' in reply.shown
+    assert reply.verdict == "ask"
+    assert 'rule "slow"' in reply.shown
 
 
 def test_one_question_covers_the_question_tool_too(project):
@@ -201,8 +205,10 @@ def test_verify_applies_the_rules_to_a_diff_and_lists_new_waivers(project):
         "verify", "--base", "main"
     )
     project.write({"test_c.py": SKIP, "a.py": f"K = '{SECRET}'"}).kit("verify", "--staged")
-    said = project.kit("verify", "--base", "main", status=1)
-    assert "test_c.py:1" in said and "a.py:1" in said and SECRET not in said
+    output = project.kit("verify", "--base", "main", status=1)
+    assert "test_c.py:1" in output
+    assert "a.py:1" in output
+    assert SECRET not in output
     project.git("add", "a.py")
     assert "test_c.py" not in project.kit("verify", "--staged", status=1)
     assert "git says" in project.kit("verify", "--base", "nope", status=1)
@@ -218,8 +224,9 @@ def test_the_kit_can_be_committed_under_its_own_rules(repo):
 
 def test_a_waivers_reason_cannot_repeat_a_secret(project):
     project.write({"test_a.py": f"# kit-allow: skip - fails with {SECRET}\n{SKIP}"})
-    said = project.kit("verify", "--base", "main", status=1)
-    assert "New waiver: test_a.py:1" in said and SECRET not in said
+    output = project.kit("verify", "--base", "main", status=1)
+    assert "New waiver: test_a.py:1" in output
+    assert SECRET not in output
 
 
 def test_what_a_merge_brings_in_is_not_new(project):
@@ -245,7 +252,8 @@ def test_globs_start_at_the_project_in_a_larger_repository(scratch):
     own = {"id": "todo", "on": "text", "files": "src/*.py", "pattern": "TODO", "reason": "No."}
     app.policy(rules=[own]).write({"src/a.py": "# TODO\n", "../src/b.py": "# TODO\n"})
     reason = app.offer("git add -A && git commit -m work").reason
-    assert reason.startswith("src/a.py:1") and "b.py" not in reason
+    assert reason.startswith("src/a.py:1")
+    assert "b.py" not in reason
 
 
 def test_rules_hold_without_git_and_before_the_first_commit(scratch):

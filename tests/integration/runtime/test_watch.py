@@ -9,7 +9,8 @@ import pytest
 from agent_kit.journal import copies
 from support.wired import SILENT, call
 
-ORDERS, DRAFT = "data/orders.csv", "data/raw/draft.csv"
+ORDERS = "data/orders.csv"
+DRAFT = "data/raw/draft.csv"
 
 
 @pytest.fixture
@@ -44,11 +45,13 @@ def inputs(shop):
 def test_a_change_is_told_left_in_place_and_restored_on_request(shop, text):
     before = inputs(shop)
     reply = script(shop, text)
-    assert "kit.py restore" in reply.told and "/unlock" in reply.shown
+    assert "kit.py restore" in reply.told
+    assert "/unlock" in reply.shown
     assert shop.bash("python3 -c pass") == SILENT
     assert "Guarded files are changed" in shop.fire("Stop").reason
     assert "restored" in shop.kit("restore")
-    assert inputs(shop) == before and shop.kit("restore") == "Nothing to restore.\n"
+    assert inputs(shop) == before
+    assert shop.kit("restore") == "Nothing to restore.\n"
 
 
 def test_restore_goes_back_past_several_changes_and_keeps_what_it_displaces(shop):
@@ -94,7 +97,8 @@ def test_a_persons_save_after_the_agents_change_is_not_undone(shop):
 def test_unlock_accepts_a_change(shop):
     script(shop, f"echo x > {DRAFT}")
     assert f"Accepted the change to {DRAFT}" in shop.unlock().told
-    assert shop.fire("Stop") == SILENT and "Nothing" in shop.kit("restore")
+    assert shop.fire("Stop") == SILENT
+    assert "Nothing" in shop.kit("restore")
     assert shop.offer_write(DRAFT).verdict == "deny"
 
 
@@ -106,7 +110,8 @@ def test_what_git_brings_is_mentioned_and_blocks_nothing(shop, command):
     shop.write({ORDERS: "newer\n", "data/more/a.csv": "1"}).commit().git("checkout", "-q", "main")
     shop.write({"other.md": "x"}).commit()
     assert "git brought" in shop.bash(command).told
-    assert shop.fire("Stop") == SILENT and "Nothing" in shop.kit("restore")
+    assert shop.fire("Stop") == SILENT
+    assert "Nothing" in shop.kit("restore")
 
 
 def test_a_merge_that_stops_at_a_conflict_and_is_aborted_blocks_nothing(shop):
@@ -114,7 +119,8 @@ def test_a_merge_that_stops_at_a_conflict_and_is_aborted_blocks_nothing(shop):
     shop.write({ORDERS: "newer\n", "a.md": "1"}).commit().git("checkout", "-q", "main")
     shop.write({"a.md": "2"}).commit()
     for command in ("git merge other", "git merge --abort"):
-        assert "git brought" in shop.bash(command).told and shop.fire("Stop") == SILENT
+        assert "git brought" in shop.bash(command).told
+        assert shop.fire("Stop") == SILENT
 
 
 def test_an_uncommitted_input_that_a_forced_checkout_destroys_comes_back(shop):
@@ -127,7 +133,8 @@ def test_an_uncommitted_input_that_a_forced_checkout_destroys_comes_back(shop):
 
 
 def test_overlapping_commands_report_a_change_once(shop):
-    first, second = call("Bash", command="./a"), call("Bash", command="./b")
+    first = call("Bash", command="./a")
+    second = call("Bash", command="./b")
     shop.fire("PreToolUse", **first)
     shop.write({DRAFT: "x"})
     replies = [
