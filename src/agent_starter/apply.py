@@ -11,8 +11,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from agent_starter import layout
-from agent_starter.changes import Change, Plan
 from agent_starter.errors import Problem
+from agent_starter.plan.changes import Change, Plan
 
 
 def check_writable(plan: Plan) -> None:

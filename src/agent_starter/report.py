@@ -8,8 +8,8 @@ from collections.abc import Callable
 from typing import Any
 
 from agent_starter import layout
-from agent_starter.changes import Change, Plan
 from agent_starter.errors import Problem
+from agent_starter.plan.changes import Change, Plan
 
 Line = tuple[str, str, str]  # a label, its style, and the rest of the line
 BLANK: Line = ("", "", "")

@@ -6,8 +6,8 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from agent_starter.apply import apply, check_writable, exclusive
-from agent_starter.changes import Plan
 from agent_starter.errors import Misuse
+from agent_starter.plan.changes import Plan
 
 
 def resolve_target(folder: str) -> Path:

@@ -3,10 +3,11 @@
 import difflib
 from collections.abc import Iterator
 
-from agent_starter import layout, lock, private, report, text
-from agent_starter.changes import Plan
+from agent_starter import layout, lock, report, text
 from agent_starter.commands import carry_out, resolve_target, update
-from agent_starter.plan_files import runtime_edits
+from agent_starter.plan import private_files
+from agent_starter.plan.changes import Plan
+from agent_starter.plan.files import runtime_edits
 from agent_starter.source import Sources
 
 _STYLES = {"+": "green", "-": "red", "@": "cyan"}
@@ -30,7 +31,7 @@ def _pending(plan: Plan) -> Iterator[report.Line]:
     for change in plan.changes:
         if change.action == "conflict":
             yield f"Conflict in {change.path}: ", "bold red", change.reason.partition(";")[0]
-            if (new := plan.result(private.waiting(change.path))) is not None:
+            if (new := plan.result(private_files.waiting(change.path))) is not None:
                 yield "", "", "Yours would stay. The template's own change is:"
                 yield from _diff(change.path, text.encode(files[change.path].base), new)
         elif change.writes and change.path == layout.LOCAL_SETTINGS:

@@ -8,12 +8,12 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from agent_starter import git, hook_shell, json_text, layout, lock, report, settings
-from agent_starter.changes import Plan
 from agent_starter.commands import resolve_target
 from agent_starter.lock import Lock
 from agent_starter.other_agents import CODEX_TRUST
-from agent_starter.plan_files import runtime_edits
-from agent_starter.plan_wiring import parsed, why_hooks_are_disabled
+from agent_starter.plan.changes import Plan
+from agent_starter.plan.files import runtime_edits
+from agent_starter.plan.wiring import parsed, why_hooks_are_disabled
 from agent_starter.plugin_files import HOOKS
 
 _STYLES = {"ok": "green", "warning": "yellow", "failed": "bold red"}

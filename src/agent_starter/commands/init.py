@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from agent_starter import detect, git, json_text, layout, lock, render, report, settings
-from agent_starter.changes import Plan
 from agent_starter.commands import carry_out, resolve_target
 from agent_starter.errors import Misuse, Problem
 from agent_starter.lock import Lock
 from agent_starter.other_agents import CODEX_TRUST
-from agent_starter.plan_files import Choices
-from agent_starter.plan_install import plan_install
-from agent_starter.plan_wiring import parsed
+from agent_starter.plan.changes import Plan
+from agent_starter.plan.files import Choices
+from agent_starter.plan.install import plan_install
+from agent_starter.plan.wiring import parsed
 from agent_starter.source import Sources
 
 

@@ -3,12 +3,12 @@
 import shlex
 
 from agent_starter import layout, lock, render, report
-from agent_starter.changes import Plan
 from agent_starter.commands import carry_out, resolve_target
 from agent_starter.errors import Misuse
 from agent_starter.lock import Lock
-from agent_starter.plan_files import Choices
-from agent_starter.plan_plugin import plan_plugin
+from agent_starter.plan.changes import Plan
+from agent_starter.plan.files import Choices
+from agent_starter.plan.plugin import plan_plugin
 from agent_starter.plugin_files import NAME, arrange
 from agent_starter.source import Sources, refuse_downgrade
 

@@ -1,9 +1,9 @@
 """agent-starter uninstall"""
 
 from agent_starter import report
-from agent_starter.changes import Plan
 from agent_starter.commands import carry_out, resolve_target
-from agent_starter.plan_uninstall import plan_uninstall
+from agent_starter.plan.changes import Plan
+from agent_starter.plan.uninstall import plan_uninstall
 
 
 def run(folder: str, *, dry_run: bool, as_json: bool) -> int:

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agent_starter import layout, lock, plugin_files, render, report
-from agent_starter.changes import Plan
 from agent_starter.commands import carry_out, resolve_target
 from agent_starter.errors import Problem
 from agent_starter.lock import Lock
 from agent_starter.other_agents import CODEX_TRUST
-from agent_starter.plan_files import Choices
-from agent_starter.plan_install import plan_install
-from agent_starter.plan_plugin import plan_plugin
+from agent_starter.plan.changes import Plan
+from agent_starter.plan.files import Choices
+from agent_starter.plan.install import plan_install
+from agent_starter.plan.plugin import plan_plugin
 from agent_starter.source import Sources, refuse_downgrade
 
 

@@ -8,8 +8,8 @@ import pytest
 from agent_starter import json_text, lock, merge
 from agent_starter.commands import carry_out
 from agent_starter.lock import Lock, Origin
-from agent_starter.plan_files import Choices
-from agent_starter.plan_install import plan_install
+from agent_starter.plan.files import Choices
+from agent_starter.plan.install import plan_install
 from agent_starter.render import Kit
 
 

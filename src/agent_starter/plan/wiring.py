@@ -5,9 +5,10 @@ import re
 from pathlib import Path
 from typing import Any
 
-from agent_starter import git, json_text, layout, private, settings, text
-from agent_starter.changes import Change, Plan
+from agent_starter import git, json_text, layout, settings, text
 from agent_starter.lock import Lock
+from agent_starter.plan import private_files
+from agent_starter.plan.changes import Change, Plan
 
 
 def parsed(plan: Plan, path: str) -> dict[str, Any]:
@@ -42,7 +43,7 @@ def plan_ignore_rules_removal(plan: Plan, lock: Lock) -> None:
     disk = _read_ignore_file(plan, path)
     if disk is None or (rest := text.with_block(disk, name, [])) == disk:
         return
-    original = private.original(plan, path, disk)
+    original = private_files.original(plan, path, disk)
     if original is None and not rest:
         plan.changes.append(Change(path, "removed", before=disk))
     else:

@@ -7,8 +7,8 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from agent_starter import layout
-from agent_starter.changes import Change, Plan
 from agent_starter.errors import Problem
+from agent_starter.plan.changes import Change, Plan
 
 IGNORE = f"{layout.PRIVATE}/.gitignore"
 RECEIPT = f"{layout.PRIVATE}/receipt.json"

@@ -3,13 +3,14 @@
 from collections.abc import Container
 from dataclasses import replace
 
-from agent_starter import layout, private, settings, text, theirs
-from agent_starter.changes import Plan
+from agent_starter import layout, settings, text
 from agent_starter.errors import Misuse
 from agent_starter.lock import Entry, Lock
-from agent_starter.plan_files import Choices, plan_file, plan_leftovers, plan_runtime
-from agent_starter.plan_settings import plan_hooks_file, plan_settings
-from agent_starter.plan_wiring import plan_ignore_rules, why_codex_is_unguarded, why_guard_is_off
+from agent_starter.plan import private_files, user_files
+from agent_starter.plan.changes import Plan
+from agent_starter.plan.files import Choices, plan_file, plan_leftovers, plan_runtime
+from agent_starter.plan.hook_files import plan_hooks_file, plan_settings
+from agent_starter.plan.wiring import plan_ignore_rules, why_codex_is_unguarded, why_guard_is_off
 from agent_starter.render import Kit
 
 
@@ -61,7 +62,7 @@ def plan_install(
     plan_leftovers(plan, known, lock.files)
 
     plan_ignore_rules(plan, lock)
-    private.write_receipt(plan)
+    private_files.write_receipt(plan)
     if lock != old:
         plan.write(
             layout.LOCK, "updated", text.styled_like(plan.read(layout.LOCK) or b"", lock.dump())
@@ -90,7 +91,7 @@ def _place_agreement(plan: Plan, kit: Kit, known: dict[str, Entry]) -> Kit:
     if layout.AGREEMENT not in files or layout.AGREEMENT in known:
         return kit
     if layout.AGREEMENT_AS_RULE not in known:
-        own = theirs.instructions(plan.target)
+        own = user_files.instructions(plan.target)
         if not own or _is_copy(plan.read(layout.AGREEMENT) or b"", files[layout.AGREEMENT]):
             return kit
         reason = f"you have {own}; the working agreement is in {layout.AGREEMENT_AS_RULE} instead"

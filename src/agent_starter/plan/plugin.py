@@ -1,10 +1,10 @@
 """Plan a plugin's folder: bring it to a rendered kit without losing anything."""
 
 from agent_starter import layout, plugin_files, text
-from agent_starter.changes import Plan
 from agent_starter.errors import Problem
 from agent_starter.lock import Lock
-from agent_starter.plan_files import Choices, plan_file, plan_leftovers, plan_runtime
+from agent_starter.plan.changes import Plan
+from agent_starter.plan.files import Choices, plan_file, plan_leftovers, plan_runtime
 from agent_starter.plugin_files import HOOKS, MANIFEST, MARKETPLACE, NAME
 from agent_starter.render import Kit
 

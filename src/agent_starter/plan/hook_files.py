@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
-from agent_starter import json_text, layout, merge, private, settings, text
-from agent_starter.changes import Plan
+from agent_starter import json_text, layout, merge, settings, text
 from agent_starter.lock import Entry, Lock
-from agent_starter.plan_files import Choices, plan_file
-from agent_starter.plan_wiring import parsed
+from agent_starter.plan import private_files
+from agent_starter.plan.changes import Plan
+from agent_starter.plan.files import Choices, plan_file
+from agent_starter.plan.wiring import parsed
 from agent_starter.render import Kit
 
 _EXTENDED = "our entries are added; all of yours stays"
@@ -67,7 +68,7 @@ def _found(plan: Plan, path: str, template: bytes) -> settings.Settings:
     disk = plan.read(path) or b""
     if text.plain(disk) == text.plain(template):
         return {}
-    original = private.original(plan, path, disk)
+    original = private_files.original(plan, path, disk)
     try:
         return json_text.parse(disk if original is None else original)
     except ValueError:
@@ -130,7 +131,7 @@ def _unwire(plan: Plan, path: str, disk: bytes, entry: Entry | None) -> None:
     try:
         own = json_text.parse(disk)
         rest = settings.theirs(own, settings.added_by(entry))
-        data = private.original(plan, path, disk)
+        data = private_files.original(plan, path, disk)
         if data is None and rest:
             data = json_text.rewrite(disk, rest)
     except ValueError as error:

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-from agent_starter import json_text, layout, merge, private, settings, text, theirs
-from agent_starter.changes import Plan
+from agent_starter import json_text, layout, merge, settings, text
 from agent_starter.lock import Entry
+from agent_starter.plan import private_files, user_files
+from agent_starter.plan.changes import Plan
 from agent_starter.render import Kit
 
 
@@ -23,7 +24,7 @@ def plan_file(plan: Plan, path: str, kit: Kit, old: Entry | None, choices: Choic
     ours = old if old and old.state != "theirs" else None
 
     def skip(cause: str) -> Entry:
-        plan.leave(path, "skipped", f"{cause}; {theirs.meaning(path)}")
+        plan.leave(path, "skipped", f"{cause}; {user_files.meaning(path)}")
         return replace(fresh, state="theirs")
 
     if obstacle := plan.obstacle(path):
@@ -33,7 +34,7 @@ def plan_file(plan: Plan, path: str, kit: Kit, old: Entry | None, choices: Choic
     if disk is None:
         if ours and path not in choices.take:
             plan.leave(path, "skipped", f"you deleted it; update --take {path} brings it back")
-        elif rival := theirs.rival(plan.target, path):
+        elif rival := user_files.rival(plan.target, path):
             return skip(f"you have {rival}")
         else:
             plan.write(path, "created", new, executable=path in kit.executable)
@@ -53,8 +54,8 @@ def plan_file(plan: Plan, path: str, kit: Kit, old: Entry | None, choices: Choic
         try:
             _merge(plan, path, ours, disk, new, choices)
         except merge.Conflict as cause:
-            private.put(plan, private.waiting(path), new)
-            _conflict(plan, path, f"{cause}; the new text is in {private.waiting(path)}")
+            private_files.put(plan, private_files.waiting(path), new)
+            _conflict(plan, path, f"{cause}; the new text is in {private_files.waiting(path)}")
             return replace(ours, state="conflict")
     elif path in choices.take:
         _take(plan, path, disk, new)
@@ -92,7 +93,7 @@ def _merge(plan: Plan, path: str, old: Entry, disk: bytes, new: bytes, choices: 
 
 
 def _take(plan: Plan, path: str, disk: bytes, new: bytes) -> None:
-    backup = private.back_up(plan, path, disk)
+    backup = private_files.back_up(plan, path, disk)
     plan.write(path, "updated", text.styled_like(disk, new), f"yours is saved as {backup}")
 
 
@@ -125,7 +126,7 @@ def plan_leftovers(plan: Plan, old: dict[str, Entry], new: dict[str, Entry]) -> 
         if path not in new and not layout.is_runtime(path) and path not in layout.DOCUMENTS:
             plan_dropped(plan, path, entry, "the template no longer has it")
         if entry.state == "conflict" and new.get(path) != entry:
-            private.drop(plan, private.waiting(path))
+            private_files.drop(plan, private_files.waiting(path))
 
 
 def runtime_edits(plan: Plan, old: dict[str, Entry], new: dict[str, Entry]) -> list[str]:
@@ -168,7 +169,7 @@ def plan_runtime(
         disk = plan.read(path)
         reason = ""
         if disk is not None and path in edited:
-            reason = f"yours is saved as {private.back_up(plan, path, disk)}"
+            reason = f"yours is saved as {private_files.back_up(plan, path, disk)}"
         if path in files:
             plan.write(path, "updated", text.styled_like(disk or b"", files[path]), reason)
         elif disk is not None:

@@ -4,12 +4,13 @@ import json
 import os
 from pathlib import Path
 
-from agent_starter import git, layout, lock, private
-from agent_starter.changes import Change, Plan
+from agent_starter import git, layout, lock
 from agent_starter.errors import Problem
-from agent_starter.plan_files import plan_dropped
-from agent_starter.plan_settings import plan_unwiring
-from agent_starter.plan_wiring import plan_ignore_rules_removal
+from agent_starter.plan import private_files
+from agent_starter.plan.changes import Change, Plan
+from agent_starter.plan.files import plan_dropped
+from agent_starter.plan.hook_files import plan_unwiring
+from agent_starter.plan.wiring import plan_ignore_rules_removal
 from agent_starter.plugin_files import NAME
 
 
@@ -17,7 +18,7 @@ def plan_uninstall(plan: Plan) -> None:
     old = lock.require(plan.target, "There is nothing to remove.")
     if obstacle := plan.obstacle(layout.LOCK):
         raise Problem(f"Nothing was removed: {obstacle}. Run this where the kit really is.")
-    plan.keep_folders = set(private.receipt(plan)["folders"])
+    plan.keep_folders = set(private_files.receipt(plan)["folders"])
     # The hooks are unwired first and the lock goes last, so that a rerun can finish.
     if old.is_plugin:
         plan.notes.append(
@@ -29,24 +30,24 @@ def plan_uninstall(plan: Plan) -> None:
         if path not in layout.SHARED_HOOKS:
             plan_dropped(plan, path, old.files[path])
         if old.files[path].state == "conflict":
-            private.drop(plan, private.waiting(path))
+            private_files.drop(plan, private_files.waiting(path))
     if not old.is_plugin:
         plan_ignore_rules_removal(plan, old)
     _plan_state(plan, plan.target / layout.PRIVATE / "state")  # from any time without git
     if place := git.locate(plan.target):
         state = place.git_dir / "agent-starter"
         _plan_state(plan, state / "in" / place.prefix if place.prefix else state)
-    private.drop(plan, private.RECEIPT)
+    private_files.drop(plan, private_files.RECEIPT)
     for file in sorted((plan.target / layout.PRIVATE).glob("review-*.diff")):
-        private.drop(plan, plan.relative(file))
+        private_files.drop(plan, plan.relative(file))
 
-    planned = {change.path for change in plan.changes} | {private.IGNORE}
+    planned = {change.path for change in plan.changes} | {private_files.IGNORE}
     stored = map(plan.relative, _files(plan.target / layout.PRIVATE))
     left = [name for name in stored if name not in planned]
     for name in left:
         plan.leave(name, "kept", "it is a backup or a record of your work")
     if not left:
-        private.drop(plan, private.IGNORE)
+        private_files.drop(plan, private_files.IGNORE)
     if plan.read(layout.TEST_LOCKS) is not None:
         plan.leave(layout.TEST_LOCKS, "kept", "it is your team's record of locked tests")
     plan.write(layout.LOCK, "removed", None)

@@ -1,0 +1,1 @@
+"""Work out everything that a command would do to a target, before anything is written."""
