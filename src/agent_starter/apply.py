@@ -16,30 +16,38 @@ from agent_starter.plan.changes import Change, Plan
 
 
 def check_writable(plan: Plan) -> None:
-    for change in filter(lambda change: change.writes, plan.changes):
+    for change in plan.changes:
+        if not change.writes:
+            continue
         path = plan.absolute(change.path)
-        folder = next(parent for parent in path.parents if parent.exists())
-        for place in (folder, path) if change.before is not None else (folder,):
-            # The mode is checked too because root may write anywhere, but was not asked to.
-            if not os.access(place, os.W_OK) or not place.stat().st_mode & 0o222:
-                raise Problem(
-                    f"{place} is read-only, so nothing was changed. "
-                    "Make it writable and run this again."
-                )
+        _require_writable(next(parent for parent in path.parents if parent.exists()))
+        if change.before is not None:
+            _require_writable(path)
+
+
+def _require_writable(path: Path) -> None:
+    # The mode is checked too because root may write anywhere, but was not asked to.
+    if not os.access(path, os.W_OK) or not path.stat().st_mode & 0o222:
+        raise Problem(
+            f"{path} is read-only, so nothing was changed. Make it writable and run this again."
+        )
 
 
 def apply(plan: Plan) -> None:
     for change in plan.changes:
         if change.writes:
-            _change(plan.absolute(change.path), change)
+            _apply_change(plan.absolute(change.path), change)
         if change.action == "removed":
             _remove_emptied_folders(plan, change.path)
+    if plan.clears_bytecode and not plan.obstacle(layout.BUNDLE):
+        _remove_orphaned_bytecode(plan.target / layout.RUNTIME)
+        _remove_emptied_folders(plan, layout.BUNDLE)
 
 
-def _change(path: Path, change: Change) -> None:
+def _apply_change(path: Path, change: Change) -> None:
     if change.before is not Change.UNREAD:
-        now = path.read_bytes() if path.exists() else None
-        if now != change.before:
+        current = path.read_bytes() if path.exists() else None
+        if current != change.before:
             raise Problem(
                 f"{change.path} changed while this ran, and was left alone. Run it again."
             )
@@ -54,9 +62,7 @@ def _write(path: Path, change: Change, data: bytes) -> None:
     # A fixed name, so that a rerun replaces what a killed run left.
     draft = path.with_name(f".{path.name}.agent-starter-draft")
     draft.unlink(missing_ok=True)
-    mode = 0o777 if change.executable else 0o666
-    if change.before is not None or change.path.startswith(layout.PRIVATE):
-        mode = 0o600
+    mode = _draft_mode(change)
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(data)
@@ -73,8 +79,17 @@ def _write(path: Path, change: Change, data: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
+def _draft_mode(change: Change) -> int:
+    if change.before is not None or change.path.startswith(layout.PRIVATE):
+        return 0o600  # it may hold the user's secrets
+    if change.executable:
+        return 0o777
+    return 0o666
+
+
 def _remove_emptied_folders(plan: Plan, removed: str) -> None:
-    for name in (parent.as_posix() for parent in Path(removed).parents[:-1]):
+    for parent in Path(removed).parents[:-1]:
+        name = parent.as_posix()
         folder = plan.target / name
         if name in plan.keep_folders:
             return
@@ -86,9 +101,26 @@ def _remove_emptied_folders(plan: Plan, removed: str) -> None:
             return
 
 
+def _remove_orphaned_bytecode(runtime: Path) -> None:
+    """Remove the caches and folders of modules that are gone. git leaves them after a pull."""
+    for top, _, names in os.walk(runtime, topdown=False):
+        folder = Path(top)
+        with suppress(OSError):  # they do no harm, so one that cannot go stops nothing
+            for name in names:
+                is_bytecode = folder.name == "__pycache__" and name.endswith(".pyc")
+                module = folder.parent / f"{name.partition('.')[0]}.py"
+                if is_bytecode and not module.exists():
+                    (folder / name).unlink()
+            if folder != runtime:
+                folder.rmdir()
+
+
 @contextmanager
 def exclusive(target: Path) -> Iterator[None]:
     """Wait for any other run on this target. The lock ends with the process and leaves no file."""
+    if not target.exists():
+        yield
+        return
     if sys.platform == "win32":
         name = hashlib.sha256(os.fsencode(os.path.normcase(target))).hexdigest()
         flags = os.O_CREAT | os.O_EXCL | os.O_TEMPORARY

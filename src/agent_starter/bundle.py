@@ -12,6 +12,7 @@ _TITLE = (
 _CHECKSUM = b"sha256: "
 _START = b"\n==> "
 _END = b" <==\n"
+_BUILTIN = "agent_kit/builtin/"
 
 
 def pack(files: dict[str, bytes]) -> bytes:
@@ -38,3 +39,12 @@ def is_unedited(data: bytes) -> bool:
     _, _, rest = text.plain(data).partition(_CHECKSUM)
     checksum, _, body = rest.partition(b"\n")
     return text.fingerprint(body).encode() == checksum
+
+
+def builtins(data: bytes | None) -> dict[str, bytes]:
+    """Return the built-in files of a bundle, by name, such as packs/commands.json."""
+    files = {}
+    for path, content in unpack(data or b"").items():
+        if path.startswith(_BUILTIN) and not path.endswith(".py"):
+            files[path.removeprefix(_BUILTIN)] = content
+    return files

@@ -8,7 +8,37 @@ from typing import Any
 
 import click
 
+from agent_starter import clients
 from agent_starter.errors import Problem
+
+INSTALLER_COMMANDS = ("init", "doctor", "diff", "update", "uninstall", "plugin", "completion")
+
+# Each command of kit.py and its summary, under its heading in the help.
+RUNTIME_COMMANDS = {
+    "Guard and tests": {
+        "test": "Run the whole suite, and record the result.",
+        "lock": "Lock test files.",
+        "verify": "Check the locked tests and the policy, for CI.",
+        "explain": "Show what the guard makes of a shell command.",
+        "refusals": "List the latest refusals on this machine.",
+        "restore": "Undo what commands did to guarded files.",
+        "builtin": "Print a built-in pack, lens or table, to start your own from.",
+    },
+    "Workflows": {
+        "status": "Show where the running workflow stands.",
+        "check": "Run the current phase's gates.",
+        "approve": "At a terminal: approve the waiting card, or unlock a test.",
+        "note": "Put something on record for the running playbook's gates.",
+        "park": "Move unfinished code to a branch.",
+        "ci": "Follow this branch's CI.",
+        "lane": "Open, merge, drop or list lanes.",
+        "board": "Open the build day's page for the room.",
+        "loop": "Work through the plan unattended.",
+    },
+}
+
+AGENT_NAMES = [client.NAME for client in clients.CLIENTS]
+AGENT_DESCRIPTIONS = ", or ".join(client.DESCRIPTION for client in clients.CLIENTS)
 
 FOLDER = click.Path(file_okay=False)
 folder = click.argument("folder", default=".", metavar="[DIR]", type=FOLDER)
@@ -18,12 +48,26 @@ template = click.option("--template", metavar="PATH_OR_GIT_URL", help="Use a tea
 ref = click.option("--ref", metavar="REF", help="A branch, tag or commit of the template.")
 
 
+class SectionedGroup(click.Group):
+    """Lists the commands under headings, in the order in which a person meets them."""
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections = {"Install and update": INSTALLER_COMMANDS, **RUNTIME_COMMANDS}
+        width = max(len(name) for name in self.commands)
+        for heading, names in sections.items():
+            rows = [
+                (name.ljust(width), self.commands[name].get_short_help_str(80)) for name in names
+            ]
+            with formatter.section(heading):
+                formatter.write_dl(rows)
+
+
 def examples(*lines: str) -> str:
     return "\b\nExamples:\n" + "\n".join(f"  agent-starter {line}" for line in lines)
 
 
 def finish(command: Callable[[], int], as_json: bool = False) -> None:
-    """Exit with the command's status, telling an expected failure in a sentence."""
+    """Exit with the command's status, and report an expected failure in a sentence."""
     try:
         sys.exit(command())
     except BrokenPipeError:
@@ -39,6 +83,7 @@ def finish(command: Callable[[], int], as_json: bool = False) -> None:
 
 
 @click.group(
+    cls=SectionedGroup,
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog=examples("init", "doctor", "diff", "update"),
 )
@@ -55,7 +100,7 @@ def cli() -> None:
         "init",
         "init ../shop --protect data/ --protect 'tests/golden/*.json'",
         "init --test-command 'make check' --dry-run",
-        "init --agent codex",
+        f"init --agent {AGENT_NAMES[0]}",
         "init --local",
     )
 )
@@ -71,8 +116,8 @@ def cli() -> None:
     "--agent",
     "agents",
     multiple=True,
-    type=click.Choice(["claude", "codex", "other"], case_sensitive=False),
-    help="Set up Codex too, or any other agent that reads AGENTS.md. Repeatable.",
+    type=click.Choice([clients.DEFAULT, *AGENT_NAMES], case_sensitive=False),
+    help=f"Also set up {AGENT_DESCRIPTIONS}. Repeatable.",
 )
 @click.option(
     "--local", is_flag=True, help="Keep the kit out of git, in someone else's repository."
@@ -85,9 +130,8 @@ def init(folder: str, dry_run: bool, as_json: bool, **options: Any) -> None:
     """Install the kit, overwriting nothing."""
     from agent_starter.commands import init
 
-    finish(
-        lambda: init.run(folder, init.Options(**options), dry_run=dry_run, as_json=as_json), as_json
-    )
+    chosen = init.Options(**options)
+    finish(lambda: init.run(folder, chosen, dry_run=dry_run, as_json=as_json), as_json)
 
 
 @cli.command(
@@ -182,7 +226,7 @@ def completion(shell: str) -> None:
 
 
 def forward(name: str, summary: str) -> None:
-    """A repository's state is read by the runtime that it carries, never by this program."""
+    """Add a command of the runtime's: a repository's state is read by the kit that it carries."""
 
     @cli.command(
         name,
@@ -190,23 +234,16 @@ def forward(name: str, summary: str) -> None:
         add_help_option=False,
         context_settings={"ignore_unknown_options": True},
     )
-    @click.argument("words", nargs=-1, type=click.UNPROCESSED)
-    def command(words: tuple[str, ...]) -> None:
+    @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
+    def command(arguments: tuple[str, ...]) -> None:
         from agent_starter.commands import forward
 
-        finish(lambda: forward.run(name, words, summary))
+        finish(lambda: forward.run(name, arguments, summary))
 
 
-forward("status", "Show where the running workflow stands.")
-forward("check", "Run the current phase's gates.")
-forward("approve", "At a terminal: approve the waiting card, or unlock a test.")
-forward("board", "Open the build day's page for the room.")
-forward("lane", "Open, merge, drop or list lanes.")
-forward("loop", "Work through the plan unattended.")
-forward("lock", "Lock test files.")
-forward("verify", "Check the locked tests and the policy, for CI.")
-forward("restore", "Undo what commands did to guarded files.")
-forward("explain", "Show what the guard makes of a shell command.")
+for runtime_commands in RUNTIME_COMMANDS.values():
+    for command_name, command_summary in runtime_commands.items():
+        forward(command_name, command_summary)
 
 
 def main() -> None:

@@ -4,79 +4,118 @@ import json
 import re
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
-from agent_starter import layout
+from agent_starter import clients, json_text, layout
 from agent_starter.errors import Problem
+from agent_starter.lock import Answers
 
-_NAMES = {
+_MAX_FILES_PER_GLOB = 20
+_MAX_NAME_LENGTH = 60
+_NAME_PATTERNS = {
     "pyproject.toml": r"""(?ms)^\[(?:project|tool\.poetry)\].*?^name\s*=\s*["'](.+?)["']""",
     "Cargo.toml": r"""(?ms)^\[package\].*?^name\s*=\s*["'](.+?)["']""",
     "go.mod": r"(?m)^module\s+(?:\S*?/)*?([^\s/]+)(?:/v\d+)?\s*$",
 }
+_PACK_FOR_STACK = {"Python": "python", "Node": "web", ".NET": "dotnet"}
+_DOCKER_FILES = (
+    "Dockerfile",
+    "compose.yaml",
+    "compose.yml",
+    "docker-compose.yml",
+    "docker-compose.yaml",
+)
+# A manifest that already says what is published, or that nothing is.
+_CHOOSES_FILES = re.compile(r"(?m)^(?:only-)?include *=|^publish *= *false|\.claude|Private :: ")
 
 
-def answers(target: Path, stacks: bytes) -> dict[str, Any]:
-    """`stacks` is the template's table, which the runtime reads too. The first match wins."""
+class Stack(TypedDict, total=False):
+    """A row of stacks.json. A condition maps globs to a pattern that some such file must hold."""
 
-    def holds(pattern: str, wanted: str) -> bool:
-        paths = (path for part in pattern.split() for path in islice(target.glob(part), 20))
-        return any(not wanted or re.search(wanted, _read(path)) for path in paths)
+    stack: str
+    test: str
+    when: dict[str, str]
+    unless: dict[str, str]
 
-    def fits(row: dict[str, Any]) -> bool:
-        needs, bars = row["when"].items(), row.get("unless", {}).items()
-        return all(holds(*need) for need in needs) and not any(holds(*bar) for bar in bars)
 
+def answers(target: Path, stacks: bytes) -> Answers:
+    """Return the answers that the project's files give.
+
+    `stacks` is the template's table. As in the runtime, the project's own is used instead.
+    """
+    table = f"The template's {layout.STACKS}"
+    if (target / layout.STACKS).is_file():
+        table = layout.STACKS
+        stacks = (target / layout.STACKS).read_bytes()
     try:
-        row = next(filter(fits, json.loads(stacks)), {"stack": "", "test": ""})
-        return {"project_name": _name(target), "stack": row["stack"], "test_command": row["test"]}
+        row = _first_match(target, json.loads(stacks))
+        return Answers(project_name=_name(target), stack=row["stack"], test_command=row["test"])
     except (ValueError, KeyError, TypeError, AttributeError, re.error) as error:
-        raise Problem(
-            f"The template's {layout.STACKS} cannot be used ({error}). Fix it there."
-        ) from None
+        raise Problem(f"{table} cannot be used ({error}). Fix it there.") from None
 
 
 def packs(target: Path, stack: str) -> list[str]:
-    """The optional packs of rules that suit this project."""
-    by_stack = {"Python": "python", "Node": "web", ".NET": "dotnet"}
-    found = [pack for name, pack in by_stack.items() if stack.startswith(name)]
-    docker = (
-        "Dockerfile",
-        "compose.yaml",
-        "compose.yml",
-        "docker-compose.yml",
-        "docker-compose.yaml",
-    )
-    return [*found, "docker"] if any((target / name).exists() for name in docker) else found
+    """Return the optional packs of rules that suit this project."""
+    names = [pack for prefix, pack in _PACK_FOR_STACK.items() if stack.startswith(prefix)]
+    if any((target / name).exists() for name in _DOCKER_FILES):
+        names.append("docker")
+    return names
 
 
 def packaging(target: Path) -> str:
-    """How to keep the kit out of the project's package, for tools that pack all they find."""
-    names = [".claude", ".codex", ".agents", layout.AGENTS, layout.AGREEMENT, *layout.DOCUMENTS]
-    exclude = f"exclude = {json.dumps(['/' + name for name in names])}"
-    python, rust = _read(target / "pyproject.toml"), _read(target / "Cargo.toml")
-    node = _package_json(target)
-    sdist = "[tool.hatch.build.targets.sdist]"
-    chosen = r"(?m)^(?:only-)?include *=|^publish *= *false|\.claude|Private :: "
-    if "hatchling" in python and not re.search(chosen, python):
-        return f"add {exclude} under {sdist} in pyproject.toml"
-    if "[package]" in rust and not re.search(chosen, rust):
+    """Return how to keep the kit out of the project's package, if its tool packs all it finds."""
+    names = [".claude"]
+    for client in clients.CLIENTS:
+        names += client.TOP_LEVEL
+    names += [layout.AGREEMENT, *layout.DOCUMENTS]
+    exclude = f"exclude = {json.dumps(['/' + name for name in dict.fromkeys(names)])}"
+
+    pyproject = _read(target / "pyproject.toml")
+    if "hatchling" in pyproject and not _CHOOSES_FILES.search(pyproject):
+        return f"add {exclude} under [tool.hatch.build.targets.sdist] in pyproject.toml"
+    cargo = _read(target / "Cargo.toml")
+    if "[package]" in cargo and not _CHOOSES_FILES.search(cargo):
         return f"add {exclude} under [package] in Cargo.toml"
-    if "version" in node and "files" not in node and not node.get("private"):
+    package = _read_package_json(target)
+    if "version" in package and "files" not in package and not package.get("private"):
         return 'list what you publish under "files" in package.json'
     return ""
 
 
+def _first_match(target: Path, rows: list[Stack]) -> Stack:
+    for row in rows:
+        required = row["when"].items()
+        ruled_out = row.get("unless", {}).items()
+        if not all(_has_file(target, globs, pattern) for globs, pattern in required):
+            continue
+        if not any(_has_file(target, globs, pattern) for globs, pattern in ruled_out):
+            return row
+    return Stack(stack="", test="")
+
+
+def _has_file(target: Path, globs: str, pattern: str) -> bool:
+    for glob in globs.split():
+        for path in islice(target.glob(glob), _MAX_FILES_PER_GLOB):
+            if not pattern or re.search(pattern, _read(path)):
+                return True
+    return False
+
+
 def _name(target: Path) -> str:
-    found = [re.search(pattern, _read(target / file)) for file, pattern in _NAMES.items()]
-    name = next((match[1] for match in found if match), None)
-    name = name or _package_json(target).get("name")
-    # One short line: it goes into the agent's standing context.
-    printable = str(name or target.name).encode(errors="replace").decode()
-    return " ".join(printable.split())[:60]
+    """Return the project's name as one short line: it goes into the agent's standing context."""
+    name = _declared_name(target) or target.name
+    printable = name.encode(errors="replace").decode()
+    return " ".join(printable.split())[:_MAX_NAME_LENGTH]
 
 
-def _package_json(target: Path) -> dict[str, Any]:
+def _declared_name(target: Path) -> str:
+    for file, pattern in _NAME_PATTERNS.items():
+        if match := re.search(pattern, _read(target / file)):
+            return match[1]
+    return str(_read_package_json(target).get("name") or "")
+
+
+def _read_package_json(target: Path) -> json_text.Object:
     try:
         return dict(json.loads(_read(target / "package.json")))
     except (ValueError, TypeError, RecursionError):
@@ -85,6 +124,8 @@ def _package_json(target: Path) -> dict[str, Any]:
 
 def _read(path: Path) -> str:
     try:
-        return path.read_text("utf-8-sig", "replace") if path.is_file() else ""
+        if path.is_file():
+            return path.read_text("utf-8-sig", "replace")
     except OSError:
-        return ""
+        pass
+    return ""

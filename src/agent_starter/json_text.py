@@ -8,6 +8,8 @@ from typing import Any, NoReturn
 
 from agent_starter import layout, text
 
+Object = dict[str, Any]  # JSON that a person wrote, so any shape at all
+
 MAX_DEPTH = 50
 _SPACE = re.compile(r"[ \t\r\n]*")
 _decode = json.JSONDecoder().raw_decode
@@ -35,6 +37,10 @@ def parse(data: bytes) -> dict[str, Any]:
     if level:
         raise ValueError(f"it is nested more than {MAX_DEPTH} deep")
     return value
+
+
+def is_list_of_strings(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)
 
 
 def _children(node: Any) -> list[Any]:

@@ -8,17 +8,13 @@ LOCAL_SETTINGS = ".claude/settings.local.json"
 POLICY = ".claude/guard.json"
 TEST_LOCKS = ".claude/test-locks.json"
 GITIGNORE = ".claude/.gitignore"
-STACKS = ".claude/kit/stacks.json"
+GITATTRIBUTES = ".claude/.gitattributes"
+KIT = ".claude/kit/"  # a file here is used instead of the built-in one of the same name
+STACKS = f"{KIT}stacks.json"
 SKILLS = ".claude/skills/"
 
 AGENTS = "AGENTS.md"
 ANY_AGENT = ".claude/kit/ANY-AGENT.md"
-CODEX_HOOKS = ".codex/hooks.json"
-CODEX_SKILLS = ".agents/skills/"
-SKILL_POLICY = "agents/openai.yaml"  # in a skill's folder
-
-# Files that hold the user's own hooks beside ours.
-SHARED_HOOKS = (SETTINGS, CODEX_HOOKS)
 
 AGREEMENT = "CLAUDE.md"
 AGREEMENT_AS_RULE = ".claude/rules/agent-starter.md"
@@ -32,6 +28,7 @@ PLUGIN_MARKER = f"{RUNTIME}/as-plugin"
 # For this machine only. It ignores itself in git, and the client loads nothing from it.
 PRIVATE = ".claude/agent-starter.local"
 
+DEFAULT_PROTECTED = "data/"
 CACHES = frozenset(("__pycache__", ".ruff_cache", ".mypy_cache", ".DS_Store"))
 
 

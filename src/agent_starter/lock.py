@@ -1,13 +1,31 @@
-"""The committed record of what was installed, from where, and each file's pristine text."""
+"""The committed record of what was installed, from where, and each file's pristine text.
+
+Earlier installers must be able to read it. They reject an unknown key in "source" or in a file's
+entry, and ignore one at the top level, so anything new goes there.
+"""
 
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, TypedDict, cast
 
-from agent_starter import json_text, layout
+from agent_starter import conflict_markers, json_text, layout, text
+from agent_starter.build_stamp import Stamp
 from agent_starter.errors import Problem
 
 FORMAT = 1
+
+# "theirs": the user had this file first. "conflict": an update to it is waiting.
+State = Literal["", "theirs", "conflict"]
+
+
+class Answers(TypedDict, total=False):
+    """The answers to copier.yml's questions, and the clients that --agent added."""
+
+    project_name: str
+    stack: str
+    test_command: str
+    protected: list[str]
+    agents: list[str]
 
 
 @dataclass(frozen=True)
@@ -24,21 +42,40 @@ class Origin:
     def __str__(self) -> str:
         return f"{self.tag or self.version} ({(self.commit or self.digest)[:7]})"
 
+    def has_same_address(self, other: "Origin") -> bool:
+        return self.url == other.url and self.branch == other.branch
+
 
 @dataclass(frozen=True)
 class Entry:
+    """What the lock says of one file."""
+
     sha256: str
     base: str = ""  # the template's text, which is the merge base; none for the runtime
-    state: str = ""  # "theirs": the user had this file first; "conflict": an update is waiting
-    had: dict[str, Any] = field(default_factory=dict)  # settings of ours that they already had
+    state: State = ""
+    had: json_text.Object = field(default_factory=dict)  # settings of ours that they already had
+
+    @classmethod
+    def of(cls, data: bytes, state: State = "") -> "Entry":
+        """Return the entry for a file that the template renders as `data`."""
+        return cls(text.fingerprint(data), text.decode(data), state)
+
+    @property
+    def is_users(self) -> bool:
+        return self.state == "theirs"
 
 
 @dataclass
 class Lock:
     source: Origin
-    answers: dict[str, Any]
+    answers: Answers
     local: bool = False
     files: dict[str, Entry] = field(default_factory=dict)
+    build: Stamp | None = None
+    # For each built-in, by name, the hash of the version that a user's copy is compared with.
+    builtins: dict[str, str] = field(default_factory=dict)
+    # If the file has conflict markers: the two locks that this one combines. Never stored.
+    sides: list["Lock"] = field(default_factory=list)
 
     @property
     def runtime(self) -> dict[str, Entry]:
@@ -49,63 +86,88 @@ class Lock:
         return layout.PLUGIN_MARKER in self.files
 
     def is_settled_on(self, origin: Origin) -> bool:
-        """Whether that template is the one installed, with no conflict waiting."""
-        waiting = any(entry.state == "conflict" for entry in self.files.values())
-        return origin.digest == self.source.digest and not waiting
+        """Tell whether that template is the one installed, with no conflict waiting."""
+        if self.sides or origin.digest != self.source.digest:
+            return False
+        return all(entry.state != "conflict" for entry in self.files.values())
+
+    def entries_for(self, path: str) -> list[Entry]:
+        """Return a file's entry, or after a merge its entry on each side that has one."""
+        locks = self.sides or [self]
+        return [lock.files[path] for lock in locks if path in lock.files]
 
     def dump(self) -> bytes:
-        def filled(record: Any) -> dict[str, Any]:
-            return {key: value for key, value in asdict(record).items() if value}
-
-        record = {
-            "format": FORMAT,
-            "source": filled(self.source),
-            "answers": self.answers,
-            "local": self.local,
-            "files": {path: filled(entry) for path, entry in sorted(self.files.items())},
-        }
+        record: json_text.Object = {"format": FORMAT, "source": _filled_fields(self.source)}
+        if self.build:
+            record["build"] = _filled_fields(self.build)
+        record["answers"] = self.answers
+        record["local"] = self.local
+        if self.builtins:
+            record["builtins"] = dict(sorted(self.builtins.items()))
+        record["files"] = {path: _filled_fields(self.files[path]) for path in sorted(self.files)}
         return json_text.dump(record)
 
 
+def _filled_fields(record: Origin | Entry | Stamp) -> dict[str, Any]:
+    return {key: value for key, value in asdict(record).items() if value not in ("", {})}
+
+
 def read(target: Path) -> Lock | None:
+    """Return the target's lock, or None if it has none."""
     path = target / layout.LOCK
     if not path.is_file():
         return None
     data = path.read_bytes()
-    if b"\n<<<<<<< " in b"\n" + data:
-        raise Problem(
-            f"{layout.LOCK} has merge conflict markers. Take the side with the newer kit "
-            f"(git checkout --ours or --theirs {layout.LOCK}), then run agent-starter update."
-        )
+    if conflict_markers.has_markers(data):
+        raise Problem(f"{layout.LOCK} has merge conflict markers. {conflict_markers.REMEDY}")
     try:
-        return _parse(json_text.parse(data))
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        return parse(data)
+    except ValueError as error:
         raise Problem(
             f"{layout.LOCK} is damaged ({error}). Restore it from git, or move it away and run "
-            "agent-starter init: files that you edited are then treated as your own."
+            "agent-starter init, which adopts the files that it recognises as the kit's."
         ) from None
 
 
-def _parse(record: dict[str, Any]) -> Lock:
+def require(target: Path, remedy: str = "Run agent-starter init first.") -> Lock:
+    """Return the target's lock, or say what to do about its absence."""
+    if lock := read(target):
+        return lock
+    for folder in target.parents:
+        if (folder / layout.LOCK).is_file():
+            remedy = f"Run this in {folder}, which has one."
+            break
+    raise Problem(f"No kit is installed in {target}. {remedy}")
+
+
+def parse(data: bytes) -> Lock:
+    """Return the lock in a file's content. Raises ValueError if it is damaged."""
+    try:
+        lock = _from_record(json_text.parse(data))
+    except (KeyError, TypeError, AttributeError) as error:
+        raise ValueError(str(error)) from None
+    for path in lock.files:
+        if not layout.is_safe(path):
+            raise ValueError(f"it names {path}")
+    strings = [*asdict(lock.source).values(), *(entry.base for entry in lock.files.values())]
+    if not all(isinstance(value, str) for value in strings):
+        raise ValueError("a value has the wrong type")
+    return lock
+
+
+def _from_record(record: json_text.Object) -> Lock:
     if record["format"] > FORMAT:
         raise Problem(
             f"{layout.LOCK} has format {record['format']}, from a newer agent-starter. "
             "Upgrade by running the bootstrap script again."
         )
-    files = {path: Entry(**entry) for path, entry in record["files"].items()}
-    lock = Lock(Origin(**record["source"]), dict(record["answers"]), record["local"], files)
-    if unsafe := [path for path in files if not layout.is_safe(path)]:
-        raise ValueError(f"it names {unsafe[0]}")
-    texts = [*asdict(lock.source).values(), *(entry.base for entry in files.values())]
-    if not all(isinstance(value, str) for value in texts):
-        raise ValueError("a value has the wrong type")
+    lock = Lock(
+        source=Origin(**record["source"]),
+        answers=cast(Answers, dict(record["answers"])),
+        local=record["local"],
+        files={path: Entry(**entry) for path, entry in record["files"].items()},
+        builtins=dict(record.get("builtins", {})),
+    )
+    if build := record.get("build"):
+        lock.build = Stamp(build["time"], build.get("commit", ""))
     return lock
-
-
-def require(target: Path, remedy: str = "Run agent-starter init first.") -> Lock:
-    if lock := read(target):
-        return lock
-    above = next((folder for folder in target.parents if (folder / layout.LOCK).is_file()), None)
-    if above:
-        remedy = f"Run this in {above}, which has one."
-    raise Problem(f"No kit is installed in {target}. {remedy}")

@@ -6,11 +6,10 @@ import tempfile
 import warnings
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from agent_starter import layout, other_agents, text
+from agent_starter import bundle, clients, conflict_markers, layout, text
 from agent_starter.errors import Problem
-from agent_starter.lock import Lock
+from agent_starter.lock import Answers, Lock
 from agent_starter.source import Template
 
 MAX_BYTES = 20_000_000
@@ -27,14 +26,16 @@ class Kit:
             self.executable.add(path)
 
 
-def render(template: Template, answers: dict[str, Any]) -> Kit:
+def render(template: Template, answers: Answers) -> Kit:
     kit = Kit(_runtime(template))  # which is never templated
     _render_with_copier(template, answers, kit)
-    kit.files |= other_agents.files(kit.files, answers.get("agents", []))
+    kit.files |= clients.make_files(kit.files, answers.get("agents", []))
     reserved = (layout.LOCK, layout.PRIVATE, layout.LOCAL_SETTINGS, layout.GITIGNORE)
     for relative in kit.files:
         if not layout.is_safe(relative) or relative.startswith(reserved):
             raise Problem(f"The template is refused: it may not write {relative}.")
+        if layout.is_runtime(relative) and conflict_markers.has_markers(kit.files[relative]):
+            raise Problem(f"The template is refused: its {relative} has conflict markers.")
     if sum(map(len, kit.files.values())) > MAX_BYTES:
         raise Problem(f"The template is refused: it is larger than {MAX_BYTES // 10**6} MB.")
     return kit
@@ -44,14 +45,21 @@ def recall(lock: Lock, template: Template | None) -> Kit:
     """The kit as last rendered, without rendering. With no template, without the runtime."""
     kept = {path: entry for path, entry in lock.files.items() if not layout.is_runtime(path)}
     files = {path: text.encode(entry.base) for path, entry in kept.items()}
-    return Kit(files | (_runtime(template) if template else {}))
+    if template is None:
+        return Kit(files)
+    # The lock keeps these only for as long as an earlier runtime is held back.
+    for name in bundle.builtins(template.files.get(layout.BUNDLE)):
+        path = layout.KIT + name
+        if path not in template.files and f"{path}.jinja" not in template.files:
+            files.pop(path, None)
+    return Kit(files | _runtime(template))
 
 
 def _runtime(template: Template) -> dict[str, bytes]:
     return {path: data for path, data in template.files.items() if layout.is_runtime(path)}
 
 
-def _render_with_copier(template: Template, answers: dict[str, Any], kit: Kit) -> None:
+def _render_with_copier(template: Template, answers: Answers, kit: Kit) -> None:
     with tempfile.TemporaryDirectory() as source, tempfile.TemporaryDirectory() as name:
         shutil.copy(template.folder / "copier.yml", source)
         for relative in template.files.keys() - _runtime(template).keys():
@@ -64,7 +72,7 @@ def _render_with_copier(template: Template, answers: dict[str, Any], kit: Kit) -
                 kit.add(path.relative_to(name).as_posix(), path.read_bytes(), path)
 
 
-def _run_copier(source: Path, destination: str, answers: dict[str, Any]) -> None:
+def _run_copier(source: Path, destination: str, answers: Answers) -> None:
     import copier
     from copier.errors import UnsafeTemplateError
     from plumbum import local
@@ -77,7 +85,7 @@ def _run_copier(source: Path, destination: str, answers: dict[str, Any]) -> None
             copier.run_copy(
                 str(source),
                 destination,
-                answers,
+                dict(answers),
                 settings=copier.Settings(),
                 defaults=True,
                 quiet=True,

@@ -5,17 +5,24 @@ import os
 import sys
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Any
+from typing import NamedTuple
 
-from agent_starter import layout
+from agent_starter import json_text, layout
 from agent_starter.errors import Problem
-from agent_starter.plan.changes import Change, Plan
+from agent_starter.plan.changes import Action, Change, Plan
 
-Line = tuple[str, str, str]  # a label, its style, and the rest of the line
-BLANK: Line = ("", "", "")
+
+class Line(NamedTuple):
+    label: str = ""
+    style: str = ""  # of the label, as rich names it
+    rest: str = ""
+
+
+BLANK = Line()
+AFTER_DRY_RUN = (BLANK, Line("Next: ", "bold", "run this again without --dry-run."))
 MAX_NAMES = 8
 
-_STYLES = {
+_STYLES: dict[Action, str] = {
     "created": "green",
     "extended": "green",
     "updated": "green",
@@ -27,103 +34,122 @@ _STYLES = {
 }
 
 
-def as_json(plan: Plan, dry_run: bool) -> dict[str, Any]:
-    files = [change for change in plan.changes if change.listed]
+def as_json(plan: Plan, dry_run: bool) -> json_text.Object:
+    files = [
+        {"path": change.path, "action": change.action, "reason": change.reason}
+        for change in plan.changes
+        if change.listed
+    ]
     return {
         "target": str(plan.target),
         "dry_run": dry_run,
         **plan.facts,
-        "files": [{"path": f.path, "action": f.action, "reason": f.reason} for f in files],
+        "files": files,
         "notes": plan.notes,
         "problems": plan.problems,
     }
 
 
-def tell(
-    plan: Plan, dry_run: bool, in_json: bool, lines: Callable[[Plan, bool], list[Line]]
+def show_plan(
+    plan: Plan, dry_run: bool, in_json: bool, make_lines: Callable[[Plan, bool], list[Line]]
 ) -> int:
     """Report a plan in the form asked for, and return the exit status."""
     if in_json:
         print_json(as_json(plan, dry_run))
     else:
-        show(lines(plan, dry_run))
+        show(make_lines(plan, dry_run))
     return int(bool(plan.problems))
 
 
-def print_json(value: Any) -> None:
+def print_json(value: object) -> None:
     print(json.dumps(value, indent=2))
 
 
 def row(label: str, style: str, rest: str) -> Line:
-    return f"  {label:<10}", style, rest
+    return Line(f"  {label:<10}", style, rest)
 
 
-def heading(plan: Plan, dry_run: bool, did: str, rest: str = "") -> Line:
-    """`did` is such as "Installed the kit in"."""
+def heading(plan: Plan, dry_run: bool, title: str, rest: str = "") -> Line:
+    """Return a report's first line. `title` is such as "Installed the kit in"."""
     if dry_run:
-        did = "Dry run, nothing written:"
+        title = "Dry run, nothing written:"
     elif not plan.writes:
-        did = "Nothing changed in"
+        title = "Nothing changed in"
     elif plan.problems:
-        did = f"Partly {did.lower()}"
-    return did, "bold", f" {plan.target}{rest}"
+        title = f"Partly {title.lower()}"
+    return Line(title, "bold", f" {plan.target}{rest}")
 
 
-def file_lines(plan: Plan, omit: tuple[str, ...] = ()) -> list[Line]:
+def file_lines(plan: Plan, *, show_skipped: bool = True) -> list[Line]:
     lines = []
     for action, style in _STYLES.items():
-        if action in omit:
+        if action == "skipped" and not show_skipped:
             continue
         changes = [change for change in plan.changes if change.listed and change.action == action]
-        lines += [
-            row(action, style, names) for names in _summed([c for c in changes if not c.reason])
-        ]
-        lines += [row(action, style, f"{c.path}: {c.reason}") for c in changes if c.reason]
+        lines += [row(action, style, description) for description in _describe(changes)]
     return lines
 
 
-def _summed(changes: list[Change]) -> list[str]:
-    """A few files by name; many as a line for the top level and a line for each folder."""
-    if len(changes) <= MAX_NAMES and not any(layout.is_runtime(change.path) for change in changes):
-        return [change.path for change in changes]
-    folders: dict[str, list[str]] = defaultdict(list)
+def _describe(changes: list[Change]) -> list[str]:
+    """Describe the changes of one action: first those that need no reason."""
+    descriptions = _summarise([change.path for change in changes if not change.reason])
+    removed: dict[str, list[str]] = defaultdict(list)
     for change in changes:
-        *folder, name = change.path.split("/", 2 if change.path.startswith(".") else 1)
-        folders["".join(part + "/" for part in folder)].append(name)
-    lines = []
-    for folder_name, names in sorted(folders.items()):
-        tops = sorted({name.partition("/")[0] for name in names})
-        if len(tops) > MAX_NAMES or (folder_name == ".claude/hooks/" and len(names) > 1):
-            lines.append(f"{folder_name} ({len(names)} files)")
-        elif len(names) == 1:
-            lines.append(folder_name + names[0])
-        else:
-            lines.append(f"{folder_name} {', '.join(tops)}".lstrip())
-    return lines
+        if change.reason and change.action == "removed":
+            removed[change.reason].append(change.path)
+        elif change.reason:
+            descriptions.append(f"{change.path}: {change.reason}")
+    for reason, paths in removed.items():
+        descriptions += [f"{names}: {reason}" for names in _summarise(paths)]
+    return descriptions
+
+
+def _summarise(paths: list[str]) -> list[str]:
+    """Name a few files one by one, and many in a line for the top level and for each folder."""
+    if len(paths) <= MAX_NAMES and not any(layout.is_runtime(path) for path in paths):
+        return paths
+    folders: dict[str, list[str]] = defaultdict(list)
+    for path in paths:
+        depth = 2 if path.startswith(".") else 1
+        name = path.split("/", depth)[-1]
+        folders[path.removesuffix(name)].append(name)
+    return [_summarise_folder(folder, names) for folder, names in sorted(folders.items())]
+
+
+def _summarise_folder(folder: str, names: list[str]) -> str:
+    if len(names) == 1:
+        return folder + names[0]
+    entries = sorted({name.partition("/")[0] for name in names})
+    if len(entries) > MAX_NAMES or folder == ".claude/hooks/":
+        return f"{folder} ({len(names)} files)"
+    return f"{folder} {', '.join(entries)}".lstrip()
 
 
 def closing_lines(plan: Plan) -> list[Line]:
-    lines = [("Note: ", "yellow", note) for note in plan.notes]
-    lines += [("Needs you: ", "bold red", problem) for problem in plan.problems]
-    return [BLANK, *lines] if lines else []
+    lines = [Line("Note: ", "yellow", note) for note in plan.notes]
+    lines += [Line("Needs you: ", "bold red", problem) for problem in plan.problems]
+    if not lines:
+        return []
+    return [BLANK, *lines]
 
 
 def show(lines: list[Line]) -> None:
     """Print in colour on a terminal, and plain anywhere else."""
     if not sys.stdout.isatty() or os.environ.get("NO_COLOR"):
-        print("\n".join(label + rest for label, _, rest in lines))
+        print("\n".join(line.label + line.rest for line in lines))
         return
     from rich.console import Console
     from rich.text import Text
 
     console = Console(soft_wrap=True)
-    for label, style, rest in lines:
-        console.print(Text.assemble((label, style), rest))
+    for line in lines:
+        console.print(Text.assemble((line.label, line.style), line.rest))
 
 
 def as_problem(error: Problem | OSError) -> Problem:
     if isinstance(error, Problem):
         return error
-    place = f"{error.filename}: " if error.filename else ""
-    cause = error.strerror or error
-    return Problem(f"{place}{cause}. Nothing of yours is lost. Fix that and run this again.")
+    cause = error.strerror or str(error)
+    if error.filename:
+        cause = f"{error.filename}: {cause}"
+    return Problem(f"{cause}. Nothing of yours is lost. Fix that and run this again.")

@@ -1,5 +1,6 @@
 """Which of the client's settings are ours: the hooks, and defaults that yield to the user's."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from agent_starter import json_text, layout, merge, text
@@ -57,19 +58,19 @@ def our_hooks(settings: Settings) -> dict[str, list[dict[str, Any]]]:
     return {event: groups for event in events if (groups := our_groups(settings, event))}
 
 
-def of_template(files: dict[str, bytes], path: str = layout.SETTINGS) -> Settings:
+def of_template(files: Mapping[str, bytes], path: str = layout.SETTINGS) -> Settings:
     try:
         return json_text.parse(files.get(path, b""))
     except ValueError as error:
         raise Problem(f"The template's {path} does not parse ({error}). Fix it there.") from None
 
 
-def unwired(settings: Settings, template: Settings) -> list[str]:
+def unwired_events(settings: Settings, template: Settings) -> list[str]:
     """The events on which the template calls the kit and `settings` does not."""
     return [event for event in our_hooks(template) if not our_groups(settings, event)]
 
 
-def mirrored(local: Settings, shared: Settings) -> Settings:
+def mirror_hooks(local: Settings, shared: Settings) -> Settings:
     """`local` with exactly the calls that `shared` makes: only identical handlers run once."""
     if our_hooks(local) == our_hooks(shared):
         return local
@@ -91,14 +92,14 @@ def added_by(entry: Entry | None) -> Settings:
 
 def already_had(own: Settings, added: Settings, new: Settings) -> Settings:
     """Those of the template's settings that are in `own` without our having put them there."""
-    had: Settings = merge.common(new, theirs(own, added)) or {}
+    had: Settings = merge.common(new, without_kit(own, added)) or {}
     command = _status_command(had)
     if command is None or layout.ENTRY in str(command):
         had.pop(_STATUS_LINE, None)
     return had
 
 
-def theirs(own: Settings, added: Settings) -> Settings:
+def without_kit(own: Settings, added: Settings) -> Settings:
     """The settings without anything that the kit brought."""
     return merged(without_ours(added), without_ours(own), {})[0]
 

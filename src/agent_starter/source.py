@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from agent_starter import bundle, git, layout, text
+from agent_starter import build_stamp, bundle, git, layout, text
 from agent_starter.errors import Misuse, Problem
 from agent_starter.lock import Origin
 
@@ -27,8 +27,16 @@ class Template:
     @property
     def stacks(self) -> bytes:
         """The table of stacks: the template's own file, or else the bundle's."""
-        bundled = bundle.unpack(self.files.get(layout.BUNDLE, b""))
-        return self.files.get(layout.STACKS) or bundled.get("agent_kit/builtin/stacks.json", b"[]")
+        if layout.STACKS in self.files:
+            return self.files[layout.STACKS]
+        return bundle.builtins(self.files.get(layout.BUNDLE)).get("stacks.json", b"[]")
+
+    @property
+    def is_bundled(self) -> bool:
+        return self.folder == BUNDLED
+
+    def read_stamp(self) -> build_stamp.Stamp | None:
+        return build_stamp.read(self.folder)
 
     def origin_for(self, target: Path) -> Origin:
         """The origin as a lock holds it: with no path of this machine."""
@@ -139,28 +147,3 @@ def _installed_from() -> tuple[str, str]:
         if "vcs_info" in record and not record["url"].startswith("file:"):
             return without_credentials(record["url"]), record["vcs_info"]["commit_id"]
     return "", ""
-
-
-def refuse_downgrade(old: Origin, new: Origin, checkout: Path) -> None:
-    if old.digest == new.digest:
-        return
-    from packaging.version import InvalidVersion, Version
-
-    def older(was: str, now: str) -> bool:
-        try:
-            return Version(now) < Version(was)
-        except InvalidVersion:
-            return False
-
-    def precedes(first: str, second: str) -> bool:
-        question = ("merge-base", "--is-ancestor", "--end-of-options", first, second)
-        return bool(first and second) and git.ask(checkout, *question) is not None
-
-    # History outranks tags: a fork that lost its newest tag is described by an older one.
-    # Another fork numbers its tags in its own way.
-    behind = precedes(new.commit, old.commit) or (old.url == new.url and older(old.tag, new.tag))
-    if older(old.version, new.version) or (behind and not precedes(old.commit, new.commit)):
-        raise Problem(
-            f"Refusing a downgrade: the kit here is {old}, and the template is {new}. "
-            "Name a newer one with --template or --ref, or upgrade agent-starter."
-        )

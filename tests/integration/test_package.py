@@ -11,6 +11,8 @@ import pytest
 
 from support import ROOT
 
+LOCK = ".claude/agent-starter.lock"
+
 
 def uv(*args):
     subprocess.run([sys.executable, "-m", "uv", "--quiet", *map(str, args)], check=True)
@@ -38,18 +40,33 @@ def test_an_installed_package_installs_the_same_kit(checkout, scratch, route):
         )
         uv("build", checkout)
         (source,) = (checkout / "dist").glob("*.whl")
-        packed = {name.partition("/bundled/")[2] for name in zipfile.ZipFile(source).namelist()}
-        assert packed - {""} == set(checkout.git("ls-files", "template", "copier.yml").split())
+        names = zipfile.ZipFile(source).namelist()
+        packed = {name.partition("/bundled/")[2] for name in names} - {""}
+        tracked = checkout.git("ls-files", "template", "copier.yml").split()
+        assert packed == {*tracked, "build-stamp.json"}
+        assert {re.split("[/-]", name)[0] for name in names} == {"agent_starter"}
     venv = scratch("venv")
     uv("venv", "--python", sys.executable, venv)
     uv("pip", "install", "--python", venv, source)
+    seconds, commit = checkout.git("log", "-1", "--format=%ct %H").split()
     shutil.rmtree(checkout.path)
 
     installed, expected = scratch("a/shop"), scratch("b/shop")
     assert installed.run(venv / "bin/agent-starter", "init").returncode == 0
     expected.cli("init")
-    assert installed.tree() == expected.tree()
+    locks = [project.json(LOCK) for project in (installed, expected)]
+    assert locks[0].pop("build") == {"time": int(seconds), "commit": commit}
+    del locks[1]["build"]
+    assert locks[0] == locks[1]
+    assert installed.tree() | {LOCK: None} == expected.tree() | {LOCK: None}
     assert installed.offer_write("data/x").verdict == "deny"
+
+    # To this build, a kit from a later one with another template is out of reach.
+    installed.replace(LOCK, f'"time": {seconds}', f'"time": {int(seconds) + 1}')
+    assert installed.run(venv / "bin/agent-starter", "update").stdout.startswith("Up to date")
+    installed.replace(LOCK, '"digest": "', '"digest": "0')
+    refusal = installed.run(venv / "bin/agent-starter", "update")
+    assert refusal.returncode == 1 and "run the bootstrap script again" in refusal.stderr
 
 
 def test_the_package_and_the_template_have_one_version():

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from contextlib import nullcontext
 from pathlib import Path
 
 from agent_starter.apply import apply, check_writable, exclusive
@@ -23,7 +22,7 @@ def resolve_target(folder: str) -> Path:
 def carry_out(target: Path, fill: Callable[[Plan], None], *, dry_run: bool) -> Plan:
     """Build the whole plan, and only then write. A dry run is the same plan, unapplied."""
     plan = Plan(target)
-    with exclusive(target) if target.exists() else nullcontext():
+    with exclusive(target):
         fill(plan)
         if not dry_run:
             check_writable(plan)

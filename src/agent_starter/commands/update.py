@@ -1,19 +1,22 @@
 """agent-starter update"""
 
 import os
+import shlex
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from agent_starter import layout, lock, plugin_files, render, report
+from agent_starter import clients, layout, plugin_files, pre_commit, render, report, versions
 from agent_starter.commands import carry_out, resolve_target
 from agent_starter.errors import Problem
 from agent_starter.lock import Lock
-from agent_starter.other_agents import CODEX_TRUST
+from agent_starter.plan import merged_lock
 from agent_starter.plan.changes import Plan
-from agent_starter.plan.files import Choices
+from agent_starter.plan.files import Choices, Transition
 from agent_starter.plan.install import plan_install
 from agent_starter.plan.plugin import plan_plugin
-from agent_starter.source import Sources, refuse_downgrade
+from agent_starter.report import Line
+from agent_starter.source import Sources, Template
 
 
 @dataclass
@@ -28,12 +31,13 @@ def run(
     folders: tuple[str, ...], options: Options, *, check: bool, dry_run: bool, as_json: bool
 ) -> int:
     dry_run = dry_run or check
-    plans, status = [], 0
+    plans = []
+    status = 0
     with Sources() as sources:
+        fill = partial(plan_update, sources=sources, options=options)
         for folder in folders or (".",):
             try:
-                target = resolve_target(folder)
-                plan = carry_out(target, lambda plan: fill(plan, sources, options), dry_run=dry_run)
+                plan = carry_out(resolve_target(folder), fill, dry_run=dry_run)
             except (Problem, OSError) as error:
                 if len(folders) < 2:
                     raise
@@ -43,77 +47,136 @@ def run(
                 status = max(status, failure.status)
             if plan.problems or (check and plan.facts["pending"]):
                 status = max(status, 1)
+            if plan.healed and not dry_run:
+                plan.notes.append(_staging_note(plan))
             plans.append(plan)
-    if not as_json:
-        report.show([line for plan in plans for line in [report.BLANK, *_lines(plan, dry_run)]][1:])
-    elif len(plans) == 1:
-        report.print_json(report.as_json(plans[0], dry_run))
-    else:
-        report.print_json({"targets": [report.as_json(plan, dry_run) for plan in plans]})
+    _report(plans, dry_run, as_json)
     return status
 
 
-def fill(plan: Plan, sources: Sources, options: Options) -> None:
-    old = lock.require(plan.target)
+def plan_update(plan: Plan, sources: Sources, options: Options) -> None:
+    old = merged_lock.require(plan)
     template = sources.choose(plan.target, old.source, options.template, options.ref)
-    origin = template.origin_for(plan.target)
-    refuse_downgrade(old.source, origin, template.folder)
-    same = origin.digest == old.source.digest
-    if same and (origin.url, origin.branch) == (old.source.url, old.source.branch):
-        origin = old.source  # a commit that left the template alone is no update
-    settled = old.is_settled_on(origin)
+    new = versions.next_lock(old, template, plan.target)
+    choices = Choices(
+        keep=frozenset(_kit_path(plan, path) for path in options.keep),
+        take=frozenset(_kit_path(plan, path) for path in options.take),
+    )
+    transition = Transition(_kit(template, old, choices), old, new, choices)
+    if old.is_plugin:
+        plan_plugin(plan, transition)
+    else:
+        plan_install(plan, transition)
+    plan.facts["from"] = str(old.source)
+    plan.facts["to"] = str(new.source)
+    plan.facts["pending"] = _is_pending(plan, old, new)
+    _add_notes(plan, old, new)
+
+
+def _kit(template: Template, old: Lock, choices: Choices) -> render.Kit:
+    """Return the kit to move to. If it is the installed one, copier is not even loaded."""
     # The lock does not say which files are executable, so bringing one back takes a render.
-    if settled and not options.take:
+    if old.is_settled_on(template.origin) and not choices.take:
         kit = render.recall(old, template)
         if old.is_plugin:
             kit.files[layout.PLUGIN_MARKER] = plugin_files.MARKER_TEXT
-    else:
-        kit = render.render(template, old.answers)
-        if old.is_plugin:
-            kit = plugin_files.arrange(kit)
+        return kit
+    kit = render.render(template, old.answers)
+    if old.is_plugin:
+        return plugin_files.arrange(kit)
+    return kit
 
-    keep, take = (
-        frozenset(_path(plan, p) for p in paths) for paths in (options.keep, options.take)
-    )
-    new = Lock(origin, old.answers, old.local)
-    (plan_plugin if old.is_plugin else plan_install)(plan, kit, old, new, Choices(keep, take))
-    # Files for this machine alone are missing from every fresh clone, so they do not count.
-    pending = not settled or new.runtime != old.runtime
-    plan.facts |= {"from": str(old.source), "to": str(origin), "pending": pending}
-    if any(change.path == layout.CODEX_HOOKS and change.writes for change in plan.changes):
-        plan.notes.append(" ".join(CODEX_TRUST))  # trust is given to a hook's exact text
-    if not origin.url and same:
+
+def _kit_path(plan: Plan, typed: str) -> str:
+    """Return the kit's name for a path typed from the target or the current folder, or absolute."""
+    for path in (plan.target / typed, Path.cwd().resolve() / typed):
+        relative = plan.relative(path)
+        if not relative.startswith("..") and os.path.lexists(path):
+            return relative
+    return Path(os.path.normpath(typed)).as_posix()
+
+
+def _is_pending(plan: Plan, old: Lock, new: Lock) -> bool:
+    """Tell whether the kit needs an update.
+
+    Files for this machine alone are missing from every fresh clone, so they do not count.
+    """
+    if not old.is_settled_on(new.source) or new.runtime != old.runtime:
+        return True
+    if plan.healed or plan.has_conflict:
+        return True
+    for change in plan.changes:
+        if layout.is_runtime(change.path) and change.writes:
+            return True
+    return any(not os.path.exists(plan.target / path) for path in new.runtime)
+
+
+def _add_notes(plan: Plan, old: Lock, new: Lock) -> None:
+    written = {change.path for change in plan.changes if change.writes}
+    for hooks in clients.HOOKS.values():
+        if hooks.file in written:  # trust is given to a hook's exact text
+            plan.notes.append(clients.trust_note(hooks))
+    bundle = plan.result(layout.BUNDLE)
+    is_first_bundle = layout.BUNDLE not in old.files and not new.local
+    if bundle and is_first_bundle and (advice := pre_commit.advise_on_bundle(plan.target, bundle)):
+        plan.notes.append(advice)
+    if not new.source.url and new.source.digest == old.source.digest:
         plan.notes.append(
             "This is the template that came with this agent-starter. For a newer one, run the "
             "bootstrap script again, or pass --template with a git address."
         )
 
 
-def _path(plan: Plan, given: str) -> str:
-    """A path as typed: from the target, from the current folder, or absolute."""
-    for path in (plan.target / given, Path.cwd().resolve() / given):
-        relative = plan.relative(path)
-        if not relative.startswith("..") and os.path.lexists(path):
-            return relative
-    return Path(os.path.normpath(given)).as_posix()
+def _staging_note(plan: Plan) -> str:
+    """Say what to add to git. It may also hold the bundle, and removed files, as unmerged."""
+    paths = {".claude", *plan.healed}
+    paths.update(change.path for change in plan.changes if change.writes and change.listed)
+    tops = sorted({path.partition("/")[0] for path in paths} - {".."})
+    command = shlex.join(["git", "add", *(os.path.relpath(plan.target / top) for top in tops)])
+    if plan.has_conflict:
+        return f"The healed files still need git add. Once the rest is settled, run: {command}"
+    return f"The healed files still need git add. Run: {command}"
 
 
-def _lines(plan: Plan, dry_run: bool) -> list[report.Line]:
+def _report(plans: list[Plan], dry_run: bool, as_json: bool) -> None:
+    if not as_json:
+        lines: list[Line] = []
+        for plan in plans:
+            if lines:
+                lines.append(report.BLANK)
+            lines += _lines(plan, dry_run)
+        report.show(lines)
+    elif len(plans) == 1:
+        report.print_json(report.as_json(plans[0], dry_run))
+    else:
+        report.print_json({"targets": [report.as_json(plan, dry_run) for plan in plans]})
+
+
+def _lines(plan: Plan, dry_run: bool) -> list[Line]:
     facts = plan.facts
     if not facts:
-        return [(f"Not updated: {plan.target}", "bold", ""), *report.closing_lines(plan)]
-    versions = facts["to"] if facts["from"] == facts["to"] else f"{facts['from']} -> {facts['to']}"
-    # What was skipped is said when it happens, and not again on every run.
-    files = report.file_lines(plan, omit=() if facts["pending"] else ("skipped",))
-    heading = (_title(plan, dry_run), "bold", f" {plan.target}, {versions}")
-    return [heading, *files, *report.closing_lines(plan)]
+        return [Line(f"Not updated: {plan.target}", "bold"), *report.closing_lines(plan)]
+    version = facts["to"]
+    if facts["from"] != facts["to"]:
+        version = f"{facts['from']} -> {facts['to']}"
+    return [
+        Line(_title(plan, dry_run), "bold", f" {plan.target}, {version}"),
+        # What was skipped is said when it happens, and not again on every run.
+        *report.file_lines(plan, show_skipped=facts["pending"]),
+        *report.closing_lines(plan),
+    ]
 
 
 def _title(plan: Plan, dry_run: bool) -> str:
-    if dry_run and plan.facts["pending"]:
+    is_pending = plan.facts["pending"]
+    if dry_run and is_pending:
         return "An update is waiting in"
-    if any(change.action == "conflict" for change in plan.changes):
+    if plan.has_conflict:
         return "Partly updated"
-    if not plan.writes:
-        return "Not updated:" if plan.facts["pending"] else "Up to date:"
-    return "Dry run, nothing written:" if dry_run else "Updated"
+    if plan.writes and dry_run:
+        return "Dry run, nothing written:"
+    if plan.writes:
+        return "Updated"
+    if is_pending or plan.problems:
+        return "Not updated:"
+    return "Up to date:"

@@ -1,5 +1,5 @@
 # The sh half of the hook command: find the kit, and start it. Its lines are joined by spaces, so
-# each ends as it would on one line. Teammates' settings and Codex's trust depend on the result.
+# each ends as it would on one line. Teammates' settings and a client's trust depend on the result.
 # shellcheck shell=sh disable=SC1091,SC2015,SC2164,SC3013
 cd "${CLAUDE_PROJECT_DIR:-.}" || exit 0;
 d=$PWD;

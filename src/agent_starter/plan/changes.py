@@ -1,9 +1,43 @@
-"""A plan: everything a command would do to a target, worked out before anything is written."""
+"""A plan: the changes that a command would make, and the target as they would leave it."""
 
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar, Literal, TypedDict
+
+from agent_starter import json_text
+
+Action = Literal[
+    "created",
+    "extended",
+    "updated",
+    "merged",
+    "unchanged",
+    "kept",
+    "skipped",
+    "conflict",
+    "removed",
+]
+
+# What a command adds to its report, under these keys in the JSON form.
+Facts = TypedDict(
+    "Facts",
+    {
+        "guard": Literal["on", "off"],
+        # init and plugin
+        "version": str,
+        "project": str,
+        "stack": str,
+        "protected": list[str],
+        "test_command": str,
+        "next": list[str],
+        # update
+        "from": str,
+        "to": str,
+        "pending": bool,
+    },
+    total=False,
+)
 
 
 @dataclass
@@ -12,7 +46,7 @@ class Change:
     UNREAD: ClassVar[bytes] = b"\0unread"
 
     path: str
-    action: str
+    action: Action
     reason: str = ""
     before: bytes | None = None  # None: there is no file
     after: bytes | None = None
@@ -30,26 +64,42 @@ class Plan:
     changes: list[Change] = field(default_factory=list)  # in the order they are made
     problems: list[str] = field(default_factory=list)  # each needs a person
     notes: list[str] = field(default_factory=list)
-    facts: dict[str, Any] = field(default_factory=dict)  # for the report
+    facts: Facts = field(default_factory=lambda: Facts())
+    healed: list[str] = field(default_factory=list)  # the files that lose their conflict markers
     keep_folders: set[str] = field(default_factory=set)  # even if a removal empties them
+    clears_bytecode: bool = False  # of the runtime's modules that are gone
 
     @property
     def writes(self) -> bool:
         return any(change.writes for change in self.changes)
 
+    @property
+    def has_conflict(self) -> bool:
+        return any(change.action == "conflict" for change in self.changes)
+
     def read(self, path: str) -> bytes | None:
-        """The file as it is now. Anything behind an obstacle counts as absent."""
+        """Return the file as it is now. Anything behind an obstacle counts as absent."""
         file = self.target / path
-        return file.read_bytes() if not self.obstacle(path) and file.exists() else None
+        if self.obstacle(path) or not file.exists():
+            return None
+        return file.read_bytes()
 
     def result(self, path: str) -> bytes | None:
-        """The file as the plan leaves it."""
-        planned = (change for change in self.changes if change.path == path and change.writes)
-        change = next(planned, None)
-        return change.after if change else self.read(path)
+        """Return the file as the plan leaves it."""
+        for change in self.changes:
+            if change.path == path and change.writes:
+                return change.after
+        return self.read(path)
+
+    def result_json(self, path: str) -> json_text.Object:
+        """Return a JSON file as the plan leaves it; empty if it is absent or broken."""
+        try:
+            return json_text.parse(self.result(path) or b"")
+        except ValueError:
+            return {}
 
     def obstacle(self, path: str) -> str:
-        """Why the path cannot be treated as a plain file in the target, if it cannot."""
+        """Return why the path cannot be treated as a plain file in the target, if it cannot."""
         parts = path.split("/")
         for depth in range(1, len(parts)):
             # Plain strings: this runs several times for every file, and pathlib is slow.
@@ -61,11 +111,9 @@ class Plan:
                 if not Path(folder).resolve().is_relative_to(self.target):
                     return f"{name} is a link that leads outside this folder"
             if not os.path.isdir(folder):
-                return (
-                    f"{name} is a file, where the kit needs a folder"
-                    if os.path.exists(folder)
-                    else ""
-                )
+                if os.path.exists(folder):
+                    return f"{name} is a file, where the kit needs a folder"
+                return ""
             if not os.access(folder, os.X_OK):
                 return f"{name} cannot be opened"
         file = self.target / path
@@ -76,27 +124,36 @@ class Plan:
         return ""
 
     def absolute(self, path: str) -> Path:
-        """Normalised, so that a path up into git's folder works before the target exists."""
+        """Return a normalised path, so that one up into git's folder works with no target yet."""
         return Path(os.path.normpath(self.target / path))
 
     def relative(self, path: str | Path) -> str:
-        """A path as plans and reports name it: from the target, with forward slashes."""
+        """Return a path as plans and reports name it: from the target, with forward slashes."""
         return Path(os.path.relpath(path, self.target)).as_posix()
 
-    def leave(self, path: str, action: str, reason: str = "") -> None:
+    def leave(self, path: str, action: Action, reason: str = "") -> None:
+        """Report a file that stays as it is."""
         self.changes.append(Change(path, action, reason))
 
     def already_gone(self, path: str) -> None:
-        """So that a rerun still clears a folder that an interrupted run left empty."""
+        """Note an absent file, so that a rerun clears a folder that a killed run left empty."""
         self.changes.append(Change(path, "removed", listed=False))
 
     def write(
-        self, path: str, action: str, data: bytes | None, reason: str = "", **more: bool
+        self,
+        path: str,
+        action: Action,
+        data: bytes | None,
+        reason: str = "",
+        *,
+        executable: bool = False,
+        listed: bool = True,
     ) -> None:
         """Plan for the file to hold `data`, or to be removed if that is None."""
         before = self.read(path)
         if before == data:
-            action, reason = "unchanged", ""
+            action = "unchanged"
+            reason = ""
         elif before is None:
             action = "created"
-        self.changes.append(Change(path, action, reason, before, data, **more))
+        self.changes.append(Change(path, action, reason, before, data, executable, listed))

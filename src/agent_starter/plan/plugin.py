@@ -3,34 +3,36 @@
 from agent_starter import layout, plugin_files, text
 from agent_starter.errors import Problem
 from agent_starter.lock import Lock
+from agent_starter.plan.builtin_copies import find_copies, plan_builtin_copies
 from agent_starter.plan.changes import Plan
-from agent_starter.plan.files import Choices, plan_file, plan_leftovers, plan_runtime
+from agent_starter.plan.files import Transition, plan_file, plan_leftovers, plan_lock
+from agent_starter.plan.runtime import plan_runtime, report_broken_runtime
 from agent_starter.plugin_files import HOOKS, MANIFEST, MARKETPLACE, NAME
-from agent_starter.render import Kit
 
 
-def plan_plugin(plan: Plan, kit: Kit, old: Lock | None, lock: Lock, choices: Choices) -> None:
-    """Fill in `plan` and the new `lock`."""
-    known = old.files if old else {}
-    settled = old is not None and old.is_settled_on(lock.source)
-    lock.files = plan_runtime(plan, kit, old.runtime if old else {}, choices, settled=settled)
+def plan_plugin(plan: Plan, transition: Transition) -> None:
+    """Fill in `plan` and the new lock. The kit is already arranged as a plugin."""
+    lock = transition.new
+    lock.files = plan_runtime(plan, transition)
     if not lock.is_plugin or plan.obstacle(layout.LOCK):
         raise Problem(
             f"Nothing was written: something else is in the way in {plan.target / '.claude'}. "
             "Name an empty folder."
         )
-    for path in sorted(kit.files):
+    for path in sorted(transition.kit.files):
         if not layout.is_runtime(path) and path != MANIFEST:
-            lock.files[path] = plan_file(plan, path, kit, known.get(path), choices)
-    kit.files[MANIFEST] = plugin_files.manifest(_version(plan, lock))
-    lock.files[MANIFEST] = plan_file(plan, MANIFEST, kit, known.get(MANIFEST), choices)
-    plan_leftovers(plan, known, lock.files)
-    if lock != old:
-        plan.write(layout.LOCK, "updated", lock.dump())
-    if old and plan.writes:
+            lock.files[path] = plan_file(plan, transition, path)
+    plan_builtin_copies(plan, transition)
+    transition.kit.files[MANIFEST] = plugin_files.manifest(_version(plan, lock))
+    lock.files[MANIFEST] = plan_file(plan, transition, MANIFEST)
+    plan_leftovers(plan, transition)
+    plan_lock(plan, transition)
+
+    if transition.old.files and plan.writes:
         plan.notes.append(f"For the client's copy, run: claude plugin update {NAME}@{NAME}")
+    report_broken_runtime(plan, lock.runtime)
     for path in (MANIFEST, MARKETPLACE, HOOKS):
-        if lock.files[path].state == "theirs" or plan.result(path) is None:
+        if lock.files[path].is_users or plan.result(path) is None:
             plan.problems.append(
                 f"The plugin will not work without its own {path}. Name an empty folder, or run: "
                 f"agent-starter update {plan.target} --take {path}"
@@ -38,7 +40,9 @@ def plan_plugin(plan: Plan, kit: Kit, old: Lock | None, lock: Lock, choices: Cho
 
 
 def _version(plan: Plan, lock: Lock) -> str:
-    """The client renews its copy only for a new version, so any change, or edit, makes one."""
-    parts = [lock.source.digest]
-    parts += [text.fingerprint(plan.result(path) or b"") for path in sorted(lock.files)]
-    return f"{lock.source.version}+{text.fingerprint(''.join(parts).encode())[:12]}"
+    """Return a version that any change or edit alters: only then does the client renew its copy."""
+    hashes = [lock.source.digest]
+    hashes += [text.fingerprint(plan.result(path) or b"") for path in sorted(lock.files)]
+    hashes += [text.fingerprint(copy.data) for copy in find_copies(plan, lock)]
+    digest = text.fingerprint("".join(hashes).encode())
+    return f"{lock.source.version}+{digest[:12]}"

@@ -14,7 +14,7 @@ IGNORE = f"{layout.PRIVATE}/.gitignore"
 RECEIPT = f"{layout.PRIVATE}/receipt.json"
 
 
-def waiting(path: str) -> str:
+def waiting_path(path: str) -> str:
     """Where the template's side of a conflict waits, under a name that no client or tool loads."""
     return f"{layout.PRIVATE}/waiting/{_flat(path)}.new"
 
@@ -84,7 +84,7 @@ def _inserted(before: bytes, after: bytes) -> list[list[int]]:
     return spans if matched == len(before) else []
 
 
-def original(plan: Plan, path: str, data: bytes) -> bytes | None:
+def recover_original(plan: Plan, path: str, data: bytes) -> bytes | None:
     """The file as it was before we extended it, if nothing has changed it since."""
     digest, spans = receipt(plan)["inserted"].get(path, ("", []))
     if digest != hashlib.sha256(data).hexdigest() or not spans:

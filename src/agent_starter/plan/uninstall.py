@@ -4,13 +4,14 @@ import json
 import os
 from pathlib import Path
 
-from agent_starter import git, layout, lock
+from agent_starter import clients, git, layout, lock
 from agent_starter.errors import Problem
 from agent_starter.plan import private_files
+from agent_starter.plan.builtin_copies import find_copies
 from agent_starter.plan.changes import Change, Plan
-from agent_starter.plan.files import plan_dropped
+from agent_starter.plan.files import plan_removal
 from agent_starter.plan.hook_files import plan_unwiring
-from agent_starter.plan.wiring import plan_ignore_rules_removal
+from agent_starter.plan.ignore_rules import plan_ignore_rules_removal
 from agent_starter.plugin_files import NAME
 
 
@@ -18,6 +19,8 @@ def plan_uninstall(plan: Plan) -> None:
     old = lock.require(plan.target, "There is nothing to remove.")
     if obstacle := plan.obstacle(layout.LOCK):
         raise Problem(f"Nothing was removed: {obstacle}. Run this where the kit really is.")
+    copies = find_copies(plan, old)
+    plan.clears_bytecode = True
     plan.keep_folders = set(private_files.receipt(plan)["folders"])
     # The hooks are unwired first and the lock goes last, so that a rerun can finish.
     if old.is_plugin:
@@ -27,10 +30,12 @@ def plan_uninstall(plan: Plan) -> None:
     else:
         plan_unwiring(plan, old)
     for path in sorted(old.files, key=lambda path: path != layout.ENTRY):
-        if path not in layout.SHARED_HOOKS:
-            plan_dropped(plan, path, old.files[path])
+        if path not in clients.SHARED_HOOK_FILES:
+            plan_removal(plan, path, old.files[path])
         if old.files[path].state == "conflict":
-            private_files.drop(plan, private_files.waiting(path))
+            private_files.drop(plan, private_files.waiting_path(path))
+    for copy in copies:
+        plan.leave(copy.path, "kept", "it is your copy of a built-in file")
     if not old.is_plugin:
         plan_ignore_rules_removal(plan, old)
     _plan_state(plan, plan.target / layout.PRIVATE / "state")  # from any time without git

@@ -1,6 +1,9 @@
 import json
+import re
 
 import pytest
+
+from agent_starter import cli
 
 SETTINGS = ".claude/settings.json"
 
@@ -61,3 +64,54 @@ def test_help_version_and_completion(repo):
     script = repo.cli("completion", "bash")
     ask = "COMP_WORDS=(agent-starter upd); COMP_CWORD=1; _agent_starter_completion agent-starter"
     assert repo.run("bash", "-c", f'{script}\n{ask}; echo "${{COMPREPLY[@]}}"').stdout == "update\n"
+
+
+def test_every_command_of_the_runtime_is_one_of_the_installers(project):
+    in_runtime = set(re.findall(r"(?m)^    (\w[\w-]*)", project.kit("--help")))
+    assert in_runtime == set(cli.cli.commands) - set(cli.INSTALLER_COMMANDS)
+    assert set(re.findall(r"(?m)^  ([a-z]+)  ", project.cli("--help"))) == set(cli.cli.commands)
+    assert project.cli("builtin", "stacks.json") == project.kit("builtin", "stacks.json")
+
+
+def rows(project, status=0):
+    checks = json.loads(project.cli("doctor", "--json", status=status))["checks"]
+    return {check["name"]: check for check in checks}
+
+
+@pytest.mark.parametrize(
+    ("reply", "name", "status", "detail"),
+    [
+        (
+            {"outcome": "passed", "by_id": True, "summary": "no test fails"},
+            "tests",
+            "ok",
+            "no test",
+        ),
+        ({"outcome": "passed", "by_id": False, "summary": "x"}, "tests", "warning", "no single"),
+        ({"outcome": "failing", "by_id": False, "summary": "x"}, "tests", "warning", "not all"),
+        ({"outcome": "no-tests", "by_id": False, "summary": "x"}, "tests", "warning", "none yet"),
+        ({"outcome": "not-run", "by_id": True, "summary": "Tests: 1"}, "tests", "failed", "1"),
+        ({"error": {"kind": "disk-full", "message": "x"}}, "disk", "failed", "it is full"),
+        ({"error": {"kind": "unexpected", "message": "no test"}}, "tests", "failed", "no test"),
+        ("Tests: 3 pass", "tests", "failed", "3 pass"),
+    ],
+)
+def test_the_runtimes_json_decides_and_not_its_words(project, reply, name, status, detail):
+    answer = f"print('noise', file=sys.stderr); print({json.dumps(reply)!r}); sys.exit()"
+    prelude = f"import sys\nif sys.argv[1] == 'test':\n    {answer}"
+    row = rows(project.prepend_to_module("__init__.py", prelude), status=1)[name]
+    assert row["status"] == status and detail in row["detail"]
+
+
+def test_a_reply_that_only_mentions_deny_is_no_refusal(project):
+    project.prepend_to_module("__init__.py", """print('{"systemMessage": "deny"}'); 1 / 0""")
+    assert "was not refused" in failures(project, 1)["guard"]
+
+
+def test_a_released_kit_is_judged_by_exit_status_alone(on_released):
+    checks = rows(on_released.write({"test_a.py": "def test_a():\n    assert 0\n"}))
+    assert (checks["guard"]["status"], checks["policy"]["status"]) == ("ok", "ok")
+    assert checks["tests"]["detail"].startswith("kit.py test exits 1, and")
+    assert checks["tests"]["status"] == "warning"
+    assert "agent-starter update" in checks["tests"]["remedy"]
+    assert failures(on_released.policy(protect=[]), 1) == {"policy": "kit.py verify does not pass"}

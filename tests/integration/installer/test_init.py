@@ -259,3 +259,35 @@ def test_a_folder_that_cannot_be_resolved_is_no_crash(repo):
     (repo / "loop").symlink_to("loop")
     for folder in ("loop", "~no-such-user"):
         assert "No kit is installed" in repo.cli("doctor", folder, status=1)
+
+
+def pre_commit_config(*hook_lines, top=""):
+    hook = "".join(f"        {line}\n" for line in hook_lines)
+    repos = "repos:\n  - repo: x\n    hooks:\n      - id: check-added-large-files\n"
+    return {".pre-commit-config.yaml": top + repos + hook}
+
+
+@pytest.mark.parametrize(
+    ("config", "arguments", "advice"),
+    [
+        (pre_commit_config(), [], "SKIP=check-added-large-files git commit"),
+        (pre_commit_config("exclude: ^\\.claude/"), ["apps/shop"], "SKIP="),
+        (pre_commit_config("args: [--maxkb, 100]"), [], "SKIP="),
+        (pre_commit_config("args: [--enforce-all]"), [], "that hook's exclude"),
+        (pre_commit_config("args: ['--maxkb=5000']"), [], None),
+        (pre_commit_config("exclude: ^\\.claude/"), [], None),
+        (pre_commit_config("stages: [manual]"), [], None),
+        (pre_commit_config(top="files: ^src/\n"), [], None),
+        (pre_commit_config(), ["--local"], None),
+        ({**pre_commit_config(), ".gitignore": ".claude/\n"}, [], None),
+        (pre_commit_config("{"), [], None),
+    ],
+)
+def test_a_large_file_hook_that_would_refuse_the_bundle_is_named(repo, config, arguments, advice):
+    report = repo.write(config).cli("init", *arguments)
+    assert advice in report if advice else "large-files" not in report
+
+
+def test_the_large_file_advice_comes_with_the_first_bundle_only(on_released):
+    assert "SKIP=" in on_released.write(pre_commit_config()).cli("update")
+    assert "SKIP=" not in on_released.commit().cli("update") + on_released.cli("init")

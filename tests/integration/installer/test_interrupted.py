@@ -1,12 +1,11 @@
 """A kill before each write, after which a rerun must end where an undisturbed run does."""
 
-import os
 import shutil
 
 import pytest
 
 from agent_starter import render
-from agent_starter.commands import init, uninstall, update
+from agent_starter.cli import cli
 from support.folder import Folder
 
 REVIEWER = ".claude/agents/reviewer.md"
@@ -30,27 +29,11 @@ def small_fork(fork, monkeypatch):
     return fork
 
 
-def killed_before_write(number, command, start):
-    """Run `command` in a child that dies outright at that write. False if it finishes first."""
-    if child := os.fork():
-        return os.waitpid(child, 0)[1] == 9
-
-    def dying(real):
-        def write(*args, **more):
-            if str(args[-1]).startswith(str(start)) and not str(args[-1]).endswith("-draft"):
-                count.append(1)
-                if len(count) == number:
-                    os.kill(os.getpid(), 9)
-            return real(*args, **more)
-
-        return write
-
-    count = []
-    os.replace, os.unlink = dying(os.replace), dying(os.unlink)
-    try:
-        command()
-    finally:
-        os._exit(0)
+def run_here(arguments):
+    """Run the installer in this process, which keeps the renders, and return its status."""
+    with pytest.raises(SystemExit) as end:
+        cli.main(arguments)
+    return end.value.code
 
 
 @pytest.mark.parametrize(
@@ -59,18 +42,13 @@ def killed_before_write(number, command, start):
 )
 def test_a_rerun_converges(scratch, small_fork, name, files):
     shop = scratch("shop").write(files)
-    target, output = str(shop), {"dry_run": False, "as_json": True}
     commands = {
-        "init": lambda: init.run(
-            target, init.Options(None, (), str(small_fork), None, False), **output
-        ),
-        "update": lambda: update.run(
-            (target,), update.Options(None, None, take=(REVIEWER,)), check=False, **output
-        ),
-        "uninstall": lambda: uninstall.run(target, **output),
+        "init": ["init", str(shop), "--template", str(small_fork)],
+        "update": ["update", str(shop), "--take", REVIEWER],
+        "uninstall": ["uninstall", str(shop)],
     }
     if name != "init":
-        commands["init"]()
+        run_here(commands["init"])
     if name == "update":
         shop.append(REVIEWER, "mine\n").replace(".claude/skills/next/SKILL.md", "---", "Mine.\n---")
         for path in (REVIEWER, ".claude/skills/next/SKILL.md", ".claude/hooks/agent_kit/a.py"):
@@ -80,14 +58,14 @@ def test_a_rerun_converges(scratch, small_fork, name, files):
             small_fork / "template/.claude/hooks/agent_kit/c.py"
         )
     start = Folder(shutil.copytree(shop.path, shop.path.with_name("start")), shop.env)
-    assert commands[name]() == 0
+    assert run_here(commands[name]) == 0
     expected = shop.tree()
 
     for number in range(1, 100):
         shutil.rmtree(shop.path)
         shutil.copytree(start.path, shop.path)
-        if not killed_before_write(number, commands[name], shop):
+        if not shop.is_killed_before_write(number, *commands[name]):
             break
-        assert commands[name]() == 0
+        assert run_here(commands[name]) == 0
         assert shop.tree() == expected, f"killed before write {number}"
     assert number > 6

@@ -8,7 +8,7 @@ import pytest
 from agent_starter import json_text, lock, merge
 from agent_starter.commands import carry_out
 from agent_starter.lock import Lock, Origin
-from agent_starter.plan.files import Choices
+from agent_starter.plan.files import Choices, Transition
 from agent_starter.plan.install import plan_install
 from agent_starter.render import Kit
 
@@ -60,7 +60,8 @@ def test_no_line_that_a_user_wrote_is_ever_lost(scratch, seed):
         new, before = Lock(Origin(str(version), "digest"), {}), users_lines()
 
         def fill(plan, kit=kit, new=new, choices=choices):
-            plan_install(plan, kit, lock.read(shop.path), new, choices)
+            old = lock.read(shop.path) or Lock(new.source, {})
+            plan_install(plan, Transition(kit, old, new, choices))
 
         carry_out(shop.path, fill, dry_run=False)
         assert users_lines() == before

@@ -1,8 +1,11 @@
 """init --agent: Codex, and anything else that reads AGENTS.md."""
 
 import json
+import shlex
 
 import pytest
+
+from support.released import run_released
 
 HOOKS = ".codex/hooks.json"
 THEIRS = '{\r\n\t"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]}\r\n}'
@@ -94,3 +97,23 @@ def test_a_broken_hooks_file_is_named_and_left(repo):
     assert "does not parse" in repo.cli("doctor", status=1)
     repo.write({HOOKS: json.dumps({"hooks": {}})}).cli("init")
     repo.cli("doctor")
+
+
+def test_the_hooks_file_is_byte_for_byte_as_released(repo, scratch, released):
+    """Codex ties its trust to that text."""
+    earlier = scratch("earlier")
+    run_released(released, earlier, "init", "--agent", "codex")
+    repo.cli("init", "--agent", "codex")
+    assert repo.read(HOOKS) == earlier.read(HOOKS)
+    assert earlier.actions("update")[HOOKS] == "unchanged"
+
+
+def test_a_command_that_a_fork_changed_serves_whole_in_both_shells(repo, fork):
+    settings = "template/.claude/settings.json"
+    fork.write({settings: fork.read(settings).replace("d=$PWD;", "d=$PWD; export TEAM=1;")})
+    repo.cli("init", "--agent", "codex", "--template", fork)
+    whole = repo.commands("Stop")[0].replace("kit.py hook", "kit.py hook codex")
+    handler = repo.json(HOOKS)["hooks"]["Stop"][0]["hooks"][0]
+    assert shlex.split(handler["command"]) == ["sh", "-c", whole]
+    assert handler["commandWindows"] == whole
+    assert "guard in Codex: a sample write" in repo.cli("doctor")

@@ -1,5 +1,6 @@
 """The kit costs the agent little context, and does not trip the project's own tools."""
 
+import re
 import sys
 
 import jsonschema
@@ -8,6 +9,7 @@ import yaml
 
 from agent_kit import config
 from support import TOOLS
+from support.wired import BUNDLE
 
 
 def test_standing_context_stays_within_3500_characters(repo):
@@ -69,16 +71,24 @@ def test_the_schema_agrees_with_the_runtime(project):
     } == config.DEFAULTS
 
 
-def test_stock_copier_renders_a_working_kit(scratch):
-    shop = scratch("shop")
-    done = shop.run(
-        sys.executable,
-        "-m",
-        "copier",
-        "copy",
-        "--defaults",
-        scratch("kit").fill_with_template(),
-        ".",
-    )
-    assert done.returncode == 0 and not (shop / ".copier-answers.yml").exists()
-    assert shop.offer_write("data/x").verdict == "deny"
+def test_a_reviewer_gets_at_most_60_files_and_3000_lines(repo):
+    repo.cli("init")
+    added = repo.commit().git("diff", "--name-only", "HEAD~").splitlines()
+    attributes = repo.git("check-attr", "linguist-generated", "--", *added).splitlines()
+    generated = [line.partition(":")[0] for line in attributes if line.endswith(": set")]
+    assert generated == [".claude/agent-starter.lock", BUNDLE]
+    assert repo.git("check-attr", "merge", "--", BUNDLE).endswith(": unset")
+    assert len(added) <= 60
+    assert sum(repo.read(name).count("\n") for name in added if name not in generated) <= 3000
+
+
+def test_their_own_gitattributes_stays_and_they_are_told_what_to_add(repo):
+    path = ".claude/.gitattributes"
+    report = repo.write({path: "*.md eol=lf"}).cli("init")
+    assert repo.read(path) == "*.md eol=lf"
+    line = re.search(r'\.gitattributes: you have your own; .* add "(.*)"', report)[1]
+    repo.append(path, f"\n{line}\n")
+    assert repo.git("check-attr", "linguist-generated", "--", BUNDLE).endswith(": set")
+    repo.cli("update")
+    repo.cli("uninstall")
+    assert repo.read(path) == f"*.md eol=lf\n{line}\n"

@@ -1,0 +1,137 @@
+"""Codex: AGENTS.md, its hooks, a copy of each skill, and the reviewer."""
+
+import json
+import os
+import re
+import shlex
+from collections.abc import Mapping
+from pathlib import Path
+
+from agent_starter import hook_command, json_text, layout, settings, text
+from agent_starter.clients import agents_md
+from agent_starter.clients.protocol import ToolCall
+from agent_starter.lock import Entry
+
+NAME = "codex"
+DESCRIPTION = "Codex"
+TOP_LEVEL: tuple[str, ...] = (".codex", ".agents", layout.AGENTS)
+
+_SKILLS = ".agents/skills/"
+_OLDER_SKILLS = ".codex/skills/"
+_SKILL_POLICY = "agents/openai.yaml"  # in a skill's folder
+_TYPED_ONLY = b"policy:\n  allow_implicit_invocation: false\n"
+
+# Each of Codex's events, and the event in settings.json whose handler it takes.
+# Codex has no event for a batch of calls, so the tests run in PostToolUse and need its time.
+_EVENTS = {
+    "SessionStart": "SessionStart",
+    "UserPromptSubmit": "UserPromptSubmit",
+    "PreToolUse": "PreToolUse",
+    "PostToolUse": "PostToolBatch",
+    "SubagentStart": "SubagentStart",
+    "SubagentStop": "SubagentStop",
+    "Stop": "Stop",
+}
+
+
+class CodexHooks:
+    title = "Codex"
+    file = ".codex/hooks.json"
+    windows_command_key = "commandWindows"
+    trust_warning = (
+        "Codex runs no hook until you trust it, and codex exec skips them without a word."
+    )
+    trust_remedy = "Start codex here, trust the folder, and trust the kit's hooks in /hooks."
+
+    def sample_write(self, path: str) -> ToolCall:
+        patch = f"*** Begin Patch\n*** Add File: {path}\n+x\n*** End Patch"
+        return ToolCall("apply_patch", {"command": patch})
+
+
+HOOKS = CodexHooks()
+
+
+def make_files(kit: Mapping[str, bytes]) -> dict[str, bytes]:
+    files = agents_md.make_files(kit)
+    files[HOOKS.file] = _hooks_file(kit)
+    for path, data in kit.items():
+        if not path.startswith(layout.SKILLS):
+            continue
+        copy = _SKILLS + path.removeprefix(layout.SKILLS)
+        files[copy] = data
+        if path.endswith("/SKILL.md") and b"\ndisable-model-invocation: true" in data:
+            files[copy.replace("SKILL.md", _SKILL_POLICY)] = _TYPED_ONLY
+    if reviewer := kit.get(".claude/agents/reviewer.md"):
+        files[".codex/agents/reviewer.toml"] = _reviewer(text.decode(text.plain(reviewer)))
+    return files
+
+
+def why_skipped(target: Path, path: str, planned: Mapping[str, Entry]) -> str:
+    if not path.startswith(_SKILLS):
+        return ""
+    original = layout.SKILLS + path.removeprefix(_SKILLS)
+    if (target / path).resolve() == (target / original).resolve():
+        return f"a link makes it the same as {layout.SKILLS}"
+    skill = planned.get(path.replace(_SKILL_POLICY, "SKILL.md"))
+    if skill and skill.is_users:
+        return "it would change your own skill"
+    return ""
+
+
+def find_rival(target: Path, path: str) -> str | None:
+    if not path.startswith(_SKILLS) or not path.endswith("/SKILL.md"):
+        return None
+    older = _OLDER_SKILLS + path.removeprefix(_SKILLS)
+    if os.path.exists(target / older):
+        return older
+    return None
+
+
+def _hooks_file(kit: Mapping[str, bytes]) -> bytes:
+    """Return hooks.json. Codex ties its trust to a hook's text, so any change asks for it again."""
+    wired = settings.our_hooks(settings.of_template(kit))
+    hooks = {}
+    for event, source_event in _EVENTS.items():
+        if source_event not in wired:
+            continue
+        handler = wired[source_event][0]["hooks"][0]
+        group: json_text.Object = {}
+        if event.endswith("ToolUse"):
+            group["matcher"] = "Bash|apply_patch"
+        group["hooks"] = [handler | _commands(handler["command"])]
+        hooks[event] = [group]
+    return json_text.dump({"hooks": hooks})
+
+
+def _commands(wired: str) -> dict[str, str]:
+    """Return a handler's two commands. One that a fork has changed serves whole as both."""
+    sh = wired
+    powershell = wired
+    if wired == hook_command.for_any_shell():
+        sh = hook_command.for_sh()
+        powershell = hook_command.for_powershell()
+    return {
+        # Codex uses the person's own shell, which may be fish.
+        "command": f"sh -c {shlex.quote(_naming_client(sh))}",
+        HOOKS.windows_command_key: _naming_client(powershell),
+    }
+
+
+def _naming_client(command: str) -> str:
+    return command.replace("kit.py hook", f"kit.py hook {NAME}")
+
+
+def _reviewer(markdown: str) -> bytes:
+    front_matter, _, body = markdown.partition("\n---\n")
+    description = "Reviews a finished step."
+    if line := re.search(r"(?m)^description: *(.*)", front_matter):
+        description = line[1]
+    fields = {
+        "name": "reviewer",
+        "description": description,
+        "sandbox_mode": "read-only",
+        "developer_instructions": body.strip(),
+    }
+    # A JSON string is also a TOML string.
+    lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in fields.items()]
+    return text.encode("".join(lines))

@@ -1,0 +1,99 @@
+"""Keep per-machine files out of git, or for a local install the whole kit."""
+
+import re
+from dataclasses import dataclass
+
+from agent_starter import git, layout, text
+from agent_starter.lock import Lock
+from agent_starter.plan import private_files
+from agent_starter.plan.builtin_copies import find_copies
+from agent_starter.plan.changes import Change, Plan
+
+
+@dataclass(frozen=True)
+class Block:
+    """Our marked lines in an ignore file."""
+
+    path: str
+    name: str
+    lines: list[str]
+
+
+def plan_ignore_rules(plan: Plan, lock: Lock) -> None:
+    block = _make_block(plan, lock)
+    if block is None:
+        return
+    disk = _read(plan, block.path)
+    data = text.with_block(disk or b"", block.name, block.lines)
+    if disk is None:
+        plan.changes.append(Change(block.path, "created", after=data))
+        return
+    if data == disk:
+        return
+    reason = "keeps settings.local.json out of git"
+    if lock.local:
+        reason = "keeps the kit out of git"
+    if text.with_block(disk, block.name, []) == disk:
+        plan.changes.append(Change(block.path, "extended", reason, disk, data))
+    else:
+        plan.changes.append(Change(block.path, "updated", reason, disk, data))
+
+
+def plan_ignore_rules_removal(plan: Plan, lock: Lock) -> None:
+    block = _make_block(plan, lock)
+    if block is None:
+        return
+    disk = _read(plan, block.path)
+    if disk is None:
+        return
+    remaining = text.with_block(disk, block.name, [])
+    if remaining == disk:
+        return
+    data = private_files.recover_original(plan, block.path, disk)
+    if data is None and remaining:
+        data = remaining
+    if data is None:
+        plan.changes.append(Change(block.path, "removed", before=disk))
+    else:
+        plan.changes.append(Change(block.path, "updated", "our lines are taken out", disk, data))
+
+
+def _make_block(plan: Plan, lock: Lock) -> Block | None:
+    if lock.local:
+        return _make_exclude_block(plan, lock)
+    if obstacle := plan.obstacle(layout.GITIGNORE):
+        reason = f"{obstacle}; keep {layout.LOCAL_SETTINGS} out of git yourself"
+        plan.leave(layout.GITIGNORE, "skipped", reason)
+        return None
+    return Block(layout.GITIGNORE, "agent-starter", ["/settings.local.json"])
+
+
+def _make_exclude_block(plan: Plan, lock: Lock) -> Block | None:
+    place = git.locate(plan.target)
+    if place is None:
+        return None
+    name = f"agent-starter in /{place.prefix}"
+    if place.git_dir != place.common_dir:  # all worktrees share one exclude file
+        name += f" of worktree {place.git_dir.name}"
+
+    paths = {layout.LOCK, layout.LOCAL_SETTINGS}
+    paths.update(copy.path for copy in find_copies(plan, lock))
+    for path, entry in lock.files.items():
+        if path.startswith(layout.RUNTIME):
+            paths.add(layout.RUNTIME)
+        elif not entry.is_users:
+            paths.add(path)
+    lines = [_escape(f"/{place.prefix}{path}") for path in sorted(paths)]
+    return Block(plan.relative(place.common_dir / "info/exclude"), name, lines)
+
+
+def _escape(path: str) -> str:
+    return re.sub(r"([][*?\\])", r"\\\1", path)
+
+
+def _read(plan: Plan, path: str) -> bytes | None:
+    """Read an ignore file. plan.read stays in the target, and git's folder may be above it."""
+    file = plan.absolute(path)
+    if not file.exists():
+        return None
+    return file.read_bytes()
