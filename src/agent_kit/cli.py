@@ -10,23 +10,42 @@ from agent_kit.project import PLUGIN
 
 
 def main() -> None:
-    if sys.argv[1:] == ["status-line"]:
-        from agent_kit import status_line
+    arguments = sys.argv[1:]
+    try:
+        if arguments == ["status-line"]:
+            from agent_kit import status_line
 
-        return status_line.show()
-    if PLUGIN:
-        from agent_kit import plugin
-
-        if own := plugin.own_kit():
-            sys.exit(0 if sys.argv[1:] == ["hook"] else f"This project has its own kit: run {own}")
-    if sys.argv[1:2] != ["hook"]:
+            status_line.show()
+            return
+        if PLUGIN:
+            _yield_to_projects_kit(arguments)
+        if arguments[:1] == ["hook"]:
+            _answer_hook(*arguments[1:2])
         from agent_kit import commands
 
-        sys.exit(commands.run(sys.argv[1:]))
+        sys.exit(commands.run(arguments))
+    except Exception as error:
+        from agent_kit import error_log
 
+        # kit.py tells of it, since it has to do so too when this module cannot load.
+        raise RuntimeError(error_log.describe(error, " ".join(arguments[:1]))) from None
+
+
+def _yield_to_projects_kit(arguments: list[str]) -> None:
+    """Exit if the project has a kit of its own, which the plugin leaves it to."""
+    from agent_kit import plugin
+
+    kit = plugin.projects_own_kit()
+    if kit and arguments == ["hook"]:
+        sys.exit(0)
+    if kit:
+        sys.exit(f"This project has its own kit: run {kit}")
+
+
+def _answer_hook(client_name: str = "") -> None:
     gc.disable()
     from agent_kit import events
 
-    sys.stdout.write(events.handle(sys.stdin.buffer.read(), *sys.argv[2:3]))
+    sys.stdout.write(events.handle(sys.stdin.buffer.read(), client_name))
     sys.stdout.flush()
     os._exit(0)  # every file is closed, and an orderly shutdown costs a tenth of the hook

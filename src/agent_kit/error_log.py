@@ -15,8 +15,8 @@ MAX_ENTRY = 20_000
 _ENTRY_START = b"--- "
 
 
-def with_traceback(remedy: str, error: Exception, activity: str) -> str:
-    """Log an error. Return the remedy, after a sentence that names the log if it was written."""
+def describe(error: Exception, activity: str) -> str:
+    """Log an error, and return a few words on it that name the log, if that could be written."""
     import traceback
 
     lines = traceback.format_exception(type(error), error, error.__traceback__)
@@ -24,14 +24,15 @@ def with_traceback(remedy: str, error: Exception, activity: str) -> str:
     trace = "".join(line[:2000].rstrip("\n") + "\n" for line in lines)[-MAX_ENTRY:]
     heading = f"{time.strftime('%Y-%m-%d %H:%M:%S')} {activity}\n"
     entry = _ENTRY_START + f"{heading}{trace}".encode(errors="backslashreplace")
+    summary = f"{type(error).__name__}: {error}"[:300]
     try:
         project = Project(os.getcwd()).shared()
         path = store.state_path(project, NAME)
         with store.Lock(project, "errors", wait_seconds=1):
             write_bytes(path, _newest((read_bytes(path) or b"") + entry))
     except Exception:  # failing to log must not hide the error itself
-        return remedy
-    return f"The traceback is in {path}. {remedy}"
+        return summary
+    return f"{summary}; the traceback is in {path}"
 
 
 def _newest(log: bytes) -> bytes:

@@ -23,13 +23,13 @@ def evaluate(event: Event, project: Project, policy: Policy) -> Finding:
 
 def _judge_further(event: Event, project: Project, policy: Policy, finding: Finding) -> None:
     if project.has_workflow():
-        from agent_kit.flow import permission
+        from agent_kit.control import permission
 
         permission.judge(event, project, policy.config, finding)
     if project.has_critique():
-        from agent_kit import critique
+        from agent_kit.critique import lifecycle
 
-        critique.forbid_writes(event, project, finding)
+        lifecycle.forbid_writes(event, project, finding)
     if any(policy.config.rules.values()):
         from agent_kit.rules import enforce
 

@@ -49,13 +49,12 @@ def _run_steps(hook: Hook, client: Client) -> None:
 
 def _report_failure(step_name: str, error: Exception, decision: Decision, client: Client) -> None:
     remedy = remedy_for(error)
-    if not remedy:
-        remedy = "Run: agent-starter doctor"
-        if not isinstance(error, KitError):
-            from agent_kit import error_log
+    cause = str(error)
+    if not remedy and not isinstance(error, KitError):
+        from agent_kit import error_log
 
-            remedy = error_log.with_traceback(remedy, error, step_name)
-    message = f'the step "{step_name}" failed ({error}). {remedy}'
+        cause = error_log.describe(error, step_name)
+    message = f'the step "{step_name}" failed ({cause}). {remedy or "Run: agent-starter doctor"}'
     decision.to_person.append(message)
     if step_name == "guard" and client.offers_write:
         reason = f"This call could not be checked, so a person decides: {message}"
@@ -141,19 +140,19 @@ class Hook:
         is_repeat = bool(event.prompt_id) and not self.conversation.update("typed", typed_now)
         if event.agent or (is_repeat and event.name == "step" and event.text):
             return
-        from agent_kit import typed
+        from agent_kit import typed_command
 
-        typed.obey(event, self.project, self.decision)
+        typed_command.handle(event, self.project, self.decision)
 
     def keep_workflow_going(self) -> None:
         if self.project.has_workflow():
-            from agent_kit.flow import moments
+            from agent_kit.control import hooks
 
-            moments.tick(self.event, self.project, self.decision)
+            hooks.between_calls(self.event, self.project, self.decision)
 
     def brief_subagent(self) -> None:
         if self.event.name in ("reviewer", "builder"):
-            from agent_kit.flow import subagents
+            from agent_kit.control import subagents
 
             if brief := subagents.brief(self.event, self.project, self.policy.scope):
                 self.decision.to_agent.append(brief)
@@ -177,9 +176,9 @@ class Hook:
 
         workflow_status = ""
         if self.project.has_workflow():
-            from agent_kit.flow import moments
+            from agent_kit.control import hooks
 
-            workflow_status = moments.recall(self.project)
+            workflow_status = hooks.on_session_start(self.project)
         self.decision.to_agent += briefing.paragraphs(self.project, with_step=not workflow_status)
         if workflow_status:
             self.decision.to_agent.append(workflow_status)
@@ -200,7 +199,7 @@ class Hook:
     def record_review(self) -> None:
         if self.event.name != "reviewer":
             return
-        from agent_kit.flow import subagents
+        from agent_kit.control import subagents
         from agent_kit.memory import lessons
 
         subagents.record_verdict(self.event, self.project)
@@ -215,15 +214,15 @@ class Hook:
     def drop_critique(self) -> None:
         """Drop a critique that was interrupted, which would keep the agent from writing."""
         if self.project.has_critique() and not self.event.text.startswith("<task-notification>"):
-            from agent_kit import critique
+            from agent_kit.critique import lifecycle
 
-            critique.drop(self.event, self.project)
+            lifecycle.drop(self.event, self.project)
 
     def close_critique(self) -> None:
         if self.project.has_critique() and not self.event.agent:
-            from agent_kit import critique
+            from agent_kit.critique import lifecycle
 
-            critique.end(self.event, self.project, self.decision)
+            lifecycle.end(self.event, self.project, self.decision)
 
     def rules_at_stop(self) -> None:
         """Apply the rules for a stop. The default packs, as built in, have none to load."""
@@ -239,9 +238,9 @@ class Hook:
         from agent_kit import done
 
         if self.project.has_workflow():
-            from agent_kit.flow import moments
+            from agent_kit.control import hooks
 
-            is_waiting = moments.stop(self.event, self.project, self.decision)
+            is_waiting = hooks.on_stop(self.event, self.project, self.decision)
             if is_waiting:
                 return
         done.check(self.event, self.project, self.decision)

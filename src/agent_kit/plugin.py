@@ -4,7 +4,14 @@ from __future__ import annotations
 
 import os
 
-from agent_kit.project import ENTRY, MARKER, Project, above, private_folder, session_folder
+from agent_kit.project import (
+    ENTRY,
+    PLUGIN_MARKER,
+    Project,
+    folder_and_parents,
+    private_folder,
+    session_folder,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,21 +25,23 @@ INTRODUCTION = (
 )
 
 
-def own_kit() -> str:
-    """The project's own kit.py, looked for where its hook command looks."""
-    folder = session_folder(os.getcwd())
-    project = Project(folder)
-    in_main_checkout = os.path.join(project.home, os.path.relpath(folder, project.root))
-    for place in (*above(folder), *above(os.path.normpath(in_main_checkout))):
-        if os.path.isfile(f"{place}/{ENTRY}") and not os.path.exists(f"{place}/{MARKER}"):
-            return f"{place}/{ENTRY}"
+def projects_own_kit() -> str:
+    """Return the project's own kit.py, looked for where its hook command looks. Empty if none."""
+    start = session_folder(os.getcwd())
+    project = Project(start)
+    in_main_checkout = os.path.normpath(
+        os.path.join(project.home, os.path.relpath(start, project.root))
+    )
+    for folder in folder_and_parents(start) + folder_and_parents(in_main_checkout):
+        if os.path.isfile(f"{folder}/{ENTRY}") and not os.path.exists(f"{folder}/{PLUGIN_MARKER}"):
+            return f"{folder}/{ENTRY}"
     return ""
 
 
 def allow_review_diff(event: Event, project: Project, finding: Finding) -> None:
-    """It lies outside the working tree, where the client would ask before a read."""
+    """Let the reviewer read its diff, which is outside the working tree: the client would ask."""
     for path in event.calls[0].reads:
         folder, name = os.path.split(os.path.realpath(path))
         is_diff = name.startswith("review-") and name.endswith(".diff")
-        if is_diff and folder == private_folder(project.root) and not finding.verdict:
-            finding.verdict, finding.reason = ("allow", "The kit wrote this for the reviewer.")
+        if is_diff and folder == private_folder(project.root):
+            finding.allow("The kit wrote this for the reviewer.")

@@ -10,44 +10,74 @@ LOCKS = ".claude/test-locks.json"
 SETTINGS = (".claude/settings.json", ".claude/settings.local.json")
 AGREEMENTS = (".claude/rules/agent-starter.md", "CLAUDE.md")  # it is the first that exists
 PRIVATE = ".claude/agent-starter.local"
+PLUGIN_MARKER = ".claude/hooks/agent_kit/as-plugin"
 
-# The folder that holds the .claude of the kit that is running.
-HOME = os.path.realpath(os.path.normpath(os.path.join(os.path.abspath(__file__), "../../../..")))
+# The folder that holds the .claude of the kit that is running. kit.py gives each bundled module
+# the path that it would have if the bundle were unpacked in .claude/hooks.
+KIT_HOME = os.path.realpath(os.path.abspath(os.path.join(__file__, "../../../..")))
 # In a plugin that folder is no project: the kit serves whichever one the session is in.
-MARKER = ".claude/hooks/agent_kit/as-plugin"
-PLUGIN = os.path.exists(f"{HOME}/{MARKER}")
-WIRING = (*SETTINGS, f"{HOME}/hooks/hooks.json") if PLUGIN else SETTINGS
-_PLUGIN_PARTS = (".claude", ".claude-plugin", "hooks", "skills", "agents") if PLUGIN else ()
+PLUGIN = os.path.exists(f"{KIT_HOME}/{PLUGIN_MARKER}")
+# The files that may wire the hooks.
+WIRING = (*SETTINGS, f"{KIT_HOME}/hooks/hooks.json") if PLUGIN else SETTINGS
+_PLUGIN_FOLDERS = (".claude", ".claude-plugin", "hooks", "skills", "agents")
 
 
 class Project:
-    """The project as seen from `cwd`: in a linked worktree, that worktree's copy of it."""
+    """The project as seen from `cwd`: in a linked worktree, that worktree's copy of it.
+
+    root          the project's folder in the worktree that holds `cwd`
+    home          the folder that the kit is installed in; with the plugin, the main checkout
+    kit           the folder that holds the running kit's .claude
+    prefix        the project's folder from the top of its repository, or "."
+    git_dir       that worktree's git folder; empty if there is no repository
+    common_dir    the git folder that all worktrees share
+    state         the folder for this worktree's state
+    shared_state  the folder for the state that all worktrees share
+    """
 
     def __init__(self, cwd: str, home: str = "") -> None:
-        home = home or (_main_root(session_folder(cwd)) if PLUGIN else HOME)
-        self.home = self.root = home
-        self.kit = HOME if PLUGIN else home
-        top, self.git_dir, self.common_dir = _checkout(home)
-        self.prefix = os.path.relpath(home, top) if top else "."
-        if top and cwd != home:
-            there, git_dir, common_dir = _checkout(os.path.realpath(cwd))
-            if common_dir == self.common_dir:
-                self.root, self.git_dir = self._within(there), git_dir
-        private = _outside(home) if PLUGIN else os.path.join(home, PRIVATE)
-        self.state = self.shared_state = os.path.join(private, "state")
-        if top:
-            name = "agent-starter" if self.prefix == "." else f"agent-starter/in/{self.prefix}"
-            # State that began before `git init` stays where it is.
-            if not os.path.isdir(self.state):
-                self.shared_state = os.path.join(self.common_dir, name)
-            linked = self.git_dir != self.common_dir
-            self.state = os.path.join(self.git_dir, name) if linked else self.shared_state
+        self.home = home or _default_home(cwd)
+        self.kit = KIT_HOME if PLUGIN else self.home
+        self.root = self.home
+        self.prefix = "."
+        self.git_dir = ""
+        self.common_dir = ""
+        self.state = os.path.join(_folder_without_git(self.home), "state")
+        self.shared_state = self.state
+        if checkout := find_checkout(self.home):
+            self._locate_worktree(checkout, cwd)
+            self._locate_state()
+
+    def _locate_worktree(self, checkout: Checkout, cwd: str) -> None:
+        self.prefix = os.path.relpath(self.home, checkout.top)
+        self.git_dir = checkout.git_dir
+        self.common_dir = checkout.common_dir
+        if cwd == self.home:
+            return
+        worktree = find_checkout(os.path.realpath(cwd))
+        if worktree and worktree.common_dir == self.common_dir:
+            self.root = self._root_in(worktree.top)
+            self.git_dir = worktree.git_dir
+
+    def _locate_state(self) -> None:
+        name = "agent-starter"
+        if self.prefix != ".":
+            name += f"/in/{self.prefix}"
+        if not os.path.isdir(self.shared_state):  # state from before `git init` stays where it is
+            self.shared_state = os.path.join(self.common_dir, name)
+        if self.git_dir == self.common_dir:
+            self.state = self.shared_state
+        else:
+            self.state = os.path.join(self.git_dir, name)
+
+    def _root_in(self, top: str) -> str:
+        return os.path.normpath(os.path.join(top, self.prefix))
 
     def shared(self) -> Project:
-        """The same project, with the state that all its worktrees share."""
-        twin = object.__new__(Project)
-        vars(twin).update(vars(self), state=self.shared_state)
-        return twin
+        """Return the same project, with the state that all its worktrees share."""
+        copy = object.__new__(Project)
+        vars(copy).update(vars(self), state=self.shared_state)
+        return copy
 
     def has_critique(self) -> bool:
         return os.path.exists(os.path.join(self.state, "critique.json"))
@@ -56,93 +86,114 @@ class Project:
         return os.path.exists(os.path.join(self.shared_state, "flow.json"))
 
     def may_run_code(self) -> bool:
-        """A plugin meets fresh clones too, so its hooks run tests and formatters only if asked."""
-        policies = (os.path.join(root, POLICY) for root in (self.root, self.home))
-        return not PLUGIN or self.has_workflow() or any(map(os.path.exists, policies))
+        """Tell whether hooks may run tests and formatters. A plugin meets fresh clones too."""
+        if not PLUGIN or self.has_workflow():
+            return True
+        return any(os.path.exists(os.path.join(root, POLICY)) for root in (self.root, self.home))
 
     def path(self, relative: str) -> str:
         return os.path.join(self.root, relative)
 
     def relative(self, path: str) -> str:
-        """A path from the root, with forward slashes. It starts with .. if it is outside."""
+        """Return a path from the root, with forward slashes. It starts with .. if it is outside."""
         folder, name = os.path.split(os.path.abspath(path))
         real = os.path.join(os.path.realpath(folder), name)
         return os.path.relpath(real, self.root).replace(os.sep, "/")
 
     def kit_file(self, relative: str) -> str:
-        """A worktree that lacks the file uses the main checkout's, and that the plugin's."""
+        """Find a kit file: in this worktree, else in the main checkout, else in the plugin."""
         for root in (self.root, self.home):
-            own = os.path.join(root, relative)
-            if root == self.kit or os.path.exists(own):
-                return own
+            path = os.path.join(root, relative)
+            if root == self.kit or os.path.exists(path):
+                return path
         return os.path.join(self.kit, relative)
 
     def kit_folders(self) -> set[str]:
-        """The kit's folders that have no fixed place in the working tree."""
-        parts = (os.path.join(HOME, name) for name in _PLUGIN_PARTS)
-        return {self.state, self.shared_state, *parts}
+        """Return the kit's folders that have no fixed place in the working tree."""
+        folders = {self.state, self.shared_state}
+        if PLUGIN:
+            folders.update(os.path.join(KIT_HOME, name) for name in _PLUGIN_FOLDERS)
+        return folders
 
     def command(self, arguments: str) -> str:
-        """How to call the kit from any folder."""
+        """Return a command line that calls the kit from any folder."""
         import shlex
 
+        return f"{shlex.join(self.command_words())} {arguments}"
+
+    def command_words(self, *arguments: str) -> list[str]:
         python = "python3"
         if os.name == "nt":  # where python3 is mostly the Store's stub
             from shutil import which
 
             python = "py" if which("py") else "python"
-        entry = os.path.join(self.kit, ENTRY).replace(os.sep, "/")
-        return f"{python} {shlex.quote(entry)} {arguments}"
+        return [python, os.path.join(self.kit, ENTRY).replace(os.sep, "/"), *arguments]
 
     def roots(self) -> list[str]:
-        """The project's root in every worktree, this one first."""
+        """Return the project's root in every worktree, this one first."""
         tops = []
         if os.path.basename(self.common_dir) == ".git":
             tops.append(os.path.dirname(self.common_dir))
-        linked = os.path.join(self.common_dir, "worktrees")
-        for name in os.listdir(linked) if self.common_dir and os.path.isdir(linked) else ():
-            if dot_git := _pointer(os.path.join(linked, name, "gitdir")):
-                tops.append(os.path.dirname(dot_git))
-        return list(dict.fromkeys([self.root, self.home, *map(self._within, tops)]))
+        worktrees = os.path.join(self.common_dir, "worktrees")
+        if self.common_dir and os.path.isdir(worktrees):
+            for name in os.listdir(worktrees):
+                if dot_git := _read_pointer(os.path.join(worktrees, name, "gitdir")):
+                    tops.append(os.path.dirname(dot_git))
+        return list(dict.fromkeys([self.root, self.home, *map(self._root_in, tops)]))
 
-    def _within(self, top: str) -> str:
-        return os.path.normpath(os.path.join(top, self.prefix))
+
+class Checkout:
+    """A git worktree."""
+
+    def __init__(self, top: str, git_dir: str) -> None:
+        self.top = top
+        self.git_dir = git_dir
+        self.common_dir = _read_pointer(os.path.join(git_dir, "commondir")) or git_dir
+
+
+def find_checkout(folder: str) -> Checkout | None:
+    """Find the checkout around a folder, on the disk: starting git would double a hook's time."""
+    for top in folder_and_parents(folder):
+        git_dir = os.path.join(top, ".git")
+        if not os.path.isdir(git_dir):
+            git_dir = _read_pointer(git_dir)
+        if git_dir and os.path.exists(os.path.join(git_dir, "HEAD")):
+            return Checkout(top, git_dir)
+    return None
+
+
+def _read_pointer(file: str) -> str:
+    """Return the path that one of git's one-line files points to. Empty if there is no file."""
+    try:
+        with open(file, "rb") as opened:
+            target = os.fsdecode(opened.readline()).removeprefix("gitdir:").strip()
+    except OSError:
+        return ""
+    return os.path.realpath(os.path.join(os.path.dirname(file), target))
 
 
 def is_within(path: str, folder: str) -> bool:
     return os.path.join(path, "").startswith(os.path.join(folder, ""))
 
 
-def above(folder: str) -> list[str]:
-    """A folder, and then each one that holds it."""
-    parent = os.path.dirname(folder)
-    return [folder] if parent == folder else [folder, *above(parent)]
+def folder_and_parents(folder: str) -> list[str]:
+    folders = [folder]
+    while (parent := os.path.dirname(folders[-1])) != folders[-1]:
+        folders.append(parent)
+    return folders
 
 
 def private_folder(root: str) -> str:
-    """Where files for this machine go. A plugin keeps them out of the working tree."""
+    """Return where files for this machine go. A plugin keeps them out of the working tree."""
+    if PLUGIN and (checkout := find_checkout(root)):
+        return os.path.join(checkout.git_dir, "agent-starter")
+    return _folder_without_git(root)
+
+
+def _folder_without_git(root: str) -> str:
+    """Return the kit's own folder for a project, where git's folder cannot be used."""
     if not PLUGIN:
         return os.path.join(root, PRIVATE)
-    git_dir = _checkout(root)[1]
-    return os.path.join(git_dir, "agent-starter") if git_dir else _outside(root)
-
-
-def session_folder(cwd: str) -> str:
-    """Where the client was started. Only hooks are told, so a command goes by where state is."""
-    if told := os.environ.get("CLAUDE_PROJECT_DIR"):
-        return os.path.realpath(told)
-    folders = above(os.path.realpath(cwd))
-    top = _checkout(folders[0])[0]
-    return next((at for at in folders if at == top or os.path.isdir(_outside(at))), folders[0])
-
-
-def _main_root(folder: str) -> str:
-    top, _, common_dir = _checkout(folder)
-    return os.path.dirname(common_dir) if os.path.basename(common_dir) == ".git" else top or folder
-
-
-def _outside(root: str) -> str:
-    """The plugin's folder for a project that has no git folder."""
     from zlib import crc32
 
     states = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
@@ -150,26 +201,25 @@ def _outside(root: str) -> str:
     return os.path.join(os.path.realpath(states), "agent-starter", name)
 
 
-def _checkout(folder: str) -> tuple[str, str, str]:
-    """The top of the checkout around `folder`, its git folder and the one all worktrees share.
-
-    Read from the disk, because starting git would cost as much as the rest of a hook.
-    """
-    while True:
-        dot_git = os.path.join(folder, ".git")
-        git_dir = dot_git if os.path.isdir(dot_git) else _pointer(dot_git)
-        if git_dir and os.path.exists(os.path.join(git_dir, "HEAD")):
-            return folder, git_dir, _pointer(os.path.join(git_dir, "commondir")) or git_dir
-        if folder == os.path.dirname(folder):
-            return "", "", ""
-        folder = os.path.dirname(folder)
+def session_folder(cwd: str) -> str:
+    """Return where the client was started. Only hooks are told; commands look for state."""
+    if folder := os.environ.get("CLAUDE_PROJECT_DIR"):
+        return os.path.realpath(folder)
+    start = os.path.realpath(cwd)
+    checkout = find_checkout(start)
+    for folder in folder_and_parents(start):
+        if (checkout and folder == checkout.top) or os.path.isdir(_folder_without_git(folder)):
+            return folder
+    return start
 
 
-def _pointer(file: str) -> str:
-    """The path that one of git's one-line files points to."""
-    try:
-        with open(file, "rb") as opened:
-            target = os.fsdecode(opened.readline()).removeprefix("gitdir:").strip()
-    except OSError:
-        return ""
-    return os.path.realpath(os.path.join(os.path.dirname(file), target))
+def _default_home(cwd: str) -> str:
+    if not PLUGIN:
+        return KIT_HOME
+    folder = session_folder(cwd)
+    checkout = find_checkout(folder)
+    if not checkout:
+        return folder
+    if os.path.basename(checkout.common_dir) == ".git":
+        return os.path.dirname(checkout.common_dir)
+    return checkout.top

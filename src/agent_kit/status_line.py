@@ -11,24 +11,31 @@ from agent_kit.project import Project
 
 
 def show() -> None:
-    # A project's status line hides the one in the user's own settings, so theirs is run instead.
-    home = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
-    try:
-        own = json.loads(read_text(f"{home}/settings.json"))["statusLine"]["command"]
-    except (ValueError, KeyError, TypeError):
-        own = ""
     project = Project(os.getcwd())
-    if own and "hooks/kit.py" not in own:
+    # A project's status line hides the one in the user's own settings, so theirs is run instead.
+    if command := _users_own_command():
         import subprocess
 
         from agent_kit.testing import shells
 
-        subprocess.run(shells.for_hook(own), cwd=os.environ.get("CLAUDE_PROJECT_DIR"))
+        subprocess.run(shells.for_hook(command), cwd=os.environ.get("CLAUDE_PROJECT_DIR"))
     elif project.has_workflow():
-        from agent_kit.flow import progress, session
+        from agent_kit.control import active
+        from agent_kit.workflow import status
 
         try:
-            if at := session.current(project):
-                print(progress.line(at))
+            if position := active.current(project):
+                print(status.line(position))
         except KitError as error:
             print(error)
+
+
+def _users_own_command() -> str:
+    folder = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
+    try:
+        command: str = json.loads(read_text(f"{folder}/settings.json"))["statusLine"]["command"]
+    except (ValueError, KeyError, TypeError):
+        return ""
+    if not command or "hooks/kit.py" in command:
+        return ""
+    return command

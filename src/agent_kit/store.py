@@ -132,14 +132,6 @@ def _try_lock(handle: int) -> bool:
     return True
 
 
-def untyped(name: str) -> StateFile[dict[str, Any]]:
-    if name.startswith("flow"):
-        return StateFile(
-            name, {"at": NUMBER, "text": str, "modes": [str], "tests": {str: [str, str]}}
-        )
-    return StateFile(name)
-
-
 def fits(value: object, shape: Shape) -> bool:
     """Tell whether a value that was read from JSON has this shape."""
     if isinstance(shape, type):

@@ -9,3 +9,11 @@ def listed(names: list[str], most: int = 8) -> str:
     if len(names) > most:
         return f"{shown} and {len(names) - most:,} more"
     return shown
+
+
+def duration(seconds: float) -> str:
+    """Return a length of time such as 45 min or 2h05. Its sign is left out."""
+    hours, minutes = divmod(round(abs(seconds) / 60), 60)
+    if hours:
+        return f"{hours}h{minutes:02}"
+    return f"{minutes} min"

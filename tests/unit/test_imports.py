@@ -11,7 +11,7 @@ from support import ROOT
 RUNTIME, INSTALLER = ROOT / "src/agent_kit", ROOT / "src/agent_starter"
 # From the bottom up. A part may import only from the lines above its own.
 LAYERS = """
-project errors wording files
+project errors wording files step
 store git
 documents source shell builtin conversation last_good error_log
 plan clients
@@ -21,8 +21,10 @@ locking
 rules critique plugin
 config memory
 testing context_budget policy
-flow done
-loop typed status_line evaluate
+workflow done
+build_day
+control
+loop typed_command status_line evaluate
 events commands
 cli
 launcher

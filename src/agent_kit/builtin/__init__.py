@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     __loader__: ResourceLoader
 
 FOLDER = ".claude/kit"
+MAX_LENS = 4000  # characters
 # Listed by hand because the bundle is not a folder. A test compares this with the files.
 NAMES = (
     "board.css",
@@ -57,6 +58,11 @@ def read(project: Project, name: str) -> str:
     if name in NAMES:
         return original(name)
     return ""
+
+
+def lens(project: Project, name: str) -> str:
+    """Return what a reviewer is told to look for through that lens."""
+    return read(project, f"lenses/{name}.md")[:MAX_LENS].strip()
 
 
 def names_in(project: Project, folder: str, suffix: str) -> list[str]:

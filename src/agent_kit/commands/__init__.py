@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable
 
 from agent_kit import error_log
-from agent_kit.commands import builtins, guard, tests, workflow
+from agent_kit.commands import builtins, guard, status, tests, workflow
 from agent_kit.errors import KitError, is_disk_full, remedy_for
 from agent_kit.project import Project
 
@@ -46,8 +46,8 @@ def _describe(error: Exception, command_name: str) -> tuple[str, str]:
     remedy = "Run: agent-starter doctor"
     if isinstance(error, (ImportError, SyntaxError)):
         remedy += ", or get .claude/hooks back from git"
-    remedy = error_log.with_traceback(remedy, error, command_name)
-    return "unexpected", f"agent-starter: {command_name} failed ({error!r}). {remedy}"
+    cause = error_log.describe(error, command_name)
+    return "unexpected", f"agent-starter: {command_name} failed ({cause}). {remedy}"
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -61,8 +61,8 @@ def make_parser() -> argparse.ArgumentParser:
         command.set_defaults(function=function)
         return command
 
-    status = add("status", workflow.status)
-    status.add_argument("--json", action="store_true")
+    show_status = add("status", status.status)
+    show_status.add_argument("--json", action="store_true")
 
     add("check", workflow.check)
 
@@ -80,8 +80,8 @@ def make_parser() -> argparse.ArgumentParser:
     note.add_argument("words", metavar="WORDS", nargs=argparse.REMAINDER)
 
     _add_loop_options(add("loop", workflow.loop))
-    add("ci", workflow.ci)
-    add("board", workflow.board)
+    add("ci", status.ci)
+    add("board", status.board)
 
     test = add("test", tests.test)
     test.add_argument("--json", action="store_true")

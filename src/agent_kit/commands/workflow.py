@@ -1,169 +1,131 @@
-"""The commands about the running workflow. Each docstring is its help."""
+"""The commands that move the running workflow on."""
 
 from __future__ import annotations
 
-import json
-import sys
+from argparse import Namespace
+from collections.abc import Callable
 
 from agent_kit import store
+from agent_kit.control import active
 from agent_kit.errors import KitError
-from agent_kit.flow import approvals, progress, session
-from agent_kit.flow import run as runs
-from agent_kit.flow.position import Position
 from agent_kit.project import Project
+from agent_kit.workflow.position import Position
+from agent_kit.workflow.state import storage
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from argparse import Namespace
-    from typing import Callable
+    from typing import TypeVar
+
+    Result = TypeVar("Result")
+
+MAX_WAIT_SECONDS = 3600  # for another command's check to end
 
 
-def status(project: Project, asked: Namespace) -> bool:
-    """show where the running workflow stands"""
-    at = session.current(project)
-    if asked.json:
-        print(
-            json.dumps(progress.status(at) if at else {"workflow": None, "phase": None}, indent=2)
-        )
-    elif not at:
-        print(session.IDLE)
-    else:
-        print(progress.line(at))
-        for step in at.steps:
-            print(f"  {at.status_of(step):<11}{step}")
-        for fault in at.plan.faults:
-            print(fault)
-        for name in approvals.void(at):
-            print(f"The approval of {name} is void: it has changed.")
-        waiting = progress.decision(at)
-        print(f"Decide: {waiting}" if waiting else "Next: /step")
-    return True
-
-
-def _change(project: Project, work: Callable[[Position], tuple[bool, str]]) -> bool:
+def _change_run(project: Project, work: Callable[[Position], Result]) -> Result:
     """Do slow work on the run, one command at a time, and store what it changed."""
-    with store.Lock(project.shared(), "check", wait_seconds=3600):
-        at = session.require(project)
-        before = session.fields(at.run)
-        passed, said = work(at)
-        with runs.lock(project):
-            session.save(at, before)
-    print(said)
-    return passed
+    with store.Lock(project.shared(), "check", MAX_WAIT_SECONDS):
+        position = active.require(project)
+        before = storage.snapshot(position.run)
+        result = work(position)
+        active.save_changes(position, before)
+    return result
 
 
-def check(project: Project, asked: Namespace) -> bool:
+def check(project: Project, arguments: Namespace) -> bool:
     """run the current gates; prints the next prompt, or what is missing"""
-    from agent_kit.flow import engine, lane_guard, lanes
+    from agent_kit.build_day import lane_guard, lane_merge
+    from agent_kit.workflow.check import check
 
-    at = session.current(project)
-    if not at:
-        print(session.IDLE)
+    position = active.current(project)
+    if not position:
+        print(active.IDLE)
         return True
-    if id := lane_guard.find(at.run.lanes, "", project.root):
-        passed, said = lanes.check(at, id)
-        print(said)
-        return passed
-    if project.root != at.project.root and not at.run.demo and not at.run.lanes:
-        raise KitError(f"{at.main.title} runs in {at.project.root}. Work and check there.")
-    if project.root != at.project.root:
-        raise KitError(
-            f"The workflow runs in {at.project.root}, and this worktree is not an open lane of it. "
+    if lane_id := lane_guard.lane_at(position.run.lanes.open, project.root):
+        outcome = lane_merge.check(position, lane_id)
+    elif project.root == position.project.root:
+        outcome = _change_run(project, check)
+    else:
+        raise KitError(_wrong_worktree(position))
+    print(outcome.message)
+    return outcome.passed
+
+
+def _wrong_worktree(position: Position) -> str:
+    root = position.project.root
+    if position.run.is_build_day or position.run.lanes.open:
+        return (
+            f"The workflow runs in {root}, and this worktree is not an open lane of it. "
             "If it was one, it has been closed: stop, and report what you have."
         )
-    return _change(project, engine.check)
+    return f"{position.main_workflow.title} runs in {root}. Work and check there."
 
 
-def approve(project: Project, asked: Namespace) -> bool:
+def approve(project: Project, arguments: Namespace) -> bool:
     """at a terminal: approve the waiting card, or give a command such as unlock PATH"""
-    from agent_kit import typed
+    from agent_kit import typed_command
 
-    done, said = typed.at_terminal(project, asked.words)
-    print(said)
-    return done
+    return typed_command.at_terminal(project, arguments.words)
 
 
-def lane(project: Project, asked: Namespace) -> bool:
+def lane(project: Project, arguments: Namespace) -> bool:
     """build steps side by side: open STEP..., merge STEP, drop STEP, or list"""
-    from agent_kit.flow import lanes
+    from agent_kit.build_day import lane_merge, lanes
 
-    if asked.verb == "list":
-        at = session.current(project)
-        rows = [
-            f"{id}  {lane['owner'] or 'builder'}  {lane['root'] or 'not started'}"
-            for id, lane in (at.run.lanes if at else {}).items()
-        ]
-        print("\n".join(rows) or "No lane is open.")
-        return True
-    if not asked.steps or (asked.verb != "open" and asked.steps[1:]):
-        wanted = "step numbers" if asked.verb == "open" else "one step number"
-        raise KitError(f"lane {asked.verb} takes {wanted}.")
-    if asked.verb == "open":
-        return _change(project, lambda at: (True, lanes.open_(at, asked.steps)))
-    act = lanes.merge if asked.verb == "merge" else lanes.drop
-    return _change(project, lambda at: (True, act(at, asked.steps[0])))
+    verb = arguments.verb
+    steps = arguments.steps
+    if verb == "list":
+        print(_list_lanes(project))
+    elif verb == "open":
+        if not steps:
+            raise KitError("lane open takes step numbers.")
+        print(_change_run(project, lambda position: lanes.open_lanes(position, steps)))
+    elif len(steps) != 1:
+        raise KitError(f"lane {verb} takes one step number.")
+    elif verb == "merge":
+        print(_change_run(project, lambda position: lane_merge.merge(position, steps[0])))
+    else:
+        print(_change_run(project, lambda position: lanes.drop(position, steps[0])))
+    return True
 
 
-def note(project: Project, asked: Namespace) -> bool:
+def _list_lanes(project: Project) -> str:
+    position = active.current(project)
+    if not position or not position.run.lanes.open:
+        return "No lane is open."
+    return "\n".join(
+        f"{lane_id}  {lane['owner'] or 'builder'}  {lane['root'] or 'not started'}"
+        for lane_id, lane in position.run.lanes.open.items()
+    )
+
+
+def note(project: Project, arguments: Namespace) -> bool:
     """put something on record for the running playbook's gates"""
-    from agent_kit.flow import notes
+    from agent_kit.workflow import notes
 
-    return _change(project, lambda at: (True, notes.add(at, asked.kind, asked.words)))
+    _change_run(project, lambda position: notes.add(position, arguments.kind, arguments.words))
+    print("Noted.")
+    return True
 
 
-def loop(project: Project, asked: Namespace) -> bool:
+def park(project: Project, arguments: Namespace) -> bool:
+    """move unfinished code to a branch, and go back to the last good commit's"""
+    from agent_kit.workflow.park import park
+
+    print(_change_run(project, park))
+    return True
+
+
+def loop(project: Project, arguments: Namespace) -> bool:
     """work through the plan unattended, with a fresh headless client for each step"""
     from agent_kit.loop import attempts, passes
-    from agent_kit.loop.client import Client
+    from agent_kit.loop.headless import HeadlessClient
 
-    client = Client(project, asked.client, asked.minutes)
+    client = HeadlessClient(project, arguments.client, arguments.minutes)
     with store.Lock(project.shared(), "loop-running", wait_seconds=0):
         try:
-            if asked.attempts:
-                return attempts.compare(project, client, asked.attempts)
-            return passes.repeat(project, client, asked.passes, asked.benchmark)
+            if arguments.attempts:
+                return attempts.compare(project, client, arguments.attempts)
+            return passes.repeat(project, client, arguments.passes, arguments.benchmark)
         except KeyboardInterrupt:
-            client.say("Stopped: interrupted. Every file stays as it is.")
+            client.report("Stopped: interrupted. Every file stays as it is.")
             return False
-
-
-def ci(project: Project, asked: Namespace) -> bool:
-    """follow this branch's CI through gh or glab"""
-    import shutil
-    import subprocess
-
-    from agent_kit import git
-
-    commands = [
-        ["gh", "pr", "checks", "--watch", "--fail-fast"],
-        ["glab", "ci", "status", "--live"],
-    ]
-    on_gitlab = "gitlab" in (git.ask(project.root, "remote", "--verbose") or "")
-    for name, *words in reversed(commands) if on_gitlab else commands:
-        if program := shutil.which(name):
-            return not subprocess.call(
-                [program, *words], cwd=project.root, stdin=subprocess.DEVNULL
-            )
-    raise KitError("Following CI needs gh or glab, and neither is installed.")
-
-
-def park(project: Project, asked: Namespace) -> bool:
-    """move unfinished code to a branch, and go back to the last good commit's"""
-    from agent_kit.flow.park import park
-
-    return _change(project, lambda at: (True, park(at)))
-
-
-def board(project: Project, asked: Namespace) -> bool:
-    """write the page for the room, and open it; it keeps itself up to date"""
-    from agent_kit.flow import board
-
-    run = runs.load(project) or runs.load(project, runs.LAST_DAY)
-    path = board.write(Position(project, run) if run else None, project)
-    print(path)
-    if sys.stdout.isatty():
-        import pathlib
-        import webbrowser
-
-        webbrowser.open(pathlib.Path(path).as_uri())
-    return True

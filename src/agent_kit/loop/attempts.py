@@ -3,59 +3,77 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from agent_kit import git
+from agent_kit.control import active
 from agent_kit.errors import KitError
-from agent_kit.flow import trees
-from agent_kit.flow.evidence import Evidence
-from agent_kit.flow.gates import changes, tests
 from agent_kit.loop import passes
-from agent_kit.loop.client import Client
+from agent_kit.loop.headless import HeadlessClient
 from agent_kit.project import Project
+from agent_kit.step import Step
+from agent_kit.workflow import checkouts
+from agent_kit.workflow.evidence import Evidence, SideBuild
+from agent_kit.workflow.gates import acceptance, changes, regressions
+from agent_kit.workflow.position import Position
 
 
-def compare(project: Project, client: Client, count: int) -> bool:
-    """Nothing is merged. Returns whether the best attempt passes its tests within its paths."""
-    at = passes.begin(project, "next")  # never saved: it only lends the gates their context
-    step = at.plan.open_step()
+class Attempt(NamedTuple):
+    """They sort with the best first."""
+
+    test_faults: int
+    files_outside_paths: int
+    lines_changed: int
+    branch: str
+
+
+def compare(project: Project, client: HeadlessClient, count: int) -> bool:
+    """Return whether the best attempt passes its tests within its paths. Nothing is merged."""
+    position = passes.begin(project, active.NEXT_STEP)  # never saved: the gates only read it
+    step = position.plan.open_step()
     if not step or not step.tests or not step.paths:
         raise KitError("PLAN.md needs an open step with Tests and Paths.")
-    at.run.lanes[step.id] = {"base": at.run.good}
-    prompt = "\n".join(
-        [
-            f"Build this step, tests first, within its tests and paths. Do not commit.\n{step}",
-            *step.details,
-        ]
-    )
-    ranked = []
+    attempts = []
     for number in range(1, count + 1):
-        if not client.has_time():
-            break
-        branch = f"attempt-{at.run.id[-4:]}-{number}"
-        root = trees.add_worktree(project, branch)
-        client.run(prompt, root)
-        own = Evidence(at, Project(root, project.home), step)
-        try:
-            failing = len(tests.step_green(own) + tests.regressions(own, own.results))
-        except KitError:
-            failing = 1
-        strays = len(changes.outside_paths(own))
-        counts = git.run(root, "diff", "--shortstat", own.base, own.tree)
-        size = sum(map(int, re.findall(r"(\d+) (?:ins|del)", counts)))
-        # One commit holds it all, even if the client made some of its own.
-        commit = git.run(root, "commit-tree", own.tree, "-p", own.base, "-m", step.title).strip()
-        git.run(root, "reset", "--quiet", commit)
-        ranked.append((failing, strays, size, branch))
-    for place, (failing, strays, size, branch) in enumerate(sorted(ranked), 1):
-        client.say(
-            f"{place}. {branch}: {failing} test faults, {strays} files outside its paths, {size} "
-            "lines changed"
+        if client.has_time():
+            branch = f"attempt-{position.run.id[-4:]}-{number}"
+            attempts.append(_attempt(position, client, step, branch))
+    attempts.sort()
+    for rank, attempt in enumerate(attempts, 1):
+        client.report(
+            f"{rank}. {attempt.branch}: {attempt.test_faults} test faults, "
+            f"{attempt.files_outside_paths} files outside its paths, "
+            f"{attempt.lines_changed} lines changed"
         )
-    if not ranked or any(min(ranked)[:2]):
-        client.say("No attempt passes its tests within its paths.")
+    if not attempts or attempts[0].test_faults or attempts[0].files_outside_paths:
+        client.report("No attempt passes its tests within its paths.")
         return False
-    client.say(
-        f"To take the best: git cherry-pick --no-commit {min(ranked)[3]}, then /next for its "
+    client.report(
+        f"To take the best: git cherry-pick --no-commit {attempts[0].branch}, then /next for its "
         "review."
     )
     return True
+
+
+def _attempt(position: Position, client: HeadlessClient, step: Step, branch: str) -> Attempt:
+    root = checkouts.add_worktree(position.project, branch)
+    task = "Build this step, tests first, within its tests and paths. Do not commit."
+    client.run("\n".join([task, str(step), *step.details]), root)
+    base = position.run.baselines.last_good_commit
+    evidence = Evidence(position, SideBuild(Project(root, position.project.home), step, base))
+    test_faults = _count_test_faults(evidence)
+    outside = changes.files_outside_paths(evidence)
+    summary = git.run(root, "diff", "--shortstat", base, evidence.tree)
+    lines_changed = sum(map(int, re.findall(r"(\d+) (?:ins|del)", summary)))
+    # One commit holds it all, even if the client made some of its own.
+    commit = git.run(root, "commit-tree", evidence.tree, "-p", base, "-m", step.title).strip()
+    git.run(root, "reset", "--quiet", commit)
+    return Attempt(test_faults, len(outside), lines_changed, branch)
+
+
+def _count_test_faults(evidence: Evidence) -> int:
+    try:
+        own_faults = acceptance.step_green(evidence).missing
+        return len(own_faults + regressions.find_regressions(evidence, evidence.results))
+    except KitError:
+        return 1

@@ -2,126 +2,166 @@
 
 from __future__ import annotations
 
-from agent_kit import git, store
+from agent_kit import git
+from agent_kit.control import active
 from agent_kit.errors import KitError
-from agent_kit.flow import engine, report, session, trees
-from agent_kit.flow import run as runs
-from agent_kit.flow.evidence import Evidence
-from agent_kit.flow.park import park
-from agent_kit.flow.position import Position
-from agent_kit.loop.client import Client
+from agent_kit.loop.headless import HeadlessClient
 from agent_kit.plan import Plan
 from agent_kit.project import Project
+from agent_kit.store import StateFile
+from agent_kit.workflow import engine, report
+from agent_kit.workflow.check import Outcome
+from agent_kit.workflow.park import park
+from agent_kit.workflow.position import Position
+from agent_kit.workflow.state import storage
+from agent_kit.workflow.state.run import Run
+from agent_kit.workflow.workspace import Workspace
 
-PATIENCE = 2  # passes in a row with no progress
+MAX_IDLE_PASSES = 2  # in a row with no progress
+IDEAS_KEPT = 50
+# For each benchmark command, the ideas that were tried, as notes.
+TRIED: StateFile[dict[str, list[list[str]]]] = StateFile("loop")
 
 
-def repeat(project: Project, client: Client, limit: int, benchmark: str) -> bool:
-    """Returns whether it ended well: the plan is done, or there was a gain."""
-    idle = gains = 0
+def repeat(project: Project, client: HeadlessClient, limit: int, benchmark: str) -> bool:
+    """Run up to `limit` passes. Return whether the plan is done, or there was a gain."""
+    idle_passes = 0
+    has_gained = False
+    reason = _reason_to_stop(project, client, benchmark)
     for number in range(1, limit + 1):
-        if reason := _reason_to_stop(project, client, benchmark):
+        if reason:
             break
-        progress, said = (
-            _experiment(project, client, benchmark) if benchmark else _step(project, client)
-        )
-        client.say(f"Pass {number}: {said}")
-        idle, gains = 0 if progress else idle + 1, gains + progress
-        if idle == PATIENCE:
-            reason = f"{PATIENCE} passes made no progress"
-            break
-    else:
-        reason = (
-            _reason_to_stop(project, client, benchmark) or f"that was the limit of {limit} passes"
-        )
-    client.say(f"Stopped: {reason}. The log is {client.log}")
-    return gains > 0 if benchmark else not Plan(project).open_step() and not runs.load(project)
+        if benchmark:
+            outcome = _try_an_idea(project, client, benchmark)
+        else:
+            outcome = _build_a_step(project, client)
+        client.report(f"Pass {number}: {outcome.message}")
+        if outcome.passed:
+            has_gained = True
+            idle_passes = 0
+        else:
+            idle_passes += 1
+        if idle_passes == MAX_IDLE_PASSES:
+            reason = f"{MAX_IDLE_PASSES} passes made no progress"
+        else:
+            reason = _reason_to_stop(project, client, benchmark)
+    reason = reason or f"that was the limit of {limit} passes"
+    client.report(f"Stopped: {reason}. The log is {client.log_path}")
+    if benchmark:
+        return has_gained
+    return not Plan(project).open_step() and not storage.load_running(project)
 
 
-def _reason_to_stop(project: Project, client: Client, benchmark: str) -> str:
-    at = session.current(project)
-    if at and (at.run.pending or at.run.question or at.run.paused):
-        return (
-            "a person has to decide: "
-            f"{at.run.question or at.run.pending.get('decision', 'it is paused')}"
-        )
-    if not at and not benchmark and not Plan(project).open_step():
+def _reason_to_stop(project: Project, client: HeadlessClient, benchmark: str) -> str:
+    position = active.current(project)
+    if position and (decision := _waiting_decision(position.run)):
+        return f"a person has to decide: {decision}"
+    if not position and not benchmark and not Plan(project).open_step():
         return "the plan is done"
-    return "" if client.has_time() else "time is up"
+    if not client.has_time():
+        return "time is up"
+    return ""
 
 
-def begin(project: Project, name: str) -> Position:
-    if runs.load(project):
+def _waiting_decision(run: Run) -> str:
+    if run.approvals.question:
+        return run.approvals.question
+    if run.approvals.pending:
+        return run.approvals.pending["decision"]
+    if run.times.paused_at:
+        return "it is paused"
+    return ""
+
+
+def begin(project: Project, workflow: str) -> Position:
+    """Begin a run from committed code, without saving it."""
+    if storage.load_running(project):
         raise KitError("Another workflow is running. Finish it, or type /step abandon.")
-    at = engine.begin(project, name)
-    at.run.good = trees.head(project)
-    if files := Evidence(at).changed_code(at.run.good):
+    position = active.begin(project, workflow, modes=[])
+    workspace = Workspace(position)
+    position.run.baselines.note_good_commit(workspace.head)
+    if files := workspace.changed_code(position.run.baselines.last_good_commit):
         raise KitError(
             "Commit these first, so that each pass's work can be told apart: "
             f"{', '.join(files[:8])}."
         )
-    return at
+    return position
 
 
-def _work(at: Position, client: Client) -> Position:
-    """One fresh client. Its leave to test and commit ends with it, however it ends."""
-    project, allowed = at.project, at.run.allow
-    with runs.lock(project):
-        at.run.allow = True
-        session.save(at)
+def _run_client(position: Position, client: HeadlessClient) -> Position:
+    """Let one fresh client work, and return where the run stands afterwards.
+
+    Its leave to test and commit ends with it, however it ends.
+    """
+    project = position.project
+    run = position.run
+    was_allowed = run.commands_allowed
+    with storage.lock(project):
+        run.allow_commands(True)
+        active.save(position)
     try:
         client.run("/next", project.root)
     finally:
-        with runs.lock(project):
-            after = Position(project, runs.load(project) or runs.load(project, runs.LAST) or at.run)
-            if after.run.id == at.run.id and not after.run.ended:
-                after.run.allow = allowed
-                session.save(after)
-    if after.run.id != at.run.id:
+        with storage.lock(project):
+            latest = storage.load_running(project) or storage.load(project, storage.LAST_ENDED)
+            after = active.position_of(project, latest or run)
+            if after.run.id == run.id and not after.run.ended:
+                after.run.allow_commands(was_allowed)
+                active.save(after)
+    if after.run.id != run.id:
         raise KitError("Stopped: someone started another workflow.")
     return after
 
 
-def _step(project: Project, client: Client) -> tuple[bool, str]:
-    at = session.current(project)
-    if not at or at.project.root != project.root or not (at.run.demo or at.run.workflow == "next"):
-        at = begin(project, "next")
-    step = at.step() or at.plan.open_step()
-    run = _work(at, client).run
+def _build_a_step(project: Project, client: HeadlessClient) -> Outcome:
+    position = active.current(project)
+    if not position or not _builds_steps_here(position, project):
+        position = begin(project, active.NEXT_STEP)
+    step = position.next_step() or position.plan.open_step()
+    subject = step or position.phase.title
+    before = position.run
+    after = _run_client(position, client).run
     # A tick is only the agent's word. What counts is that the gates let the workflow move on.
-    moved_on = run.ended == "finished" or (run.demo and run.phase != at.run.phase)
-    if run.done == at.run.done and not moved_on:
-        return False, f"{step or at.phase.title} is not proven yet."
+    day_moved_on = after.is_build_day and after.phase != before.phase
+    if after.steps.done == before.steps.done and after.ended != "finished" and not day_moved_on:
+        return Outcome(False, f"{subject} is not proven yet.")
     # The kit's tick comes after the agent's commit.
     git.ask(project.root, "commit", "--quiet", "--message", f"Tick step {step}", "--", "PLAN.md")
-    return True, f"{step or at.phase.title} is done."
+    return Outcome(True, f"{subject} is done.")
 
 
-def _experiment(project: Project, client: Client, benchmark: str) -> tuple[bool, str]:
-    tried = store.untyped("loop").load(project).get(benchmark, [])
-    at = begin(project, "experiment")
-    at.run.notes = {"benchmark": [[benchmark]], "tried": list(tried), "inherited": tried}
-    at = _work(at, client)
-    if not at.run.ended:
-        _set_aside(at)
-    ideas = at.run.notes["tried"]
-    store.untyped("loop").save(
-        project, {**store.untyped("loop").load(project), benchmark: ideas[-50:]}
-    )
-    idea = "; ".join(text for (text,) in ideas[len(tried) :]) or "no hypothesis"
-    if at.run.ended == "finished":
-        return True, "\n".join([f"kept: {idea}.", *report.lines(at)])
-    return False, f"not kept: {idea}. Any code is on a parked branch."
+def _builds_steps_here(position: Position, project: Project) -> bool:
+    run = position.run
+    builds_steps = run.is_build_day or run.workflow == active.NEXT_STEP
+    return builds_steps and position.project.root == project.root
 
 
-def _set_aside(at: Position) -> None:
-    project = at.project
-    with runs.lock(project):
-        park(at)
-        engine.end(at, "abandoned")
-        at.run.report = ""  # the loop's log tells the person
-        session.save(at)
+def _try_an_idea(project: Project, client: HeadlessClient, benchmark: str) -> Outcome:
+    earlier_ideas = TRIED.load(project).get(benchmark, [])
+    position = begin(project, "experiment")
+    position.run.notes.replace("benchmark", [[benchmark]])
+    position.run.notes.replace("tried", list(earlier_ideas))
+    position.run.notes.replace("inherited", earlier_ideas)
+    position = _run_client(position, client)
+    if not position.run.ended:
+        _set_aside(position)
+    ideas = position.run.notes.of_kind("tried")
+    TRIED.save(project, {**TRIED.load(project), benchmark: ideas[-IDEAS_KEPT:]})
+    new_ideas = "; ".join(idea for (idea,) in ideas[len(earlier_ideas) :]) or "no hypothesis"
+    if position.run.ended == "finished":
+        return Outcome(True, "\n".join([f"kept: {new_ideas}.", *report.lines(position)]))
+    return Outcome(False, f"not kept: {new_ideas}. Any code is on a parked branch.")
+
+
+def _set_aside(position: Position) -> None:
+    project = position.project
+    with storage.lock(project):
+        park(position)
+        engine.end(position, "abandoned")
+        position.run.set_report("")  # the loop's log tells the person
+        active.save(position)
+    workspace = Workspace(position)
     # Only these files: whatever else the person has staged stays staged.
-    if files := Evidence(at).changed_code(trees.head(project)):
-        undo = ("commit", "--quiet", "--message", "Undo an experiment with no proven gain")
-        git.run(project.root, "--literal-pathspecs", *undo, "--", *files)
+    if files := workspace.changed_code(workspace.head):
+        commit = ("commit", "--quiet", "--message", "Undo an experiment with no proven gain")
+        git.run(project.root, "--literal-pathspecs", *commit, "--", *files)

@@ -10,8 +10,7 @@ if TYPE_CHECKING:
     from typing import Literal
 
     # A test is flaky once a second run on the same code disagrees with the first.
-    # No run gives an empty status: it is for a gate's stand-in for a test with no result.
-    Status = Literal["passed", "failed", "skipped", "flaky", ""]
+    Status = Literal["passed", "failed", "skipped", "flaky"]
 
 WHOLE = "the test command"  # the id that stands for a run in which no single test can be named
 NOT_RUN = "It is locked, and did not run."  # the detail of such a failure

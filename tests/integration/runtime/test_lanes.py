@@ -42,7 +42,7 @@ def test_two_lanes_are_built_merged_one_at_a_time_and_reviewed(day, lane):
     assert "ready to merge" in day.kit("check", cwd=lane.path)
 
     day.kit("lane", "merge", "3")
-    assert "Finish the step in hand" in day.kit("lane", "merge", "2", status=1)
+    assert "Finish the current step" in day.kit("lane", "merge", "2", status=1)
     assert "No review verdict for this diff (money.py)" in day.fails()
     day.build({})
     day.kit("lane", "merge", "2")

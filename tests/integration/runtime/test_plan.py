@@ -6,8 +6,8 @@ import time
 import pytest
 
 from agent_kit import plan
+from agent_kit.build_day import clock
 from agent_kit.errors import KitError
-from agent_kit.flow import clock
 from agent_kit.project import Project
 from support import refunds
 from support.day import MORNING

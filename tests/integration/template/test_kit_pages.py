@@ -4,15 +4,15 @@ import re
 
 import pytest
 
-from agent_kit.flow import clock
-from agent_kit.flow.gates import GATES
-from agent_kit.flow.workflow import MODES, Workflow
+from agent_kit.wording import duration
+from agent_kit.workflow.gates.registry import GATES
+from agent_kit.workflow.definition import MODES, load
 from agent_kit.project import Project
 from support import ROOT
 
 KIT = ROOT / "template/.claude/kit"
 TEMPLATE = Project(str(ROOT / "template"), str(ROOT / "template"))
-PHASES = Workflow(TEMPLATE, "build-day").phases
+PHASES = load(TEMPLATE, "build-day", GATES).phases
 
 
 def test_the_card_has_each_phase_with_its_share_and_decision():
@@ -32,11 +32,11 @@ def test_the_runbook_has_each_phases_time_gates_decision_and_commit(phase):
     )
     said = dict(re.findall(r"(?m)^- ([\w ]+): (.*)", section))
     assert re.findall(r"`([a-z-]+)`", said["Gates"]) == phase.gates
-    assert (said.get("You decide", ""), said.get("Commit")) == (
+    assert (said.get("You decide", ""), said.get("Commit", "")) == (
         phase.stop,
-        phase.settings.get("commit"),
+        phase.commit,
     )
-    box = f"{phase.share}%, " + ("" if phase.when else clock.length(4 * 36 * phase.share))
+    box = f"{phase.share}%, " + ("" if phase.when else duration(4 * 36 * phase.share))
     assert said["Time"].startswith(box) == bool(phase.share)
 
 
@@ -55,7 +55,7 @@ def test_every_mode_and_command_is_listed(project):
 
 
 def test_every_gate_is_used_by_a_workflow():
-    workflows = [Workflow(TEMPLATE, path.stem) for path in KIT.glob("workflows/*.md")]
+    workflows = [load(TEMPLATE, path.stem, GATES) for path in KIT.glob("workflows/*.md")]
     assert {gate for each in workflows for phase in each.phases for gate in phase.gates} == set(
         GATES
     )

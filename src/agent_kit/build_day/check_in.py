@@ -1,0 +1,63 @@
+"""The check-in: the figures for the room, every half hour and on /checkin."""
+
+from __future__ import annotations
+
+from agent_kit.build_day import clock, pace
+from agent_kit.build_day.schedule import phase_times
+from agent_kit.clients import Decision
+from agent_kit.step import Step
+from agent_kit.workflow import status
+from agent_kit.workflow.position import Position
+from agent_kit.workflow.state.run import Run
+from agent_kit.workflow.state.times import now
+
+INTERVAL_SECONDS = 30 * 60
+
+
+def is_due(run: Run) -> bool:
+    return run.is_build_day and now() - run.times.checked_in_at >= INTERVAL_SECONDS
+
+
+def show(position: Position, decision: Decision) -> str:
+    """Show the person the figures, and return what the agent is to add."""
+    figures = "\n".join(_figures(position))
+    position.run.times.note_check_in(status.Tally(position).passed)
+    decision.to_person.append(figures)
+    request = 'Check-in. The person has seen these figures. Add "Risk:" and "Say:", a line each.'
+    return f"{request}\n{figures}"
+
+
+def _figures(position: Position) -> list[str]:
+    times = position.run.times
+    summary = status.line(position, times.passed_at_check_in)
+    lines = [f"{clock.time_of_day(times.current())}  {summary}"]
+    if working := [step.title for step in position.steps if position.works(step)]:
+        lines.append(f"Works: {'; '.join(working)}"[:400])
+    if next_up := _next_up(position):
+        lines.append(f"Next: {next_up}")
+    if decision := status.open_decision(position):
+        lines.append(f"Decide: {decision}")
+    return lines
+
+
+def _next_up(position: Position) -> str:
+    run = position.run
+    if run.change.interrupted:
+        return ""
+    steps = _steps_under_way(position)
+    if steps and run.times.building_since:
+        due = run.times.current() + max(pace.seconds_left_in(position, step) for step in steps)
+        return f"{'; '.join(step.title for step in steps)}, by {clock.time_of_day(due)}"
+    if run.is_build_day:
+        due = phase_times(position)[run.phase].end
+        return f"finish {position.phase.title}, by {clock.time_of_day(due)}"
+    return ""
+
+
+def _steps_under_way(position: Position) -> list[Step]:
+    lanes = position.run.lanes
+    in_lanes = [step for step in position.open_steps() if step.id in lanes.open]
+    step = position.next_step()
+    if step and (lanes.merged or not in_lanes):
+        return [step]
+    return in_lanes

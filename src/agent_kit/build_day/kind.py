@@ -1,0 +1,112 @@
+"""A build day as a kind of run: the engine's questions about time, answered by the day's clock."""
+
+from __future__ import annotations
+
+from agent_kit.build_day import clock, pace, schedule
+from agent_kit.step import Step
+from agent_kit.wording import duration
+from agent_kit.workflow import status
+from agent_kit.workflow.definition import Phase
+from agent_kit.workflow.position import Position, RunKind, Span
+from agent_kit.workflow.state.times import now
+
+
+class BuildDay(RunKind):
+    has_clock = True
+    has_report = False
+    closing = 'End each reply with two lines: "Say:" (a sentence for the room) and "Next:".'
+
+    def eligible_steps(self, position: Position, steps: list[Step]) -> list[Step]:
+        if pace.lateness(position) >= pace.MUSTS_ONLY:
+            return [step for step in steps if step.priority == "must"]
+        return steps
+
+    def allows_lanes(self, position: Position) -> bool:
+        return not schedule.is_short(position.run)
+
+    def skips_stop(self, position: Position) -> bool:
+        return position.phase.skips_stop_on_short_day and schedule.is_short(position.run)
+
+    def overdue_phase(self, position: Position) -> Phase | None:
+        run = position.run
+        has_something_to_show = bool(run.baselines.last_good_commit)
+        if not has_something_to_show or run.change.interrupted or run.times.paused_at:
+            return None
+        times = schedule.phase_times(position)
+        for phase in position.later_phases():
+            if phase.starts_on_time and now() >= times[phase.id].start:
+                return phase
+        return None
+
+    def build_window(self, position: Position) -> Span:
+        return schedule.build_window(position)
+
+    def seconds_behind(self, position: Position) -> float:
+        return pace.seconds_behind(position)
+
+    def deadline(self, position: Position) -> str:
+        if not position.phase.share or position.run.change.interrupted:
+            return ""
+        return clock.time_of_day(schedule.phase_times(position)[position.phase.id].end)
+
+    def time_figures(self, position: Position) -> list[str]:
+        left = pace.seconds_to_demo(position.run)
+        remaining = f"{duration(left)} left" if left >= 0 else f"{duration(left)} over"
+        if position.run.times.paused_at:
+            return [remaining, "paused"]
+        return [remaining, describe_pace(position)]
+
+    def proposal(self, position: Position) -> str:
+        cuttable = position.cut_order()
+        if not cuttable or not position.run.times.building_since:
+            return ""
+        lateness = pace.lateness(position)
+        offer = f'Drop "{cuttable[0].title}"? Recommended: /step cut {cuttable[0].id}'
+        if lateness >= pace.MUSTS_ONLY:
+            return f"Musts only, until the day is back on time. {offer}"
+        if lateness >= pace.PROPOSE_CUT:
+            return offer
+        return ""
+
+    def card_lines(self, position: Position) -> list[str]:
+        """Return the day's settings at first, and at the end its gaps."""
+        if position.run.change.interrupted:
+            return []
+        if position.is_in_first_phase() or position.run.approvals.carried:
+            return _settings(position)
+        if schedule.is_past_building(position):
+            return status.handover(position)
+        return []
+
+    def on_end(self, position: Position) -> None:
+        from agent_kit.build_day import archive
+
+        position.run.note_documents(archive.fingerprints(position.project))
+
+
+ON_TIME = "on time"
+
+
+def describe_pace(position: Position) -> str:
+    behind = pace.seconds_behind(position)
+    if behind < 60:
+        return ON_TIME
+    return f"{duration(behind)} behind"
+
+
+def _settings(position: Position) -> list[str]:
+    run = position.run
+    times = schedule.phase_times(position)
+    deadlines = [
+        f"{phase.title} {clock.time_of_day(times[phase.id].end)}"
+        for phase in position.phases_in_play(position.main_workflow)
+        if phase.share
+    ]
+    permission = "ask permission; /step allow ends that"
+    if run.commands_allowed:
+        permission = "need no permission"
+    return [
+        f"Demo at {clock.time_of_day(run.times.demo_at)}, in mode {' and '.join(run.modes)}.",
+        f"Done by: {', '.join(deadlines)}.",
+        f"Tests and commits {permission}.",
+    ]

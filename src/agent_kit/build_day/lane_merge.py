@@ -1,0 +1,126 @@
+"""Check a lane's work, and merge it once a trial merge has passed."""
+
+from __future__ import annotations
+
+import os
+
+from agent_kit import git
+from agent_kit.build_day import lane_guard, lanes
+from agent_kit.errors import KitError
+from agent_kit.files import read_text
+from agent_kit.guard.paths import CACHES
+from agent_kit.project import Project
+from agent_kit.wording import listed
+from agent_kit.workflow import judge, prompts, timeline, trees
+from agent_kit.workflow.check import Outcome
+from agent_kit.workflow.evidence import Evidence, SideBuild
+from agent_kit.workflow.position import Position
+from agent_kit.workflow.state import storage
+from agent_kit.workflow.workspace import Workspace
+
+TEST_GATES = ["step-green", "no-regression"]
+COMMIT_GATES = ["committed"]
+
+
+def check(position: Position, lane_id: str) -> Outcome:
+    if missing := _faults(_evidence(position, lane_id), TEST_GATES + COMMIT_GATES):
+        faults = [f"- {fault}" for fault in missing]
+        return Outcome(False, "\n".join([f"Lane {lane_id}: not yet.", *faults]))
+    return Outcome(
+        True,
+        f"Lane {lane_id} is ready to merge. Report that, with anything the integrator should note.",
+    )
+
+
+def merge(position: Position, lane_id: str) -> str:
+    """Merge a lane, and return the next prompt. If that fails, the main checkout is untouched."""
+    run = position.run
+    project = position.project
+    evidence = _evidence(position, lane_id)
+    lanes.require_settled(Workspace(position))
+    if missing := _faults(evidence, COMMIT_GATES):
+        raise KitError("\n".join([f"Lane {lane_id} is not merged.", *missing]))
+    commit = evidence.head
+    _try_merge(evidence, commit)
+    latest = storage.load_running(project)
+    if not latest or lane_id not in latest.lanes.open:  # it was cut while the tests ran
+        raise KitError(storage.MOVED_ON)
+    _merge_for_real(project, commit, f"Merge step {evidence.step}")
+    judge.record_results(evidence, evidence.results)
+    timeline.add(project, run, f"Lane merged: {evidence.step}")
+    has_owner = bool(run.lanes.open[lane_id]["owner"])
+    run.lanes.note_merged(lane_id)
+    # A person's worktree is theirs to remove: git would delete the ignored files in it.
+    if not has_owner:
+        _remove_worktree(project, evidence.project.root)
+    return f"Lane {lane_id} is merged.\n\n{prompts.current(position)}"
+
+
+def _evidence(position: Position, lane_id: str) -> Evidence:
+    lane = position.run.lanes.open.get(lane_id)
+    if not lane or not os.path.isdir(lane["root"]):
+        drop = position.project.command(f"lane drop {lane_id}")
+        raise KitError(
+            f"Lane {lane_id} has no worktree. Start a builder for it, or drop it: `{drop}`."
+        )
+    worktree = Project(lane["root"], position.project.home)
+    step = lanes.open_step(position, lane_id)
+    return Evidence(position, SideBuild(worktree, step, lane["base"]))
+
+
+def _faults(evidence: Evidence, gates: list[str]) -> list[str]:
+    lane = evidence.run.lanes.open[evidence.step.id]
+    # The real diff counts: a script can write what the guard never saw.
+    outside = [file for file in _files_changed_in_lane(evidence) if not lane_guard.owns(lane, file)]
+    if outside:
+        paths = ", ".join(lane["paths"])
+        return [f"Outside the lane's paths ({paths}): {listed(outside)}. Undo that."]
+    return judge.run_gates(evidence, gates).missing
+
+
+def _files_changed_in_lane(evidence: Evidence) -> list[str]:
+    worktree = evidence.project
+    # To settle a conflict a lane merges the main branch, whose changes are not its own.
+    main_head = trees.head(evidence.position.project)
+    fork = git.run(worktree.root, "merge-base", "HEAD", main_head).strip()
+    options = ("-z", "--name-only", "--no-renames")
+    names = git.run(worktree.root, "diff", *options, fork, evidence.tree).split("\0")[:-1]
+    files = [os.path.relpath(name, worktree.prefix).replace(os.sep, "/") for name in names]
+    return [file for file in files if not any(part in CACHES for part in file.split("/"))]
+
+
+def _try_merge(evidence: Evidence, commit: str) -> None:
+    """Merge and test in a scratch checkout."""
+    lane_id = evidence.step.id
+    trial = evidence.check_out(trees.head(evidence.position.project))
+    kept = f"The lane is kept in {evidence.project.root}, and this checkout is untouched."
+    author = ("-c", "user.name=trial", "-c", "user.email=trial@invalid")
+    try:
+        git.run(trial, *author, "merge", "--no-edit", "--no-gpg-sign", commit)
+    except KitError as error:
+        raise KitError(
+            f"Lane {lane_id} conflicts with this branch. {kept} Merge this branch into it "
+            f"there.\n{error}"
+        ) from None
+    evidence.results = evidence.run_tests(trial)
+    if missing := judge.run_gates(evidence, TEST_GATES).missing:
+        raise KitError("\n".join([f"A trial merge of lane {lane_id} fails. {kept}", *missing]))
+
+
+def _merge_for_real(project: Project, commit: str, message: str) -> None:
+    try:
+        git.run(project.root, "merge", "--no-ff", "-m", message, commit)
+    except KitError:
+        # One of the project's git hooks may have refused the commit, with the files merged.
+        if read_text(f"{project.git_dir}/MERGE_HEAD").strip() == commit:
+            git.run(project.root, "merge", "--abort")
+        raise
+
+
+def _remove_worktree(project: Project, root: str) -> None:
+    """Remove a worktree and its branch. Nothing is forced, so whatever is not merged stays."""
+    branch = git.ask_line(root, "branch", "--show-current")
+    top = git.ask_line(root, "rev-parse", "--show-toplevel")
+    is_removed = git.ask(project.root, "worktree", "remove", top) is not None
+    if is_removed and branch:
+        git.ask(project.root, "branch", "--delete", branch)

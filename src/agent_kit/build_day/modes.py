@@ -1,0 +1,33 @@
+"""A day's modes, as people type them."""
+
+from __future__ import annotations
+
+import re
+
+from agent_kit import source
+from agent_kit.project import Project
+from agent_kit.workflow.definition import MODES
+
+_TYPED = rf"(?i)\bmodes?:? ((?:(?:{'|'.join(MODES)})\b[ ,+]*(?:and )?)+)"
+_SOURCE_FILE = r"\.(?:py|[mc]?[jt]sx?|go|rs|java|kt|cs|rb|php|swift|c|cc|cpp)$"
+
+
+def take_modes(typed: str) -> tuple[list[str], str]:
+    """Return the modes in what was typed, and the rest of the text."""
+    match = re.search(_TYPED, typed)
+    if not match:
+        return [], typed
+    modes = [mode for mode in MODES if mode in match[1].lower()]
+    return modes, typed.replace(match[0], "").strip()
+
+
+def says_new_or_existing(modes: list[str]) -> bool:
+    """Every day is on a new problem or an existing codebase. Tell whether these say which."""
+    return "new" in modes or "existing" in modes
+
+
+def detect_new_or_existing(project: Project) -> str:
+    files = source.files(project.root)
+    if any(source.is_code(file) and re.search(_SOURCE_FILE, file) for file in files):
+        return "existing"
+    return "new"

@@ -1,0 +1,83 @@
+"""Open the running workflow, and save it together with its board."""
+
+from __future__ import annotations
+
+from agent_kit.errors import KitError
+from agent_kit.project import Project
+from agent_kit.workflow.gates.registry import GATES
+from agent_kit.workflow.position import Position, RunKind
+from agent_kit.workflow.state import storage
+from agent_kit.workflow.state.run import Run
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agent_kit.workflow.state.stored_form import StoredRun
+
+BUILD_DAY = "build-day"
+NEXT_STEP = "next"
+CHANGE = "change"
+IDLE = "No workflow is running. The person starts one with /step (a build day) or /next (one step)."
+
+
+class PlanStep(RunKind):
+    """One step of the plan, which is handed over as a day is."""
+
+    has_report = False
+
+
+def kind_of(run: Run) -> RunKind:
+    if run.is_build_day:
+        from agent_kit.build_day.kind import BuildDay
+
+        return BuildDay()
+    if run.workflow == NEXT_STEP:
+        return PlanStep()
+    return RunKind()
+
+
+def position_of(project: Project, run: Run) -> Position:
+    return Position(project, run, kind_of(run), GATES)
+
+
+def current(project: Project) -> Position | None:
+    run = storage.load_running(project)
+    if not run:
+        return None
+    return position_of(project, run)
+
+
+def require(project: Project) -> Position:
+    position = current(project)
+    if not position:
+        raise KitError(IDLE)
+    return position
+
+
+def begin(project: Project, workflow: str, modes: list[str], demo_at: float = 0) -> Position:
+    """Begin a run, without saving it. One with a demo time is a build day."""
+    from agent_kit.workflow import engine
+
+    run = engine.new_run(project, workflow, is_build_day=bool(demo_at))
+    run.set_modes(modes)
+    run.times.set_demo(demo_at)
+    return engine.begin(project, run, kind_of(run))
+
+
+def save(position: Position) -> None:
+    """Store the run. The caller holds the lock."""
+    storage.save(position.project, position.run)
+    if position.run.is_build_day:
+        from agent_kit.build_day import board
+
+        board.write(position.project, position)
+
+
+def save_changes(position: Position, before: StoredRun) -> None:
+    """Store only what has changed since a snapshot, over whatever the hooks did meanwhile.
+
+    This is for slow work, which is done without the lock so that hooks need not wait.
+    """
+    with storage.lock(position.project):
+        stored = current(position.project)
+        position.run = storage.merge(before, position.run, stored.run if stored else None)
+        save(position)

@@ -1,0 +1,158 @@
+"""What a running workflow does when a session starts, between tool calls, and at a stop."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from agent_kit.build_day import check_in
+from agent_kit.clients import Decision, Event
+from agent_kit.control import active
+from agent_kit.errors import KitError
+from agent_kit.project import Project
+from agent_kit.workflow import notes, prompts, report, status
+from agent_kit.workflow.gates.registry import GATES
+from agent_kit.workflow.position import Position
+from agent_kit.workflow.state import storage
+from agent_kit.workflow.state.run import Run
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agent_kit.workflow.state.decisions import Card
+
+
+def on_session_start(project: Project) -> str:
+    """Return where the workflow stands, for a conversation that does not know."""
+    position = active.current(project)
+    if not position:
+        return ""
+    return _briefing(position)
+
+
+def _briefing(position: Position) -> str:
+    lines = [status.line(position)]
+    if question := position.run.approvals.question:
+        lines.append(f"The person was asked: {question}")
+    lines.append(prompts.current(position))
+    return "\n".join(lines)
+
+
+def between_calls(event: Event, project: Project, decision: Decision) -> None:
+    """Keep the board true, the freeze on time, and the check-ins coming."""
+    if event.agent:
+        return
+    with storage.lock(project):
+        position = active.current(project)
+        if not position or position.run.times.paused_at:
+            return
+        if event.kind == "prompt" and not event.proves_person:
+            # The person steers from a terminal, which the agent does not see.
+            decision.to_agent.append(_briefing(position))
+        run = position.run
+        before = storage.snapshot(run)
+        _take_in_test_feedback(project, run)
+        _note_commands(position, event)
+        _keep_time(position, decision)
+        if check_in.is_due(run):
+            decision.to_agent.append(check_in.show(position, decision))
+        if storage.has_changed(run, before):
+            active.save(position)
+
+
+def _take_in_test_feedback(project: Project, run: Run) -> None:
+    """Note what the runs after edits have shown. They turn the board green, but pass no gate."""
+    from agent_kit.testing.state import TEST_HISTORY, latest_outcomes
+
+    history = TEST_HISTORY.path(project)
+    if project.root != run.root or not run.acceptance.latest or not os.path.exists(history):
+        return
+    if os.path.getmtime(history) < os.path.getmtime(storage.BACKUP.path(project.shared())):
+        return  # a gate may have run since, and then knows better
+    for test, (has_passed, file) in latest_outcomes(project).items():
+        run.acceptance.update_latest(test, "passed" if has_passed else "failed", file)
+
+
+def _note_commands(position: Position, event: Event) -> None:
+    commands = [call.command for call in event.calls if call.command and not call.failed]
+    if not commands or not any(GATES[name].needs_commands for name in position.phase.gates):
+        return
+    from agent_kit.workflow.workspace import Workspace
+
+    tree = Workspace(position).tree
+    for command in commands:
+        position.run.notes.note_command(notes.fingerprint(command), tree)
+
+
+def _keep_time(position: Position, decision: Decision) -> None:
+    if not position.kind.overdue_phase(position):
+        return
+    from agent_kit.workflow import engine
+
+    engine.keep_time(position)
+    decision.to_agent.append(
+        f"Time is up for building. Stop what you are doing.\n{prompts.current(position)}"
+    )
+
+
+def on_stop(event: Event, project: Project, decision: Decision) -> bool:
+    """Show the person what waits for them. Return whether the agent must be left to wait too."""
+    with storage.lock(project):
+        position = active.current(project)
+        if not position:
+            if closing_report := storage.take_report(project):
+                decision.to_person.append(closing_report)
+            return False
+        run = position.run
+        if run.approvals.pending:
+            try:
+                card = _show_card(position, run.approvals.pending)
+                how = "/step approves this. /step and some text amends it."
+                decision.to_person.append(f"{card}\n{how}")
+            except KitError as error:
+                decision.to_person.append(str(error))
+    if run.approvals.question:
+        decision.to_person.append(run.approvals.question)
+    if _is_waiting(run, event):
+        return True
+    if report.is_playbook(position) and project.root == run.root:
+        decision.to_person.append(
+            f"{position.main_workflow.title} has not passed its checks, so it is unverified. /step "
+            "goes on, and /step abandon ends it."
+        )
+    if position.kind.closing and not _has_closing(event.text) and not event.was_sent_back:
+        decision.set_verdict("deny", f"{position.kind.closing} Add just those two now.")
+    return False
+
+
+def _is_waiting(run: Run, event: Event) -> bool:
+    asks_a_question = event.text.rstrip(' \n*_"').endswith("?")
+    waits_for_person = run.approvals.is_waiting() or bool(run.times.paused_at) or asks_a_question
+    return waits_for_person or bool(run.lanes.open) or event.has_background_work
+
+
+def _has_closing(reply: str) -> bool:
+    return all(re.search(rf"(?im)^\W*{word}\W{{0,2}}:", reply) for word in ("say", "next"))
+
+
+def card_for_terminal(project: Project) -> str:
+    """Return the waiting card, which from now on counts as shown. Empty if there is none."""
+    with storage.lock(project):
+        position = active.require(project)
+        if not position.run.approvals.pending:
+            return ""
+        return _show_card(position, position.run.approvals.pending)
+
+
+def _show_card(position: Position, card: Card) -> str:
+    """Return a card's text and mark it as shown, unless what it covers has changed."""
+    from agent_kit.workflow import cards
+    from agent_kit.workflow.workspace import Workspace
+
+    approvals = position.run.approvals
+    if changed := cards.changed_since(card, Workspace(position)):
+        approvals.withdraw_card()
+        active.save(position)
+        raise KitError(f"{changed} changed after the check. Type /step to have it checked again.")
+    approvals.mark_shown(True)
+    active.save(position)
+    return "\n".join([f"{position.phase.title}. You decide: {card['decision']}.", *card["card"]])

@@ -1,0 +1,75 @@
+"""What a running workflow adds to the guard: lanes, pushes, and commands that need no asking."""
+
+from __future__ import annotations
+
+from agent_kit.clients import Call, Event
+from agent_kit.config import Config
+from agent_kit.guard.finding import Finding
+from agent_kit.project import Project
+from agent_kit.workflow.state import storage
+
+# With one of these, even quoted, a command is left for the person to permit.
+_NEVER_ROUTINE = set("$`\n#")
+# PowerShell splits words as sh does, but for these.
+_DIFFERENT_IN_POWERSHELL = set("\\{}@\r\u2018\u2019\u201a\u201b\u201c\u201d\u201e")
+
+
+def judge(event: Event, project: Project, config: Config, finding: Finding) -> None:
+    run = storage.load_running(project)
+    if not run:
+        return
+    if run.lanes.open:
+        from agent_kit.build_day import lane_guard
+
+        lane_guard.judge(event, project, run.lanes.open, finding)
+    if finding.shell and any(_is_push(argv) for argv in finding.shell.commands):
+        finding.refuse("ask", "Nothing is pushed without a person.")
+    if _is_routine(event.calls[0], project, config, run.commands_allowed):
+        finding.allow("The workflow allows this.")
+
+
+def _is_push(argv: list[str]) -> bool:
+    return argv[0] == "git" and "push" in argv[1:4] and "stash" not in argv
+
+
+def _is_routine(call: Call, project: Project, config: Config, commands_allowed: bool) -> bool:
+    """Tell whether a call is only notes and checks; or, once allowed, tests and commits too."""
+    command = call.command.strip()
+    if not command:
+        return False
+    if command == project.command("check"):
+        return True
+    if not commands_allowed and not command.startswith(project.command("note ")):
+        return False
+    if call.powershell and _DIFFERENT_IN_POWERSHELL.intersection(command):
+        return False
+    if _NEVER_ROUTINE.intersection(command):
+        return False
+    chain = _plain_chain(command)
+    prefixes = [project.command_words("note"), project.command_words("check")]
+    if commands_allowed:
+        prefixes += [["git", "add"], ["git", "commit"], project.command_words("lane")]
+    others = [argv for argv in chain if not _starts_with_any(argv, prefixes)]
+    if not others:
+        return bool(chain)
+    return commands_allowed and all(_is_test_command(argv, project, config) for argv in others)
+
+
+def _plain_chain(command: str) -> list[list[str]]:
+    """Return the words of each command joined by &&. Nothing if there is any other syntax."""
+    from agent_kit.shell.split import split_commands
+
+    commands = split_commands(command) or []
+    if any(part.redirects or part.separator not in ("&&", "") for part in commands):
+        return []
+    return [part.argv for part in commands]
+
+
+def _starts_with_any(argv: list[str], prefixes: list[list[str]]) -> bool:
+    return any(argv[: len(prefix)] == prefix for prefix in prefixes)
+
+
+def _is_test_command(argv: list[str], project: Project, config: Config) -> bool:
+    from agent_kit.testing import command
+
+    return _plain_chain(command.find(project, config.test_command)) == [argv]

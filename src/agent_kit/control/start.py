@@ -1,0 +1,99 @@
+"""A typed command when nothing is running: start a day, or another workflow."""
+
+from __future__ import annotations
+
+from agent_kit.build_day import archive, clock, modes
+from agent_kit.clients import Decision
+from agent_kit.control import active
+from agent_kit.project import PLUGIN, Project
+from agent_kit.store import NUMBER, StateFile
+from agent_kit.workflow import prompt_file, prompts
+from agent_kit.workflow.position import Position
+from agent_kit.workflow.state import storage
+from agent_kit.workflow.state.times import now
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypedDict
+
+    class HalfStarted(TypedDict, total=False):
+        """A /step that gave no demo time. The time may follow once it is asked for."""
+
+        at: float
+        text: str
+        modes: list[str]
+
+
+HALF_STARTED: StateFile[HalfStarted] = StateFile(
+    "flow-asked", {"at": NUMBER, "text": str, "modes": [str]}
+)
+REMEMBERED_SECONDS = 3600
+_WITHOUT_A_DAY = {
+    "checkin": (
+        "No workflow is running. Say in three lines what works, what is next and what is at risk."
+    ),
+    active.CHANGE: (
+        "No build day is running. Restate the change, add it to PROMPT.md, and say which steps and "
+        "tests it touches. A locked test needs the person's /unlock."
+    ),
+}
+
+
+def start(project: Project, name: str, text: str, decision: Decision) -> str:
+    """Start what `/name text` asks for, and return the first prompt."""
+    if name in _WITHOUT_A_DAY:
+        return _WITHOUT_A_DAY[name]
+    if name == "step":
+        return _start_day(project, text, decision)
+    wants_preview = text.lower().split()[:1] == ["ui"]
+    position = active.begin(project, name, ["ui"] if wants_preview else [])
+    position.run.set_request(text)
+    active.save(position)
+    return prompts.current(position)
+
+
+def _start_day(project: Project, text: str, decision: Decision) -> str:
+    demo_at, text = clock.take_demo_time(text)
+    day_modes, problem = modes.take_modes(text)
+    with HALF_STARTED.locked(project.shared()) as earlier:
+        if earlier.get("at", 0) > now() - REMEMBERED_SECONDS:
+            problem = problem or earlier.get("text", "")
+            day_modes = day_modes or earlier.get("modes", [])
+        earlier["at"] = 0 if demo_at else now()
+        earlier["text"] = problem
+        earlier["modes"] = day_modes
+    if not demo_at:
+        return _ask_for_demo_time(has_problem=bool(problem))
+    if last_day := storage.load(project, storage.LAST_DAY):
+        folder = archive.file_away(project, active.position_of(project, last_day))
+        decision.to_person.append(f"The earlier day's documents are in {folder}.")
+    if not modes.says_new_or_existing(day_modes):
+        day_modes = [modes.detect_new_or_existing(project), *day_modes]
+    position = active.begin(project, active.BUILD_DAY, day_modes, demo_at)
+    if problem:
+        capture_request(position, problem)
+    active.save(position)
+    board = project.command("board") if PLUGIN else "agent-starter board"
+    decision.to_person.append(
+        f"The clock is running: demo at {clock.time_of_day(demo_at)}. For the room: {board}"
+    )
+    return prompts.current(position)
+
+
+def _ask_for_demo_time(*, has_problem: bool) -> str:
+    if has_problem:
+        wanted = "the demo time, typed like `/step demo 16:30`"
+    else:
+        wanted = (
+            "the problem, in their own words, and the demo time, typed like "
+            "`/step demo 16:30 THE PROBLEM`"
+        )
+    return (
+        f"No day is running yet. Ask the person for {wanted} (or `demo 4:30pm`, `in 3h`). "
+        "Do nothing else."
+    )
+
+
+def capture_request(position: Position, request: str) -> None:
+    position.run.set_request(request)
+    prompt_file.append(position.project, "The request", request)

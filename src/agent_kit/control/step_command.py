@@ -1,0 +1,186 @@
+"""/step while a workflow runs: approve, answer, cut, override, pause or abandon."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from agent_kit.build_day import clock, modes
+from agent_kit.clients import Decision
+from agent_kit.control import active, change_command, start
+from agent_kit.errors import KitError
+from agent_kit.project import Project
+from agent_kit.step import Step
+from agent_kit.wording import duration
+from agent_kit.workflow import cards, engine, prompt_file, prompts, timeline
+from agent_kit.workflow.position import Position
+from agent_kit.workflow.state import storage
+from agent_kit.workflow.workspace import Workspace
+
+MIN_REASON = 4  # characters, for an override
+
+
+def handle(position: Position, text: str, decision: Decision) -> str:
+    """Carry out `/step text`, and return what the agent should do now."""
+    run = position.run
+    if not text:
+        return _approve_or_go_on(position, decision)
+    confirmation = _run_subcommand(position, text)
+    if not confirmation:
+        return answer(position, text)
+    timeline.add(position.project, run, confirmation)
+    decision.to_person.append(confirmation)
+    if not run.times.paused_at and text.lower() != "allow":  # neither changes what a card says
+        run.approvals.stop_waiting()
+    return f"{confirmation}\n{prompts.current(position)}"
+
+
+def answer(position: Position, text: str) -> str:
+    """Take the person's words as an answer or an amendment. They approve nothing."""
+    run = position.run
+    timeline.add(position.project, run, f"Said: {text[:300]}")
+    if not run.is_build_day:
+        if run.approvals.pending:  # a playbook has no PROMPT.md to keep the answer
+            run.notes.replace("answer", [[text[:300]]])
+    elif not run.request and not prompt_file.request(position.project):
+        start.capture_request(position, text)
+    run.approvals.stop_waiting()
+    return prompts.after_amendment(position)
+
+
+def _approve_or_go_on(position: Position, decision: Decision) -> str:
+    approvals = position.run.approvals
+    approvals.withdraw_question()
+    card = approvals.pending
+    if position.run.times.paused_at:
+        decision.to_person.append(_resume(position))
+    elif card and card["shown"]:
+        workspace = Workspace(position)
+        changed = cards.changed_since(card, workspace)
+        if not changed:
+            decision.to_person.append(f"Approved: {card['decision']}.")
+            return cards.approve(card, workspace)
+        approvals.stop_waiting()
+        decision.tell_both(f"Nothing was approved: {changed} changed after the card was shown.")
+    engine.keep_time(position)
+    return prompts.current(position)
+
+
+def _run_subcommand(position: Position, text: str) -> str:
+    """Carry out such as `pause` or `cut 3`, and say what it did. Empty if the text is none."""
+    run = position.run
+    word, _, rest = text.partition(" ")
+    word = word.lower().rstrip(":")
+    rest = rest.strip()
+    if word == "pause" and not rest:
+        run.times.pause()
+        return "Paused. /step goes on."
+    if word == "resume" and not rest and run.times.paused_at:
+        return _resume(position)
+    if word == "allow" and not rest:
+        run.allow_commands(True)
+        return "The test command, git add and git commit need no permission until this ends."
+    if word == "override":
+        return _override(position, rest[:300])
+    if word == "cut" and re.fullmatch(r"[\d, ]*", rest):
+        named = [position.plan.step(step_id) for step_id in re.findall(r"\d+", rest)]
+        return _cut(position, named or list(position.cut_order()[:1]), "the person's choice")
+    if word == "park" and not rest:
+        return _cut(position, [position.next_step()], "parked")
+    if word == "examples" and rest:
+        return _hold_back_examples(position, rest)
+    if run.is_build_day:
+        return _set_time_or_mode(position, text)
+    return ""
+
+
+def _resume(position: Position) -> str:
+    run = position.run
+    message = f"Resumed after {duration(run.times.resume())}."
+    run.approvals.mark_shown(False)  # a card is shown again before it can be approved
+    if run.is_build_day:
+        return f"{message} The demo is now at {clock.time_of_day(run.times.demo_at)}."
+    return message
+
+
+def _override(position: Position, reason: str) -> str:
+    failure = position.run.gates.last_failure
+    if not failure or len(reason) < MIN_REASON:
+        raise KitError(
+            "An override needs a gate that has just failed, and a reason: /step override REASON"
+        )
+    label = position.label()
+    position.run.gates.override(failure.gate, label, reason)
+    return f"Overridden in {label}: {failure.gate} ({reason})"
+
+
+def _cut(position: Position, chosen: list[Step | None], reason: str) -> str:
+    open_steps = position.open_steps()
+    steps = [step for step in chosen if step and step in open_steps]
+    if not steps or len(steps) < len(chosen):
+        ids = ", ".join(step.id for step in open_steps)
+        raise KitError(f"Name a step that is open: {ids or 'none is'}.")
+    for step in steps:  # the list grows: whatever builds on a cut step goes with it
+        steps += [later for later in open_steps if step.id in later.after and later not in steps]
+    message = f"Cut: {'; '.join(map(str, steps))}."
+    if position.next_step() in steps and _has_unfinished_code(position):
+        message += f" Set its unfinished code aside with `{position.project.command('park')}`."
+    engine.cut(position, steps, reason)
+    return message
+
+
+def _has_unfinished_code(position: Position) -> bool:
+    commit = position.run.baselines.last_good_commit
+    return bool(commit and Workspace(position).changed_code(commit))
+
+
+def _hold_back_examples(position: Position, typed: str) -> str:
+    project = position.project
+    path = os.path.realpath(project.path(os.path.expanduser(typed.strip("\"'"))))
+    if not os.path.exists(path) or not project.relative(path).startswith(".."):
+        raise KitError(
+            f"{path} has to exist, and be outside the project, where no search finds it."
+        )
+    position.run.acceptance.set_examples({"path": path})
+    return (
+        "The held-back examples will run once, at the freeze. They are not for the agent to read."
+    )
+
+
+def _set_time_or_mode(position: Position, text: str) -> str:
+    run = position.run
+    new_modes, text = modes.take_modes(text)
+    demo_at = 0.0
+    if text.lower().startswith("demo"):  # without that word, "12.50" is an answer
+        demo_at, text = clock.take_demo_time(text)
+    if text:
+        return ""
+    if demo_at:
+        run.times.set_demo(demo_at)
+    if modes.says_new_or_existing(new_modes):
+        run.set_modes(new_modes)
+    elif new_modes:
+        run.set_modes([run.modes[0], *new_modes])
+    demo = clock.time_of_day(run.times.demo_at)
+    return f"The demo is at {demo}, in mode {' and '.join(run.modes)}."
+
+
+def abandon(project: Project, decision: Decision) -> str:
+    """Leave a change, or else end the workflow, even one whose own file is broken."""
+    run = storage.load_running(project)
+    if not run:
+        raise KitError(active.IDLE)
+    try:
+        position = active.position_of(project, run)
+        if run.change.interrupted:
+            message = change_command.abandon(position)
+        else:
+            message = engine.end(position, "abandoned")
+        active.save(position)
+    except KitError:
+        message = "The workflow is abandoned."
+        run.end("abandoned")
+        storage.save(project, run)
+    first_sentence = message.partition(".")[0]
+    decision.to_person.append(f"{first_sentence}. Every file stays as it is.")
+    return message

@@ -1,0 +1,58 @@
+"""The subagents that the kit briefs and listens to: the reviewer and the builders."""
+
+from __future__ import annotations
+
+from agent_kit.clients import Event
+from agent_kit.control import active
+from agent_kit.critique import lifecycle as critique
+from agent_kit.guard.paths import Guarded
+from agent_kit.project import Project
+from agent_kit.workflow import reviews
+from agent_kit.workflow.state import storage
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agent_kit.guard.paths import Scope
+
+
+def brief(event: Event, project: Project, scope: Scope) -> str:
+    """Return what a subagent that has just started needs to know. Empty if nothing."""
+    if event.name == "reviewer":
+        return _brief_reviewer(event, project, Guarded(project.root, scope))
+    return _brief_builder(event, project)
+
+
+def _brief_reviewer(event: Event, project: Project, guarded: Guarded) -> str:
+    if project.has_critique() and (assignment := critique.assign_lens(event, project)):
+        if assignment.needs_diff:
+            return assignment.brief + reviews.brief_on_latest_change(project, guarded)
+        return assignment.brief
+    if not storage.load_running(project):
+        return reviews.brief_on_latest_change(project, guarded)
+    with storage.lock(project):
+        position = active.require(project)
+        text = reviews.begin(position, event.agent)
+        active.save(position)
+    return text
+
+
+def _brief_builder(event: Event, project: Project) -> str:
+    from agent_kit.build_day import lanes
+
+    if not storage.load_running(project):
+        return ""
+    with storage.lock(project):
+        position = active.require(project)
+        text = lanes.assign_builder(position, event.agent, project)
+        active.save(position)
+    return text
+
+
+def record_verdict(event: Event, project: Project) -> None:
+    if project.has_critique() and critique.record_report(event, project):
+        return
+    if storage.load_running(project):
+        with storage.lock(project):
+            position = active.require(project)
+            reviews.end(position, event.agent, event.text)
+            active.save(position)

@@ -1,0 +1,175 @@
+"""Begin a critique, give each reviewer its lens, collect their reports, and end it."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from agent_kit import builtin
+from agent_kit.clients import Decision, Event
+from agent_kit.errors import KitError
+from agent_kit.guard.finding import Finding
+from agent_kit.project import Project, is_within
+from agent_kit.store import StateFile
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypedDict
+
+    class Critique(TypedDict):
+        session: str
+        lenses: list[str]
+        targets: list[str]  # the files to review; with none, the latest change
+        agents: dict[str, str]  # the lens of each reviewer at work
+        reports: dict[str, str]  # by lens
+
+
+CRITIQUE: StateFile[Critique] = StateFile(
+    "critique",
+    {
+        "session": str,
+        "lenses": [str],
+        "targets": [str],
+        "agents": {str: str},
+        "reports": {str: str},
+    },
+)
+MAX_REPORT = 20_000
+_NOT_FOR_CODE = ("document", "plan", "benchmark")  # lenses that `all` leaves out
+
+
+class Assignment:
+    """What a reviewer is told."""
+
+    def __init__(self, brief: str, needs_diff: bool) -> None:
+        self.brief = brief
+        self.needs_diff = needs_diff
+
+
+def begin(event: Event, project: Project, decision: Decision) -> None:
+    try:
+        lenses, targets = _parse_request(event, project)
+    except KitError as error:
+        decision.tell_both(f"Nothing was started: {error}")
+        return
+    if not lenses:
+        is_prose = targets and all(file.endswith((".md", ".txt", ".rst")) for file in targets)
+        lenses = ["document" if is_prose else "correctness"]
+    with CRITIQUE.locked(project) as critique:
+        critique["session"] = event.session
+        critique["lenses"] = lenses
+        critique["targets"] = targets
+        critique["agents"] = {}
+        critique["reports"] = {}
+    decision.to_agent.append(
+        f'Start {len(lenses)} `reviewer` agent(s) at once, each with the prompt "Critique, as the '
+        "kit's note says.\" Wait for all of them, then end your turn with a line or two: the kit "
+        "shows the person the merged findings. Change nothing."
+    )
+
+
+def _parse_request(event: Event, project: Project) -> tuple[list[str], list[str]]:
+    """Return the lenses and the files that the person named."""
+    known = builtin.names_in(project, "lenses", ".md")
+    text = re.sub(r"(?i)failure paths?", "failure-paths", event.text.strip())
+    words = re.findall(r"[^\s,]+", text)
+    if os.path.exists(project.path(text)):
+        words = [text]  # one path, with its spaces bare
+    lenses = []
+    targets = []
+    for word in words:
+        word = word.strip("@\"'")
+        path = os.path.join(event.cwd, word)
+        if not word:
+            continue
+        if word.lower() in known:
+            lenses.append(word.lower())
+        elif word.lower() == "all":
+            lenses += [lens for lens in known if lens not in _NOT_FOR_CODE]
+        elif os.path.exists(path):
+            targets.append(project.relative(path))
+        elif word.lower() != "and":
+            choices = f"The lenses are: {', '.join(known)}, and all."
+            raise KitError(f'"{word}" is neither a file nor a lens. {choices}')
+    return list(dict.fromkeys(lenses)), targets
+
+
+def _is_whole(critique: Critique) -> bool:
+    """A key is absent if it was damaged."""
+    return all(key in critique for key in CRITIQUE.shapes)
+
+
+def assign_lens(event: Event, project: Project) -> Assignment | None:
+    """Give a reviewer that has just started a lens, if one is waiting."""
+    with CRITIQUE.locked(project) as critique:
+        if not _is_whole(critique) or event.session != critique["session"]:
+            return None
+        lens = critique["agents"].get(event.agent) or _free_lens(critique)
+        if not lens:
+            return None
+        critique["agents"][event.agent] = lens
+    brief = f"Look only through this lens.\n{builtin.lens(project, lens)}\n"
+    if critique["targets"]:
+        return Assignment(f"{brief}Review {', '.join(critique['targets'])}.", needs_diff=False)
+    return Assignment(brief, needs_diff=True)
+
+
+def _free_lens(critique: Critique) -> str:
+    for lens in critique["lenses"]:
+        if lens not in critique["agents"].values() and lens not in critique["reports"]:
+            return lens
+    return ""
+
+
+def record_report(event: Event, project: Project) -> bool:
+    """Keep a reviewer's report. Return whether it was one of the critique's reviewers."""
+    with CRITIQUE.locked(project) as critique:
+        if not _is_whole(critique) or event.agent not in critique["agents"]:
+            return False
+        lens = critique["agents"].pop(event.agent)
+        if re.search(r"(?im)^\W{0,4}verdict", event.text):
+            critique["reports"][lens] = event.text[:MAX_REPORT]
+    return True
+
+
+def forbid_writes(event: Event, project: Project, finding: Finding) -> None:
+    if CRITIQUE.load(project).get("session") != event.session:
+        return
+    if any(is_within(path, project.root) for path in finding.writes):
+        finding.refuse(
+            "deny", "A critique changes nothing. Report, and let the person choose what to fix."
+        )
+
+
+def drop(event: Event, project: Project) -> None:
+    """Forget this conversation's critique, or a damaged one."""
+    critique = CRITIQUE.load(project)
+    if not _is_whole(critique) or critique["session"] == event.session:
+        CRITIQUE.remove(project)
+
+
+def end(event: Event, project: Project, decision: Decision) -> None:
+    """At a stop: show the merged findings, or send the agent back once for missing reports."""
+    from agent_kit.critique import findings
+
+    critique = CRITIQUE.load(project)
+    if not _is_whole(critique) or event.session != critique["session"]:
+        return
+    reports = critique["reports"]
+    unreported = [lens for lens in critique["lenses"] if lens not in reports]
+    if unreported and event.has_background_work:
+        return
+    if unreported and not event.was_sent_back:
+        decision.set_verdict(
+            "deny",
+            f"No reviewer has reported on: {', '.join(unreported)}. Start one `reviewer` for each.",
+        )
+        return
+    drop(event, project)
+    lines = findings.merge(reports)
+    if "document" in reports:
+        lines += findings.residual_risk(project, reports, critique["targets"])
+    lines += [f"{lens}: unverified, as no reviewer reported." for lens in unreported]
+    lines += findings.unreadable_blocks(reports)
+    title = f"Critique ({', '.join(critique['lenses'])}):"
+    decision.to_person.append("\n".join([title, *(lines or ["No findings."])]))

@@ -1,0 +1,44 @@
+"""Headless runs of the client, within the loop's time limit, and the loop's log."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import time
+
+from agent_kit import store
+from agent_kit.errors import KitError
+from agent_kit.project import Project
+from agent_kit.testing import process
+
+
+class HeadlessClient:
+    def __init__(self, project: Project, program: str, minutes: float) -> None:
+        path = shutil.which(program)
+        if not path:
+            raise KitError(
+                f"There is no {program} to run. Install the client, or name it with --client."
+            )
+        self.program = os.path.abspath(path)
+        self.deadline = time.monotonic() + 60 * minutes
+        self.log_path = store.private_file(project.home, "loop.log")
+
+    def has_time(self) -> bool:
+        return time.monotonic() < self.deadline
+
+    def run(self, prompt: str, root: str) -> None:
+        """Run it once. It may edit files, and run what the kit or the settings allow."""
+        command = [self.program, "-p", "--permission-mode", "acceptEdits"]
+        seconds = self.deadline - time.monotonic()
+        # On stdin, because Windows cuts the arguments of npm's claude.cmd at the first line break.
+        status, output = process.run(command, root, dict(os.environ), seconds, feed=prompt)
+        self.log(f"The client ended with status {status}:\n{output.strip()[-2000:]}")
+
+    def log(self, text: str) -> None:
+        with open(self.log_path, "a", encoding="utf-8", errors="replace") as file:
+            file.write(f"{time.strftime('%Y-%m-%d %H:%M:%S')}  {text}\n")
+
+    def report(self, text: str) -> None:
+        """Tell the person, and log it."""
+        print(text, flush=True)
+        self.log(text)

@@ -1,0 +1,80 @@
+"""A command that a person types: in the client, or with `kit.py approve` at a terminal."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from agent_kit.clients import Decision, Event
+from agent_kit.clients.registry import CLIENTS
+from agent_kit.errors import KitError
+from agent_kit.project import Project
+
+
+def handle(event: Event, project: Project, decision: Decision) -> None:
+    """Hand a typed command to the part of the kit that it is for."""
+    needs_person = event.name == "unlock" or (event.name == "step" and project.has_workflow())
+    if needs_person and not event.proves_person:
+        if event.text or event.name == "unlock":
+            decision.tell_both(
+                f"Nothing changed: this client cannot show that a person typed /{event.name}."
+            )
+    elif event.name == "unlock":
+        from agent_kit import locking
+
+        try:
+            decision.tell_both(locking.unlock(project, event.cwd, event.text))
+        except KitError as error:
+            decision.tell_both(f"Nothing was unlocked: {error}")
+    elif event.name == "critique":
+        from agent_kit.critique import lifecycle
+
+        lifecycle.begin(event, project, decision)
+    else:
+        from agent_kit.control import workflow_commands
+
+        workflow_commands.handle(event, project, decision)
+
+
+def at_terminal(project: Project, words: list[str]) -> bool:
+    """Carry out a command given to `kit.py approve`. Return False if the person declines."""
+    from agent_kit.control import hooks, workflow_commands
+
+    if not _is_persons_terminal():
+        raise KitError("Only a person approves. Run this yourself, in a terminal of your own.")
+    name, *rest = words or ["step"]
+    event = Event("typed_command", os.getcwd(), "")
+    event.name = name.lstrip("/$")
+    event.text = " ".join(rest)
+    if event.name != "unlock" and not workflow_commands.is_command(project, event.name):
+        raise KitError(
+            f'"{event.name}" is no command to approve. Give none to approve the waiting card, or '
+            "one such as: unlock PATH, step cut 3, step override REASON, fix WHAT IS WRONG."
+        )
+    decision = Decision()
+    if event.name == "step" and not event.text:
+        card = hooks.card_for_terminal(project)
+        if not card:
+            decision.to_person.append("No card is waiting for approval.")
+        elif not _person_agrees(card):
+            print("Nothing was approved.")
+            return False
+        elif hooks.card_for_terminal(project) != card:
+            print("Nothing was approved: the card changed meanwhile. Run this again.")
+            return False
+    handle(event, project, decision)
+    prompts = [text for text in decision.to_agent if text not in decision.to_person]
+    print("\n\n".join([*decision.to_person, *(f"For the agent:\n{text}" for text in prompts)]))
+    return True
+
+
+def _is_persons_terminal() -> bool:
+    is_agent = any(client.agent_variable in os.environ for client in CLIENTS.values())
+    return sys.stdin.isatty() and sys.stdout.isatty() and not is_agent
+
+
+def _person_agrees(card: str) -> bool:
+    try:
+        return input(f"{card}\n\nApprove this? [y/N] ").strip().lower() in ("y", "yes")
+    except (EOFError, KeyboardInterrupt):
+        return False

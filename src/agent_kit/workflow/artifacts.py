@@ -1,0 +1,94 @@
+"""What a person approves, as text. An approval holds for as long as that text stays the same.
+
+An artifact is "plan" (without its ticks), "tests" (the acceptance tests), or the name of a file.
+"""
+
+from __future__ import annotations
+
+import re
+
+from agent_kit import documents
+from agent_kit.guard import locks
+from agent_kit.step import Step
+from agent_kit.workflow.position import Position
+
+MAX_LINES = 30
+_NAMES = {"plan": "PLAN.md", "tests": "an acceptance test"}
+_SIZING = (
+    r"(?i)\((?:must|should|could).*?\)|\|"
+    r" \W*(?:minutes|priority|time|estimate|owner|after)\W*:[^|]*"
+)
+
+
+def text(position: Position, artifact: str) -> str:
+    if artifact == "plan":
+        lines = [step_line(step) for step in position.steps]
+        lines.append(f"Demo: {position.plan.demo}")
+    elif artifact == "tests":
+        files = position.run.acceptance.files
+        lines = [f"{file} {locks.fingerprint(position.project, file)[:16]}" for file in files]
+    else:
+        lines = documents.lines(position.project.path(artifact))
+    return "\n".join(lines)
+
+
+def step_line(step: Step) -> str:
+    size = f"{step.priority or 'must'}, {step.minutes} min"
+    if step.cut:
+        size += ", cut"
+    details = [line.lstrip("-*+ ") for line in step.details]
+    return " | ".join([f"{step} ({size})", *details])
+
+
+def without_sizing(line: str) -> str:
+    """Return a step's line without what only sizes or orders it."""
+    return " ".join(re.sub(_SIZING, "", line).split())
+
+
+def changed_since_approval(position: Position) -> list[str]:
+    """Return the artifacts whose approval is void. Tests that /change unlocked may change."""
+    changed = []
+    for artifact, approved in position.run.approvals.approved.items():
+        if artifact == "tests" and position.is_change_approved():
+            continue
+        if text(position, artifact) != approved:
+            changed.append(artifact)
+    return changed
+
+
+def unapproved_test_files(position: Position) -> list[str]:
+    """Return the acceptance test files that are new or have changed since their approval."""
+    approved = position.run.approvals.approved.get("tests", "").splitlines()
+    lines = text(position, "tests").splitlines()
+    return [line.rpartition(" ")[0] for line in lines if line not in approved]
+
+
+def display_name(artifact: str) -> str:
+    return _NAMES.get(artifact, artifact)
+
+
+def card_lines(position: Position, artifact: str) -> list[str]:
+    """Return the artifact for a card, or what changed in it since it was approved."""
+    if artifact == "tests":
+        files = ", ".join(unapproved_test_files(position))
+        return [f"The expected answers are in {files}. Approving locks them."]
+    name = display_name(artifact)
+    lines = text(position, artifact).splitlines()
+    content = [line for line in lines if not documents.heading(line)]
+    if artifact in position.run.approvals.approved:
+        approved = position.run.approvals.approved[artifact].splitlines()
+        removed = [f"was: {line.lstrip('-* ')}" for line in approved if line not in lines]
+        added = [f"now: {line.lstrip('-* ')}" for line in content if line not in approved]
+        return _block(f"Changed in {name} since you approved it:", removed + added)
+    if artifact == "plan" and position.cut_order():
+        order = ", then ".join(step.id for step in position.cut_order())
+        content.append(f"Cut first, if time runs short: {order}")
+    return _block(f"{name}:", content)
+
+
+def _block(title: str, lines: list[str]) -> list[str]:
+    if not lines:
+        return []
+    if len(lines) > MAX_LINES:
+        lines = [*lines[:MAX_LINES], f"...and {len(lines) - MAX_LINES} more lines; read the file"]
+    return [title, *(f"  {line[:300]}" for line in lines)]

@@ -1,0 +1,106 @@
+"""`kit.py check`: judge the current phase, then stop for the person or move on."""
+
+from __future__ import annotations
+
+from agent_kit.workflow import artifacts, cards, engine, judge, prompts, report, timeline
+from agent_kit.workflow.evidence import Evidence
+from agent_kit.workflow.gates.registry import GATES
+from agent_kit.workflow.position import Position
+
+STUCK_AFTER = 3  # the same failure this many times in a row goes to the person
+
+
+class Outcome:
+    """Whether a command succeeded, and what the agent should do now."""
+
+    def __init__(self, passed: bool, message: str) -> None:
+        self.passed = passed
+        self.message = message
+
+
+def check(position: Position) -> Outcome:
+    run = position.run
+    if run.times.paused_at:
+        return Outcome(False, "The day is paused. The person types /step to go on.")
+    run.approvals.stop_waiting()
+    evidence = Evidence(position)
+    void = artifacts.changed_since_approval(position)
+    if void and (reason := _hold_for_void_approval(evidence, void)):
+        return Outcome(False, _void_notice(position, void) + reason)
+    if engine.keep_time(position):
+        notice = "Time is up for building, and what is unfinished is cut."
+        return Outcome(True, f"{notice}\n\n{prompts.current(position)}")
+    if position.phase.repeats and not position.next_step():
+        if run.lanes.open:
+            return Outcome(False, prompts.current(position))
+        return Outcome(True, engine.advance(position, evidence))
+    judgement = judge.run_gates(evidence, position.phase.gates)
+    if judgement.missing:
+        return Outcome(False, _note_failure(position, judgement))
+    return Outcome(True, _note_pass(evidence, judgement, void))
+
+
+def _note_pass(evidence: Evidence, judgement: judge.Judgement, void: list[str]) -> str:
+    position = evidence.position
+    phase = position.phase
+    approvals = position.run.approvals
+    position.run.gates.note_pass(judgement.proofs)
+    heading = f"{position.label()}: passed.\n"
+    if _stops_for_person(position):
+        approves = [*approvals.carried, *phase.approves, *void]
+        cards.draw_up(evidence, phase.stop, approves, judgement.shown(), advances=True)
+        lines = [*judgement.shown(), prompts.current(position)]
+        return heading + _void_notice(position, void) + "\n".join(lines)
+    if phase.stop:
+        approvals.carry(phase.approves)
+    return f"{heading}\n{engine.advance(position, evidence)}"
+
+
+def _stops_for_person(position: Position) -> bool:
+    return bool(position.phase.stop) and not position.kind.skips_stop(position)
+
+
+def _void_notice(position: Position, void: list[str]) -> str:
+    if not void or position.run.change.interrupted:  # a change edits them on purpose
+        return ""
+    names = " and ".join(artifacts.display_name(artifact) for artifact in void)
+    return f"The approval is void: {names} changed after the person agreed to it.\n"
+
+
+def _hold_for_void_approval(evidence: Evidence, void: list[str]) -> str:
+    """Return why changed artifacts hold the work up. Empty if they can wait for the next stop."""
+    position = evidence.position
+    gates = [name for artifact in void for name in GATES if GATES[name].upholds == artifact]
+    judgement = judge.run_gates(evidence, gates)
+    if judgement.missing:
+        return _note_failure(position, judgement)
+    if _stops_for_person(position):
+        return ""
+    decision = "this change to what you approved"
+    cards.draw_up(evidence, decision, void, judgement.shown(), advances=False)
+    return "Put it back, or say why it has to change and end your turn, so that they can decide."
+
+
+def _note_failure(position: Position, judgement: judge.Judgement) -> str:
+    """Record a failed gate, and return what is missing. A repeated failure goes to the person."""
+    run = position.run
+    faults = "\n".join(f"- {fault}" for fault in judgement.missing)
+    count = run.gates.note_failure(judgement.failed_gate, faults)
+    message = f"{position.label()}: not yet ({judgement.failed_gate}).\n{faults}"
+    if count % STUCK_AFTER or run.approvals.question:
+        return message
+    timeline.add(position.project, run, f"Stuck in {position.label()}")
+    first_line = judgement.missing[0].splitlines()[0]
+    run.approvals.ask(
+        f"The same failure, {count} times: {first_line}\n"
+        f"{_ways_out(position)} it (/step override REASON), or pair on it (/step and a hint)."
+    )
+    return f"{message}\nThat is the same failure {count} times. Stop here, and say what you tried."
+
+
+def _ways_out(position: Position) -> str:
+    if report.is_playbook(position):
+        return "Drop it (/step abandon), waive"
+    if position.current_step():
+        return "Park the step (/step park), stub"
+    return "Stub"

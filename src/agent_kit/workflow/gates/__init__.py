@@ -1,0 +1,79 @@
+"""Gates: functions from Evidence to a GateResult. Each has a line in `registry`.
+
+A gate writes no state: what it finds out goes in its result, and `judge` records that. Hooks load
+every gate's module and run none, so a gate imports anything slow inside its function.
+"""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from agent_kit.workflow.evidence import Evidence, Results
+    from agent_kit.workflow.state.proof import Examples
+
+
+class RedTests:
+    """The acceptance tests that were seen to fail, and the files to lock for them."""
+
+    def __init__(self, tests: dict[str, str], files: list[str]) -> None:
+        self.tests = tests  # each test's file, by its id
+        self.files = files
+
+
+class GateResult:
+    def __init__(self, missing: list[str], shown: list[str] | None = None) -> None:
+        self.missing = missing  # each fault and how to mend it; with none, the gate has passed
+        self.shown = shown or []  # its evidence, for the person's card and the closing report
+        # What the run should remember, whether or not the gate passed:
+        self.question = ""  # for the person
+        self.start_tree = ""
+        self.chosen_step = ""
+        self.touched_steps: list[str] | None = None
+        self.red_tests: RedTests | None = None
+        self.examples: Examples | None = None
+        self.test_results: Results | None = None
+        self.files_to_format: list[str] = []
+
+
+def passed(*shown: str) -> GateResult:
+    return GateResult([], list(shown))
+
+
+def failed(*missing: str) -> GateResult:
+    return GateResult(list(missing))
+
+
+class Gate:
+    """A check, and what passing it means. The engine goes by these, and never by a gate's name.
+
+    outcome          what the closing report says was proven; without one it is not reported
+    upholds          an approved artifact that has to keep passing it whenever that changes
+    proves_commit    HEAD is working code, which the demo can fall back on
+    proves_review    the code has been reviewed, so the next review starts from here
+    proves_step      the step's own tests pass; after an override they need not stay green
+    proves_notes     a kind of note, each of which is unverified until this passes
+    needs_commands   it asks which commands the agent was seen to run
+    """
+
+    def __init__(
+        self,
+        check: Callable[[Evidence], GateResult],
+        *,
+        outcome: str = "",
+        upholds: str = "",
+        proves_commit: bool = False,
+        proves_review: bool = False,
+        proves_step: bool = False,
+        proves_notes: str = "",
+        needs_commands: bool = False,
+    ) -> None:
+        self.check = check
+        self.outcome = outcome
+        self.upholds = upholds
+        self.proves_commit = proves_commit
+        self.proves_review = proves_review
+        self.proves_step = proves_step
+        self.proves_notes = proves_notes
+        self.needs_commands = needs_commands

@@ -1,0 +1,110 @@
+"""Gates on the diff: where it reaches, whether it was reviewed, and whether it is committed."""
+
+from __future__ import annotations
+
+from agent_kit import source
+from agent_kit.wording import listed
+from agent_kit.workflow.gates import GateResult, failed, passed
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agent_kit.workflow.evidence import Evidence
+    from agent_kit.workflow.state.proof import Review
+
+MAX_REVIEW_ROUNDS = 2
+
+
+def in_paths(evidence: Evidence) -> GateResult:
+    step = evidence.step
+    if outside := files_outside_paths(evidence):
+        return failed(
+            f"Step {step.id} owns {', '.join(step.paths)}, and these changed too: "
+            f"{listed(outside)}. Undo that, or add them to its Paths in PLAN.md and say why."
+        )
+    return passed()
+
+
+def files_outside_paths(evidence: Evidence) -> list[str]:
+    """Return the changed code that the step does not own. A new test file is always welcome."""
+    from agent_kit.testing import test_files
+
+    step = evidence.step
+    owned = step.paths + step.test_files() + evidence.run.acceptance.files
+    stubs = _stubs_left_by_a_change(evidence)
+    outside = []
+    for file in evidence.changed_code(evidence.base):
+        if file in stubs or _is_covered(file, owned):
+            continue
+        if not test_files.is_test(file) or evidence.has_file(evidence.base, file):
+            outside.append(file)
+    return outside
+
+
+def _stubs_left_by_a_change(evidence: Evidence) -> set[str]:
+    """A /change in the middle of one step leaves stubs in the paths of others."""
+    run = evidence.run
+    if not run.change.count or not run.baselines.stub_trees:
+        return set()
+    changed_in_step = set(evidence.changed_code(evidence.base))
+    changed_since_stubs = set(evidence.changed_code(run.baselines.stub_trees[-1]))
+    paths = [path for step in evidence.position.open_steps() for path in step.paths]
+    return {file for file in changed_in_step - changed_since_stubs if _is_covered(file, paths)}
+
+
+def _is_covered(file: str, paths: list[str]) -> bool:
+    from agent_kit.guard.paths import covers
+
+    return any(covers(path, file) for path in paths)
+
+
+def reviewed(evidence: Evidence) -> GateResult:
+    files = evidence.changed_code(evidence.run.baselines.reviewed_tree)
+    if not files:
+        return passed()
+    review = evidence.run.reviews.latest
+    if not review or evidence.changed_code(review["tree"]):
+        return _not_reviewed(evidence, files)
+    if review["verdict"] == "pass":
+        return passed(f"The reviewer passed {listed(files, 5)}.")
+    return _blocked(review)
+
+
+def _not_reviewed(evidence: Evidence, files: list[str]) -> GateResult:
+    fault = f"No review verdict for this diff ({listed(files, 5)})."
+    if evidence.run.reviews.latest:
+        fault += " Code changed after the last one."
+    missing = [f"{fault} Start the `reviewer` agent and wait for it."]
+    if evidence.position.phase.starts_on_time:
+        park = evidence.project.command("park")
+        missing.append(f"If that is unfinished work, set it aside: `{park}`.")
+    return GateResult(missing)
+
+
+def _blocked(review: Review) -> GateResult:
+    blockers = "".join(f"\n    {blocker}" for blocker in review["blockers"][:5])
+    if review["round"] < MAX_REVIEW_ROUNDS:
+        return failed(
+            f"The review found blockers. Fix them, then ask the reviewer again.{blockers}"
+        )
+    result = failed(
+        f"The second review still has blockers, so the person decides. End your turn.{blockers}"
+    )
+    result.question = (
+        f"Two review rounds left blockers:{blockers}\nType /step to have them fixed, or /step "
+        "override REASON."
+    )
+    return result
+
+
+def committed(evidence: Evidence) -> GateResult:
+    if files := [file for file in evidence.work_since(evidence.head) if source.is_code(file)]:
+        return failed(f"Not committed: {listed(files)}.")
+    return passed()
+
+
+def tree_clean(evidence: Evidence) -> GateResult:
+    if files := evidence.work_since(evidence.head):
+        return failed(
+            f"Not committed: {listed(files)}. Commit them, or ignore what is only output."
+        )
+    return passed()

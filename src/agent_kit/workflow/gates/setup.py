@@ -1,0 +1,134 @@
+"""Gates on the ground to build on: git, the guard, the test runner and the project's commands."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from agent_kit import documents
+from agent_kit.files import read_bytes
+from agent_kit.project import AGREEMENTS, ENTRY, WIRING, Project
+from agent_kit.wording import listed
+from agent_kit.workflow import notes
+from agent_kit.workflow.gates import GateResult, failed, passed
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agent_kit.workflow.evidence import Evidence
+
+FACTS = ("run", "tests", "ship", "conventions", "owners", "change goes in")
+MAX_FACTS = 1000  # characters; they are in every conversation
+
+
+def in_git(evidence: Evidence) -> GateResult:
+    if evidence.run.baselines.start_tree:
+        return passed()
+    # The run began in a folder that was not a repository yet.
+    result = passed(
+        "The repository is new, and the client notices that only when it starts. Restart it "
+        "before Build if you want lanes; /step carries on from the same place."
+    )
+    result.start_tree = evidence.tree
+    return result
+
+
+def guard_works(evidence: Evidence) -> GateResult:
+    sample = _guarded_path(evidence)
+    if _is_refused(evidence.project, sample):
+        return passed(f"The guard refused a sample write to {sample}.")
+    return failed(
+        f"The wired guard did not refuse a write to {sample}. Ask the person to run agent-starter "
+        "doctor."
+    )
+
+
+def _guarded_path(evidence: Evidence) -> str:
+    for top in evidence.guarded.tops():
+        if top and evidence.guarded.rule(f"{top}/sample"):
+            return f"{top}/sample"
+    return ENTRY
+
+
+def _is_refused(project: Project, path: str) -> bool:
+    """Offer a write to the guard, through the command that the client would run."""
+    import subprocess
+
+    from agent_kit.clients.registry import DEFAULT as client
+    from agent_kit.testing import shells
+
+    files = [client.hook_settings(read_bytes(project.kit_file(name))) for name in WIRING]
+    commands = [command for settings in files for command in settings.guard_commands()]
+    if not commands or any(settings.disables_all for settings in files):
+        return False
+    process = subprocess.run(
+        shells.for_hook(commands[0]),
+        input=client.sample_write(project.root, project.path(path)).encode(),
+        env={**os.environ, "CLAUDE_PROJECT_DIR": project.home, "CLAUDE_PLUGIN_ROOT": project.kit},
+        capture_output=True,
+    )
+    return b'"deny"' in process.stdout
+
+
+def runner_works(evidence: Evidence) -> GateResult:
+    results = evidence.results_at_start
+    if not results:
+        return passed("There are no tests yet.")
+    shown = [f"The test runner works: {len(results)} tests."]
+    if failing := [test for test, result in results.items() if result.status == "failed"]:
+        shown.append(f"Failing before we start: {listed(failing, 5)}.")
+    return passed(*shown)
+
+
+def facts_proven(evidence: Evidence) -> GateResult:
+    file, facts = _project_facts(evidence.project)
+    if blank := [name for name in FACTS if len(facts.get(name, "")) < 4]:
+        lines = ", ".join(f'"- {name.capitalize()}:"' for name in blank)
+        return failed(
+            f'Under "Project facts" in {file}, fill in {lines}. Write "none found" where that '
+            "is so."
+        )
+    if sum(map(len, facts.values())) > MAX_FACTS:
+        return failed(
+            f"Cut the project facts to {MAX_FACTS:,} characters; move the rest to NOTES.md."
+        )
+    missing = _not_seen_to_succeed(evidence, facts["run"], on_this_code=False)
+    shown = [f"{name.capitalize()}: {facts[name]}" for name in FACTS]
+    return GateResult(missing, shown + runner_works(evidence).shown)
+
+
+def checks_ran(evidence: Evidence) -> GateResult:
+    file, facts = _project_facts(evidence.project)
+    if "checks" not in facts:
+        return failed(
+            f'Add "- Checks:" to the project facts in {file}, with the commands that their CI runs '
+            "in backticks."
+        )
+    shown = []
+    if "`" in facts["checks"]:
+        shown.append(f"Seen to succeed on this code: {facts['checks']}")
+        if uncommitted := evidence.changed_code(evidence.head):
+            shown.append(f"A push would leave out, as not committed: {listed(uncommitted)}.")
+    return GateResult(_not_seen_to_succeed(evidence, facts["checks"], on_this_code=True), shown)
+
+
+def _project_facts(project: Project) -> tuple[str, dict[str, str]]:
+    """Return the file that has the project facts, and the facts."""
+    existing = [name for name in AGREEMENTS if os.path.exists(project.kit_file(name))]
+    file = existing[0] if existing else "CLAUDE.md"
+    lines = documents.section(documents.lines(project.kit_file(file)), "project facts")
+    return file, documents.fields(lines)
+
+
+def _not_seen_to_succeed(evidence: Evidence, fact: str, *, on_this_code: bool) -> list[str]:
+    """Check a fact's commands, which the agent runs itself, under the person's permissions."""
+    commands = re.findall(r"`([^`]+)`", fact)
+    if not commands and not fact.lower().startswith("none"):
+        return [f"Put the command in backticks: {fact[:100]}"]
+    missing = []
+    for command in commands:
+        tree = evidence.run.notes.commands.get(notes.fingerprint(command))
+        if tree is None or (on_this_code and evidence.changed_code(tree)):
+            missing.append(
+                f"`{command}` has not been seen to succeed. Run it as written, on its own."
+            )
+    return missing

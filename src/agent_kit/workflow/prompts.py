@@ -1,0 +1,108 @@
+"""What the agent is told to do now. It hears nothing about any other phase."""
+
+from __future__ import annotations
+
+from agent_kit.workflow import definition, status
+from agent_kit.workflow.position import Position
+
+MAX_PROMPT = 2000
+MIN_CONTEXT = 80  # characters that are kept of the lines before the task, however long that is
+_PAUSED = "The day is paused. Do only what the person asks, until they type /step."
+_AFTER_MERGE = (
+    "Its lane is merged. Start the `reviewer` agent, fix and commit any blocker, then run "
+    "`{kit} check`."
+)
+_WHILE_LANES_BUILD = (
+    "Merge each as its builder reports, one at a time: `{kit} lane merge STEP`. If a "
+    "builder is gone: `{kit} lane drop STEP`. Start nothing else meanwhile."
+)
+
+
+def current(position: Position) -> str:
+    """Return the prompt for where the run stands."""
+    run = position.run
+    if run.times.paused_at:
+        return _PAUSED
+    kit = position.project.command("").strip()
+    if card := run.approvals.pending:
+        waiting = (
+            f"The person now decides: {card['decision']}. Sum it up in a few lines and end "
+            "your turn; the kit shows them a card. Only their typed /step approves it. If they ask "
+            f"for a change, make it and run `{kit} check` again."
+        )
+        return _with_closing(position, waiting)
+    task = _with_closing(position, _fill_in_kit(_task(position), kit))
+    context = "\n".join([_heading(position), *_context(position)])
+    room = max(MIN_CONTEXT, MAX_PROMPT - 1 - len(task))
+    return f"{context[:room]}\n{task}"
+
+
+def after_amendment(position: Position) -> str:
+    """Return the prompt for when the person has answered instead of approving."""
+    reminder = "Nothing is approved yet. Act on what the person typed, then check again."
+    return f"{reminder}\n{current(position)}"
+
+
+def _with_closing(position: Position, text: str) -> str:
+    if position.kind.closing:
+        return f"{text}\n{position.kind.closing}"
+    return text
+
+
+def _heading(position: Position) -> str:
+    if deadline := position.kind.deadline(position):
+        return f"{status.title(position)}, until {deadline}."
+    return f"{status.title(position)}."
+
+
+def _task(position: Position) -> str:
+    """Return the phase's prompt, unless lanes have left only one thing to do."""
+    if position.run.lanes.merged:
+        return _AFTER_MERGE
+    if position.run.lanes.open:
+        return _WHILE_LANES_BUILD
+    return position.phase.prompt
+
+
+def _fill_in_kit(text: str, kit: str) -> str:
+    """Put the kit's command in place of {kit}. A long one is given only once."""
+    filled = text.replace("{kit}", kit)
+    if len(filled) <= definition.MAX_PROMPT or "{kit}" not in text:
+        return filled
+    return f"{text.replace('{kit}', 'KIT')}\nKIT stands for: {kit}"
+
+
+def _context(position: Position) -> list[str]:
+    """Return what the agent needs to know for the task, the most needed first."""
+    run = position.run
+    if run.lanes.open and not run.lanes.merged:
+        return [f"Lanes open: {', '.join(run.lanes.open)}."]
+    lines = []
+    if run.request and not position.kind.has_clock:  # a day has its request in PROMPT.md
+        lines.append(f"Asked for: {run.request[:300]}")
+    for kind, notes in run.notes.by_kind.items():
+        if notes and kind != "inherited":
+            newest_first = [" ".join(words)[:100] for words in reversed(notes)]
+            lines.append(f"Noted, {kind}: {'; '.join(newest_first)}")
+    if run.change.interrupted and run.change.touched:
+        touched = [str(step) for step in position.steps if step.id in run.change.touched]
+        lines.append(f"Touched: {'; '.join(touched)}")
+    if step := position.current_step():
+        lines.append(
+            f"Step {step}. Tests: {', '.join(step.tests)}. Paths: {', '.join(step.paths)}."
+        )
+        ready = _steps_for_lanes(position)
+        if len(ready) > 1 and step.id in ready:
+            lines.append(
+                f"Steps {', '.join(ready)} are ready; any that share no paths could be lanes."
+            )
+    if position.phase.commit and not run.lanes.merged:
+        lines.append(f"This phase's commit: {position.phase.commit}")
+    return lines
+
+
+def _steps_for_lanes(position: Position) -> list[str]:
+    if not position.phase.repeats or not position.kind.allows_lanes(position):
+        return []
+    steps = position.open_steps()
+    return [step.id for step in steps if position.is_ready(step) and not position.works(step)]

@@ -1,0 +1,41 @@
+"""A playbook's closing report: each outcome beside its evidence, or marked unverified."""
+
+from __future__ import annotations
+
+from agent_kit.workflow.gates.registry import GATES
+from agent_kit.workflow.position import Position
+from agent_kit.workflow.state.run import Run
+
+
+def is_playbook(position: Position) -> bool:
+    """Tell whether the run closes with this report. Others are handed over by their steps."""
+    return position.kind.has_report and bool(_reported_gates(position))
+
+
+def lines(position: Position) -> list[str]:
+    run = position.run
+    report = []
+    if run.request:
+        report.append(f"Asked for: {run.request[:200]}")
+    for name in _reported_gates(position):
+        report += _outcome(run, name)
+    return report
+
+
+def _reported_gates(position: Position) -> list[str]:
+    phases = position.phases_in_play(position.main_workflow)
+    names = [name for phase in phases for name in phase.gates if GATES[name].outcome]
+    return list(dict.fromkeys(names))
+
+
+def _outcome(run: Run, name: str) -> list[str]:
+    gate = GATES[name]
+    reasons = [override["reason"] for override in run.gates.overrides if override["gate"] == name]
+    proof = run.gates.proofs.get(name)
+    if proof and not reasons:
+        return [f"{gate.outcome}:", *(f"  {line}" for line in proof)]
+    heading = f"{gate.outcome}: unverified"
+    if reasons:
+        heading += f" (overridden: {reasons[0]})"
+    unproven = [f"  {words[0]}: unverified" for words in run.notes.of_kind(gate.proves_notes)]
+    return [heading, *unproven]

@@ -1,0 +1,120 @@
+"""Hand the reviewer its diff, and record its verdict against the tree that it was given."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from agent_kit import builtin, git, store
+from agent_kit.files import write_bytes
+from agent_kit.guard.paths import Guarded
+from agent_kit.memory import lessons
+from agent_kit.project import Project
+from agent_kit.workflow import report, timeline, trees
+from agent_kit.workflow.position import Position
+from agent_kit.workflow.workspace import Workspace
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agent_kit.workflow.state.proof import ReviewVerdict
+
+MAX_DIFF_FILES = 500
+MAX_BLOCKERS = 10
+
+
+def brief_on_latest_change(project: Project, guarded: Guarded) -> str:
+    """Brief a reviewer when no workflow says what to review. Empty if there is nothing."""
+    if not project.git_dir:
+        return ""
+    head = trees.head(project)
+    if not head:
+        return ""
+    tree = trees.snapshot(project, guarded)
+    if trees.changed_code(project, head, tree):
+        return _write_diff(project, head, tree)
+    # Everything is committed, so it is this branch's work, or else the last commit.
+    for trunk in ("origin/HEAD", "main", "master"):
+        fork = git.ask_line(project.root, "merge-base", "HEAD", trunk)
+        if fork and fork != head:
+            return _write_diff(project, fork, tree)
+    if parent := git.resolve(project.root, "HEAD^"):
+        return _write_diff(project, parent, tree)
+    return ""
+
+
+def begin(position: Position, agent: str) -> str:
+    """Note the tree that a reviewer is given, and return its brief."""
+    run = position.run
+    workspace = Workspace(position)
+    run.reviews.begin(agent, workspace.tree)
+    lines = _what_to_look_for(position)
+    base = run.baselines.reviewed_tree
+    earlier = run.reviews.latest
+    if earlier and workspace.changed_code(earlier["tree"]):
+        base = earlier["tree"]
+        if earlier["blockers"]:
+            lines.append(
+                "This is a later round: judge only whether the diff fixes these, and breaks "
+                "nothing."
+            )
+            lines += [f"- {blocker}" for blocker in earlier["blockers"]]
+    lines.append(_write_diff(position.project, base, workspace.tree))
+    return "\n".join(lines)
+
+
+def _what_to_look_for(position: Position) -> list[str]:
+    run = position.run
+    lines = []
+    if step := position.current_step():
+        lines.append(f"This is step {step} of PLAN.md.")
+    if report.is_playbook(position):
+        if run.request:
+            lines.append(f"Asked for: {run.request[:300]}")
+        for criterion, test in run.notes.of_kind("criterion"):
+            lines.append(f"{test} has to prove: {criterion[:200]}")
+    if position.phase.lens:
+        lens = builtin.lens(position.project, position.phase.lens)
+        lines.append(f"Look through this lens too.\n{lens}")
+    return lines
+
+
+def _write_diff(project: Project, base: str, tree: str) -> str:
+    """Write the diff where the reviewer can read it, and return a sentence that says where."""
+    files = trees.changed_code(project, base, tree)[:MAX_DIFF_FILES]
+    if not files:
+        return "No code has changed."
+    options = ("--relative", "--no-ext-diff", "--no-color")
+    diff = git.run(project.root, "--literal-pathspecs", "diff", *options, base, tree, "--", *files)
+    path = store.private_file(project.root, f"review-{tree[:12]}.diff")
+    for entry in os.scandir(os.path.dirname(path)):
+        # Reviewers that start together share one file.
+        if entry.name.startswith("review-") and entry.name.endswith(".diff") and entry.path != path:
+            os.remove(entry.path)
+    write_bytes(path, os.fsencode(diff))
+    return f"The diff to review, new files included, is {path}. Read it first."
+
+
+def end(position: Position, agent: str, reply: str) -> None:
+    """Record a reviewer's verdict. A reply with no verdict line counts for nothing."""
+    reviews = position.run.reviews
+    tree = reviews.end(agent)
+    verdicts = re.findall(r"(?im)^\W{0,4}verdict\W{1,6}(pass|block)", reply)
+    if not tree or not verdicts:
+        return
+    round_number = 1
+    earlier = reviews.latest
+    if earlier and earlier["verdict"] == "block":
+        if not trees.changed_code(position.project, earlier["tree"], tree):
+            return  # asking again until a reviewer agrees is not a fix
+        round_number = earlier["round"] + 1
+    blockers = [text[:300] for text in lessons.blockers(reply)][:MAX_BLOCKERS]
+    verdict: ReviewVerdict = "pass"
+    if blockers or verdicts[-1].lower() == "block":
+        verdict = "block"
+    reviews.set_latest(
+        {"tree": tree, "verdict": verdict, "blockers": blockers, "round": round_number}
+    )
+    entry = f"Review: {verdict}"
+    if blockers:
+        entry += f". {blockers[0]}"
+    timeline.add(position.project, position.run, entry)

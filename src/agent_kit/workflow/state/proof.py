@@ -1,0 +1,132 @@
+"""What a run keeps for its gates to compare with: trees, test results, reviews and notes."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal, TypedDict
+
+    ReviewVerdict = Literal["pass", "block"]
+
+    class Review(TypedDict):
+        tree: str  # what the reviewer was given
+        verdict: ReviewVerdict
+        blockers: list[str]
+        round: int
+
+    class Examples(TypedDict, total=False):
+        """The held-back examples. They have a result once they have run."""
+
+        path: str
+        result: str
+        failing: str
+
+
+MAX_REVIEWERS = 5
+
+
+class Baselines:
+    """The earlier states of the code, as ids of git trees and commits."""
+
+    def __init__(self) -> None:
+        self.start_tree = ""  # empty until there is a repository
+        self.start_commit = ""
+        self.step_tree = ""  # when the current step or phase began
+        self.reviewed_tree = ""
+        self.stub_trees: list[str] = []  # each time the tests were locked
+        self.last_good_commit = ""  # the last that passed a gate
+        self.generated: dict[str, str] = {}  # source that git ignores, as blobs from the start
+
+    def start(self, tree: str, commit: str = "", generated: dict[str, str] | None = None) -> None:
+        self.start_tree = tree
+        self.step_tree = tree
+        self.reviewed_tree = tree
+        self.start_commit = commit
+        self.generated = generated or {}
+
+    def begin_step(self, tree: str) -> None:
+        self.step_tree = tree
+
+    def note_reviewed(self, tree: str) -> None:
+        self.reviewed_tree = tree
+
+    def note_stubs(self, tree: str) -> None:
+        self.stub_trees.append(tree)
+
+    def note_good_commit(self, commit: str) -> None:
+        self.last_good_commit = commit
+
+
+class Acceptance:
+    """The tests that say what done means."""
+
+    def __init__(self) -> None:
+        self.files: list[str] = []
+        self.is_locked = False  # whether they have been agreed and locked
+        self.seen_red: dict[str, str] = {}  # the tests that were seen to fail, and their files
+        self.latest: dict[str, list[str]] = {}  # each planned test's last status, and its file
+        self.examples: Examples = {}
+
+    def status_of(self, test: str) -> str:
+        """Return a planned test's last known status. Empty if it has none."""
+        if test not in self.latest:
+            return ""
+        status, _ = self.latest[test]
+        return status
+
+    def set_files(self, files: list[str]) -> None:
+        self.files = files
+
+    def set_red(self, tests: dict[str, str]) -> None:
+        self.seen_red = tests
+
+    def forget_red_in(self, files: list[str]) -> None:
+        self.seen_red = {test: file for test, file in self.seen_red.items() if file not in files}
+
+    def lock(self) -> None:
+        self.is_locked = True
+
+    def set_latest(self, rows: dict[str, list[str]]) -> None:
+        self.latest = rows
+
+    def update_latest(self, test: str, status: str, file: str) -> None:
+        if test in self.latest:
+            self.latest[test] = [status, file]
+
+    def set_examples(self, examples: Examples) -> None:
+        self.examples = examples
+
+
+class Reviews:
+    def __init__(self) -> None:
+        self.in_progress: dict[str, str] = {}  # each reviewer's id, and the tree that it was given
+        self.latest: Review | None = None
+
+    def begin(self, agent: str, tree: str) -> None:
+        # A reviewer that was interrupted never ends, so only the newest few are kept.
+        others = list(self.in_progress.items())[1 - MAX_REVIEWERS :]
+        self.in_progress = {**dict(others), agent: tree}
+
+    def end(self, agent: str) -> str:
+        """Return the tree that a reviewer was given. Empty if it is not known."""
+        return self.in_progress.pop(agent, "")
+
+    def set_latest(self, review: Review | None) -> None:
+        self.latest = review
+
+
+class Notes:
+    """What the agent has put on record, and the commands that it was seen to run."""
+
+    def __init__(self) -> None:
+        self.by_kind: dict[str, list[list[str]]] = {}  # each note is a few words or phrases
+        self.commands: dict[str, str] = {}  # those that succeeded, by fingerprint, and their tree
+
+    def of_kind(self, kind: str) -> list[list[str]]:
+        return self.by_kind.get(kind, [])
+
+    def replace(self, kind: str, notes: list[list[str]]) -> None:
+        self.by_kind[kind] = notes
+
+    def note_command(self, fingerprint: str, tree: str) -> None:
+        self.commands[fingerprint] = tree
