@@ -7,7 +7,7 @@ committed, so that a fork and stock copier need only template/. A test fails whi
 import json
 from pathlib import Path
 
-from agent_starter import bundle, hook_command, layout
+from agent_starter import bundle, hook_command, json_text, layout
 
 ROOT = Path(__file__).resolve().parent.parent
 TEMPLATE = ROOT / "template"
@@ -42,11 +42,12 @@ def runtime_files() -> dict[str, bytes]:
 def settings() -> bytes:
     """Return settings.json with the current command in each handler that calls the kit."""
     values = json.loads((TEMPLATE / layout.SETTINGS).read_bytes())
-    groups = [group for event in values["hooks"].values() for group in event]
-    for handler in (handler for group in groups for handler in group["hooks"]):
-        if layout.calls_hook(handler.get("command", "")):
-            handler["command"] = hook_command.for_any_shell()
-    return json.dumps(values, indent=2).encode() + b"\n"
+    for groups in values["hooks"].values():
+        for group in groups:
+            for handler in group["hooks"]:
+                if layout.calls_hook(handler.get("command", "")):
+                    handler["command"] = hook_command.for_any_shell()
+    return json_text.dump(values)
 
 
 if __name__ == "__main__":

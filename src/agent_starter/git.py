@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 # Set while one of git's own hooks runs; they would point our calls at the wrong repository.
-_LOCATION = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+_LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 
 
 def run(folder: Path, *args: str) -> subprocess.CompletedProcess[bytes]:
-    env = {key: value for key, value in os.environ.items() if key not in _LOCATION}
+    env = {key: value for key, value in os.environ.items() if key not in _LOCATION_VARIABLES}
     if not os.isatty(0):
         env["GIT_TERMINAL_PROMPT"] = "0"
     try:
@@ -22,23 +22,25 @@ def run(folder: Path, *args: str) -> subprocess.CompletedProcess[bytes]:
 
 
 def ask(folder: Path, *args: str) -> str | None:
-    """What git prints, or None if it fails."""
-    done = run(folder, *args)
-    return None if done.returncode else os.fsdecode(done.stdout).rstrip("\r\n")
+    """Return what git prints, or None if it fails."""
+    result = run(folder, *args)
+    if result.returncode:
+        return None
+    return os.fsdecode(result.stdout).rstrip("\r\n")
 
 
-class Place(NamedTuple):
+class Location(NamedTuple):
     prefix: str  # from the top of the checkout: empty, or ending in a slash
     git_dir: Path  # this worktree's
     common_dir: Path  # the one that all worktrees share
 
 
-def locate(folder: Path) -> Place | None:
-    """Where a folder, which need not exist yet, lies in a repository. None if in none."""
-    nearest = next(above for above in (folder, *folder.parents) if above.exists())
+def locate(folder: Path) -> Location | None:
+    """Return where a folder, which need not exist yet, lies in a repository, if in one."""
+    nearest = next(parent for parent in (folder, *folder.parents) if parent.exists())
     answer = ask(nearest, "rev-parse", "--show-prefix", "--git-dir", "--git-common-dir")
     if answer is None:
         return None
     prefix, git_dir, common_dir = answer.rsplit("\n", 2)
     prefix += "".join(f"{part}/" for part in folder.relative_to(nearest).parts)
-    return Place(prefix, (nearest / git_dir).resolve(), (nearest / common_dir).resolve())
+    return Location(prefix, (nearest / git_dir).resolve(), (nearest / common_dir).resolve())

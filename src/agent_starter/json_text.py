@@ -4,144 +4,203 @@ import json
 import re
 from collections import Counter
 from collections.abc import Hashable
+from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from agent_starter import layout, text
 
-Object = dict[str, Any]  # JSON that a person wrote, so any shape at all
+Object = dict[str, Any]  # JSON that a person wrote, so of any shape at all
 
 MAX_DEPTH = 50
+_TOO_DEEP = f"it is nested more than {MAX_DEPTH} deep"
 _SPACE = re.compile(r"[ \t\r\n]*")
 _decode = json.JSONDecoder().raw_decode
 
 
-def parse(data: bytes) -> dict[str, Any]:
-    """The object in a JSON file. Raises ValueError, with the place, for anything else."""
-
-    def not_json(word: str) -> NoReturn:
-        raise ValueError(f"{word} is not JSON")
-
+def parse(data: bytes) -> Object:
+    """Return the object in a JSON file. Raises ValueError, with the place, for anything else."""
     try:
-        value = json.loads(
-            data.decode("utf-8-sig").rstrip(" \t\r\n") or "{}", parse_constant=not_json
-        )
+        source = data.decode("utf-8-sig").rstrip(" \t\r\n")
+        value = json.loads(source or "{}", parse_constant=_reject_constant)
     except UnicodeDecodeError:
         raise ValueError("it is not saved as UTF-8") from None
     except RecursionError:
-        raise ValueError(f"it is nested more than {MAX_DEPTH} deep") from None
+        raise ValueError(_TOO_DEEP) from None
     if not isinstance(value, dict):
         raise ValueError("it is not an object in { }")
     level: list[Any] = [value]
     for _ in range(MAX_DEPTH):
         level = [child for node in level for child in _children(node)]
     if level:
-        raise ValueError(f"it is nested more than {MAX_DEPTH} deep")
+        raise ValueError(_TOO_DEEP)
     return value
+
+
+def dump(value: Object) -> bytes:
+    return json.dumps(value, indent=2).encode() + b"\n"
+
+
+def rewrite(data: bytes, value: Object) -> bytes:
+    """Return `data`, which parses, edited to hold `value`. New members go last."""
+    source = text.decode(data)
+    if "{" not in source:
+        source += "{}\n"
+    indent = "  "
+    if first_indent := re.search(r"\n([ \t]+)\S", source):
+        indent = first_indent[1]
+    editor = _Editor(source, indent, text.decode(text.newline(data)))
+    start = source.index("{")
+    _, end = _decode(source, start)
+    result = text.encode(source[:start] + editor.edit(start, value) + source[end:])
+    if parse(result) != value:
+        raise ValueError("it cannot be edited safely")
+    return result
+
+
+def members(node: Object | list[Any]) -> dict[Hashable, Any]:
+    """Return an object's members by key, or a list's by what identifies an item after an edit."""
+    if isinstance(node, dict):
+        return dict(node.items())
+    counts: Counter[str] = Counter()
+    items: dict[Hashable, Any] = {}
+    for item in node:
+        identity = _identify(item)
+        counts[identity] += 1
+        items[identity, counts[identity]] = item
+    return items
 
 
 def is_list_of_strings(value: object) -> bool:
     return isinstance(value, list) and all(isinstance(item, str) for item in value)
 
 
-def _children(node: Any) -> list[Any]:
+def _reject_constant(word: str) -> NoReturn:
+    raise ValueError(f"{word} is not JSON")
+
+
+def _identify(item: object) -> str:
+    dumped = json.dumps(item, sort_keys=True)
+    if isinstance(item, dict) and layout.calls_hook(dumped):
+        return "our hook"
+    if isinstance(item, dict) and "id" in item:
+        return f"id {item['id']}"
+    return dumped
+
+
+def _children(node: object) -> list[Any]:
     if isinstance(node, dict):
         return list(node.values())
-    return node if isinstance(node, list) else []
+    if isinstance(node, list):
+        return node
+    return []
 
 
-def members(node: dict[str, Any] | list[Any]) -> dict[Hashable, Any]:
-    """An object's members by key, or a list's by what makes an item the same item after an edit."""
-    if isinstance(node, dict):
-        return dict(node.items())
-    seen: Counter[str] = Counter()
-    found: dict[Hashable, Any] = {}
-    for item in node:
-        name = json.dumps(item, sort_keys=True)
-        if isinstance(item, dict) and layout.calls_hook(name):
-            name = "our hook"
-        elif isinstance(item, dict) and "id" in item:
-            name = f"id {item['id']}"
-        seen[name] += 1
-        found[name, seen[name]] = item
-    return found
+def _is_flat_list(value: object) -> bool:
+    return isinstance(value, list) and not any(_children(item) for item in value)
 
 
-def dump(value: dict[str, Any]) -> bytes:
-    return json.dumps(value, indent=2).encode() + b"\n"
+@dataclass
+class _Span:
+    """Where one member of an object or a list lies in the source."""
+
+    key: Hashable  # as `members` gives it
+    start: int  # just after the bracket or comma before it
+    value_start: int
+    value_end: int
 
 
-def rewrite(data: bytes, value: dict[str, Any]) -> bytes:
-    """`data`, which parses, edited to hold `value`. New members go last."""
-    source = text.decode(data)
-    if "{" not in source:
-        source += "{}\n"
-    indented = re.search(r"\n([ \t]+)\S", source)
-    editor = _Editor(source, indented[1] if indented else "  ", text.decode(text.newline(data)))
-    start = source.index("{")
-    result = source[:start] + editor.edit(start, value) + source[_decode(source, start)[1] :]
-    if parse(text.encode(result)) != value:
-        raise ValueError("it cannot be edited safely")
-    return text.encode(result)
-
-
+@dataclass
 class _Editor:
-    def __init__(self, source: str, unit: str, eol: str) -> None:
-        self.source, self.unit, self.eol = source, unit, eol
+    source: str
+    indent: str
+    newline: str
 
     def edit(self, start: int, value: Any) -> str:
-        """The text for `value`, reusing what it can of the value that starts at `start`."""
+        """Return the text for `value`, reusing what it can of the value that starts at `start`."""
         old, end = _decode(self.source, start)
         if json.dumps(old) == json.dumps(value):
             return self.source[start:end]
-        line = self.source[self.source.rfind("\n", 0, start) + 1 : start]
-        margin = line[: len(line) - len(line.lstrip(" \t"))]
+        margin = self._margin(start)
         if type(old) is not type(value) or not isinstance(old, (dict, list)):
-            return self.dump(value, margin)
+            return self._dump(value, margin)
 
-        spans = self.spans(start, isinstance(old, dict))
-        keys = [key for key, *_ in spans] if isinstance(old, dict) else list(members(old))
+        spans = self._spans(start, old)
         wanted = members(value)
-        closing = self.source[spans[-1][3] if spans else start + 1 : end - 1]
+        parts = self._edit_members(spans, wanted)
+        last_end = spans[-1].value_end if spans else start + 1
+        closing_space = self.source[last_end : end - 1]
+        is_inline = _is_flat_list(value) and "\n" not in closing_space
+        present = {span.key for span in spans}
+        for key, member in wanted.items():
+            if key in present:
+                continue
+            member_text = self._dump(member, margin + self.indent)
+            if isinstance(old, dict):
+                member_text = f"{json.dumps(key)}: {member_text}"
+            if not is_inline:
+                member_text = self.newline + margin + self.indent + member_text
+                if "\n" not in closing_space:
+                    closing_space += self.newline + margin
+            elif parts:
+                member_text = " " + member_text
+            parts.append(member_text)
+
+        opening = self.source[start]
+        closing = self.source[end - 1]
+        if not parts:
+            return opening + closing
+        return opening + ",".join(parts) + closing_space + closing
+
+    def _edit_members(self, spans: list[_Span], wanted: dict[Hashable, Any]) -> list[str]:
+        """Return the text of each member that stays, without the commas."""
+        # Of two members with one key the later counts, and the earlier is left as it is.
+        effective = {span.key: span for span in spans}
         parts = []
-        for index, (key, (_, begin, at, stop)) in enumerate(zip(keys, spans, strict=True)):
-            if key in wanted:
-                shadowed = isinstance(old, dict) and key in keys[index + 1 :]
-                body = self.source[at:stop] if shadowed else self.edit(at, wanted[key])
-                gap = self.source[stop : self.skip(stop)] if index + 1 < len(spans) else ""
-                parts.append(self.source[begin:at] + body + gap)
+        for span in spans:
+            if span.key not in wanted:
+                continue
+            part = self.source[span.start : span.value_start]
+            if span is effective[span.key]:
+                part += self.edit(span.value_start, wanted[span.key])
+            else:
+                part += self.source[span.value_start : span.value_end]
+            if span is not spans[-1]:
+                part += self.source[span.value_end : self._skip_space(span.value_end)]
+            parts.append(part)
+        return parts
 
-        inner = margin + self.unit
-        inline = isinstance(old, list) and "\n" not in closing and not any(map(_children, value))
-        present = set(keys)
-        for key in (key for key in wanted if key not in present):
-            lead = (" " if parts else "") if inline else self.eol + inner
-            label = f"{json.dumps(key)}: " if isinstance(old, dict) else ""
-            parts.append(lead + label + self.dump(wanted[key], inner))
-            if not inline and "\n" not in closing:
-                closing += self.eol + margin
-        inside = ",".join(parts) + closing if parts else ""
-        return self.source[start] + inside + self.source[end - 1]
-
-    def spans(self, start: int, keyed: bool) -> list[tuple[Any, int, int, int]]:
-        """For each member: its key, where its text begins, and where its value starts and ends."""
-        found = []
-        while self.source[start] not in "]}":
-            at, key = self.skip(start + 1), None
-            if self.source[at] in "]}":
+    def _spans(self, start: int, container: Object | list[Any]) -> list[_Span]:
+        spans: list[_Span] = []
+        list_keys = iter(members(container))
+        separator = start  # the opening bracket, and then each comma
+        while self.source[separator] not in "]}":
+            position = self._skip_space(separator + 1)
+            if self.source[position] in "]}":
                 break
-            if keyed:
-                key, at = _decode(self.source, at)
-                at = self.skip(self.skip(at) + 1)
-            stop = _decode(self.source, at)[1]
-            found.append((key, start + 1, at, stop))
-            start = self.skip(stop)
-        return found
+            if isinstance(container, dict):
+                key, key_end = _decode(self.source, position)
+                colon = self._skip_space(key_end)
+                position = self._skip_space(colon + 1)
+            else:
+                key = next(list_keys)
+            _, value_end = _decode(self.source, position)
+            spans.append(_Span(key, separator + 1, position, value_end))
+            separator = self._skip_space(value_end)
+        return spans
 
-    def skip(self, at: int) -> int:
-        space = _SPACE.match(self.source, at)
-        return space.end() if space else at
+    def _margin(self, position: int) -> str:
+        """Return the indentation of the line that `position` is in."""
+        line_start = self.source.rfind("\n", 0, position) + 1
+        line = self.source[line_start:position]
+        return line.removesuffix(line.lstrip(" \t"))
 
-    def dump(self, value: Any, margin: str) -> str:
-        flat = isinstance(value, list) and not any(map(_children, value))
-        dumped = json.dumps(value, indent=None if flat else self.unit, ensure_ascii=False)
-        return dumped.replace("\n", self.eol + margin)
+    def _skip_space(self, position: int) -> int:
+        if space := _SPACE.match(self.source, position):
+            return space.end()
+        return position
+
+    def _dump(self, value: object, margin: str) -> str:
+        if _is_flat_list(value):
+            return json.dumps(value, ensure_ascii=False)
+        dumped = json.dumps(value, indent=self.indent, ensure_ascii=False)
+        return dumped.replace("\n", self.newline + margin)

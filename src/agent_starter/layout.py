@@ -37,11 +37,12 @@ def is_runtime(path: str) -> bool:
 
 
 def calls_hook(command: str) -> bool:
-    """Whether a command runs `kit.py hook`. Any other use of kit.py is the user's own."""
+    """Tell whether a command runs `kit.py hook`. Any other use of kit.py is the user's own."""
     return bool(re.search(rf"{re.escape(ENTRY)}\W+hook\b", command))
 
 
 def is_safe(path: str) -> bool:
-    """Whether a path named by a template or a lock stays in the target and out of git's folder."""
-    parts = path.lower().split("/")
-    return not {"", ".", "..", ".git"}.intersection(parts) and not {"\\", ":", "\0"} & set(path)
+    """Tell whether a path from a template or a lock stays in the target and out of git's folder."""
+    if any(character in path for character in "\\:\0"):
+        return False
+    return all(part not in ("", ".", "..", ".git") for part in path.lower().split("/"))

@@ -1,8 +1,10 @@
 """Three-way merges: prose by line, JSON by key."""
 
 import tempfile
+from collections.abc import Hashable
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from agent_starter import git, json_text, text
 
@@ -13,59 +15,107 @@ class Conflict(Exception):
     """Both sides changed the same place. The message says where."""
 
 
-def lines(base: bytes, mine: bytes, new: bytes) -> bytes:
+class Merged(NamedTuple):
+    value: json_text.Object
+    clashes: list[str]  # the keys that both sides changed, where one side was preferred
+
+
+def lines(base: bytes, current: bytes, new: bytes) -> bytes:
+    """Return `current` with the changes from `base` to `new`. Raises Conflict."""
     with tempfile.TemporaryDirectory() as folder:
-        for name, data in (("mine", mine), ("base", base), ("new", new)):
+        for name, data in (("current", current), ("base", base), ("new", new)):
             Path(folder, name).write_bytes(text.plain(data))
-        done = git.run(Path(folder), "merge-file", "--stdout", "mine", "base", "new")
-    if done.stderr and done.returncode:
-        raise Conflict(f"it could not be merged ({text.decode(done.stderr).splitlines()[0]})")
-    if done.returncode:
+        result = git.run(Path(folder), "merge-file", "--stdout", "current", "base", "new")
+    if result.returncode and result.stderr:
+        raise Conflict(f"it could not be merged ({text.decode(result.stderr).splitlines()[0]})")
+    if result.returncode:
         raise Conflict("you and the template changed the same lines")
-    return text.styled_like(mine, done.stdout)
+    return text.styled_like(current, result.stdout)
 
 
-def values(base: Any, mine: Any, new: Any, *, prefer_new: bool = False) -> tuple[Any, list[str]]:
-    """The merged value, and the keys at which both sides changed. There, one side is preferred."""
-    clashes: list[str] = []
+def values(
+    base: json_text.Object,
+    current: json_text.Object,
+    new: json_text.Object,
+    *,
+    prefer_new: bool = False,
+) -> Merged:
+    """Return `current` with the changes from `base` to `new`."""
+    merger = _Merger(prefer_new)
+    value = merger.merge(base, current, new, key_path="", is_list_item=False)
+    return Merged(value, merger.clashes)
 
-    def merge(base: Any, mine: Any, new: Any, where: str, in_list: bool) -> Any:
-        if new in (base, mine):
-            return mine
-        if mine == base:
+
+def minus(whole: json_text.Object, part: json_text.Object) -> json_text.Object:
+    """Return an object without what `part` has of it."""
+    return values(part, whole, {}).value
+
+
+def common(first: Any, second: Any) -> Any:
+    """Return what two JSON values have in common; None if nothing."""
+    if isinstance(first, dict) and isinstance(second, dict):
+        shared = {key: common(first[key], second[key]) for key in first if key in second}
+        return {key: value for key, value in shared.items() if value is not None} or None
+    if isinstance(first, list) and isinstance(second, list):
+        return [item for item in first if item in second] or None
+    if first == second:
+        return first
+    return None
+
+
+@dataclass
+class _Merger:
+    prefer_new: bool
+    clashes: list[str] = field(default_factory=list)
+
+    def merge(self, base: Any, current: Any, new: Any, *, key_path: str, is_list_item: bool) -> Any:
+        if new in (base, current):
+            return current
+        if current == base:
             return new
-        if mine is _ABSENT:
+        if current is _ABSENT:
             return _ABSENT
-        kind = type(mine)
         # A list item that one side edited and the other dropped cannot be half removed.
-        divisible = kind in (dict, list) and not (in_list and new is _ABSENT)
-        if not divisible or any(type(x) is not kind for x in (base, new) if x is not _ABSENT):
-            clashes.append(where)
-            return new if prefer_new else mine
-        sides = [{} if x is _ABSENT else json_text.members(x) for x in (base, mine, new)]
+        is_dropped_item = is_list_item and new is _ABSENT
+        if not is_dropped_item and _are_alike_containers(base, current, new):
+            return self._merge_members(base, current, new, key_path)
+        self.clashes.append(key_path)
+        if self.prefer_new:
+            return new
+        return current
+
+    def _merge_members(self, base: Any, current: Any, new: Any, key_path: str) -> Any:
+        is_list = isinstance(current, list)
+        base_members = _members(base)
+        current_members = _members(current)
+        new_members = _members(new)
         merged = {}
-        for key in {**sides[1], **sides[2]}:
-            inner = where if kind is list else f"{where}.{key}".lstrip(".")
-            was, own, fresh = (side.get(key, _ABSENT) for side in sides)
-            if (value := merge(was, own, fresh, inner, kind is list)) is not _ABSENT:
+        for key in current_members | new_members:
+            member_path = key_path
+            if not is_list:
+                member_path = f"{key_path}.{key}".lstrip(".")
+            value = self.merge(
+                base_members.get(key, _ABSENT),
+                current_members.get(key, _ABSENT),
+                new_members.get(key, _ABSENT),
+                key_path=member_path,
+                is_list_item=is_list,
+            )
+            if value is not _ABSENT:
                 merged[key] = value
         if new is _ABSENT and not merged:
             return _ABSENT
-        return merged if kind is dict else list(merged.values())
-
-    return merge(base, mine, new, "", False), clashes
-
-
-def minus(whole: Any, part: Any) -> Any:
-    """A JSON object without what `part` has of it."""
-    return values(part, whole, {})[0]
+        if is_list:
+            return list(merged.values())
+        return merged
 
 
-def common(one: Any, other: Any) -> Any:
-    """What two JSON values have in common; None if nothing."""
-    if isinstance(one, dict) and isinstance(other, dict):
-        shared = {key: common(one[key], other[key]) for key in one if key in other}
-        return {key: value for key, value in shared.items() if value is not None} or None
-    if isinstance(one, list) and isinstance(other, list):
-        return [item for item in one if item in other] or None
-    return one if one == other else None
+def _are_alike_containers(*sides: object) -> bool:
+    kinds = {type(side) for side in sides if side is not _ABSENT}
+    return kinds in ({dict}, {list})
+
+
+def _members(container: Any) -> dict[Hashable, Any]:
+    if container is _ABSENT:
+        return {}
+    return json_text.members(container)

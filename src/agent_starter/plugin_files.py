@@ -1,7 +1,5 @@
 """Rearrange a rendered kit as a Claude Code plugin that is also its own marketplace."""
 
-from typing import Any
-
 from agent_starter import json_text, layout, settings
 from agent_starter.errors import Problem
 from agent_starter.render import Kit
@@ -18,21 +16,23 @@ _ABOUT = "Guardrails enforced by hooks, workflows and a reviewer, in every repos
 
 
 def arrange(kit: Kit) -> Kit:
-    """All but the manifest. What belongs in a project, such as PLAN.md, is left out."""
-    if not {layout.BUNDLE, f"{layout.RUNTIME}/plugin.py"} & kit.files.keys():
+    """Return all but the manifest. What belongs in a project, such as PLAN.md, is left out."""
+    # A fork from before the bundle has the runtime as loose modules.
+    if layout.BUNDLE not in kit.files and f"{layout.RUNTIME}/plugin.py" not in kit.files:
         raise Problem("This template's runtime cannot run as a plugin. Use a newer template.")
+    entry = layout.ENTRY.encode()
     plugin = Kit({})
     for path, data in kit.files.items():
-        place = path
         if path.startswith(_MOVED):
-            place = path.removeprefix(".claude/")
-            entry = layout.ENTRY.encode()
-            data = data.replace(entry, b'"${CLAUDE_PLUGIN_ROOT}/%b"' % entry)
-        elif not path.startswith(_KEPT):
+            plugin_path = path.removeprefix(".claude/")
+            plugin.files[plugin_path] = data.replace(entry, b'"${CLAUDE_PLUGIN_ROOT}/%b"' % entry)
+        elif path.startswith(_KEPT):
+            plugin_path = path
+            plugin.files[plugin_path] = data
+        else:
             continue
-        plugin.files[place] = data
         if path in kit.executable:
-            plugin.executable.add(place)
+            plugin.executable.add(plugin_path)
     plugin.files[layout.PLUGIN_MARKER] = MARKER_TEXT
     plugin.files[HOOKS] = json_text.dump({"hooks": _hooks(kit)})
     listing = {"name": NAME, "source": "./", "description": _ABOUT}
@@ -48,9 +48,12 @@ def manifest(version: str) -> bytes:
     )
 
 
-def _hooks(kit: Kit) -> dict[str, Any]:
-    """The template's calls to the kit, looking for it in the plugin instead of the project."""
+def _hooks(kit: Kit) -> dict[str, list[settings.Group]]:
+    """Return the template's calls to the kit, looking for it in the plugin and not the project."""
     hooks = settings.our_hooks(settings.of_template(kit.files))
-    for handler in (each for groups in hooks.values() for g in groups for each in g["hooks"]):
-        handler["command"] = handler["command"].replace("CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT")
+    for groups in hooks.values():
+        for group in groups:
+            for handler in group["hooks"]:
+                command = handler["command"]
+                handler["command"] = command.replace("CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT")
     return hooks

@@ -13,11 +13,11 @@ _DEFAULT_KB = 500
 
 def advise_on_bundle(target: Path, bundle: bytes) -> str:
     """Return how to commit a bundle that git does not have yet. Empty if nothing would stop it."""
-    place = git.locate(target)
-    if place is None:
+    location = git.locate(target)
+    if location is None:
         return ""
-    path = place.prefix + layout.BUNDLE
-    root = (target, *target.parents)[place.prefix.count("/")]
+    path = location.prefix + layout.BUNDLE
+    root = (target, *target.parents)[location.prefix.count("/")]
     hooks = _refusing_hooks(root, path, len(bundle))
     if not hooks:
         return ""

@@ -20,31 +20,26 @@ class Kit:
     files: dict[str, bytes]
     executable: set[str] = field(default_factory=set)
 
-    def add(self, path: str, data: bytes, source: Path) -> None:
-        self.files[path] = data
-        if os.name == "posix" and source.stat().st_mode & 0o100:
+    def add(self, path: str, file: Path) -> None:
+        self.files[path] = file.read_bytes()
+        if os.name == "posix" and file.stat().st_mode & 0o100:
             self.executable.add(path)
 
 
 def render(template: Template, answers: Answers) -> Kit:
     kit = Kit(_runtime(template))  # which is never templated
-    _render_with_copier(template, answers, kit)
+    _add_rendered_files(kit, template, answers)
     kit.files |= clients.make_files(kit.files, answers.get("agents", []))
-    reserved = (layout.LOCK, layout.PRIVATE, layout.LOCAL_SETTINGS, layout.GITIGNORE)
-    for relative in kit.files:
-        if not layout.is_safe(relative) or relative.startswith(reserved):
-            raise Problem(f"The template is refused: it may not write {relative}.")
-        if layout.is_runtime(relative) and conflict_markers.has_markers(kit.files[relative]):
-            raise Problem(f"The template is refused: its {relative} has conflict markers.")
-    if sum(map(len, kit.files.values())) > MAX_BYTES:
-        raise Problem(f"The template is refused: it is larger than {MAX_BYTES // 10**6} MB.")
+    _refuse_unfit(kit)
     return kit
 
 
 def recall(lock: Lock, template: Template | None) -> Kit:
-    """The kit as last rendered, without rendering. With no template, without the runtime."""
-    kept = {path: entry for path, entry in lock.files.items() if not layout.is_runtime(path)}
-    files = {path: text.encode(entry.base) for path, entry in kept.items()}
+    """Return the kit as last rendered, from its lock. With no template it lacks the runtime."""
+    files = {}
+    for path, entry in lock.files.items():
+        if not layout.is_runtime(path):
+            files[path] = text.encode(entry.base)
     if template is None:
         return Kit(files)
     # The lock keeps these only for as long as an earlier runtime is held back.
@@ -55,24 +50,36 @@ def recall(lock: Lock, template: Template | None) -> Kit:
     return Kit(files | _runtime(template))
 
 
+def _refuse_unfit(kit: Kit) -> None:
+    reserved = (layout.LOCK, layout.PRIVATE, layout.LOCAL_SETTINGS, layout.GITIGNORE)
+    for path, data in kit.files.items():
+        if not layout.is_safe(path) or path.startswith(reserved):
+            raise Problem(f"The template is refused: it may not write {path}.")
+        if layout.is_runtime(path) and conflict_markers.has_markers(data):
+            raise Problem(f"The template is refused: its {path} has conflict markers.")
+    if sum(len(data) for data in kit.files.values()) > MAX_BYTES:
+        raise Problem(f"The template is refused: it is larger than {MAX_BYTES // 10**6} MB.")
+
+
 def _runtime(template: Template) -> dict[str, bytes]:
     return {path: data for path, data in template.files.items() if layout.is_runtime(path)}
 
 
-def _render_with_copier(template: Template, answers: Answers, kit: Kit) -> None:
-    with tempfile.TemporaryDirectory() as source, tempfile.TemporaryDirectory() as name:
+def _add_rendered_files(kit: Kit, template: Template, answers: Answers) -> None:
+    with tempfile.TemporaryDirectory() as source, tempfile.TemporaryDirectory() as destination:
         shutil.copy(template.folder / "copier.yml", source)
-        for relative in template.files.keys() - _runtime(template).keys():
-            copy = Path(source, "template", relative)
+        for path in template.files.keys() - kit.files.keys():
+            copy = Path(source, "template", path)
             copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(template.folder / "template" / relative, copy)
-        _run_copier(Path(source), name, answers)
-        for path in sorted(Path(name).rglob("*")):
-            if path.is_file() and not path.is_symlink():
-                kit.add(path.relative_to(name).as_posix(), path.read_bytes(), path)
+            shutil.copy(template.folder / "template" / path, copy)
+        _run_copier(source, destination, answers)
+        for file in sorted(Path(destination).rglob("*")):
+            if file.is_file() and not file.is_symlink():
+                kit.add(file.relative_to(destination).as_posix(), file)
 
 
-def _run_copier(source: Path, destination: str, answers: Answers) -> None:
+def _run_copier(source: str, destination: str, answers: Answers) -> None:
+    """Run copier; imported late because loading it takes longer than all the rest."""
     import copier
     from copier.errors import UnsafeTemplateError
     from plumbum import local
@@ -83,7 +90,7 @@ def _run_copier(source: Path, destination: str, answers: Answers) -> None:
         with local.env(PATH=destination), warnings.catch_warnings():
             warnings.simplefilter("ignore")
             copier.run_copy(
-                str(source),
+                source,
                 destination,
                 dict(answers),
                 settings=copier.Settings(),

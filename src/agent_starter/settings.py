@@ -1,4 +1,4 @@
-"""Which of the client's settings are ours: the hooks, and defaults that yield to the user's."""
+"""Which of a client's settings are ours: the hooks, and defaults that yield to the user's."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,128 +7,150 @@ from agent_starter import json_text, layout, merge, text
 from agent_starter.errors import Problem
 from agent_starter.lock import Entry
 
-Settings = dict[str, Any]
+Settings = json_text.Object
+Group = json_text.Object  # a matcher, and its handlers under "hooks"
 
 _STATUS_LINE = "statusLine"
 
 
-def _is_ours(handler: Any) -> bool:
-    return isinstance(handler, dict) and layout.calls_hook(str(handler.get("command")))
-
-
-def _listed(node: Any, key: str) -> list[Any]:
-    found = node.get(key) if isinstance(node, dict) else None
-    return found if isinstance(found, list) else []
-
-
-def our_groups(settings: Settings, event: str) -> list[dict[str, Any]]:
-    """The event's matcher groups that call the kit, each with only the handlers that do."""
-    return [
-        {**group, "hooks": ours}
-        for group in _listed(settings.get("hooks"), event)
-        if (ours := list(filter(_is_ours, _listed(group, "hooks"))))
-    ]
-
-
-def without_ours(settings: Settings) -> Settings:
-    """The settings with no call to the kit, and none of the containers that this empties."""
-    if not isinstance(settings.get("hooks"), dict) or not settings["hooks"]:
-        return settings
-    hooks = {}
-    for event, groups in settings["hooks"].items():
-        if not our_groups(settings, event):
-            hooks[event] = groups
-            continue
-        for group in groups:
-            handlers = _listed(group, "hooks")
-            theirs = [handler for handler in handlers if not _is_ours(handler)]
-            if theirs == handlers:
-                hooks.setdefault(event, []).append(group)
-            elif theirs:
-                hooks.setdefault(event, []).append({**group, "hooks": theirs})
-    result = {**settings, "hooks": hooks}
-    if not hooks:
-        del result["hooks"]
-    return result
-
-
-def our_hooks(settings: Settings) -> dict[str, list[dict[str, Any]]]:
-    """For each event that calls the kit, the groups that do."""
-    events = settings["hooks"] if isinstance(settings.get("hooks"), dict) else {}
-    return {event: groups for event in events if (groups := our_groups(settings, event))}
-
-
 def of_template(files: Mapping[str, bytes], path: str = layout.SETTINGS) -> Settings:
+    """Parse one of a rendered kit's JSON files."""
     try:
         return json_text.parse(files.get(path, b""))
     except ValueError as error:
         raise Problem(f"The template's {path} does not parse ({error}). Fix it there.") from None
 
 
+def our_groups(settings: Settings, event: str) -> list[Group]:
+    """Return the event's groups that call the kit, each with only the handlers that do."""
+    groups = []
+    for group in _list_under(settings.get("hooks"), event):
+        handlers = [handler for handler in _list_under(group, "hooks") if _calls_kit(handler)]
+        if handlers:
+            groups.append({**group, "hooks": handlers})
+    return groups
+
+
+def our_hooks(settings: Settings) -> dict[str, list[Group]]:
+    """Return the groups that call the kit, by event."""
+    if not isinstance(settings.get("hooks"), dict):
+        return {}
+    hooks = {}
+    for event in settings["hooks"]:
+        if groups := our_groups(settings, event):
+            hooks[event] = groups
+    return hooks
+
+
 def unwired_events(settings: Settings, template: Settings) -> list[str]:
-    """The events on which the template calls the kit and `settings` does not."""
+    """Return the events on which the template calls the kit and `settings` does not."""
     return [event for event in our_hooks(template) if not our_groups(settings, event)]
 
 
 def mirror_hooks(local: Settings, shared: Settings) -> Settings:
-    """`local` with exactly the calls that `shared` makes: only identical handlers run once."""
+    """Return `local` with exactly the calls that `shared` makes: only identical ones run once."""
     if our_hooks(local) == our_hooks(shared):
         return local
-    result = without_ours(local)
+    result = _without_our_hooks(local)
     hooks = result.get("hooks", {})
-    if not isinstance(hooks, dict) or not all(isinstance(x, list) for x in hooks.values()):
+    is_well_formed = isinstance(hooks, dict) and all(
+        isinstance(groups, list) for groups in hooks.values()
+    )
+    if not is_well_formed:
         raise ValueError('"hooks" is not an object of lists')
     wired = {event: hooks.get(event, []) + groups for event, groups in our_hooks(shared).items()}
-    return {**result, "hooks": {**hooks, **wired}}
+    return {**result, "hooks": hooks | wired}
 
 
 def added_by(entry: Entry | None) -> Settings:
-    """What the kit brought: the template's settings, less those that the user already had."""
+    """Return what the kit brought: the template's settings, less those the user already had."""
     if entry is None:
         return {}
-    added: Settings = merge.minus(json_text.parse(text.encode(entry.base)), entry.had)
-    return added
+    return merge.minus(json_text.parse(text.encode(entry.base)), entry.had)
 
 
-def already_had(own: Settings, added: Settings, new: Settings) -> Settings:
-    """Those of the template's settings that are in `own` without our having put them there."""
-    had: Settings = merge.common(new, without_kit(own, added)) or {}
+def already_had(current: Settings, added: Settings, template: Settings) -> Settings:
+    """Return the template's settings that are in `current` without our having put them there."""
+    had: Settings = merge.common(template, without_kit(current, added)) or {}
     command = _status_command(had)
     if command is None or layout.ENTRY in str(command):
         had.pop(_STATUS_LINE, None)
     return had
 
 
-def without_kit(own: Settings, added: Settings) -> Settings:
-    """The settings without anything that the kit brought."""
-    return merged(without_ours(added), without_ours(own), {})[0]
+def without_kit(current: Settings, added: Settings) -> Settings:
+    """Return the settings without anything that the kit brought."""
+    return merged(_without_our_hooks(added), _without_our_hooks(current), {}).value
 
 
 def merged(
-    added: Settings, own: Settings, new: Settings, *, prefer_new: bool = False
-) -> tuple[Settings, list[str]]:
-    """`own` brought from `added` to `new`, and the clashes. Only hooks can clash."""
-    was, wanted = ({"hooks": side["hooks"]} if "hooks" in side else {} for side in (added, new))
-    value, clashes = merge.values(was, own, wanted, prefer_new=prefer_new)
-    return with_defaults(added, value, new), clashes
+    added: Settings, current: Settings, new: Settings, *, prefer_new: bool = False
+) -> merge.Merged:
+    """Return `current` brought from `added` to `new`. Only hooks can clash."""
+    hooks = merge.values(_only_hooks(added), current, _only_hooks(new), prefer_new=prefer_new)
+    return merge.Merged(with_defaults(added, hooks.value, new), hooks.clashes)
 
 
-def with_defaults(added: Settings, own: Settings, new: Settings) -> Settings:
-    """`own` with the template's keys other than "hooks". The user's values always win."""
+def with_defaults(added: Settings, current: Settings, new: Settings) -> Settings:
+    """Return `current` with the template's keys other than "hooks". The user's values win."""
     # A status line is one thing: its other keys only make sense with its command.
-    command = _status_command(own)
-    if _STATUS_LINE in own and (command is None or command != _status_command(added)):
-        added, new = _without(added, _STATUS_LINE), _without(new, _STATUS_LINE)
+    command = _status_command(current)
+    if _STATUS_LINE in current and (command is None or command != _status_command(added)):
+        added = _without_key(added, _STATUS_LINE)
+        new = _without_key(new, _STATUS_LINE)
     elif _STATUS_LINE not in new:
-        own = _without(own, _STATUS_LINE)
-    value: Settings = merge.values(_without(added, "hooks"), own, _without(new, "hooks"))[0]
-    return value
+        current = _without_key(current, _STATUS_LINE)
+    return merge.values(_without_key(added, "hooks"), current, _without_key(new, "hooks")).value
 
 
-def _status_command(settings: Settings) -> Any:
-    line = settings.get(_STATUS_LINE)
-    return line.get("command") if isinstance(line, dict) else None
+def _without_our_hooks(settings: Settings) -> Settings:
+    """Return the settings with no call to the kit, and none of the containers that this empties."""
+    if not isinstance(settings.get("hooks"), dict) or not settings["hooks"]:
+        return settings
+    hooks = {}
+    for event, groups in settings["hooks"].items():
+        if not our_groups(settings, event):
+            hooks[event] = groups
+        elif remaining := _without_our_handlers(groups):
+            hooks[event] = remaining
+    if not hooks:
+        return _without_key(settings, "hooks")
+    return {**settings, "hooks": hooks}
 
 
-def _without(settings: Settings, unwanted: str) -> Settings:
+def _without_our_handlers(groups: list[Group]) -> list[Group]:
+    remaining = []
+    for group in groups:
+        handlers = _list_under(group, "hooks")
+        other_handlers = [handler for handler in handlers if not _calls_kit(handler)]
+        if other_handlers == handlers:
+            remaining.append(group)
+        elif other_handlers:
+            remaining.append({**group, "hooks": other_handlers})
+    return remaining
+
+
+def _calls_kit(handler: object) -> bool:
+    return isinstance(handler, dict) and layout.calls_hook(str(handler.get("command")))
+
+
+def _list_under(node: object, key: str) -> list[Any]:
+    """Return the list under a key. A person wrote the file, so any other shape counts as empty."""
+    if isinstance(node, dict) and isinstance(node.get(key), list):
+        return list(node[key])
+    return []
+
+
+def _status_command(settings: Settings) -> object:
+    status_line = settings.get(_STATUS_LINE)
+    if isinstance(status_line, dict):
+        return status_line.get("command")
+    return None
+
+
+def _only_hooks(settings: Settings) -> Settings:
+    return {key: value for key, value in settings.items() if key == "hooks"}
+
+
+def _without_key(settings: Settings, unwanted: str) -> Settings:
     return {key: value for key, value in settings.items() if key != unwanted}

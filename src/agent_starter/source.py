@@ -8,14 +8,16 @@ import tempfile
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from agent_starter import build_stamp, bundle, git, layout, text
 from agent_starter.errors import Misuse, Problem
 from agent_starter.lock import Origin
 
 PACKAGE = Path(__file__).resolve().parent
-# A checkout has no bundled copy: it is the template.
-BUNDLED = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent.parent
+BUNDLED = PACKAGE / "bundled"
+if not BUNDLED.is_dir():  # a checkout has no bundled copy: it is the template
+    BUNDLED = PACKAGE.parent.parent
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class Template:
 
     @property
     def stacks(self) -> bytes:
-        """The table of stacks: the template's own file, or else the bundle's."""
+        """Return the table of stacks: the template's own file, or else the bundle's."""
         if layout.STACKS in self.files:
             return self.files[layout.STACKS]
         return bundle.builtins(self.files.get(layout.BUNDLE)).get("stacks.json", b"[]")
@@ -39,21 +41,24 @@ class Template:
         return build_stamp.read(self.folder)
 
     def origin_for(self, target: Path) -> Origin:
-        """The origin as a lock holds it: with no path of this machine."""
+        """Return the origin as a lock holds it: with no path of this machine."""
         if not os.path.isabs(self.origin.url):
             return self.origin
         return replace(self.origin, url=Path(os.path.relpath(self.origin.url, target)).as_posix())
 
 
-def is_url(address: str) -> bool:
-    return bool(re.match(r"[\w+.-]+://|[^/\\]{2,}:", address))
+class Request(NamedTuple):
+    address: str = ""  # empty for the bundled template
+    ref: str = ""
 
 
-def without_credentials(message: str) -> str:
-    """Drop passwords and tokens from URLs. An ssh user name is part of the address, and stays."""
-    message = re.sub(r"(?i)(https?://[^\s?'\"]*)\?[^\s'\"]*", r"\1", message)
-    message = re.sub(r"(?i)(ssh://[^\s:@/]*):\S*@", r"\1@", message)
-    return re.sub(r"(?i)\b((?:https?|ftps?|file|git)://)(?:[^\s/]*|[^\s/]*:\D\S*)@", r"\1", message)
+class Provenance(NamedTuple):
+    """What git says of a template. The fields are Origin's."""
+
+    url: str = ""
+    branch: str = ""
+    commit: str = ""
+    tag: str = ""
 
 
 class Sources(ExitStack):
@@ -61,67 +66,96 @@ class Sources(ExitStack):
 
     def __init__(self) -> None:
         super().__init__()
-        self.opened: dict[tuple[str, str], Template] = {}
+        self._opened: dict[Request, Template] = {}
 
     def choose(
         self, target: Path, recorded: Origin | None, address: str | None, ref: str | None
     ) -> Template:
-        """The template asked for, else the recorded one, else the bundled one."""
-        if address:
-            address = address.removeprefix("git+")
-            if not is_url(address):
-                address = os.path.abspath(os.path.expanduser(address))
-        elif recorded and recorded.url:
-            address, ref = recorded.url, ref or recorded.branch
-            if not is_url(address):
-                address = os.path.normpath(target / address)
-        elif ref:
-            address = _installed_from()[0]
-            if not address:
-                raise Misuse("--ref needs a git source. Name one with --template.")
-        key = (address or "", ref or "")
-        if key not in self.opened:
-            self.opened[key] = self._open(*key)
-        return self.opened[key]
+        """Return the template asked for, else the recorded one, else the bundled one."""
+        request = _resolve(target, recorded, address or "", ref or "")
+        if request not in self._opened:
+            self._opened[request] = self._open(request.address, request.ref)
+        return self._opened[request]
 
     def _open(self, address: str, ref: str) -> Template:
         if not address:
-            url, commit = _installed_from()
-            return _read(BUNDLED, "The bundled template", url=url, commit=commit)
-        url = without_credentials(address)
-        folder, branch = Path(address), ""
-        if not is_url(address) and not folder.exists():
+            return _read(BUNDLED, "The bundled template", _installed_from())
+        url = _without_credentials(address)
+        folder = Path(address)
+        if not _is_url(address) and not folder.exists():
             raise Problem(f"There is no template at {url}. Say where it is with --template.")
+        branch = ""
         # A working folder is read as it stands; a bare repository or a bundle has no files to read.
-        if ref or is_url(address) or folder.is_file() or (folder / "HEAD").is_file():
+        if ref or _is_url(address) or folder.is_file() or (folder / "HEAD").is_file():
             folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
-            branch = _clone(address, ref, folder)
-        commit = tag = ""
-        if (folder / ".git").exists():
-            commit = git.ask(folder, "rev-parse", "HEAD") or ""
-            tag = git.ask(folder, "describe", "--tags", "--abbrev=0") or ""
-        return _read(folder, url, url=url, branch=branch, commit=commit, tag=tag)
+            _clone(address, folder)
+            branch = _check_out(ref, folder, url)
+        if not (folder / ".git").exists():
+            return _read(folder, url, Provenance(url))
+        commit = git.ask(folder, "rev-parse", "HEAD") or ""
+        tag = git.ask(folder, "describe", "--tags", "--abbrev=0") or ""
+        return _read(folder, url, Provenance(url, branch, commit, tag))
 
 
-def _clone(address: str, ref: str, folder: Path) -> str:
-    """Check out `ref` in `folder`. Returns it if it is a branch, which later updates follow."""
+def _resolve(target: Path, recorded: Origin | None, address: str, ref: str) -> Request:
+    if address:
+        address = address.removeprefix("git+")
+        if not _is_url(address):
+            address = os.path.abspath(os.path.expanduser(address))
+        return Request(address, ref)
+    if recorded and recorded.url:
+        address = recorded.url
+        if not _is_url(address):
+            address = os.path.normpath(target / address)
+        return Request(address, ref or recorded.branch)
+    if not ref:
+        return Request()
+    address = _installed_from().url
+    if not address:
+        raise Misuse("--ref needs a git source. Name one with --template.")
+    return Request(address, ref)
+
+
+def _is_url(address: str) -> bool:
+    return bool(re.match(r"[\w+.-]+://|[^/\\]{2,}:", address))
+
+
+def _without_credentials(message: str) -> str:
+    """Drop passwords and tokens from URLs. An ssh user name is part of the address, and stays."""
+    message = re.sub(r"(?i)(https?://[^\s?'\"]*)\?[^\s'\"]*", r"\1", message)
+    message = re.sub(r"(?i)(ssh://[^\s:@/]*):\S*@", r"\1@", message)
+    return re.sub(r"(?i)\b((?:https?|ftps?|file|git)://)(?:[^\s/]*|[^\s/]*:\D\S*)@", r"\1", message)
+
+
+def _clone(address: str, folder: Path) -> None:
     options = ["--quiet", "--no-checkout", "--template=", "--config", "core.autocrlf=false"]
-    done = git.run(folder, "clone", *options, "--", address, ".")
-    url = without_credentials(address)
-    if done.returncode:
-        cause = text.decode(done.stderr).replace(address, url).strip().partition("\n")[0]
+    result = git.run(folder, "clone", *options, "--", address, ".")
+    if result.returncode:
+        url = _without_credentials(address)
+        cause = text.decode(result.stderr).replace(address, url).strip().partition("\n")[0]
         raise Problem(
-            f"Could not fetch {url}: {without_credentials(cause)}\n"
+            f"Could not fetch {url}: {_without_credentials(cause)}\n"
             "Check the address and your access, or name another with --template."
         )
-    for name in (f"refs/remotes/origin/{ref}", ref or "HEAD"):
-        found = git.ask(folder, "rev-parse", "--verify", "--end-of-options", name + "^{commit}")
-        if found and git.ask(folder, "checkout", "--quiet", "--detach", found) is not None:
-            return ref if name.startswith("refs/remotes/") else ""
+
+
+def _check_out(ref: str, clone: Path, url: str) -> str:
+    """Check out `ref`. Return it if it is a branch, which later updates follow."""
+    if _detach_at(f"refs/remotes/origin/{ref}", clone):
+        return ref
+    if _detach_at(ref or "HEAD", clone):
+        return ""
     raise Problem(f"{url} has no branch, tag or commit {ref or 'HEAD'}. Name one with --ref.")
 
 
-def _read(folder: Path, name: str, **place: str) -> Template:
+def _detach_at(name: str, clone: Path) -> bool:
+    commit = git.ask(clone, "rev-parse", "--verify", "--end-of-options", name + "^{commit}")
+    if not commit:
+        return False
+    return git.ask(clone, "checkout", "--quiet", "--detach", commit) is not None
+
+
+def _read(folder: Path, name: str, provenance: Provenance) -> Template:
     root = folder / "template"
     if not (folder / "copier.yml").is_file() or not root.is_dir():
         raise Problem(f"{name} is not a kit template: it needs copier.yml and template/.")
@@ -134,16 +168,20 @@ def _read(folder: Path, name: str, **place: str) -> Template:
     config = (folder / "copier.yml").read_bytes()
     listing = sorted((path, text.fingerprint(data)) for path, data in files.items())
     digest = hashlib.sha256(text.plain(config) + json.dumps(listing).encode()).hexdigest()
-    version = re.search(r"""(?m)^_kit_version:\s*["']?([^\s"']+)""", text.decode(config))
-    return Template(
-        folder, Origin(version[1] if version else "unversioned", digest, **place), files
-    )
+    return Template(folder, Origin(_version(config), digest, **provenance._asdict()), files)
 
 
-def _installed_from() -> tuple[str, str]:
-    """The remote git address and commit that this program was installed from, if any."""
-    for note in PACKAGE.parent.glob("agent_starter-*.dist-info/direct_url.json"):
-        record = json.loads(note.read_bytes())
+def _version(config: bytes) -> str:
+    if match := re.search(r"""(?m)^_kit_version:\s*["']?([^\s"']+)""", text.decode(config)):
+        return match[1]
+    return "unversioned"
+
+
+def _installed_from() -> Provenance:
+    """Return the remote git address and commit that this program was installed from, if any."""
+    for file in PACKAGE.parent.glob("agent_starter-*.dist-info/direct_url.json"):
+        record = json.loads(file.read_bytes())
         if "vcs_info" in record and not record["url"].startswith("file:"):
-            return without_credentials(record["url"]), record["vcs_info"]["commit_id"]
-    return "", ""
+            url = _without_credentials(record["url"])
+            return Provenance(url, commit=record["vcs_info"]["commit_id"])
+    return Provenance()

@@ -11,9 +11,11 @@ from agent_starter.plan.changes import Plan
 
 def resolve_target(folder: str) -> Path:
     target = Path(os.path.realpath(os.path.expanduser(folder)))
-    for unfit, what in ((target.parent, "the filesystem root"), (Path.home(), "your home folder")):
-        if target == unfit.resolve():
-            raise Misuse(f"{target} is {what}. Run this in a project's folder, or name one.")
+    remedy = "Run this in a project's folder, or name one."
+    if target == target.parent:
+        raise Misuse(f"{target} is the filesystem root. {remedy}")
+    if target == Path.home().resolve():
+        raise Misuse(f"{target} is your home folder. {remedy}")
     if target.exists() and not target.is_dir():
         raise Misuse(f"{target} is a file. Name a project's folder.")
     return target

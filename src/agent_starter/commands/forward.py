@@ -8,16 +8,19 @@ from agent_starter import git, layout
 from agent_starter.errors import Problem
 
 
-def run(name: str, words: tuple[str, ...], summary: str) -> int:
-    here = Path.cwd()
-    kit = _kit_above(here)
-    if not kit and (place := git.locate(here)):  # a worktree may use the main checkout's
-        kit = _kit_above(place.common_dir.parent / place.prefix)
-    if not kit:
-        raise Problem(f"{summary} That needs a kit, and {here} has none. Run agent-starter init.")
-    return subprocess.call([sys.executable, "-I", "-S", kit, name, *words])
+def run(name: str, arguments: tuple[str, ...], summary: str) -> int:
+    folder = Path.cwd()
+    entry = _find_entry(folder)
+    if entry is None and (location := git.locate(folder)):  # a worktree may use the main checkout's
+        entry = _find_entry(location.common_dir.parent / location.prefix)
+    if entry is None:
+        raise Problem(f"{summary} That needs a kit, and {folder} has none. Run agent-starter init.")
+    return subprocess.call([sys.executable, "-I", "-S", entry, name, *arguments])
 
 
-def _kit_above(folder: Path) -> Path | None:
-    places = (each / layout.ENTRY for each in (folder, *folder.parents))
-    return next((place for place in places if place.is_file()), None)
+def _find_entry(start: Path) -> Path | None:
+    """Return the kit.py of a folder, or of the nearest one above it that has a kit."""
+    for folder in (start, *start.parents):
+        if (folder / layout.ENTRY).is_file():
+            return folder / layout.ENTRY
+    return None

@@ -175,14 +175,14 @@ def _add_client_notes(plan: Plan, new: Lock) -> None:
 
 
 def _add_git_notes(plan: Plan, new: Lock) -> None:
-    place = git.locate(plan.target)
-    if place is None:
+    location = git.locate(plan.target)
+    if location is None:
         advice = "run git init for history"
         if new.local:
             advice = "after git init, run this again to keep the kit out of git"
         plan.notes.append(f"This is not a git repository yet. The guard works; {advice}.")
         return
-    if place.prefix:
+    if location.prefix:
         plan.notes.append("This is a subfolder of its repository: start claude here, not above.")
     if new.local:
         return

@@ -1,6 +1,6 @@
 """Plan each file outside the runtime, by comparing the disk, the lock and the new render."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from agent_starter import (
     bundle,
@@ -34,7 +34,7 @@ class Transition:
     kit: Kit
     old: Lock  # with no files, on a first install
     new: Lock  # planning fills in its files
-    choices: Choices = Choices()
+    choices: Choices = field(default_factory=Choices)
 
     def installed_entry(self, path: str) -> Entry | None:
         """Return the old lock's entry for a file, unless the user had that file first."""

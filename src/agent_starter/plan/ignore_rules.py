@@ -69,12 +69,12 @@ def _make_block(plan: Plan, lock: Lock) -> Block | None:
 
 
 def _make_exclude_block(plan: Plan, lock: Lock) -> Block | None:
-    place = git.locate(plan.target)
-    if place is None:
+    location = git.locate(plan.target)
+    if location is None:
         return None
-    name = f"agent-starter in /{place.prefix}"
-    if place.git_dir != place.common_dir:  # all worktrees share one exclude file
-        name += f" of worktree {place.git_dir.name}"
+    name = f"agent-starter in /{location.prefix}"
+    if location.git_dir != location.common_dir:  # all worktrees share one exclude file
+        name += f" of worktree {location.git_dir.name}"
 
     paths = {layout.LOCK, layout.LOCAL_SETTINGS}
     paths.update(copy.path for copy in find_copies(plan, lock))
@@ -83,8 +83,8 @@ def _make_exclude_block(plan: Plan, lock: Lock) -> Block | None:
             paths.add(layout.RUNTIME)
         elif not entry.is_users:
             paths.add(path)
-    lines = [_escape(f"/{place.prefix}{path}") for path in sorted(paths)]
-    return Block(plan.relative(place.common_dir / "info/exclude"), name, lines)
+    lines = [_escape(f"/{location.prefix}{path}") for path in sorted(paths)]
+    return Block(plan.relative(location.common_dir / "info/exclude"), name, lines)
 
 
 def _escape(path: str) -> str:

@@ -3,8 +3,9 @@
 import hashlib
 import json
 import os
+from dataclasses import asdict, dataclass, field
 from pathlib import PurePosixPath
-from typing import Any
+from typing import NamedTuple
 
 from agent_starter import layout
 from agent_starter.errors import Problem
@@ -14,13 +15,24 @@ IGNORE = f"{layout.PRIVATE}/.gitignore"
 RECEIPT = f"{layout.PRIVATE}/receipt.json"
 
 
+class Insertion(NamedTuple):
+    """Where our bytes went into a file of the user's. Offsets only: settings hold secrets."""
+
+    sha256: str  # of the file as we left it
+    ranges: list[list[int]]  # each a start and an end
+
+
+@dataclass
+class Receipt:
+    """What uninstall needs to give back the tree exactly, and cannot tell by looking."""
+
+    inserted: dict[str, Insertion] = field(default_factory=dict)
+    folders: list[str] = field(default_factory=list)  # the user's, which stood empty
+
+
 def waiting_path(path: str) -> str:
-    """Where the template's side of a conflict waits, under a name that no client or tool loads."""
-    return f"{layout.PRIVATE}/waiting/{_flat(path)}.new"
-
-
-def _flat(path: str) -> str:
-    return path.replace("/", "--").lstrip(".")
+    """Return where the template's side of a conflict waits, under a name that no tool loads."""
+    return f"{layout.PRIVATE}/waiting/{_flatten(path)}.new"
 
 
 def put(plan: Plan, path: str, data: bytes) -> None:
@@ -29,8 +41,10 @@ def put(plan: Plan, path: str, data: bytes) -> None:
         raise Problem(f"Cannot write {path}: {obstacle}. Move that away and run this again.")
     if plan.result(IGNORE) is None:
         plan.changes.insert(0, Change(IGNORE, "created", after=b"*\n", listed=False))
-    first = 1 if plan.changes and plan.changes[0].path == IGNORE else 0
-    plan.changes.insert(first, Change(path, "created", "", plan.read(path), data, listed=False))
+    position = 0
+    if plan.changes and plan.changes[0].path == IGNORE:
+        position = 1
+    plan.changes.insert(position, Change(path, "created", "", plan.read(path), data, listed=False))
 
 
 def drop(plan: Plan, path: str) -> None:
@@ -41,54 +55,67 @@ def drop(plan: Plan, path: str) -> None:
 
 
 def back_up(plan: Plan, path: str, data: bytes) -> str:
-    backup = f"{layout.PRIVATE}/backups/{_flat(path)}.{hashlib.sha256(data).hexdigest()[:8]}.bak"
+    """Plan a backup of a file's content, and return where it goes."""
+    backup = f"{layout.PRIVATE}/backups/{_flatten(path)}.{_sha256(data)[:8]}.bak"
     put(plan, backup, data)
     return backup
 
 
-def receipt(plan: Plan) -> dict[str, Any]:
-    """What uninstall needs to give back the tree exactly, and cannot tell by looking."""
+def read_receipt(plan: Plan) -> Receipt:
     try:
-        found = json.loads(plan.read(RECEIPT) or "")
-        return {"inserted": dict(found["inserted"]), "folders": list(found["folders"])}
+        record = json.loads(plan.read(RECEIPT) or "")
+        inserted = {path: Insertion(*fields) for path, fields in dict(record["inserted"]).items()}
+        return Receipt(inserted, list(record["folders"]))
     except (ValueError, KeyError, TypeError):
-        return {"inserted": {}, "folders": []}
+        return Receipt()
 
 
 def write_receipt(plan: Plan) -> None:
     """Note where bytes go into the user's files, and which of their folders stood empty."""
-    old, new = receipt(plan), receipt(plan)
-    for change in filter(lambda change: change.writes and change.listed, plan.changes):
+    receipt = read_receipt(plan)
+    for change in plan.changes:
+        if not change.writes or not change.listed:
+            continue
         if change.action == "extended" and change.before is not None and change.after:
-            digest = hashlib.sha256(change.after).hexdigest()
-            new["inserted"][change.path] = [digest, _inserted(change.before, change.after)]
-        for up in map(str, PurePosixPath(change.path).parents[:-1]):
-            folder = plan.target / up
-            if up not in new["folders"] and folder.is_dir() and not os.listdir(folder):
-                new["folders"].append(up)
-    if new != old:
-        put(plan, RECEIPT, json.dumps(new).encode())
-
-
-def _inserted(before: bytes, after: bytes) -> list[list[int]]:
-    """The ranges of `after` without which it is `before`. Offsets only: settings hold secrets."""
-    spans: list[list[int]] = []
-    matched = 0
-    for at, byte in enumerate(after):
-        if matched < len(before) and before[matched] == byte:
-            matched += 1
-        elif spans and spans[-1][1] == at:
-            spans[-1][1] += 1
-        else:
-            spans.append([at, at + 1])
-    return spans if matched == len(before) else []
+            ranges = _inserted_ranges(change.before, change.after)
+            receipt.inserted[change.path] = Insertion(_sha256(change.after), ranges)
+        for parent in PurePosixPath(change.path).parents[:-1]:
+            folder = plan.target / parent
+            if str(parent) not in receipt.folders and folder.is_dir() and not os.listdir(folder):
+                receipt.folders.append(str(parent))
+    if receipt != read_receipt(plan):
+        put(plan, RECEIPT, json.dumps(asdict(receipt)).encode())
 
 
 def recover_original(plan: Plan, path: str, data: bytes) -> bytes | None:
-    """The file as it was before we extended it, if nothing has changed it since."""
-    digest, spans = receipt(plan)["inserted"].get(path, ("", []))
-    if digest != hashlib.sha256(data).hexdigest() or not spans:
+    """Return the file as it was before we extended it, if nothing has changed it since."""
+    insertion = read_receipt(plan).inserted.get(path)
+    if insertion is None or insertion.sha256 != _sha256(data) or not insertion.ranges:
         return None
-    for start, end in reversed(spans):
+    for start, end in reversed(insertion.ranges):
         data = data[:start] + data[end:]
     return data
+
+
+def _inserted_ranges(before: bytes, after: bytes) -> list[list[int]]:
+    """Return the ranges of `after` without which it is `before`. Empty if there are none such."""
+    ranges: list[list[int]] = []
+    matched = 0
+    for position, byte in enumerate(after):
+        if matched < len(before) and before[matched] == byte:
+            matched += 1
+        elif ranges and ranges[-1][1] == position:
+            ranges[-1][1] += 1
+        else:
+            ranges.append([position, position + 1])
+    if matched < len(before):
+        return []
+    return ranges
+
+
+def _flatten(path: str) -> str:
+    return path.replace("/", "--").lstrip(".")
+
+
+def _sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
