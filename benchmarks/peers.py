@@ -1,14 +1,17 @@
 """Beside other tools that do the same job, taking turns: time, and peak memory.
 
-Each has its own template: copier this one from a git address, and specify-cli the one that it
-carries, which is 30 files to our 200. The update merges a change into a file that the user edited.
+Each has its own template: copier this one, from a git address and from a folder, and specify-cli
+the one that it carries, which is 30 files to our 55. init renders with copier, and has to be no
+slower than `copier copy`. The update merges a change into a file that the user edited.
 A peer's bootstrap is `uv tool install` and then init, into an empty home with a warm package cache.
 agentbelay runs its default policy, logs each call, and keeps no copies of files.
 """
 
 import os
 import shutil
+from functools import partial
 from importlib.metadata import version
+from typing import NamedTuple
 
 from harness import PYTHON, Contender, hook, many_files, ms, race, succeeded, table
 
@@ -24,45 +27,70 @@ ANSWERS = {"template/{{ _copier_conf.answers_file }}.jinja": "{{ _copier_answers
 SPECIFY = "init --here --force --integration claude --script sh --ignore-agent-tools"
 
 
+class Pair(NamedTuple):
+    job: str
+    peer_name: str
+    ours: Contender
+    peer: Contender
+
+
 def run(scratch):
     programs = scratch.peers(*PEERS)
     rows = []
-    for pairs, rounds in ((installing, 3), (bootstrap, 3), (hooks, 21)):
-        found = pairs(scratch, programs)
-        race(list({id(each): each for *_, we, it in found for each in (we, it)}.values()), rounds)
-        rows += [
-            [*job, ms(we.median), ms(it.median), f"{it.median / we.median:.1f}x", _peak(we, it)]
-            for *job, we, it in found
-        ]
+    for make_pairs, rounds in ((installing, 3), (bootstrap, 3), (hooks, 21)):
+        pairs = make_pairs(scratch, programs)
+        # One of ours may stand in several pairs.
+        contenders = {id(side): side for pair in pairs for side in (pair.ours, pair.peer)}
+        race(list(contenders.values()), rounds)
+        rows += [_row(pair) for pair in pairs]
     table(["Job", "Peer", "Ours", "Theirs", "Speed-up", "Our peak, of theirs"], rows)
     print(f"The peers are {', '.join(PEERS)}.\n")
 
 
-def _peak(we, it):
-    return f"{we.peak / it.peak:.0%}"
+def _row(pair):
+    return [
+        pair.job,
+        pair.peer_name,
+        ms(pair.ours.median),
+        ms(pair.peer.median),
+        f"{pair.peer.median / pair.ours.median:.1f}x",
+        f"{pair.ours.peak / pair.peer.peak:.0%}",
+    ]
 
 
 def installing(scratch, programs):
-    copier, specify = programs / "copier", programs / "specify"
-    ours, theirs = fork(scratch.folder("ours"), {}), fork(scratch.folder("theirs"), ANSWERS)
-    copy = [copier, "copy", "--defaults", "--vcs-ref", "v1", theirs, "."]
+    copier = programs / "copier"
+    specify = programs / "specify"
+    our_fork = fork(scratch.folder("ours"), {})
+    copiers_fork = fork(scratch.folder("theirs"), ANSWERS)
+    folder = scratch.folder("plain").fill_with_template()
+    init = [CLI, "init", "--template", our_fork, "--ref", "v1"]
+    copy = [copier, "copy", "--defaults", "--vcs-ref", "v1", copiers_fork, "."]
     pairs = []
     for size in SIZES:
         repo = many_files(scratch.folder(f"repo-{size}"), "records", size).commit("bare")
-        init = [CLI, "init", "--template", ours, "--ref", "v1"]
-        we = jobs(repo, "ours", init, [CLI, "update", "--ref", "v2"])
-        it = jobs(repo, "copier", copy, [copier, "update", "--defaults", "--vcs-ref", "v2"])
-        where = f", {size:,} files" if size else ""
-        pairs += [(job + where, "copier", we[job], it[job]) for job in we]
-        bundled = ([CLI, "init"], [specify, *SPECIFY.split()])
-        fresh = (Contender(repo, argv, prepare=we["init"].prepare) for argv in bundled)
-        pairs.append((f"init{where}", "specify-cli", *fresh))
-    helps = [Contender(repo, [program, "--help"]) for program in (CLI, copier, specify)]
-    return [*pairs, ("--help", "copier", *helps[:2]), ("--help", "specify-cli", *helps[::2])]
+        ours = jobs(repo, "ours", init, [CLI, "update", "--ref", "v2"])
+        copiers = jobs(repo, "copier", copy, [copier, "update", "--defaults", "--vcs-ref", "v2"])
+        suffix = f", {size:,} files" if size else ""
+        pairs += [Pair(job + suffix, "copier", ours[job], copiers[job]) for job in ours]
+
+        first_install = partial(Contender, repo, prepare=ours["init"].prepare)
+        from_folder = first_install([CLI, "init", "--template", folder])
+        copy_folder = first_install([copier, "copy", "--defaults", folder, "."])
+        pairs.append(Pair(f"init from a folder{suffix}", "copier", from_folder, copy_folder))
+        bundled = first_install([CLI, "init"])
+        specify_init = first_install([specify, *SPECIFY.split()])
+        pairs.append(Pair(f"init{suffix}", "specify-cli", bundled, specify_init))
+
+    our_help = Contender(repo, [CLI, "--help"])
+    pairs.append(Pair("--help", "copier", our_help, Contender(repo, [copier, "--help"])))
+    pairs.append(Pair("--help", "specify-cli", our_help, Contender(repo, [specify, "--help"])))
+    return pairs
 
 
 def bootstrap(scratch, programs):
-    home, repo = scratch.path / "fresh-home", scratch.folder("fresh").commit()
+    home = scratch.path / "fresh-home"
+    repo = scratch.folder("fresh").commit()
     template = scratch.folder("template").fill_with_template()
     (scratch.path / "bin/uv").symlink_to(ROOT / ".venv/bin/uv")
     env = {**os.environ, "HOME": str(home), "UV_CACHE_DIR": str(scratch.path / "cache")}
@@ -76,7 +104,8 @@ def bootstrap(scratch, programs):
     def script(text):
         return Contender(Folder(repo.path, env), ["sh", "-c", text], prepare=wipe)
 
-    ours, install = script(f"sh '{ROOT}/bootstrap.sh'"), f"uv tool install -q --python '{PYTHON}'"
+    cloned = script(f"sh '{ROOT}/bootstrap.sh'")
+    install = f"uv tool install -q --python '{PYTHON}'"
     copier = script(f"{install} {PEERS[0]} && copier copy --defaults '{template}' .")
     specify = script(f"{install} {PEERS[1]} && specify {SPECIFY}")
     scratch.fetch(
@@ -90,11 +119,11 @@ def bootstrap(scratch, programs):
     )
     wheel = next((scratch.path / "dist").glob("*.whl"))
     built = script(f"AGENT_STARTER_SOURCE='{wheel}' sh '{ROOT}/bootstrap.sh'")
-    return [
-        (job, *peer)
-        for job, we in (("bootstrap, from a wheel", built), ("bootstrap, from a clone", ours))
-        for peer in (("copier", we, copier), ("specify-cli", we, specify))
-    ]
+    pairs = []
+    for job, ours in (("bootstrap, from a wheel", built), ("bootstrap, from a clone", cloned)):
+        pairs.append(Pair(job, "copier", ours, copier))
+        pairs.append(Pair(job, "specify-cli", ours, specify))
+    return pairs
 
 
 def hooks(scratch, programs):
@@ -109,7 +138,7 @@ def hooks(scratch, programs):
     def pair(job, expect, use):
         payload = guarded.payload("PreToolUse", **use)
         peer = Contender(guarded, [programs / "belay", "hook", "claude-code"], payload)
-        return job, "agentbelay", hook(project, "PreToolUse", expect, idle, **use), peer
+        return Pair(job, "agentbelay", hook(project, "PreToolUse", expect, idle, **use), peer)
 
     return [
         pair("PreToolUse: Write", "", call("Write", file_path="src/app.py", content="x")),
