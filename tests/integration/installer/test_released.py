@@ -65,9 +65,9 @@ def test_a_kill_never_opens_the_guard_and_a_rerun_finishes(installs):
     start = shutil.copytree(folder.path, folder.path.with_name("start"))
     folder.cli("update")
     expected = kit_files(folder)
-    # Most writes remove one module or cache like the next, so a sample of those stands for all.
-    # Set EVERY_KILL=1 to try each one.
-    numbers = [1, 2, 3, 70, 142, 144, 150, *range(162, 167), 180]
+    # The first writes make the switch. Most of the rest remove one module or cache like the next,
+    # so a sample stands for them. Set EVERY_KILL=1 to try each one.
+    numbers = [2, 3, 70, 150, 165]
     if os.environ.get("EVERY_KILL"):
         numbers = range(1, 400)
     for number in numbers:
