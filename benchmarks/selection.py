@@ -18,7 +18,7 @@ import gc, os, sys
 gc.disable()
 launcher = {"__name__": "kit", "__file__": ".claude/hooks/kit.py"}
 exec(open(launcher["__file__"]).read(), launcher)
-sys.meta_path.insert(0, launcher["Bundle"]())
+launcher["install_importer"]()
 from agent_kit.project import Project
 from agent_kit.testing import related
 groups = related.rank_tests(Project(os.getcwd()), sys.argv[1:], [])

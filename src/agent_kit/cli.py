@@ -16,13 +16,14 @@ def main() -> None:
             from agent_kit import status_line
 
             status_line.show()
-            return
+            _exit_at_once()
         if PLUGIN:
             _yield_to_projects_kit(arguments)
         if arguments[:1] == ["hook"]:
             _answer_hook(*arguments[1:2])
         from agent_kit import commands
 
+        gc.enable()  # kit.py turned it off, and a command may run for long
         sys.exit(commands.run(arguments))
     except Exception as error:
         from agent_kit import error_log
@@ -43,9 +44,12 @@ def _yield_to_projects_kit(arguments: list[str]) -> None:
 
 
 def _answer_hook(client_name: str = "") -> None:
-    gc.disable()
     from agent_kit import events
 
     sys.stdout.write(events.handle(sys.stdin.buffer.read(), client_name))
+    _exit_at_once()
+
+
+def _exit_at_once() -> None:
     sys.stdout.flush()
     os._exit(0)  # every file is closed, and an orderly shutdown costs a tenth of the hook

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
+from functools import cached_property
 
 from agent_kit import store
 from agent_kit.clients import Decision, Event, registry
-from agent_kit.config import DEFAULTS
 from agent_kit.conversation import Conversation
 from agent_kit.errors import KitError, remedy_for
 from agent_kit.journal import watch
-from agent_kit.policy import Policy
 from agent_kit.project import Project
 
 TYPE_CHECKING = False
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
     from agent_kit.clients import EventKind
     from agent_kit.clients.protocol import Client
     from agent_kit.guard.finding import Finding
+    from agent_kit.policy import Policy
 
 REFUSALS_FOR_A_LESSON = 3
 
@@ -68,9 +68,15 @@ class Hook:
         self.event = event
         self.decision = decision
         self.project = Project(event.cwd)
-        self.policy = Policy(self.project)
         self.conversation = Conversation(self.project, event.session)
         self.finding: Finding | None = None  # None until the guard has run, and if it broke
+
+    @cached_property
+    def policy(self) -> Policy:
+        """Load the policy. Some events need none."""
+        from agent_kit.policy import Policy
+
+        return Policy(self.project)
 
     def name_errors(self) -> None:
         """Name the faults in the policy, once for each conversation."""
@@ -226,6 +232,8 @@ class Hook:
 
     def rules_at_stop(self) -> None:
         """Apply the rules for a stop. The default packs, as built in, have none to load."""
+        from agent_kit.config import DEFAULTS
+
         settings = self.policy.config.rules
         has_other_packs = not set(settings["packs"]).issubset(DEFAULTS["packs"])
         has_project_packs = os.path.isdir(self.project.kit_file(".claude/kit/packs"))

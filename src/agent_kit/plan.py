@@ -20,6 +20,7 @@ MAX_LINE = 2000  # characters that are matched
 _BOX = r"[ \t]*(?:#+|[-*+]|(?P<list_number>\d+)[.)])?[ \t]*\[ ?(?P<mark>[xX~-]?) ?\](?!\()"
 _ITEM = _BOX + r"[ \t*]*(?:(?i:step) )?(?:(?P<number>\d{1,4})[.):]\s)?(?P<title>.*)"
 _FIELD = r"[ \t>*+_-]*(?P<name>[A-Za-z][A-Za-z ]{1,20}?)[*_]*[ \t]*:[*_]*[ \t]*(?P<value>.*)"
+_HOURS = r"(\d{1,4}(?:[.,]\d+)?) ?h(?:ours?|rs?)?(?![a-z]) ?(\d\d?)?"
 _SIZE_WORDS = {
     *PRIORITIES,
     *("cut", "have", "about"),
@@ -137,9 +138,13 @@ def _field_name(field: re.Match[str]) -> str:
 
 
 def _command_in(value: str) -> str:
-    if quoted := re.search(r"`([^`]+)`", value):
-        return quoted[1].strip()
+    if quoted := _in_backticks(value):
+        return quoted[0].strip()
     return value.strip()
+
+
+def _in_backticks(text: str) -> list[str]:
+    return re.findall(r"`([^`]+)`", text)
 
 
 def _take_size_from_title(step: Step) -> None:
@@ -163,14 +168,15 @@ def _paths_in(value: str) -> list[str]:
     words = [word.rstrip(".:").strip("()\"'") for word in re.split(r"[\s,;]+", value)]
     if len(words) > 1:
         words = [word for word in words if re.search(r"[/\\]|\w\.\w\w|\*|^\.\w|file$", word)]
-    paths = re.findall(r"`([^`]+)`", value) or words
+    paths = _in_backticks(value) or words
     return [path.replace("\\", "/").removeprefix("./") for path in paths if path]
 
 
 def parse_minutes(text: str) -> int:
     """Read a length such as 20 min, 20m, 1h30 or 1.5 hours. Zero if there is none."""
     text = text.lower()[:200]
-    if match := re.search(r"(\d{1,4}(?:[.,]\d+)?) ?h(?:ours?|rs?)?(?![a-z]) ?(\d\d?)?", text):
+    # Hooks read the plan, and most plans need not pay for compiling this.
+    if "h" in text.replace("should", "") and (match := re.search(_HOURS, text)):
         hours = float(match[1].replace(",", "."))
         return round(hours * 60) + int(match[2] or 0)
     if match := re.search(r"(\d{1,5}) ?m(?:in(?:ute)?s?)?\b", text):

@@ -14,9 +14,11 @@ from pathlib import Path
 
 import pytest
 
+from support import ROOT
+
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the scratch machine is a POSIX one")
 
-ROOT = Path(__file__).resolve().parent.parent
+
 PYTHON = os.path.realpath(sys.executable)
 UV = shutil.which("uv", path=f"{Path(sys.executable).parent}:{os.environ['PATH']}")
 PWSH = shutil.which("pwsh", path=f"{ROOT / '.tools/bin'}:{os.environ['PATH']}")

@@ -10,12 +10,12 @@ from support.folder import Folder
 
 BUNDLE = ".claude/hooks/agent_kit/bundle.txt"
 WARM_CACHE = """
-import runpy
-bundle = runpy.run_path(".claude/hooks/kit.py")["Bundle"]()
-bundle.find("agent_kit")
-for file in bundle.files:
+import runpy, sys
+runpy.run_path(".claude/hooks/kit.py")["install_importer"]()
+importer = sys.meta_path[0]
+for file in importer.files():
     module = file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
-    bundle.load(module if file.endswith(".py") else file)
+    importer.load(module if file.endswith(".py") else file)
 """
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import time
 
-from agent_kit import plan
 from agent_kit.errors import KitError
 from agent_kit.workflow.state.times import now
 
@@ -37,7 +36,9 @@ def take_demo_time(typed: str) -> tuple[float, str]:
 
 def _after(length: str) -> float:
     """Return the time that long from now. Zero if no day could be that long."""
-    minutes = plan.parse_minutes(length)
+    from agent_kit.plan import parse_minutes
+
+    minutes = parse_minutes(length)
     if not 0 < minutes <= LONGEST_MINUTES:
         return 0
     return now() + 60 * minutes

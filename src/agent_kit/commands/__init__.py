@@ -87,7 +87,7 @@ def make_parser() -> argparse.ArgumentParser:
     test.add_argument("--json", action="store_true")
 
     explain = add("explain", guard.explain)
-    explain.add_argument("words", metavar="SHELL_COMMAND", nargs="+")
+    explain.add_argument("words", metavar="SHELL_COMMAND", nargs=argparse.PARSER)
 
     lock = add("lock", guard.lock)
     lock.add_argument("paths", metavar="PATH", nargs="+")

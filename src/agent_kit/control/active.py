@@ -36,14 +36,24 @@ def kind_of(run: Run) -> RunKind:
 
 
 def position_of(project: Project, run: Run) -> Position:
-    return Position(project, run, kind_of(run), GATES)
+    position = Position(project, run, kind_of(run), GATES)
+    position.read_plan()
+    return position
 
 
 def current(project: Project) -> Position | None:
+    position = current_without_plan(project)
+    if position:
+        position.read_plan()
+    return position
+
+
+def current_without_plan(project: Project) -> Position | None:
+    """Open the run for a hook that fires all the time, and seldom needs the plan."""
     run = storage.load_running(project)
     if not run:
         return None
-    return position_of(project, run)
+    return Position(project, run, kind_of(run), GATES)
 
 
 def require(project: Project) -> Position:

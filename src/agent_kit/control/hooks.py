@@ -10,7 +10,7 @@ from agent_kit.clients import Decision, Event
 from agent_kit.control import active
 from agent_kit.errors import KitError
 from agent_kit.project import Project
-from agent_kit.workflow import notes, prompts, report, status
+from agent_kit.workflow import prompts, report, status
 from agent_kit.workflow.gates.registry import GATES
 from agent_kit.workflow.position import Position
 from agent_kit.workflow.state import storage
@@ -42,7 +42,7 @@ def between_calls(event: Event, project: Project, decision: Decision) -> None:
     if event.agent:
         return
     with storage.lock(project):
-        position = active.current(project)
+        position = active.current_without_plan(project)
         if not position or position.run.times.paused_at:
             return
         if event.kind == "prompt" and not event.proves_person:
@@ -76,6 +76,7 @@ def _note_commands(position: Position, event: Event) -> None:
     commands = [call.command for call in event.calls if call.command and not call.failed]
     if not commands or not any(GATES[name].needs_commands for name in position.phase.gates):
         return
+    from agent_kit.workflow import notes
     from agent_kit.workflow.workspace import Workspace
 
     tree = Workspace(position).tree
@@ -97,7 +98,7 @@ def _keep_time(position: Position, decision: Decision) -> None:
 def on_stop(event: Event, project: Project, decision: Decision) -> bool:
     """Show the person what waits for them. Return whether the agent must be left to wait too."""
     with storage.lock(project):
-        position = active.current(project)
+        position = active.current_without_plan(project)
         if not position:
             if closing_report := storage.take_report(project):
                 decision.to_person.append(closing_report)

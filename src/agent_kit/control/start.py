@@ -8,7 +8,6 @@ from agent_kit.control import active
 from agent_kit.project import PLUGIN, Project
 from agent_kit.store import NUMBER, StateFile
 from agent_kit.workflow import prompt_file, prompts
-from agent_kit.workflow.position import Position
 from agent_kit.workflow.state import storage
 from agent_kit.workflow.state.times import now
 
@@ -71,7 +70,7 @@ def _start_day(project: Project, text: str, decision: Decision) -> str:
         day_modes = [modes.detect_new_or_existing(project), *day_modes]
     position = active.begin(project, active.BUILD_DAY, day_modes, demo_at)
     if problem:
-        capture_request(position, problem)
+        prompt_file.capture_request(position, problem)
     active.save(position)
     board = project.command("board") if PLUGIN else "agent-starter board"
     decision.to_person.append(
@@ -92,8 +91,3 @@ def _ask_for_demo_time(*, has_problem: bool) -> str:
         f"No day is running yet. Ask the person for {wanted} (or `demo 4:30pm`, `in 3h`). "
         "Do nothing else."
     )
-
-
-def capture_request(position: Position, request: str) -> None:
-    position.run.set_request(request)
-    prompt_file.append(position.project, "The request", request)

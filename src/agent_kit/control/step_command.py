@@ -7,7 +7,7 @@ import re
 
 from agent_kit.build_day import clock, modes
 from agent_kit.clients import Decision
-from agent_kit.control import active, change_command, start
+from agent_kit.control import active, change_command
 from agent_kit.errors import KitError
 from agent_kit.project import Project
 from agent_kit.step import Step
@@ -43,7 +43,7 @@ def answer(position: Position, text: str) -> str:
         if run.approvals.pending:  # a playbook has no PROMPT.md to keep the answer
             run.notes.replace("answer", [[text[:300]]])
     elif not run.request and not prompt_file.request(position.project):
-        start.capture_request(position, text)
+        prompt_file.capture_request(position, text)
     run.approvals.stop_waiting()
     return prompts.after_amendment(position)
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from agent_kit.build_day import check_in
 from agent_kit.clients import Decision, Event
-from agent_kit.control import active, change_command, start, step_command
+from agent_kit.control import active, change_command, step_command
 from agent_kit.errors import KitError
 from agent_kit.project import Project
 from agent_kit.workflow import definition, prompts, report
@@ -36,6 +35,8 @@ def _carry_out(project: Project, name: str, text: str, decision: Decision) -> st
         return step_command.abandon(project, decision)
     position = active.current(project)
     if not position:
+        from agent_kit.control import start
+
         return start.start(project, name, text, decision)
     prompt = _steer(position, name, text, decision)
     active.save(position)
@@ -44,6 +45,8 @@ def _carry_out(project: Project, name: str, text: str, decision: Decision) -> st
 
 def _steer(position: Position, name: str, text: str, decision: Decision) -> str:
     if name == "checkin":
+        from agent_kit.build_day import check_in
+
         return check_in.show(position, decision)
     if name == active.CHANGE:
         return change_command.begin(position, text)

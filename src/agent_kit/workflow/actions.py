@@ -41,7 +41,7 @@ def _unlock_changed(position: Position, workspace: Workspace) -> None:
         if step.id in run.steps.done:
             run.steps.reopen(step.id)
             plan.mark(position.project, step, " ")
-    position.reload()
+    position.read_plan()
 
 
 def _finish_step(position: Position, workspace: Workspace) -> None:
@@ -56,7 +56,7 @@ def _finish_step(position: Position, workspace: Workspace) -> None:
     run.lanes.forget_merged()
     run.times.note_step()
     timeline.add(position.project, run, f"Done: {step}")
-    position.reload()
+    position.read_plan()
 
 
 ACTIONS = {

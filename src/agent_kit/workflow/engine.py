@@ -32,7 +32,7 @@ def begin(project: Project, run: Run, kind: RunKind) -> Position:
     position = Position(project, run, kind, GATES)
     run.enter(position.phases_in_play(position.workflow)[0].id)
     run.steps.start([step.title for step in position.plan.steps if step.ticked])
-    position.reload()
+    position.read_plan()
     if project.git_dir:
         workspace = Workspace(position)
         run.baselines.start(workspace.tree, workspace.head, checkouts.store_generated(project))
@@ -84,7 +84,7 @@ def interrupt_with(position: Position, workflow: str) -> None:
     run.change.begin(run.workflow, run.phase)
     run.switch_workflow(workflow)
     run.approvals.stop_waiting()
-    position.reload()
+    position.read_workflows()
     run.enter(position.workflow.phases[0].id)
 
 
@@ -94,7 +94,7 @@ def resume_after_change(position: Position) -> None:
     phase_id = run.main_phase
     run.switch_workflow(run.main_workflow)
     run.change.end()
-    position.reload()
+    position.read_workflows()
     if position.open_steps():
         phases = position.workflow.phases
         earlier = phases[: phases.index(position.workflow.phase(phase_id))]
@@ -142,7 +142,7 @@ def cut(position: Position, steps: list[Step], reason: str) -> None:
         if lane_root := run.lanes.close(step.id):
             entry += f". Its lane's work stays in {lane_root}"
         timeline.add(position.project, run, entry)
-    position.reload()
+    position.read_plan()
     if was_approved:
         run.approvals.renew("plan", artifacts.text(position, "plan"))
 

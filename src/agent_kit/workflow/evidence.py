@@ -1,6 +1,6 @@
 """What the gates judge. The kit gathers it itself, once for each check, and takes no one's word.
 
-The test machinery is imported late: hooks load this module too, and never run a gate.
+The test machinery is imported late, since many gates run no test.
 """
 
 from __future__ import annotations

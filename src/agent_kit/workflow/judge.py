@@ -5,7 +5,7 @@ from __future__ import annotations
 from agent_kit.errors import KitError
 from agent_kit.workflow.evidence import Evidence
 from agent_kit.workflow.gates import GateResult
-from agent_kit.workflow.gates.registry import GATES
+from agent_kit.workflow.gates.registry import load_check
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def run_gates(evidence: Evidence, names: list[str]) -> Judgement:
 
 def _run_gate(evidence: Evidence, name: str) -> GateResult:
     try:
-        result = GATES[name].check(evidence)
+        result = load_check(name)(evidence)
         _format(evidence, result.files_to_format)
     except (KitError, OSError) as error:
         result = GateResult([str(error)])

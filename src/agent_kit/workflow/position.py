@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from agent_kit.plan import Plan
 from agent_kit.project import Project
 from agent_kit.step import Step, TestIndex
 from agent_kit.workflow import definition
@@ -13,6 +12,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
     from typing import Literal
+
+    from agent_kit.plan import Plan
 
     StepStatus = Literal["done", "cut", "unverified", "in a lane", "open"]
 
@@ -78,6 +79,8 @@ class RunKind:
 
 
 class Position:
+    """PLAN.md is read when it is first needed. Until then the run's step ids may be out of date."""
+
     def __init__(
         self, project: Project, run: Run, kind: RunKind, gate_names: Collection[str]
     ) -> None:
@@ -87,23 +90,41 @@ class Position:
         self.run = run
         self.kind = kind
         self._gate_names = gate_names
-        self.reload()
+        self._plan: Plan | None = None
+        self._steps: list[Step] = []
+        self._indexed_results: object = None
+        self._tests_by_step: dict[str, list[str]] = {}
+        self.read_workflows()
 
-    def reload(self) -> None:
-        """Read the workflow and the plan again."""
+    def read_workflows(self) -> None:
         run = self.run
         self.workflow = definition.load(self.project, run.workflow, self._gate_names)
         self.main_workflow = self.workflow
         if run.change.interrupted:
             self.main_workflow = definition.load(self.project, run.main_workflow, self._gate_names)
-        self.plan = Plan(self.project)
-        earlier = run.steps.ticked_at_start
-        self.steps = [
-            step for step in self.plan.steps if not (step.ticked and step.title in earlier)
-        ]
-        run.follow_titles({step.id: step.title for step in self.plan.steps})
-        self._indexed_results: object = None
-        self._tests_by_step: dict[str, list[str]] = {}
+
+    def read_plan(self) -> Plan:
+        """Read PLAN.md afresh, and bring the run's step ids in line with it."""
+        from agent_kit.plan import Plan
+
+        plan = Plan(self.project)
+        earlier = self.run.steps.ticked_at_start
+        self._plan = plan
+        self._steps = [step for step in plan.steps if not (step.ticked and step.title in earlier)]
+        self._indexed_results = None
+        self.run.follow_titles({step.id: step.title for step in plan.steps})
+        return plan
+
+    @property
+    def plan(self) -> Plan:
+        return self._plan or self.read_plan()
+
+    @property
+    def steps(self) -> list[Step]:
+        """The plan's steps, less those that were ticked before this run."""
+        if not self._plan:
+            self.read_plan()
+        return self._steps
 
     @property
     def phase(self) -> Phase:

@@ -6,6 +6,7 @@ import re
 
 from agent_kit import documents
 from agent_kit.project import Project
+from agent_kit.workflow.position import Position
 
 FILE = "PROMPT.md"
 
@@ -13,6 +14,11 @@ FILE = "PROMPT.md"
 def request(project: Project) -> str:
     lines = documents.section(documents.lines(project.path(FILE)), "request")
     return "\n".join(line.lstrip("> ") for line in lines)
+
+
+def capture_request(position: Position, typed: str) -> None:
+    position.run.set_request(typed)
+    append(position.project, "The request", typed)
 
 
 def quote(text: str) -> str:

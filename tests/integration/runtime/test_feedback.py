@@ -40,7 +40,7 @@ def shop(project):
 def run_all(project, root=""):
     code = (
         "import json, os, sys; import runpy\n"
-        "sys.meta_path.insert(0, runpy.run_path('.claude/hooks/kit.py')['Bundle']())\n"
+        "runpy.run_path('.claude/hooks/kit.py')['install_importer']()\n"
         "from agent_kit.project import Project\n"
         "from agent_kit.testing.whole import run_all\n"
         "results = run_all(Project(os.getcwd()), sys.argv[1]).results\n"

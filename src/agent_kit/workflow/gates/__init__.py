@@ -1,7 +1,7 @@
 """Gates: functions from Evidence to a GateResult. Each has a line in `registry`.
 
-A gate writes no state: what it finds out goes in its result, and `judge` records that. Hooks load
-every gate's module and run none, so a gate imports anything slow inside its function.
+A gate writes no state: what it finds out goes in its result, and `judge` records that. A check
+loads every gate's module, so a gate imports anything slow inside its function.
 """
 
 from __future__ import annotations
@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
     from agent_kit.workflow.evidence import Evidence, Results
     from agent_kit.workflow.state.proof import Examples
+
+    Check = Callable[[Evidence], "GateResult"]
 
 
 class RedTests:
@@ -59,7 +61,7 @@ class Gate:
 
     def __init__(
         self,
-        check: Callable[[Evidence], GateResult],
+        find_check: Callable[[], Check],
         *,
         outcome: str = "",
         upholds: str = "",
@@ -69,7 +71,7 @@ class Gate:
         proves_notes: str = "",
         needs_commands: bool = False,
     ) -> None:
-        self.check = check
+        self.find_check = find_check
         self.outcome = outcome
         self.upholds = upholds
         self.proves_commit = proves_commit

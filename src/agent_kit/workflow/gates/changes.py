@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from agent_kit import source
+from agent_kit.guard.paths import covers
 from agent_kit.wording import listed
 from agent_kit.workflow.gates import GateResult, failed, passed
 
@@ -52,8 +53,6 @@ def _stubs_left_by_a_change(evidence: Evidence) -> set[str]:
 
 
 def _is_covered(file: str, paths: list[str]) -> bool:
-    from agent_kit.guard.paths import covers
-
     return any(covers(path, file) for path in paths)
 
 

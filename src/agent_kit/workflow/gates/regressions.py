@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from agent_kit.guard import locks
+from agent_kit.journal import watch
+from agent_kit.journal.state import WATCH
 from agent_kit.step import Step
 from agent_kit.testing.results import NOT_RUN, Result
 from agent_kit.wording import listed
@@ -75,9 +77,6 @@ def _passed_and_gone(evidence: Evidence, results: Results) -> Results:
 
 def _tampering(evidence: Evidence) -> list[str]:
     """Return a fault for each locked test or guarded file that has been changed."""
-    from agent_kit.journal import watch
-    from agent_kit.journal.state import WATCH
-
     project = evidence.project
     faults = []
     if not evidence.side_build:

@@ -6,7 +6,7 @@
 # takes several times as long as the hook itself.
 cache=.claude/hooks/agent_kit/__pycache__ #
 { IFS= read -r seen && IFS= read -r python; } 2>/dev/null <$cache/interpreter #
-if [ "$seen" != "$PATH" ] || [ ! -x "$python" ]; then #
+if [ "$seen" != "$PATH" ] || [ ! -x "$python" ] || [ -d "$python" ]; then #
   # For Git Bash, the path has forward slashes, and loses the CR that ends a line on Windows.
   probe='import sys, pathlib; assert sys.version_info >= (3, 9); print(pathlib.Path(sys.executable).as_posix())' #
   for name in python3 python py; do #
