@@ -16,6 +16,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+          fetch-depth: 0 # tests update a kit that the released commit installed
       - name: Allow the network namespace that the scenarios run in
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: sh .ci/run
@@ -36,9 +37,9 @@ jobs:
       # The rest needs Linux's unshare, GNU's commands or the programs in .tools.
       - run: >-
           .venv/bin/python -m pytest --quiet --numprocesses auto
-          tests/installer/test_init.py tests/installer/test_update.py
-          tests/installer/test_uninstall.py tests/installer/test_settings.py
-          tests/runtime/test_wiring.py tests/runtime/test_wiring_shells.py
+          tests/integration/installer/test_init.py tests/integration/installer/test_update.py
+          tests/integration/installer/test_uninstall.py tests/integration/installer/test_settings.py
+          tests/integration/runtime/test_wiring.py tests/integration/runtime/test_wiring_shells.py
 
   windows:
     runs-on: windows-latest
@@ -65,4 +66,4 @@ jobs:
       # The other tests build their projects with sh scripts and POSIX paths.
       - run: >-
           python -X utf8 -m pytest --quiet
-          tests/template/test_imports.py tests/installer/test_merge_properties.py
+          tests/unit/test_imports.py tests/unit/installer/test_json_merge.py

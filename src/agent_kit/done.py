@@ -30,7 +30,7 @@ class Gap:
         self.remedy = remedy
 
 
-def check(event: Event, project: Project, decision: Decision) -> None:
+def report_unproven(event: Event, project: Project, decision: Decision) -> None:
     """Tell the person what is unproven, and send the agent back to prove it."""
     conversation = Conversation(project, event.session)
     if not conversation.has_worked():
@@ -56,7 +56,7 @@ def check(event: Event, project: Project, decision: Decision) -> None:
 
 def _find_gaps(project: Project) -> list[Gap]:
     # Imported late: a turn that changed nothing needs none of them.
-    from agent_kit.testing import command, history, pending
+    from agent_kit.testing import command, history, untested_edits
 
     gaps = []
     records = history.read_records(TEST_HISTORY.load(project))
@@ -66,7 +66,7 @@ def _find_gaps(project: Project) -> list[Gap]:
     if guarded_files := watch.unresolved(WATCH.load(project)):
         remedy = f"Run `{project.command('restore')}`, or ask the person to type /unlock."
         gaps.append(Gap(f"Guarded files are changed: {listed(guarded_files, 5)}.", remedy))
-    if untested_files := sorted(pending.untested(project)):
+    if untested_files := sorted(untested_edits.load(project)):
         if command.find(project, Config(project).test_command):
             remedy = f"Run `{project.command('test')}`."
             gaps.append(Gap(f"No test run has covered {listed(untested_files, 5)}.", remedy))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from agent_kit.clients import Event
-from agent_kit.guard import before
+from agent_kit.guard import calls
 from agent_kit.guard.finding import Finding
 from agent_kit.policy import Policy
 from agent_kit.project import PLUGIN, Project
@@ -11,7 +11,7 @@ from agent_kit.project import PLUGIN, Project
 
 def evaluate(event: Event, project: Project, policy: Policy) -> Finding:
     """Judge the event's call by the guarded paths, a running workflow, and the team's rules."""
-    finding = before.judge(event.calls[0], event.cwd, project, policy.scope)
+    finding = calls.judge(event.calls[0], event.cwd, project, policy.scope)
     try:
         _judge_further(event, project, policy, finding)
     except Exception as error:  # a fault in a later judge must not lose a refusal

@@ -251,7 +251,7 @@ class Hook:
             is_waiting = hooks.on_stop(self.event, self.project, self.decision)
             if is_waiting:
                 return
-        done.check(self.event, self.project, self.decision)
+        done.report_unproven(self.event, self.project, self.decision)
 
     def _add_lessons(self, texts: list[str]) -> None:
         from agent_kit.guard.paths import Guarded

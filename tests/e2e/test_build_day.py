@@ -4,22 +4,26 @@ import json
 
 from support import TOOLS, refunds
 from support.day import Day
+from support.released import released_checkout, run_released
 from support.script import Script
 from support.scripted_host import run, tool
 
 
-def test_from_an_empty_folder_and_a_csv_to_a_refund_report(scratch):
-    folder = scratch("shop").write({"data/orders.csv": refunds.ORDERS})
-    folder.cli("init")
+def builder(s, files):
+    return s.agent("builder", *s.shell_write(files), s.commit, s.check, "Ready.")
+
+
+def start_the_day(folder):
+    """Begin in a folder with no repository. The client then has to be started again."""
     day = Day(folder.path, folder.env).at_minute(0)
     s = Script(day)
-
-    def builder(files):
-        return s.agent("builder", *s.shell_write(files), s.commit, s.check, "Ready.")
-
     s.typed(f"/step demo 13:00 {refunds.REQUEST}", s.bash("git init -q"), s.commit, s.check)
     assert s.play().saw("Restart it before Build")
-    s = Script(day)
+    return day
+
+
+def morning(s):
+    """Up to the middle of Build: two lanes are open, and one of them is built."""
     s.typed("/step", s.shell_write({"PROMPT.md": refunds.ANSWERS}, ">>"), s.check)
     s.typed("/step", s.shell_write({"PLAN.md": refunds.PLAN}, ">>"), s.check)
     s.typed("/step", s.write({**refunds.STUBS, **refunds.TESTS}), s.minute(45), s.check)
@@ -37,10 +41,13 @@ def test_from_an_empty_folder_and_a_csv_to_a_refund_report(scratch):
         s.check,
         s.commit,
         s.bash(f"{s.kit} lane open 2 3"),
-        builder(refunds.RANKING),
+        builder(s, refunds.RANKING),
     )
-    s.typed("/clear")
-    s.typed("/step", builder(refunds.MONEY), s.minute(90))
+
+
+def afternoon(s):
+    """The other lane, both merges, a change, a cut, the freeze and the demo."""
+    s.typed("/step", builder(s, refunds.MONEY), s.minute(90))
     for lane in "23":
         s.typed("/step", s.bash(f"{s.kit} lane merge {lane}"), s.review, s.check)
     s.typed(
@@ -66,18 +73,53 @@ def test_from_an_empty_folder_and_a_csv_to_a_refund_report(scratch):
     s.typed("/step cut 4", s.check, s.check)
     s.typed("/step", s.shell_write(refunds.PAPERS), s.commit, s.check)
     s.typed("/step")
-    log = s.play()
 
+
+def assert_finished(day, log):
     assert [text for error, text in log.results() if error] == []
     assert log.saw("Build day: finished") and log.saw("5 of 5 acceptance checks pass.")
     assert log.saw("Lanes open: 2, 3") and log.saw("Recommended: /step cut 4")
-    assert json.dumps(log.events).count("You decide:") >= 7
     assert (
         day.run("python3", "report.py", "data/orders.csv").stdout
         == "carol 80.00\nalice 42.50\nbob 15.25\n"
     )
     assert day.status()["workflow"] is None and day.git("status", "--porcelain", "-uno") == ""
     assert day.git("log", "--merges", "--format=%s").count("Merge step") == 2
+
+
+def test_from_an_empty_folder_and_a_csv_to_a_refund_report(scratch):
+    folder = scratch("shop").write({"data/orders.csv": refunds.ORDERS})
+    folder.cli("init")
+    day = start_the_day(folder)
+    s = Script(day)
+    morning(s)
+    s.typed("/clear")
+    afternoon(s)
+    log = s.play()
+    assert_finished(day, log)
+    assert json.dumps(log.events).count("You decide:") >= 7
+
+
+def test_a_day_begun_on_the_released_kit_is_finished_after_an_update(scratch, tmp_path):
+    folder = scratch("shop").write({"data/orders.csv": refunds.ORDERS})
+    run_released(released_checkout(tmp_path / "released"), folder, "init")
+    day = start_the_day(folder)
+    s = Script(day)
+    morning(s)
+    assert [text for error, text in s.play().results() if error] == []
+    before = day.status()
+    assert before["phase"] == "build" and list(before["lanes"]) == ["2", "3"]
+
+    day.cli("update")
+    day.commit()
+    assert not (day / ".claude/hooks/agent_kit/events.py").exists()
+    assert day.status() == before
+
+    s = Script(day)
+    afternoon(s)
+    log = s.play()
+    assert_finished(day, log)
+    assert "failed (" not in json.dumps(log.events)
 
 
 NODE_TEST = """\

@@ -25,6 +25,18 @@ class Reply(NamedTuple):
     told: str = ""  # to the agent
     shown: str = ""  # to the person
 
+    @classmethod
+    def parse(cls, output, event):
+        answer = json.loads(output or "{}")
+        specific = answer.get("hookSpecificOutput", {})
+        assert specific.get("hookEventName", event) == event
+        return cls(
+            specific.get("permissionDecision") or answer.get("decision", ""),
+            specific.get("permissionDecisionReason") or answer.get("reason", ""),
+            specific.get("additionalContext", ""),
+            answer.get("systemMessage", ""),
+        )
+
     def __add__(self, other):
         return Reply(*(mine + theirs for mine, theirs in zip(self, other)))
 
@@ -81,15 +93,7 @@ class Project(Folder):
                 timeout=200,
             )
             assert (done.returncode, done.stderr) == (0, "")
-            answer = json.loads(done.stdout or "{}")
-            own = answer.get("hookSpecificOutput", {})
-            assert own.get("hookEventName", event) == event
-            reply += Reply(
-                own.get("permissionDecision") or answer.get("decision", ""),
-                own.get("permissionDecisionReason") or answer.get("reason", ""),
-                own.get("additionalContext", ""),
-                answer.get("systemMessage", ""),
-            )
+            reply += Reply.parse(done.stdout, event)
         return reply
 
     def offer_write(self, name, **fields):

@@ -84,3 +84,15 @@ def test_only_the_installers_commands_import_its_commands():
     for module, names in imports(INSTALLER).items():
         if any(".commands" in name for name in names):
             assert module.startswith(("agent_starter.commands", "agent_starter.cli"))
+
+
+@pytest.mark.parametrize(
+    ("package", "shared"),
+    [(RUNTIME, {"registry", "protocol"}), (INSTALLER, {"protocol"})],
+    ids=["runtime", "installer"],
+)
+def test_nothing_outside_clients_imports_a_client(package, shared):
+    clients = f"{package.name}.clients"
+    for module, names in imports(package).items():
+        used = {name.rpartition(".")[2] for name in names if name.startswith(f"{clients}.")}
+        assert module.startswith(clients) or used <= shared, module

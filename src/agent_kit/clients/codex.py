@@ -80,18 +80,18 @@ def _prompt_events(event: Event) -> list[Event]:
 
 def _patch_calls(call_id: str, patch: str, cwd: str) -> list[Call]:
     """Return a call for each file in a patch."""
-    from agent_kit.shell.apply_patch import sections, side
+    from agent_kit.shell.apply_patch import changed_text, parse_sections
 
     calls = []
-    for verb, path, lines in sections(patch):
+    for verb, path, lines in parse_sections(patch):
         call = Call(call_id, paths=(os.path.normpath(os.path.join(cwd, path)),))
         if verb == "Add":
-            call.content = side(lines, "+")
+            call.content = changed_text(lines, "+")
         elif verb == "Update":
             # Without the context, which Codex matches more loosely than an edit would.
             for block in re.findall(r"(?m)(?:^[-+].*\n)+", "\n".join([*lines, ""])):
                 changed = block.split("\n")
-                call.edits.append(Edit(side(changed, "-"), side(changed, "+")))
+                call.edits.append(Edit(changed_text(changed, "-"), changed_text(changed, "+")))
         calls.append(call)
     return calls
 

@@ -14,8 +14,8 @@ from agent_kit.project import Project
 def show(project: Project, arguments: argparse.Namespace) -> bool:
     """print a built-in pack, lens or table to start your own from; with no name, list them"""
     if arguments.name:
-        # As bytes, so that a redirect saves exactly the file on any system.
-        sys.stdout.buffer.write(builtin.original(_find(arguments.name)).encode())
+        text = builtin.original(_find(arguments.name))
+        sys.stdout.buffer.write(text.encode())  # so that a redirect saves it exactly, on any system
         return True
     for name in builtin.NAMES:
         if os.path.isfile(project.kit_file(f"{builtin.FOLDER}/{name}")):

@@ -71,7 +71,7 @@ def judge(rules: list[Rule], shell: State, project: Project) -> list[Hit]:
     hits = []
     command_rules = rules_on(rules, "command")
     new_branch = ""
-    for argv, cwd in zip(shell.commands, shell.folders_of):
+    for argv, cwd in zip(shell.commands, shell.command_folders):
         program = program_name(argv[0])
         words = argv[1:]
         if program == "git":
@@ -131,7 +131,7 @@ def _is_git_commit(argv: list[str]) -> bool:
 
 def texts_written(shell: State) -> Iterator[tuple[str, str]]:
     """Yield each file that the command writes in plain sight, with the text."""
-    for path, output in list(shell.texts.items()):
+    for path, output in list(shell.written_texts.items()):
         try:
             if path in shell.writes:
                 yield path, output().replace(UNKNOWN, "${UNKNOWN}")
@@ -141,8 +141,8 @@ def texts_written(shell: State) -> Iterator[tuple[str, str]]:
 
 def files_shown(shell: State) -> list[str]:
     """List the files whose content the command would print or copy."""
-    paths = list(shell.inputs)
-    for argv, cwd in zip(shell.commands, shell.folders_of):
+    paths = list(shell.input_files)
+    for argv, cwd in zip(shell.commands, shell.command_folders):
         for name in _operands_shown(argv):
             paths.append(os.path.normpath(absolute(cwd, name)))
     return [path for path in paths if UNKNOWN not in path]

@@ -25,21 +25,21 @@ _ACTION_BY_HEADER: dict[str, Action] = {
 def read(arguments: Arguments, state: State) -> None:
     """Record the files that a patch names. It is the command's argument, or else its input."""
     patch = arguments.argv[1] if len(arguments.argv) > 1 else state.stdin()
-    for action, path, lines in sections(patch):
+    for action, path, lines in parse_sections(patch):
         if action == "Delete":
             state.record_write(path, follow=False, removes=True)
         else:
             state.record_write(path)
         if action == "Add":
-            state.texts[state.normalize(path)] = fixed_output(side(lines, "+"))
+            state.written_texts[state.normalize(path)] = fixed_output(changed_text(lines, "+"))
 
 
-def side(lines: list[str], sign: Literal["+", "-"]) -> str:
+def changed_text(lines: list[str], sign: Literal["+", "-"]) -> str:
     """Return the text that a section adds (+) or removes (-)."""
     return "".join(f"{line[1:]}\n" for line in lines if line.startswith(sign))
 
 
-def sections(patch: str) -> list[Section]:
+def parse_sections(patch: str) -> list[Section]:
     """Return a section for each file that the patch names."""
     parsed: list[Section] = []
     action: Action | None = None

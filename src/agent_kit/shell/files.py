@@ -143,7 +143,7 @@ def read_dd(arguments: Arguments, state: State) -> None:
 
 def read_tee(arguments: Arguments, state: State) -> Output:
     for name in arguments.operands:
-        state.texts[state.normalize(name)] = state.stdin
+        state.written_texts[state.normalize(name)] = state.stdin
     return state.stdin
 
 

@@ -346,4 +346,4 @@ def _record_operand(path: str, row: Row, arguments: Arguments, state: State) -> 
         state.record_write(path, follow=follow, tree=tree, removes=row.removes)
     if tree and row.removes and UNKNOWN not in state.resolve(path):
         real_path = spellings(state.resolve(path), follow=False)[0]
-        state.deleted.append(real_path)
+        state.deleted_trees.append(real_path)

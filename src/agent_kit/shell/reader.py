@@ -264,7 +264,7 @@ class Reader(State):
             return
         self.spend(1 + len(argv) // 10 + sum(map(len, argv)) // 100)
         self.commands.append(argv)
-        self.folders_of.append(self.cwd)
+        self.command_folders.append(self.cwd)
         output = programs.read(argv, self)
         self._outputs.append(self._defer(output))
 
@@ -279,7 +279,7 @@ class Reader(State):
         name = first_or(words.expand_to_fields(redirection.target, self), "")
         is_descriptor = operator.endswith("&") and (name.isdigit() or name == "-")
         if operator in ("<", "0<"):
-            self.inputs.append(self.normalize(name))
+            self.input_files.append(self.normalize(name))
             self.stdin = self._defer(lambda: self.read_file(name))
         elif ">" in operator and not is_descriptor:
             self.record_write(name)
@@ -290,7 +290,7 @@ class Reader(State):
     def _move_output_to_file(self, first_output: int, path: str) -> None:
         outputs = self._outputs[first_output:]
         del self._outputs[first_output:]
-        self.texts[path] = outputs[0] if len(outputs) == 1 else unknown_output
+        self.written_texts[path] = outputs[0] if len(outputs) == 1 else unknown_output
 
     def _defer(self, output: Output) -> Output:
         """Wrap an output so that it is worked out at most once, with the present cwd and stdin."""

@@ -43,9 +43,9 @@ class State:
         # What was found
         self.writes: dict[str, bool] = {}  # absolute path: whether all below it goes too
         self.commands: list[list[str]] = []
-        self.folders_of: list[str] = []  # where each of them runs
-        self.inputs: list[str] = []  # files read with <
-        self.deleted: list[str] = []  # folders removed with all below them
+        self.command_folders: list[str] = []  # where each of them runs
+        self.input_files: list[str] = []  # files read with <
+        self.deleted_trees: list[str] = []  # folders removed with all below them
         self.reads_only = True  # the watch is skipped on this, so any doubt must clear it
         self.background = False
         self._filled: set[str] = set()  # the writes that do more than remove
@@ -60,7 +60,7 @@ class State:
         self.depth = 0
 
         # How the command has changed the disk by now
-        self.texts: dict[str, Output] = {}  # files that the command itself has written
+        self.written_texts: dict[str, Output] = {}  # files that the command itself has written
         self.links: dict[str, str] = {}
         self.new_folders: set[str] = set()
         self.unmatched_globs: set[str] = set()
@@ -207,8 +207,8 @@ class State:
         if name in ("-", "/dev/stdin"):
             return self.stdin()
         path = self.normalize(name)
-        if path in self.texts:
-            return self.texts[path]()
+        if path in self.written_texts:
+            return self.written_texts[path]()
         text = read_text(path) or UNKNOWN
         self.spend(1 + len(text) // 1000)
         return text
@@ -217,8 +217,8 @@ class State:
 
     def add_pipe_file(self, output: Output) -> str:
         """Return the name of a new file that holds the output, as <(command) does."""
-        name = f"/dev/fd/{63 + len(self.texts)}"
-        self.texts[name] = output
+        name = f"/dev/fd/{63 + len(self.written_texts)}"
+        self.written_texts[name] = output
         return name
 
     def record_write(
@@ -230,7 +230,7 @@ class State:
         tree     it reaches all below a folder
         removes  it leaves nothing in the file's place
         """
-        if name in _STREAMS or (name.startswith("/dev/fd/") and name in self.texts):
+        if name in _STREAMS or (name.startswith("/dev/fd/") and name in self.written_texts):
             return
         self.reads_only = False
         self.spend(5)

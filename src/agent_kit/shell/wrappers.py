@@ -128,7 +128,7 @@ def read_new_script(name: str, state: State) -> str:
 
     Those already on disk are left to the watch: which of their branches runs cannot be told.
     """
-    if name == "-" or state.normalize(name) in state.texts:
+    if name == "-" or state.normalize(name) in state.written_texts:
         return state.read_file(name)
     return ""
 

@@ -16,7 +16,7 @@ from agent_kit.errors import KitError
 from agent_kit.guard.paths import Guarded
 from agent_kit.journal import edits, watch
 from agent_kit.project import Project
-from agent_kit.testing import agent_runs, command, pending
+from agent_kit.testing import agent_runs, command, untested_edits
 from agent_kit.testing.state import TEST_HISTORY
 from agent_kit.wording import listed
 
@@ -25,13 +25,10 @@ if TYPE_CHECKING:
     from typing import Literal
 
     from agent_kit.guard.paths import Scope
-    from agent_kit.testing.selection import RunScope
 
     SuiteOutcome = Literal["passed", "failing", "no-tests", "not-run"]
 
 NO_COMMAND = f"Tests not checked: {command.NOT_FOUND}."
-# The values of the `test_scope` setting, but for "off".
-_RUN_SCOPES: dict[str, RunScope] = {"auto": "auto", "all": "all", "changed": "changed"}
 
 
 def after_batch(
@@ -47,7 +44,7 @@ def after_batch(
     guarded = Guarded(project.root, scope)
     files = [file for file in edited_by_tool + edited_by_shell if not guarded.rule(file)]
 
-    if files and (changed := pending.note_edits(project, files)):
+    if files and (changed := untested_edits.note_edits(project, files)):
         Conversation(project, event.session).mark_worked()
         handwritten = [file for file in changed if file in edited_by_tool or _is_named(file, event)]
         _format(project, handwritten, decision)
@@ -75,9 +72,9 @@ class SuiteReport:
 def on_request(project: Project, config: Config, locked_files: list[str]) -> SuiteReport:
     """Run the whole suite with no time limit, and record the results."""
     from agent_kit.testing import report
+    from agent_kit.testing.full_suite import FOREVER
     from agent_kit.testing.recorded_run import RecordedRun
     from agent_kit.testing.suite import NO_TESTS
-    from agent_kit.testing.whole import FOREVER
 
     test_command = command.find(project, config.test_command)
     if not test_command:
@@ -105,7 +102,7 @@ def _format(project: Project, files: list[str], decision: Decision) -> None:
     from agent_kit.testing import formatters
 
     if formatted := formatters.apply(project, files):
-        pending.note_edits(project, formatted)
+        untested_edits.note_edits(project, formatted)
         decision.to_agent.append(f"Formatted {listed(formatted)}. Read again before the next edit.")
 
 
@@ -140,7 +137,7 @@ def _run_tests(
         with TEST_HISTORY.locked(project, wait_seconds=config.test_seconds / 2) as state:
             recorded_run = RecordedRun(project, state, test_command, locked_files)
             limit = max(1, deadline - time.monotonic())
-            outcome = recorded_run.run(_RUN_SCOPES[config.test_scope], limit)
+            outcome = recorded_run.run(config.test_scope, limit)
     except KitError:
         return "Tests not checked: another run in this worktree is still going."
 
@@ -161,7 +158,7 @@ def _accept_agent_run(project: Project) -> None:
     """Take a pass to cover every edit and mend every failure. It cannot show what did not run."""
     from agent_kit.testing import history
 
-    pending.settle(project, pending.untested(project))
+    untested_edits.mark_tested(project, untested_edits.load(project))
     if not history.ids_with(history.read_records(TEST_HISTORY.load(project)), "broken"):
         return
     with TEST_HISTORY.locked(project) as state:

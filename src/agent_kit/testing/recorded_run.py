@@ -7,7 +7,7 @@ import os
 import time
 
 from agent_kit.project import Project
-from agent_kit.testing import baseline, history, locked_tests, pending, report, scratch
+from agent_kit.testing import baseline, history, locked_tests, report, scratch, untested_edits
 from agent_kit.testing.history import Record
 from agent_kit.testing.results import NOT_RUN, WHOLE, enclosing_ids, ids_with_status
 from agent_kit.testing.selection import Selector
@@ -41,7 +41,7 @@ class RecordedRun:
         self.locked_files = locked_files
         self.suite = scratch.project_suite(project, command)
         self.records = history.read_records(state)
-        self.untested = pending.untested(project)
+        self.untested = untested_edits.load(project)
         if state.get("command") != command:
             state["command"] = command
             state["seconds"] = None
@@ -172,4 +172,4 @@ class RecordedRun:
             self.state["edited"] = []
         # A command that failed before and fails now says nothing about the edits.
         if not (run.is_anonymous() and self.records[WHOLE].status == "red"):
-            pending.settle(self.project, self.untested)
+            untested_edits.mark_tested(self.project, self.untested)

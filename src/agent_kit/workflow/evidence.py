@@ -67,13 +67,13 @@ class Evidence(Workspace):
     @cached_property
     def results(self) -> Results:
         """The whole suite's results, on the code as it stands."""
-        from agent_kit.testing import pending
+        from agent_kit.testing import untested_edits
 
         if self.side_build:
             return self.results_in_copy
-        edits = pending.untested(self.project)
+        edits = untested_edits.load(self.project)
         self._unrecorded = self.run_tests(self.project.root, self._expected_to_fail())
-        pending.settle(self.project, edits)
+        untested_edits.mark_tested(self.project, edits)
         return self._unrecorded
 
     def take_new_results(self) -> Results | None:
@@ -128,9 +128,9 @@ class Evidence(Workspace):
 
     def run_tests(self, root: str, expected_to_fail: Container[str] = ()) -> Results:
         """Run the whole suite in the project or a checkout of it."""
-        from agent_kit.testing import command, suite, whole
+        from agent_kit.testing import command, full_suite, suite
 
-        outcome = whole.run_all(self.position.project, root, expected_to_fail)
+        outcome = full_suite.run_all(self.position.project, root, expected_to_fail)
         if outcome.unchecked not in ("", suite.NO_TESTS, command.NOT_FOUND):
             raise KitError(f"Tests not checked: {outcome.unchecked}.")
         if WHOLE in outcome.results and outcome.results[WHOLE].status == "passed":

@@ -42,7 +42,7 @@ def run_all(project, root=""):
         "import json, os, sys; import runpy\n"
         "runpy.run_path('.claude/hooks/kit.py')['install_importer']()\n"
         "from agent_kit.project import Project\n"
-        "from agent_kit.testing.whole import run_all\n"
+        "from agent_kit.testing.full_suite import run_all\n"
         "results = run_all(Project(os.getcwd()), sys.argv[1]).results\n"
         "print(json.dumps(results, default=lambda r: [r.status, r.file, r.detail]))"
     )

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from agent_kit.clients import Call
-from agent_kit.guard.before import judge
+from agent_kit.guard.calls import judge
 from agent_kit.project import Project
 from support import ROOT, shop
 

@@ -15,7 +15,7 @@ import pytest
 
 from agent_kit import shell
 from agent_kit.clients import Call
-from agent_kit.guard.before import judge
+from agent_kit.guard.calls import judge
 from agent_kit.project import Project
 from agent_kit.rules.commands import texts_written
 from agent_kit.shell import (

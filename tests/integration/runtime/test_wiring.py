@@ -61,7 +61,7 @@ def test_with_no_python_work_goes_on_and_the_person_is_warned(project, scratch):
     assert not reply.verdict and "the guard is off" in reply.shown
 
 
-@pytest.mark.parametrize("module", ["cli.py", "events.py", "guard/before.py"])
+@pytest.mark.parametrize("module", ["cli.py", "events.py", "guard/calls.py"])
 def test_a_broken_runtime_asks_about_writes_and_blocks_nothing_else(project, module):
     project.prepend_to_module(module, "(")
     reply = project.offer_write("a.py")

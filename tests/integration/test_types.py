@@ -1,4 +1,4 @@
-"""Strict mypy catches a misspelled verdict, kind or state key in the guard, rules and watch."""
+"""Strict mypy catches a misspelled verdict, kind, state key or gate."""
 
 import re
 
@@ -7,6 +7,8 @@ from mypy import api
 from support import ROOT
 
 PRELUDE = """
+from agent_kit.clients import Decision, Event
+from agent_kit.conversation import Conversation
 from agent_kit.config import DEFAULTS, Config
 from agent_kit.guard.finding import Finding
 from agent_kit.guard.paths import Guarded
@@ -15,8 +17,17 @@ from agent_kit.journal.snapshot import CONTENT, Record
 from agent_kit.journal.state import WATCH
 from agent_kit.project import Project
 from agent_kit.rules.rule import Rule, rules_on
+from agent_kit.testing.results import Result
+from agent_kit.testing.state import TEST_HISTORY
+from agent_kit.workflow import gates
+from agent_kit.workflow.gates import Gate, changes, demo, setup
+from agent_kit.workflow.state.run import Run
 
 config: Config
+conversation: Conversation
+decision: Decision
+event: Event
+run: Run
 finding: Finding
 guarded: Guarded
 project: Project
@@ -39,6 +50,19 @@ LINES = [
     'WATCH.load(project)["changes"]["a"]["by"] = "{command|agent}"',
     'REFUSALS.load(project)["refusals"][0]["verdict"] = "{deny|dney}"',
     "record[CONTENT].{upper|bit_length}()",
+    'decision.verdict = "{deny|dney}"',
+    'decision.set_verdict("{deny|dney}", "")',
+    'print(event.kind == "{stop|stopped}")',
+    'conversation.update("{turn|trun}", None)',
+    'print(conversation.load()["{gaps|gap}"])',
+    'print(TEST_HISTORY.load(project)["{known|knwon}"])',
+    'Result("{passed|pass}")',
+    "print(run.baselines.{last_good_commit|good})",
+    'print(run.lanes.open["1"]["{root|roots}"])',
+    'print(run.reviews.latest and run.reviews.latest["verdict"] == "{block|blocked}")',
+    "Gate(lambda: gates.{setup|demo}.in_git)",
+    "Gate(lambda: gates.{setup|set_up}.in_git)",
+    "Gate(lambda: gates.changes.{in_paths|files_outside_paths})",
 ]
 
 

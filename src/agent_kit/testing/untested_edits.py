@@ -36,11 +36,11 @@ def note_edits(project: Project, files: list[str]) -> list[str]:
     return list(changed)
 
 
-def untested(project: Project) -> Stamps:
+def load(project: Project) -> Stamps:
     return EDITS.load(project).get("untested", {})
 
 
-def settle(project: Project, covered: Stamps) -> None:
+def mark_tested(project: Project, covered: Stamps) -> None:
     """Mark as tested what was untested when a run began. A file edited since stays untested."""
     with EDITS.locked(project) as state:
         stamps = state.get("untested", {})
