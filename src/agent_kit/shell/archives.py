@@ -17,7 +17,7 @@ _TAR_VALUED = "-f --file -C --directory -T -X -I --exclude --strip-components --
 
 
 def read_compressor(arguments: Arguments, state: State) -> None:
-    """Read gzip and its kin. The result lands beside the input, which goes unless it is kept."""
+    """Read gzip and the like. The result lands beside the input, which goes unless it is kept."""
     if arguments.has("-c --stdout --to-stdout -t --test -l --list -o"):
         return
     for name in arguments.operands:

@@ -74,7 +74,7 @@ def _describe_tests(reply: json_text.Object) -> Check:
     if outcome == "passed" and reply["by_id"]:
         return Check("tests", "ok", summary)
     if outcome == "passed":
-        detail = "they pass, but name no single test, and /fix and its kin need that"
+        detail = "they pass, but name no single test, and the playbooks need that"
         remedy = f"Have test_command in {layout.POLICY} print TAP or write JUnit XML."
         return Check("tests", "warning", detail, remedy)
     if outcome == "no-tests":

@@ -54,6 +54,11 @@ def test_every_mode_and_command_is_listed(project):
     assert all(f"- `{mode}`:" in (KIT / "RUNBOOK.md").read_text() for mode in MODES)
 
 
+def test_the_manual_lists_every_gate():
+    table = (ROOT / "docs/playbooks.md").read_text().partition("## Gates\n")[2]
+    assert re.findall(r"(?m)^\| `([\w-]+)`", table) == list(GATES)
+
+
 def test_every_gate_is_used_by_a_workflow():
     workflows = [load(TEMPLATE, path.stem, GATES) for path in KIT.glob("workflows/*.md")]
     assert {gate for each in workflows for phase in each.phases for gate in phase.gates} == set(
