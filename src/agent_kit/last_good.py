@@ -37,11 +37,15 @@ def load(
         if last_good and _is_valid(last_good, validate):
             return last_good, f"{fault} The last good version holds until it is fixed."
         return {}, f"{fault} The defaults hold until it is fixed."
-    try:
-        copy.save(project, value)
-    except OSError:
-        return value, ""  # a full disk must not stop the guard from reading its policy
+    _save_if_possible(project, copy, value)
     return value, ""
+
+
+def _save_if_possible(project: Project, file: StateFile[JsonObject], value: JsonObject) -> None:
+    try:
+        file.save(project, value)
+    except OSError:
+        return  # a full disk must not stop the guard from reading its policy
 
 
 def _is_valid(value: JsonObject, validate: Callable[[JsonObject], None]) -> bool:

@@ -175,8 +175,7 @@ def _paths_in(value: str) -> list[str]:
 def parse_minutes(text: str) -> int:
     """Read a length such as 20 min, 20m, 1h30 or 1.5 hours. Zero if there is none."""
     text = text.lower()[:200]
-    # Hooks read the plan, and most plans need not pay for compiling this.
-    if "h" in text.replace("should", "") and (match := re.search(_HOURS, text)):
+    if match := re.search(_HOURS, text):
         hours = float(match[1].replace(",", "."))
         return round(hours * 60) + int(match[2] or 0)
     if match := re.search(r"(\d{1,5}) ?m(?:in(?:ute)?s?)?\b", text):

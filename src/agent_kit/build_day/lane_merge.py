@@ -42,8 +42,7 @@ def merge(position: Position, lane_id: str) -> str:
         raise KitError("\n".join([f"Lane {lane_id} is not merged.", *missing]))
     commit = evidence.head
     _try_merge(evidence, commit)
-    latest = storage.load_running(project)
-    if not latest or lane_id not in latest.lanes.open:  # it was cut while the tests ran
+    if not _is_still_open(position, lane_id):
         raise KitError(storage.MOVED_ON)
     _merge_for_real(project, commit, f"Merge step {evidence.step}")
     judge.record_results(evidence, evidence.results)
@@ -54,6 +53,15 @@ def merge(position: Position, lane_id: str) -> str:
     if not has_owner:
         _remove_worktree(project, evidence.project.root)
     return f"Lane {lane_id} is merged.\n\n{prompts.current(position)}"
+
+
+def _is_still_open(position: Position, lane_id: str) -> bool:
+    """Tell whether the stored run has the lane. It may have been cut while the tests ran."""
+    stored = storage.load_running(position.project)
+    if not stored:
+        return False
+    stored.follow_titles({step.id: step.title for step in position.plan.steps})
+    return lane_id in stored.lanes.open
 
 
 def _evidence(position: Position, lane_id: str) -> Evidence:

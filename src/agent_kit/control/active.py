@@ -63,18 +63,28 @@ def require(project: Project) -> Position:
     return position
 
 
-def begin(project: Project, workflow: str, modes: list[str], demo_at: float = 0) -> Position:
-    """Begin a run, without saving it. One with a demo time is a build day."""
+def begin(project: Project, workflow: str, modes: list[str]) -> Position:
+    """Begin a run with no clock, without saving it."""
+    return _begin(project, Run.new(workflow, project.root), modes)
+
+
+def begin_day(project: Project, modes: list[str], demo_at: float) -> Position:
+    """Begin a build day, without saving it."""
+    run = Run.new(BUILD_DAY, project.root, is_build_day=True)
+    run.times.set_demo(demo_at)
+    return _begin(project, run, modes)
+
+
+def _begin(project: Project, run: Run, modes: list[str]) -> Position:
     from agent_kit.workflow import engine
 
-    run = engine.new_run(project, workflow, is_build_day=bool(demo_at))
     run.set_modes(modes)
-    run.times.set_demo(demo_at)
     return engine.begin(project, run, kind_of(run))
 
 
 def save(position: Position) -> None:
     """Store the run. The caller holds the lock."""
+    position.ensure_plan()  # so that a renumbering is stored before a step can be reworded too
     storage.save(position.project, position.run)
     if position.run.is_build_day:
         from agent_kit.build_day import board

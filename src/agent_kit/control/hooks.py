@@ -85,14 +85,18 @@ def _note_commands(position: Position, event: Event) -> None:
 
 
 def _keep_time(position: Position, decision: Decision) -> None:
-    if not position.kind.overdue_phase(position):
+    """Interrupt the agent only once the time for building is over."""
+    run = position.run
+    if not run.is_build_day or not run.baselines.last_good_commit:
+        return
+    if run.times.current() < position.kind.build_window(position).end:
         return
     from agent_kit.workflow import engine
 
-    engine.keep_time(position)
-    decision.to_agent.append(
-        f"Time is up for building. Stop what you are doing.\n{prompts.current(position)}"
-    )
+    if engine.keep_time(position):
+        decision.to_agent.append(
+            f"Time is up for building. Stop what you are doing.\n{prompts.current(position)}"
+        )
 
 
 def on_stop(event: Event, project: Project, decision: Decision) -> bool:

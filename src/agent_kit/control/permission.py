@@ -60,8 +60,10 @@ def _plain_chain(command: str) -> list[list[str]]:
     from agent_kit.shell.split import split_commands
 
     commands = split_commands(command) or []
-    if any(part.redirects or part.separator not in ("&&", "") for part in commands):
-        return []
+    for part in commands:
+        is_literal = all(word.is_literal for word in part.words)  # unlike <(another command)
+        if not is_literal or part.redirects or part.separator not in ("&&", ""):
+            return []
     return [part.argv for part in commands]
 
 

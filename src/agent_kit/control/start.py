@@ -68,7 +68,7 @@ def _start_day(project: Project, text: str, decision: Decision) -> str:
         decision.to_person.append(f"The earlier day's documents are in {folder}.")
     if not modes.says_new_or_existing(day_modes):
         day_modes = [modes.detect_new_or_existing(project), *day_modes]
-    position = active.begin(project, active.BUILD_DAY, day_modes, demo_at)
+    position = active.begin_day(project, day_modes, demo_at)
     if problem:
         prompt_file.capture_request(position, problem)
     active.save(position)

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import time
-
 from agent_kit import plan
 from agent_kit.project import Project
 from agent_kit.step import Step
@@ -12,18 +9,12 @@ from agent_kit.workflow import actions, artifacts, checkouts, prompts, report, s
 from agent_kit.workflow.gates.registry import GATES
 from agent_kit.workflow.position import Position
 from agent_kit.workflow.state.run import Run
-from agent_kit.workflow.state.times import now
 from agent_kit.workflow.workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agent_kit.workflow.position import RunKind
     from agent_kit.workflow.state.run import Ending
-
-
-def new_run(project: Project, workflow: str, is_build_day: bool = False) -> Run:
-    stamp = time.strftime("%Y-%m-%d-%H%M%S", time.localtime(now()))
-    return Run(f"{stamp}-{os.urandom(2).hex()}", workflow, project.root, is_build_day)
 
 
 def begin(project: Project, run: Run, kind: RunKind) -> Position:

@@ -44,10 +44,11 @@ def run_gates(evidence: Evidence, names: list[str]) -> Judgement:
 def _run_gate(evidence: Evidence, name: str) -> GateResult:
     try:
         result = load_check(name)(evidence)
+        _record(evidence, result)
         _format(evidence, result.files_to_format)
     except (KitError, OSError) as error:
         result = GateResult([str(error)])
-    _record(evidence, result)
+        _record(evidence, result)  # the suite may have run before the error
     return result
 
 

@@ -19,18 +19,19 @@ def arguments(command: str) -> list[Argument]:
     """Return each word of a command, and each value after an `=`."""
     found = []
     for word in all_words(command.replace(os.sep, "/")):
+        value = word.value
         as_written = command[word.start : word.end]
-        found.append(Argument(word.value, as_written))
-        option, equals, value = word.value.partition("=")
-        if equals and as_written.startswith(option):
-            found.append(Argument(value, as_written.partition("=")[2]))
+        found.append(Argument(value, as_written))
+        while "=" in value and as_written.startswith(value.partition("=")[0]):
+            value = value.partition("=")[2]
+            as_written = as_written.partition("=")[2]
+            found.append(Argument(value, as_written))
     return found
 
 
 def names_file(command: str, file: str) -> bool:
-    """Tell whether a command names a file, even within a word, as inline code does."""
-    for argument in arguments(command):
-        inner = map(posixpath.normpath, re.findall(r"[\w./-]+", argument.path))
-        if file == argument.path or file in inner:
-            return True
-    return False
+    """Tell whether a command names a file: as an argument, or within inline code or a heredoc."""
+    if any(argument.path == file for argument in arguments(command)):
+        return True
+    path_like = re.findall(r"[\w./-]+", command.replace(os.sep, "/"))
+    return file in map(posixpath.normpath, path_like)

@@ -115,15 +115,17 @@ class Position:
         self.run.follow_titles({step.id: step.title for step in plan.steps})
         return plan
 
+    def ensure_plan(self) -> Plan:
+        return self._plan or self.read_plan()
+
     @property
     def plan(self) -> Plan:
-        return self._plan or self.read_plan()
+        return self.ensure_plan()
 
     @property
     def steps(self) -> list[Step]:
         """The plan's steps, less those that were ticked before this run."""
-        if not self._plan:
-            self.read_plan()
+        self.ensure_plan()
         return self._steps
 
     @property

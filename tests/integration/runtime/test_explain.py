@@ -93,7 +93,7 @@ def test_every_labelled_command(scratch, tmp_path, monkeypatch, capsys):
     root = shop.build(tmp_path / "shop")
     policy = {"protected": [f"{name}/" for name in shop.PROTECTED]}
     project = scratch("shop").write({".claude/guard.json": json.dumps(policy)})
-    monkeypatch.setattr(project_module, "HOME", str(root))
+    monkeypatch.setattr(project_module, "KIT_HOME", str(root))
     monkeypatch.setenv("HOME", project.env["HOME"])
     monkeypatch.chdir(root)
     verdicts = set()

@@ -49,6 +49,12 @@ def test_two_lanes_are_built_merged_one_at_a_time_and_reviewed(day, lane):
     assert "Step 4." in day.build({}) and not lane.path.exists()
 
 
+def test_a_lane_is_merged_under_its_new_number_after_the_plan_is_renumbered(day, lane):
+    lane.write(refunds.RANKING).commit()
+    day.replace("PLAN.md", "2. Put the largest", "9. Put the largest")
+    assert "Lane 9 is merged" in day.kit("lane", "merge", "9")
+
+
 @pytest.mark.parametrize("name", ["money.py", "PLAN.md", "uv.lock", "../../../ranking.py"])
 def test_a_lane_writes_only_its_own_paths(day, lane, name):
     assert day.offer_write(lane / "ranking.py", agent_id="a", cwd=str(lane)) == SILENT

@@ -1,9 +1,13 @@
 """The engine, on workflows and gates that it has never heard of."""
 
+import json
+
 import pytest
 
 from agent_kit.errors import KitError
+from agent_kit.testing import formatters
 from agent_kit.testing.results import Result
+from agent_kit.workflow.actions import ACTIONS
 from agent_kit.workflow.gates import Gate, failed, passed
 from agent_kit.workflow.gates.registry import GATES
 
@@ -222,3 +226,33 @@ def test_every_released_setting_and_gate_name_is_still_valid(kit):
     lines = "".join(f"- {name}: {value}\n" for name, value in settings.items())
     kit.workflow("all", f"## Everything\n{lines}").type("/all ui")
     assert kit.status()["phase"] == "all"
+
+
+def test_every_action_that_a_workflow_may_name_exists(kit):
+    kit.workflow("all", f"## One\n- then: {', '.join(ACTIONS)}\nGo.\n").type("/all")
+    assert "finished" in kit.kit("check")
+
+
+def test_a_hook_that_saves_the_run_stores_a_renumbering(kit):
+    phase = "## Build\n- gates: no-regression\n- rules: repeats\n- then: finish-step\nBuild it.\n"
+    kit.results = {"test_a.py::it": Result("passed", "test_a.py")}
+    kit.write({"PLAN.md": PLAN}).workflow("all", phase).type("/all")
+    kit.kit("check")
+    kit.replace("PLAN.md", "2. Second", "3. Second")
+    kit.replace("PLAN.md", "- [x] 1. First", "- [ ] 1. Inserted\n- [x] 2. First")
+    feedback = {"known": {"test_a.py::it": ["broken", "test_a.py", True, 0, 0]}}
+    kit.write({".git/agent-starter/tests.json": json.dumps(feedback)}).fire("PostToolBatch")
+    kit.replace("PLAN.md", "2. First", "2. First, reworded")
+    assert [step["status"] for step in kit.status()["steps"]] == ["open", "done", "open"]
+
+
+def test_red_tests_are_recorded_even_if_formatting_them_fails(kit, monkeypatch):
+    def full_disk(*_):
+        raise OSError(28, "No space")
+
+    monkeypatch.setattr(formatters, "apply", full_disk)
+    kit.write({"PLAN.md": "- [ ] 1. First (must)\n  - Tests: test_a.py\n", "test_a.py": ""})
+    kit.results = {"test_a.py::it": Result("failed", "test_a.py", "assert 1 == 2")}
+    kit.workflow("red", "## Red\n- gates: tests-red\nGo.\n").type("/red")
+    assert "No space" in kit.fails()
+    assert kit.running().acceptance.files == ["test_a.py"]

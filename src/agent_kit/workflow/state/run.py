@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import os
+import time
+
 from agent_kit.workflow.state.decisions import Approvals, GateHistory
 from agent_kit.workflow.state.proof import Acceptance, Baselines, Notes, Reviews
 from agent_kit.workflow.state.steps import Change, Lanes, Steps
-from agent_kit.workflow.state.times import Times
+from agent_kit.workflow.state.times import Times, now
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,6 +41,12 @@ class Run:
         self.acceptance = Acceptance()
         self.reviews = Reviews()
         self.notes = Notes()
+
+    @classmethod
+    def new(cls, workflow: str, root: str, is_build_day: bool = False) -> Run:
+        """Return a run whose id starts with today's date."""
+        stamp = time.strftime("%Y-%m-%d-%H%M%S", time.localtime(now()))
+        return cls(f"{stamp}-{os.urandom(2).hex()}", workflow, root, is_build_day)
 
     @property
     def main_workflow(self) -> str:

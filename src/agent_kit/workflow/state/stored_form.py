@@ -25,7 +25,14 @@ _NAMES = [str]
 _TEXTS = {str: str}
 _NONE = type(None)
 _LANE = {"paths": _NAMES, "tests": _NAMES, "owner": str, "agent": str, "root": str}
-_CARD = {"decision": str, "card": _NAMES, "texts": _TEXTS, "tree": str, "advances": bool}
+_CARD = {
+    "decision": str,
+    "card": _NAMES,
+    "texts": _TEXTS,
+    "tree": str,
+    "advances": bool,
+    "shown": bool,
+}
 _REVIEW = {"tree": str, "verdict": str, "blockers": _NAMES, "round": int}
 
 # Each key, the field of a Run that it holds, and its shape.
@@ -124,8 +131,10 @@ def encode(run: Run) -> StoredRun:
         value = getattr(record, name)
         if value is None:
             value = _EMPTY[key]()
-        elif key in _ROWS:
-            value = list(vars(value).values())
+        elif isinstance(value, Interruption):
+            value = [value.workflow, value.phase]
+        elif isinstance(value, Failure):
+            value = [value.gate, value.text, value.count]
         stored[key] = value
     return stored
 
