@@ -23,6 +23,10 @@ class Client(Protocol):
     def reply(self, decision: Decision) -> str:
         """Return what the hook prints. Empty if there is nothing to say."""
 
+
+class DefaultClient(Client, Protocol):
+    """The client that every install wires. The kit checks that wiring itself."""
+
     @staticmethod
     def hook_settings(data: bytes | None) -> HookSettings:
         """Read one of its settings files."""

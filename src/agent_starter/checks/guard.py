@@ -4,62 +4,57 @@ import json
 import re
 import sys
 
-from agent_starter import hook_shell, json_text, layout, settings
+from agent_starter import clients, hook_shell, json_text, layout, settings
 from agent_starter.checks import Check
-from agent_starter.clients.protocol import Hooks, ToolCall
+from agent_starter.clients.protocol import Guard, Hooks, SampleCall
 from agent_starter.plan.changes import Plan
 
 
 def check_guard(view: Plan, files: tuple[str, ...]) -> Check:
     """Check the guard as Claude Code runs it, from the first of these files that wires it."""
+    guard = clients.DEFAULT_GUARD
     groups: list[json_text.Object] = []
     for path in files:
-        groups = settings.our_groups(view.result_json(path), "PreToolUse")
+        groups = settings.our_groups(view.result_json(path), guard.guard_event)
         if groups:
             break
-    write = ToolCall("Write", {"file_path": str(view.target / _sample_path(view))})
-    return _check_refusals(view, "guard", groups, write, "command")
+    return _check_refusals(view, "guard", guard, groups, "command")
 
 
 def check_client_guard(view: Plan, hooks: Hooks) -> Check:
     """Check the guard as another client runs it."""
-    groups = settings.our_groups(view.result_json(hooks.file), "PreToolUse")
-    write = hooks.sample_write(_sample_path(view))
+    groups = settings.our_groups(view.result_json(hooks.file), hooks.guard_event)
     command_key = "command"
     if sys.platform == "win32":
         command_key = hooks.windows_command_key
-    return _check_refusals(view, f"guard in {hooks.title}", groups, write, command_key)
+    return _check_refusals(view, f"guard in {hooks.title}", hooks, groups, command_key)
 
 
 def _check_refusals(
-    view: Plan, name: str, groups: list[json_text.Object], write: ToolCall, command_key: str
+    view: Plan, name: str, guard: Guard, groups: list[json_text.Object], command_key: str
 ) -> Check:
-    for call in (write, ToolCall("Bash", {"command": f"echo x > {layout.ENTRY}"})):
-        if cause := _why_not_refused(view, groups, call, command_key):
+    calls = (
+        guard.sample_write(view.target, _sample_path(view)),
+        guard.sample_command(view.target, f"echo x > {layout.ENTRY}"),
+    )
+    for call in calls:
+        if cause := _why_not_refused(view, guard, groups, call, command_key):
             detail = f"a sample {call.tool} call was not refused ({cause})"
-            remedy = 'Fix any failure above. Check the PreToolUse matcher, and "allowed".'
+            remedy = f'Fix any failure above. Check the {guard.guard_event} matcher, and "allowed".'
             return Check(name, "failed", detail, remedy)
     return Check(name, "ok", f"a sample write to {_sample_path(view)} was refused")
 
 
 def _why_not_refused(
-    view: Plan, groups: list[json_text.Object], call: ToolCall, command_key: str
+    view: Plan, guard: Guard, groups: list[json_text.Object], call: SampleCall, command_key: str
 ) -> str:
     matching = [group for group in groups if _matches(group.get("matcher"), call.tool)]
     if not matching:
         return "no hook for it"
     handler = matching[0]["hooks"][0]
-    payload = {
-        "hook_event_name": "PreToolUse",
-        "session_id": "doctor",
-        "cwd": str(view.target),
-        "tool_name": call.tool,
-        "tool_input": call.tool_input,
-    }
     command = handler.get(command_key) or handler["command"]
-    result = hook_shell.run(view.target, command, json.dumps(payload))
-    decision = result.parse_json().get("hookSpecificOutput")
-    if isinstance(decision, dict) and decision.get("permissionDecision") == "deny":
+    result = hook_shell.run(view.target, command, json.dumps(call.payload))
+    if guard.is_refusal(result.parse_json()):
         return ""
     return result.last_line or "no reply"
 

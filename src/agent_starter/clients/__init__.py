@@ -6,13 +6,14 @@ To add one, write a module that follows protocol.Client, and list it in CLIENTS.
 from collections.abc import Mapping
 
 from agent_starter import layout
-from agent_starter.clients import agents_md, codex
-from agent_starter.clients.protocol import Client, Hooks
+from agent_starter.clients import agents_md, claude, codex
+from agent_starter.clients.protocol import Client, Guard, Hooks
 
 CLIENTS: tuple[Client, ...] = (codex, agents_md)
 
 # Always set up, since the template is written for it.
 DEFAULT = "claude"
+DEFAULT_GUARD: Guard = claude.ClaudeGuard()
 
 # By each client's name, for those that run hooks.
 HOOKS: dict[str, Hooks] = {client.NAME: client.HOOKS for client in CLIENTS if client.HOOKS}
@@ -30,5 +31,7 @@ def make_files(kit: Mapping[str, bytes], names: list[str]) -> dict[str, bytes]:
     return files
 
 
-def trust_note(hooks: Hooks) -> str:
-    return f"{hooks.trust_warning} {hooks.trust_remedy}"
+def trust_notes(hooks: Hooks) -> list[str]:
+    if not hooks.trust_warning:
+        return []
+    return [f"{hooks.trust_warning} {hooks.trust_remedy}"]

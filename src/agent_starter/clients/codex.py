@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from agent_starter import hook_command, json_text, layout, settings, text
-from agent_starter.clients import agents_md
-from agent_starter.clients.protocol import ToolCall
+from agent_starter.clients import agents_md, claude
+from agent_starter.clients.protocol import SampleCall
 from agent_starter.lock import Entry
 
 NAME = "codex"
@@ -34,7 +34,7 @@ _EVENTS = {
 }
 
 
-class CodexHooks:
+class CodexHooks(claude.ClaudeGuard):
     title = "Codex"
     file = ".codex/hooks.json"
     windows_command_key = "commandWindows"
@@ -43,9 +43,9 @@ class CodexHooks:
     )
     trust_remedy = "Start codex here, trust the folder, and trust the kit's hooks in /hooks."
 
-    def sample_write(self, path: str) -> ToolCall:
+    def sample_write(self, project: Path, path: str) -> SampleCall:
         patch = f"*** Begin Patch\n*** Add File: {path}\n+x\n*** End Patch"
-        return ToolCall("apply_patch", {"command": patch})
+        return claude.sample_call(project, "apply_patch", {"command": patch})
 
 
 HOOKS = CodexHooks()
@@ -112,13 +112,9 @@ def _commands(wired: str) -> dict[str, str]:
         powershell = hook_command.for_powershell()
     return {
         # Codex uses the person's own shell, which may be fish.
-        "command": f"sh -c {shlex.quote(_naming_client(sh))}",
-        HOOKS.windows_command_key: _naming_client(powershell),
+        "command": f"sh -c {shlex.quote(hook_command.for_client(sh, NAME))}",
+        HOOKS.windows_command_key: hook_command.for_client(powershell, NAME),
     }
-
-
-def _naming_client(command: str) -> str:
-    return command.replace("kit.py hook", f"kit.py hook {NAME}")
 
 
 def _reviewer(markdown: str) -> bytes:

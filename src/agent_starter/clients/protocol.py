@@ -5,28 +5,41 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from agent_starter import json_text
 from agent_starter.lock import Entry
 
 
 @dataclass(frozen=True)
-class ToolCall:
+class SampleCall:
     """A call as a client describes it to a hook."""
 
-    tool: str
-    tool_input: dict[str, str]
+    tool: str  # what a hook's matcher has to name
+    payload: json_text.Object
 
 
-class Hooks(Protocol):
+class Guard(Protocol):
+    """How a client asks the guard, so that doctor can ask it the same way."""
+
+    guard_event: str  # the event before a tool call
+
+    def sample_write(self, project: Path, path: str) -> SampleCall:
+        """Return a call that would write to a file of the project."""
+
+    def sample_command(self, project: Path, command: str) -> SampleCall:
+        """Return a call that would run a shell command."""
+
+    def is_refusal(self, reply: json_text.Object) -> bool:
+        """Return whether the hook's reply stops the call."""
+
+
+class Hooks(Guard, Protocol):
     """How a client runs the kit's hooks."""
 
     title: str  # the client's name in a sentence
     file: str  # shaped like "hooks" in settings.json, and shared with the user's own hooks
     windows_command_key: str  # a handler's key for its command on Windows
-    trust_warning: str  # what a person must know before the hooks run
+    trust_warning: str  # what a person must know before the hooks run; may be empty
     trust_remedy: str
-
-    def sample_write(self, path: str) -> ToolCall:
-        """Return a call that would write to a file, for doctor to offer to the guard."""
 
 
 class Client(Protocol):

@@ -55,7 +55,8 @@ def _check_other_clients(view: Plan, installed: Lock) -> Iterator[Check]:
         if entry and (entry.state or b"kit.py" in (view.read(hooks.file) or b"")):
             yield files.check_wiring(view, installed, hooks.file)
             yield guard.check_client_guard(view, hooks)
-            yield Check(name, "warning", hooks.trust_warning, hooks.trust_remedy)
+            if hooks.trust_warning:
+                yield Check(name, "warning", hooks.trust_warning, hooks.trust_remedy)
 
 
 def _lines(checks: list[Check]) -> Iterator[Line]:

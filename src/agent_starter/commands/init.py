@@ -166,7 +166,7 @@ def _add_client_notes(plan: Plan, new: Lock) -> None:
     for name, hooks in clients.HOOKS.items():
         folder = hooks.file.partition("/")[0]
         if settings.our_hooks(plan.result_json(hooks.file)):
-            plan.notes.append(clients.trust_note(hooks))
+            plan.notes.extend(clients.trust_notes(hooks))
         elif (plan.target / folder).is_dir() and hooks.file not in new.files:
             plan.notes.append(
                 f"There is a {folder} folder. "

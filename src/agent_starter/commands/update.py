@@ -115,7 +115,7 @@ def _add_notes(plan: Plan, old: Lock, new: Lock) -> None:
     written = {change.path for change in plan.changes if change.writes}
     for hooks in clients.HOOKS.values():
         if hooks.file in written:  # trust is given to a hook's exact text
-            plan.notes.append(clients.trust_note(hooks))
+            plan.notes.extend(clients.trust_notes(hooks))
     bundle = plan.result(layout.BUNDLE)
     is_first_bundle = layout.BUNDLE not in old.files and not new.local
     if bundle and is_first_bundle and (advice := pre_commit.advise_on_bundle(plan.target, bundle)):

@@ -20,6 +20,11 @@ def for_any_shell() -> str:
     return f"${{9+'}} <#'}} {for_sh()} #>; {for_powershell()}"
 
 
+def for_client(command: str, client_name: str) -> str:
+    """Return the command with the word that tells the runtime whose payload it reads."""
+    return command.replace("kit.py hook", f"kit.py hook {client_name}")
+
+
 def _one_line(name: str) -> str:
     script = Path(__file__).with_name(name).read_text(encoding="utf-8")
     lines = [line.strip() for line in script.splitlines()]

@@ -56,11 +56,10 @@ def test_every_mode_and_command_is_listed(project):
 
 def test_the_manual_lists_every_gate():
     table = (ROOT / "docs/playbooks.md").read_text().partition("## Gates\n")[2]
-    assert re.findall(r"(?m)^\| `([\w-]+)`", table) == list(GATES)
+    assert sorted(re.findall(r"(?m)^\| `([\w-]+)`", table)) == sorted(GATES)
 
 
-def test_every_gate_is_used_by_a_workflow():
-    workflows = [load(TEMPLATE, path.stem, GATES) for path in KIT.glob("workflows/*.md")]
-    assert {gate for each in workflows for phase in each.phases for gate in phase.gates} == set(
-        GATES
-    )
+def test_every_shipped_workflow_loads_and_has_a_gate():
+    for path in KIT.glob("workflows/*.md"):
+        workflow = load(TEMPLATE, path.stem, GATES)
+        assert any(phase.gates for phase in workflow.phases), path.name

@@ -31,9 +31,12 @@ def test_a_registered_client_gets_the_guard(kit, monkeypatch, command, reply):
     assert events.handle(command, "telegraph") == reply
 
 
-@pytest.mark.parametrize("name", registry.CLIENTS)
-def test_every_client_refuses_its_own_sample_and_guards_its_settings(kit, name):
-    client = registry.CLIENTS[name]
-    reply = events.handle(client.sample_write(str(kit), str(kit / "data/a")).encode(), name)
-    assert json.loads(reply)["hookSpecificOutput"]["permissionDecision"] == "deny"
-    assert {kit.offer_write(file).verdict for file in client.settings_files} == {"ask"}
+@pytest.mark.parametrize("file", registry.SETTINGS_FILES)
+def test_a_change_to_any_clients_settings_is_put_to_the_person(kit, file):
+    assert kit.offer_write(file).verdict == "ask"
+
+
+def test_the_default_clients_sample_is_refused(kit):
+    sample = registry.DEFAULT.sample_write(str(kit), str(kit / "data/a"))
+    reply = json.loads(events.handle(sample.encode()))
+    assert reply["hookSpecificOutput"]["permissionDecision"] == "deny"

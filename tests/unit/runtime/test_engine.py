@@ -9,7 +9,7 @@ from agent_kit.testing import formatters
 from agent_kit.testing.results import Result
 from agent_kit.workflow.actions import ACTIONS
 from agent_kit.workflow.gates import Gate, failed, passed
-from agent_kit.workflow.gates.registry import GATES
+from agent_kit.workflow.gates.registry import GATES, load_check
 
 ERRAND = """\
 # Errand
@@ -256,3 +256,8 @@ def test_red_tests_are_recorded_even_if_formatting_them_fails(kit, monkeypatch):
     kit.workflow("red", "## Red\n- gates: tests-red\nGo.\n").type("/red")
     assert "No space" in kit.fails()
     assert kit.running().acceptance.files == ["test_a.py"]
+
+
+@pytest.mark.parametrize("name", GATES)
+def test_every_registered_gate_loads(name):
+    assert callable(load_check(name))
