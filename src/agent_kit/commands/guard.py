@@ -27,7 +27,7 @@ def explain(project: Project, arguments: argparse.Namespace) -> bool:
     """show what the guard sees in a shell command and what it decides, without running it"""
     policy = Policy(project)
     event = Event("before_tool", os.getcwd(), "")
-    event.calls = [Call("", " ".join(arguments.words))]
+    event.calls = [Call("", " ".join(arguments.words).removeprefix("-- "))]
     finding = evaluate(event, project, policy)
     for path, is_recursive in finding.writes.items():
         print(f"writes   {_describe_write(project, path, is_recursive)}")
@@ -88,7 +88,7 @@ def verify(project: Project, arguments: argparse.Namespace) -> bool:
     elif not config.error:
         faults += _pack_faults(project, config)
     if faults:
-        summary = faults[-1]
+        summary = faults[-1]  # doctor shows one line
 
     if arguments.json:
         fields = {"ok": not faults, "faults": faults, "notes": notes, "summary": summary}

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from agent_kit.guard.paths import Scope
 
 _TYPED_BY_A_PERSON = ("/unlock", "/step", "/change", "/agent-starter:")
+_KIT_PROGRAMS = ("kit.py", "agent-starter")
 _PREVIEW_OPTIONS = ("--dry-run", "--check", "--help")
 
 
@@ -73,15 +74,15 @@ def _judge_kit_command(program: str, arguments: list[str], finding: Finding) -> 
     if calls_hook or types_command:
         reason = "Only the client calls the hooks, and only a person types /step or /unlock."
         finding.refuse("deny", reason)
-    elif program in ("kit.py", "agent-starter") and subcommand == "approve":
+    elif program in _KIT_PROGRAMS and subcommand == "approve":
         if "--help" not in arguments:
             finding.refuse("deny", "Only a person at a terminal approves. Ask them, and wait.")
     elif any(option in arguments for option in _PREVIEW_OPTIONS):
         return
-    elif program == "kit.py" and subcommand == "loop":
+    elif program in _KIT_PROGRAMS and subcommand == "loop":
         reason = "The loop starts other agents that work unattended, so a person decides."
         finding.refuse("ask", reason)
-    elif program == "kit.py" and subcommand == "restore" and len(arguments) > 1:
+    elif program in _KIT_PROGRAMS and subcommand == "restore" and len(arguments) > 1:
         finding.refuse("ask", "Restoring a named path may undo a person's save, so they decide.")
     elif program == "agent-starter" and subcommand in ("init", "update", "uninstall"):
         finding.refuse("ask", f"agent-starter {subcommand} changes the kit, so a person decides.")

@@ -39,11 +39,11 @@ def _validate(content: dict[str, object]) -> None:
     if content.get("format") != FORMAT:
         raise ValueError("its format is not known to this kit; run agent-starter update")
     files = content.get("files")
-    if not isinstance(files, dict) or any(map(_leaves_project, files)):
+    if not isinstance(files, dict) or any(map(_is_unsafe_name, files)):
         raise ValueError('"files" must map paths in the project to their hashes')
 
 
-def _leaves_project(path: str) -> bool:
+def _is_unsafe_name(path: str) -> bool:
     return os.path.isabs(path) or ".." in path.split("/")
 
 

@@ -25,8 +25,7 @@ if TYPE_CHECKING:
 
 MODE: Final = 0
 SIZE: Final = 1
-MTIME: Final = 2
-CTIME: Final = 3
+MTIME: Final = 2  # and 3 is the ctime
 CONTENT: Final = 4  # a copy's hash, a link's target, or nothing
 
 MAX_FILES = 200_000

@@ -20,12 +20,8 @@ WORKING_TREE = ""
 MAX_KEY_CHECKS = 20  # files that are compared with their siblings
 _BATCH_SIZE = 200  # files in memory at once
 # The kit's own files hold every pattern, with examples.
-_KIT_PATHS = (
-    "/.claude/kit/",
-    "/.claude/hooks/kit.py",
-    "/.claude/hooks/agent_kit/",
-    "/.claude/agent-starter.lock",
-)
+_KIT_FOLDERS = ("/.claude/kit/", "/.claude/hooks/agent_kit/")
+_KIT_FILES = ("/.claude/hooks/kit.py", "/.claude/agent-starter.lock")
 
 
 class Change:
@@ -152,7 +148,8 @@ class Change:
 
 
 def _is_in_kit(name: str) -> bool:
-    return any(path in f"/{name}" for path in _KIT_PATHS)
+    path = f"/{name}"
+    return path.endswith(_KIT_FILES) or any(folder in path for folder in _KIT_FOLDERS)
 
 
 def _read_as_git_would(path: str) -> str:

@@ -28,6 +28,7 @@ _HARMLESS_PROGRAMS = (
     "true",
 )
 _HARMLESS_GIT = (["git", "status"], ["git", "diff"])
+_HARMLESS_SUBSTITUTION = r"\$\((?:pwd|nproc|git (?:rev-parse|ls-files|diff --name-only))[\w ./-]*\)"
 _PLACEHOLDER = "the-test-command"
 
 
@@ -79,8 +80,14 @@ def _as_sh(powershell: str) -> str:
 
 
 def _may_hide_commands(command: SimpleCommand) -> bool:
-    """Tell whether a substitution in the command holds more than one plain command."""
-    return any(not word.is_literal and re.search(r"[;&|>\n]", word.raw) for word in command.words)
+    """Tell whether it has a heredoc, or a substitution that is not known to be harmless."""
+    if any("<<" in redirect.operator for redirect in command.redirects):
+        return True
+    for word in [*command.words, *(redirect.target for redirect in command.redirects)]:
+        rest = re.sub(_HARMLESS_SUBSTITUTION, "", word.raw)
+        if not word.is_literal and re.search(r"[(`]", rest):
+            return True
+    return False
 
 
 def _is_harmless(command: SimpleCommand) -> bool:

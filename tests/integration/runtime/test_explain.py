@@ -51,6 +51,10 @@ def test_the_default_rules(project, command, verdict):
     assert ask_both(project.write({".env": "A=1"}), command).verdict == verdict
 
 
+def test_a_command_may_follow_two_dashes(project):
+    assert "deny     data" in project.kit("explain", "--", "rm", "-rf", "data")
+
+
 def test_a_rule_that_warns(project):
     rule = {"id": "pip", "on": "command", "programs": "pip", "action": "warn", "reason": "Use uv."}
     reply = ask_both(project.policy(rules=[rule]), "pip install rich")

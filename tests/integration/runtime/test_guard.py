@@ -52,6 +52,8 @@ def test_refused(project, tool, key, value):
         "rm .claude/settings.local.json",
         "agent-starter uninstall",
         "python3 .claude/hooks/kit.py restore data",
+        "agent-starter restore data",
+        "agent-starter loop",
     ],
 )
 def test_the_person_is_asked_or_where_they_would_not_be_it_is_refused(project, command):

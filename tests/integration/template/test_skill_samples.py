@@ -19,7 +19,7 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
-SKILLS = Path(__file__).parents[2] / "template" / ".claude" / "skills"
+SKILLS = Path(__file__).parents[3] / "template" / ".claude" / "skills"
 NAMES = ["sql-and-schema", "async-concurrency", "reliability", "team-repo"]
 TEXTS = {name: (SKILLS / name / "SKILL.md").read_text(encoding="utf-8") for name in NAMES}
 HEADING_OR_FENCE = re.compile(
