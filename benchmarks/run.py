@@ -1,8 +1,8 @@
 """Run the benchmarks and print Markdown: .venv/bin/python benchmarks/run.py [NAME...]
 
-Run scripts/check.sh once first, to make .venv. It needs Linux and GNU time.
- Everything else, peers included, goes into a
-scratch folder with its own HOME. Compare ratios within a run; times differ between machines.
+Run scripts/check.sh once first, to make .venv. It needs Linux and GNU time. Everything else,
+peers included, goes into a scratch folder with its own HOME. Compare ratios within a run; times
+differ between machines.
 """
 
 import argparse
