@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from support import environment
+from support.released import released_checkout
 from support.wired import Project
 
 
@@ -41,3 +42,9 @@ def plugin(tmp_path_factory):
     plugin = Project(folder, environment(tmp_path_factory.mktemp("home")))
     plugin.cli("plugin", ".")
     return plugin
+
+
+@pytest.fixture(scope="session")
+def released(tmp_path_factory):
+    """The folder of the released installer and template."""
+    return released_checkout(tmp_path_factory.mktemp("released"))

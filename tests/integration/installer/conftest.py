@@ -10,7 +10,7 @@ import pytest
 
 from agent_starter import cli
 from support import CLI, environment
-from support.released import released_checkout, run_released
+from support.released import run_released
 from support.wired import Project
 
 
@@ -97,12 +97,6 @@ def forked(repo, fork):
     """A repository whose kit came from that fork."""
     repo.cli("init", "--template", f"file://{fork}")
     return repo
-
-
-@pytest.fixture(scope="session")
-def released(tmp_path_factory):
-    """The folder of the released installer and template."""
-    return released_checkout(tmp_path_factory.mktemp("released"))
 
 
 @pytest.fixture

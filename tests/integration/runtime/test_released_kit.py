@@ -7,15 +7,10 @@ import pytest
 
 from support import environment, refunds
 from support.day import STAGES, Day
-from support.released import released_checkout, run_released
+from support.released import run_released
 from support.wired import SILENT, Project
 
 SPOIL = {"spoil.sh": "echo bad > data/orders.csv"}
-
-
-@pytest.fixture(scope="module")
-def released(tmp_path_factory):
-    return released_checkout(tmp_path_factory.mktemp("released"))
 
 
 @pytest.fixture
