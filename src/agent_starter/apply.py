@@ -39,6 +39,8 @@ def apply(plan: Plan) -> None:
             _apply_change(plan.absolute(change.path), change)
         if change.action == "removed":
             _remove_emptied_folders(plan, change.path)
+    if plan.clears_cache and not plan.obstacle(layout.BUNDLE):
+        shutil.rmtree(plan.target / layout.RUNTIME_CACHE, ignore_errors=True)
     if plan.clears_bytecode and not plan.obstacle(layout.BUNDLE):
         _remove_orphaned_bytecode(plan.target / layout.RUNTIME)
         _remove_emptied_folders(plan, layout.BUNDLE)

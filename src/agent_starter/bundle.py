@@ -3,12 +3,15 @@
 kit.py reads the same format. A header comes first, then each file under a line `==> PATH <==`.
 """
 
+import ast
+
 from agent_starter import text
 
 _TITLE = (
     b"The runtime of agent-starter, generated from its src/agent_kit. kit.py imports from here.\n"
     b"`agent-starter update` replaces this file whole. An edit holds updates back.\n"
 )
+_LAST_FILE = b"last file: "
 _CHECKSUM = b"sha256: "
 _START = b"\n==> "
 _END = b" <==\n"
@@ -22,7 +25,8 @@ def pack(files: dict[str, bytes]) -> bytes:
         if _START in b"\n" + data:
             raise ValueError(f"{path} has a line that starts with ==>, which would end it early")
         body += _START + path.encode() + _END + data
-    return _TITLE + _CHECKSUM + text.fingerprint(body).encode() + b"\n" + body
+    header = _TITLE + _LAST_FILE + max(files, default="").encode() + b"\n"
+    return header + _CHECKSUM + text.fingerprint(body).encode() + b"\n" + body
 
 
 def unpack(data: bytes) -> dict[str, bytes]:
@@ -39,6 +43,23 @@ def is_unedited(data: bytes) -> bool:
     _, _, rest = text.plain(data).partition(_CHECKSUM)
     checksum, _, body = rest.partition(b"\n")
     return text.fingerprint(body).encode() == checksum
+
+
+def is_cut_short(data: bytes) -> bool:
+    """Tell whether the file that the header names as the last is missing, or breaks off."""
+    header = text.plain(data).partition(_START)[0]
+    last = text.decode(header.partition(_LAST_FILE)[2].partition(b"\n")[0])
+    if not last:
+        return False
+    content = unpack(data).get(last)
+    if not content:
+        return True
+    try:
+        if last.endswith(".py"):
+            ast.parse(content)
+    except (SyntaxError, ValueError):
+        return True
+    return False
 
 
 def builtins(data: bytes | None) -> dict[str, bytes]:

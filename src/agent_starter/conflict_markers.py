@@ -5,6 +5,7 @@ import re
 from agent_starter import text
 
 REMEDY = "Run agent-starter update, which heals them."
+MANUAL_REMEDY = "Resolve them by hand, then run agent-starter init."
 
 # A line of equals signs alone proves nothing: Markdown underlines a heading with one.
 _OUTER_MARKER = re.compile(rb"(?m)^(?:<{7,}|>{7,}) ")

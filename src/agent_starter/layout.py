@@ -11,6 +11,7 @@ GITIGNORE = ".claude/.gitignore"
 GITATTRIBUTES = ".claude/.gitattributes"
 KIT = ".claude/kit/"  # a file here is used instead of the built-in one of the same name
 STACKS = f"{KIT}stacks.json"
+PACKS = f"{KIT}packs/"
 SKILLS = ".claude/skills/"
 
 AGENTS = "AGENTS.md"
@@ -23,6 +24,9 @@ DOCUMENTS = ("PROMPT.md", "PLAN.md", "NOTES.md", "DECISIONS.md")
 ENTRY = ".claude/hooks/kit.py"
 RUNTIME = ".claude/hooks/agent_kit"
 BUNDLE = f"{RUNTIME}/bundle.txt"
+RUNTIME_CACHE = f"{RUNTIME}/__pycache__"
+RUNTIME_GITIGNORE = f"{RUNTIME}/.gitignore"
+LOOSE_PACKAGE = f"{RUNTIME}/__init__.py"  # only in a runtime from before the bundle
 PLUGIN_MARKER = f"{RUNTIME}/as-plugin"
 
 # For this machine only. It ignores itself in git, and the client loads nothing from it.

@@ -53,7 +53,7 @@ class Entry:
     sha256: str
     base: str = ""  # the template's text, which is the merge base; none for the runtime
     state: State = ""
-    had: json_text.Object = field(default_factory=dict)  # settings of ours that they already had
+    had: json_text.Object = field(default_factory=dict)  # values that the user already had
 
     @classmethod
     def of(cls, data: bytes, state: State = "") -> "Entry":

@@ -6,26 +6,36 @@ from pathlib import Path
 from agent_starter import clients, conflict_markers, json_text, layout, settings, text
 from agent_starter.checks import Check
 from agent_starter.lock import Lock
+from agent_starter.plan import git_advice, runtime_status, unrecorded_runtime
 from agent_starter.plan.builtin_copies import find_copies, find_outdated
 from agent_starter.plan.changes import Plan
-from agent_starter.plan.guard_status import find_disabling_file
+from agent_starter.plan.guard_status import can_update_heal, find_disabling_file
 from agent_starter.plan.runtime import find_differences
 
 _MAX_NAMED = 3
 
 
 def check_runtime(view: Plan, installed: Lock) -> Check:
+    if unrecorded_runtime.is_present(view, installed):
+        return Check("runtime", "failed", unrecorded_runtime.NOTICE, runtime_status.REMEDY)
     differences = find_differences(view, installed.runtime)
     faults = [f"{path} {difference}" for path, difference in differences.items()]
     for path in installed.runtime or [layout.ENTRY]:
         if view.read(path) is None:
             faults.append(f"{path} is missing")
+    if not faults and not installed.runtime:
+        faults.append(f"{layout.ENTRY} is not the kit's")
     if not faults:
         return Check("runtime", "ok", f"{installed.source}, unedited")
     remedy = f"Run: agent-starter update --take {layout.ENTRY} (edits are backed up)"
     if any(difference != "is edited" for difference in differences.values()):
         remedy = "Run: agent-starter update"
     return Check("runtime", "failed", ", ".join(faults[:_MAX_NAMED]), remedy)
+
+
+def check_ignored(view: Plan, installed: Lock) -> Iterator[Check]:
+    if notice := git_advice.describe_ignored(view, installed):
+        yield Check("ignored", "warning", notice, git_advice.IGNORED_REMEDY)
 
 
 def check_conflict_markers(view: Plan, installed: Lock) -> Iterator[Check]:
@@ -53,7 +63,10 @@ def check_wiring(view: Plan, installed: Lock, path: str) -> Check:
     name = Path(path).name
     data = view.read(path) or b""
     if conflict_markers.has_markers(data):
-        return Check(name, "failed", "it has conflict markers", "Run: agent-starter update")
+        remedy = conflict_markers.MANUAL_REMEDY
+        if can_update_heal(installed, path):
+            remedy = "Run: agent-starter update"
+        return Check(name, "failed", "it has conflict markers", remedy)
     try:
         current = json_text.parse(data)
     except ValueError as error:

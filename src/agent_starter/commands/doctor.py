@@ -7,6 +7,7 @@ from agent_starter import clients, layout, lock, plugin_files, report
 from agent_starter.checks import Check, Status, files, guard, programs
 from agent_starter.commands import resolve_target
 from agent_starter.lock import Lock
+from agent_starter.plan import runtime_status
 from agent_starter.plan.changes import Plan
 from agent_starter.report import Line
 
@@ -28,8 +29,12 @@ def run(folder: str, *, as_json: bool) -> int:
 def _run_checks(view: Plan, installed: Lock) -> Iterator[Check]:
     yield programs.check_git(view.target)
     yield files.check_runtime(view, installed)
+    yield from files.check_ignored(view, installed)
     yield from files.check_conflict_markers(view, installed)
     yield from files.check_builtin_copies(view, installed)
+    has_lost_packs = runtime_status.has_lost_packs(view, installed)
+    if has_lost_packs:
+        yield Check("policy", "failed", runtime_status.LOST_PACKS, runtime_status.LOST_PACKS_REMEDY)
     if installed.is_plugin:  # it has no settings or tests of its own
         yield guard.check_guard(view, (plugin_files.HOOKS,))
         return
@@ -44,7 +49,8 @@ def _run_checks(view: Plan, installed: Lock) -> Iterator[Check]:
     if python.status == "failed":
         return
     yield from _check_other_clients(view, installed)
-    yield programs.check_policy(view.target)
+    if not has_lost_packs:  # that runtime's own check does not look for them
+        yield programs.check_policy(view.target)
     yield programs.check_tests(view.target)
 
 

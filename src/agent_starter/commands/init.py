@@ -21,7 +21,7 @@ from agent_starter import (
 from agent_starter.commands import carry_out, resolve_target
 from agent_starter.errors import Misuse, Problem
 from agent_starter.lock import Answers, Lock
-from agent_starter.plan import adoption
+from agent_starter.plan import adoption, git_advice
 from agent_starter.plan.changes import Plan
 from agent_starter.plan.files import Transition
 from agent_starter.plan.install import plan_install
@@ -44,6 +44,7 @@ def run(folder: str, options: Options, *, dry_run: bool, as_json: bool) -> int:
     with Sources() as sources:
         fill = partial(_plan_init, sources=sources, options=options)
         plan = carry_out(target, fill, dry_run=dry_run)
+    git_advice.add_ignored_note(plan)
     return report.show_plan(plan, dry_run, as_json, _lines)
 
 
@@ -57,6 +58,7 @@ def _plan_init(plan: Plan, sources: Sources, options: Options) -> None:
     rewire = [layout.SETTINGS]
     rewire += [hooks.file for name, hooks in clients.HOOKS.items() if name in options.agents]
     plan_install(plan, transition, rewire)
+    adoption.back_up_overridden_policy(plan, transition.old, transition.new)
 
     new = transition.new
     plan.facts["version"] = str(new.source)
@@ -73,7 +75,8 @@ def _first_install(plan: Plan, sources: Sources, options: Options) -> Transition
     """Return the move from no lock, which adopts whatever stock copier has put here."""
     requested = _requested_answers(plan.target, options, [])
     template = sources.choose(plan.target, None, options.template, options.ref)
-    answers = detect.answers(plan.target, template.stacks)
+    detected = detect.answers(plan.target, template.stacks)
+    answers = detected.copy()
     is_adopting = adoption.has_unrecorded_kit(plan)
     if is_adopting:
         answers.update(adoption.recover_answers(plan))
@@ -81,10 +84,13 @@ def _first_install(plan: Plan, sources: Sources, options: Options) -> Transition
     old = Lock(template.origin_for(plan.target), answers, options.local)
     new = Lock(old.source, answers | requested, options.local, build=template.read_stamp())
     kit = render.render(template, new.answers)
-    if is_adopting and new.answers == old.answers:
-        old.files = adoption.recognise_files(plan, kit)
-    elif is_adopting:
-        old.files = adoption.recognise_files(plan, render.render(template, old.answers))
+    if is_adopting:
+        adopted = kit
+        if new.answers != old.answers:
+            adopted = render.render(template, old.answers)
+        old.files = adoption.recognise_files(plan, adopted)
+        adoption.mark_users_answers(old, detected)
+        adoption.report_differences(plan, old)
     return Transition(kit, old, new)
 
 
@@ -186,8 +192,6 @@ def _add_git_notes(plan: Plan, new: Lock) -> None:
         plan.notes.append("This is a subfolder of its repository: start claude here, not above.")
     if new.local:
         return
-    if git.ask(plan.target, "check-ignore", layout.ENTRY):
-        plan.notes.append("git ignores the kit's hooks here, so teammates will not get the guard.")
     if advice := pre_commit.advise_on_bundle(plan.target, plan.result(layout.BUNDLE) or b""):
         plan.notes.append(advice)
 

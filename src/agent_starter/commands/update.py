@@ -1,7 +1,6 @@
 """agent-starter update"""
 
 import os
-import shlex
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,7 +9,7 @@ from agent_starter import clients, layout, plugin_files, pre_commit, render, rep
 from agent_starter.commands import carry_out, resolve_target
 from agent_starter.errors import Problem
 from agent_starter.lock import Lock
-from agent_starter.plan import merged_lock
+from agent_starter.plan import git_advice, merged_lock
 from agent_starter.plan.changes import Plan
 from agent_starter.plan.files import Choices, Transition
 from agent_starter.plan.install import plan_install
@@ -47,8 +46,10 @@ def run(
                 status = max(status, failure.status)
             if plan.problems or (check and plan.facts["pending"]):
                 status = max(status, 1)
-            if plan.healed and not dry_run:
-                plan.notes.append(_staging_note(plan))
+            if plan.facts:
+                git_advice.add_ignored_note(plan)
+            if not dry_run:
+                git_advice.add_staging_note(plan)
             plans.append(plan)
     _report(plans, dry_run, as_json)
     return status
@@ -125,17 +126,6 @@ def _add_notes(plan: Plan, old: Lock, new: Lock) -> None:
             "This is the template that came with this agent-starter. For a newer one, run the "
             "bootstrap script again, or pass --template with a git address."
         )
-
-
-def _staging_note(plan: Plan) -> str:
-    """Say what to add to git. It may also hold the bundle, and removed files, as unmerged."""
-    paths = {".claude", *plan.healed}
-    paths.update(change.path for change in plan.changes if change.writes and change.listed)
-    tops = sorted({path.partition("/")[0] for path in paths} - {".."})
-    command = shlex.join(["git", "add", *(os.path.relpath(plan.target / top) for top in tops)])
-    if plan.has_conflict:
-        return f"The healed files still need git add. Once the rest is settled, run: {command}"
-    return f"The healed files still need git add. Run: {command}"
 
 
 def _report(plans: list[Plan], dry_run: bool, as_json: bool) -> None:

@@ -1,13 +1,20 @@
 """Recognise a kit that has no lock, as stock `copier copy` leaves it."""
 
 import re
+from dataclasses import replace
 
 from agent_starter import clients, json_text, layout, text
-from agent_starter.lock import Answers, Entry
+from agent_starter.lock import Answers, Entry, Lock
+from agent_starter.plan import private_files
 from agent_starter.plan.changes import Plan
 from agent_starter.render import Kit
 
 _NO_STACK = "not chosen yet"  # how the agreement shows an empty answer
+# For each file that answers are read back from: those answers, as stock copier gives them unasked.
+_DEFAULT_ANSWERS: dict[str, json_text.Object] = {
+    layout.POLICY: {"test_command": "", "protected": [layout.DEFAULT_PROTECTED]},
+    layout.AGREEMENT: {"project_name": "this project", "stack": ""},
+}
 
 
 def has_unrecorded_kit(plan: Plan) -> bool:
@@ -45,6 +52,47 @@ def recognise_files(plan: Plan, kit: Kit) -> dict[str, Entry]:
         if disk is not None and is_copy(path, disk, data):
             entries[path] = Entry.of(data)
     return entries
+
+
+def mark_users_answers(lock: Lock, detected: Answers) -> None:
+    """Record the answers that only a person can have given, so that their file is never removed.
+
+    The base is rendered from them, so its hash cannot tell an edit from an answer to copier.
+    """
+    for path, defaults in _DEFAULT_ANSWERS.items():
+        had = {}
+        for key, default in defaults.items():
+            value = lock.answers.get(key, default)
+            if value not in (default, detected.get(key)):
+                had[key] = value
+        if path in lock.files:
+            lock.files[path] = replace(lock.files[path], had=had)
+
+
+def back_up_overridden_policy(plan: Plan, old: Lock, new: Lock) -> None:
+    """Back up the policy if an option of init replaces a value that was adopted from it."""
+    entry = old.files.get(layout.POLICY)
+    disk = plan.read(layout.POLICY)
+    if entry is None or disk is None or plan.result(layout.POLICY) == disk:
+        return
+    if any(old.answers.get(key) != new.answers.get(key) for key in entry.had):
+        backup = private_files.back_up(plan, layout.POLICY, disk)
+        plan.notes.append(f"{layout.POLICY} had values of yours, and is saved as {backup}.")
+
+
+def report_differences(plan: Plan, lock: Lock) -> None:
+    """Name the adopted files that differ from their base, which may only be stale."""
+    paths = []
+    for path, entry in sorted(lock.files.items()):
+        is_changed = text.fingerprint(plan.read(path) or b"") != entry.sha256
+        if is_changed and path not in layout.DOCUMENTS:
+            paths.append(path)
+    if paths:
+        plan.notes.append(
+            f"These differ from the template, by an edit or because another build wrote them: "
+            f"{', '.join(paths)}. They count as your edits; agent-starter diff --mine shows them. "
+            "For the template's text, run agent-starter update --take PATH (with a backup)."
+        )
 
 
 def is_copy(path: str, disk: bytes, rendered: bytes) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from agent_starter import bundle, conflict_markers, layout, text
 from agent_starter.lock import Lock
-from agent_starter.plan import private_files
+from agent_starter.plan import private_files, unrecorded_runtime
 from agent_starter.plan.changes import Plan
 from agent_starter.plan.files import Transition, report_markers
 
@@ -96,7 +96,11 @@ def _plan_copy(plan: Plan, transition: Transition, copy: Copy) -> None:
     has_markers = conflict_markers.has_markers(copy.data)
     obstacle = plan.obstacle(path)
 
-    if not obstacle and not is_kept and _is_as_installed(transition, copy):
+    # A runtime from before the bundle came with these files, though no lock may say so.
+    is_unrecorded = unrecorded_runtime.has_loose_modules(plan, transition.old)
+    is_redundant = is_unrecorded and text.plain(copy.data) == copy.builtin
+
+    if not obstacle and not is_kept and (is_redundant or _is_as_installed(transition, copy)):
         if has_markers:
             private_files.back_up(plan, path, copy.data)
             plan.healed.append(path)
@@ -116,6 +120,8 @@ def _plan_copy(plan: Plan, transition: Transition, copy: Copy) -> None:
         return
     elif transition.installed_entry(path):
         plan.leave(path, "kept", "you edited it, so it is used instead of the built-in one")
+    elif is_unrecorded:
+        plan.leave(path, "kept", "it differs from the built-in one, and is used instead")
     base = _find_base(plan, transition.old, copy)
     if copy.is_outdated(base):
         transition.new.builtins[copy.name] = base

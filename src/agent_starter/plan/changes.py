@@ -68,6 +68,7 @@ class Plan:
     healed: list[str] = field(default_factory=list)  # the files that lose their conflict markers
     keep_folders: set[str] = field(default_factory=set)  # even if a removal empties them
     clears_bytecode: bool = False  # of the runtime's modules that are gone
+    clears_cache: bool = False  # all that the runtime has compiled and remembered
 
     @property
     def writes(self) -> bool:

@@ -244,6 +244,8 @@ def plan_removal(plan: Plan, path: str, entry: Entry, reason: str = "") -> None:
         plan.leave(path, "skipped", obstacle)
     elif disk is None:
         plan.already_gone(path)
+    elif entry.had:
+        plan.leave(path, "kept", f"it has your own {' and '.join(entry.had)}")
     elif text.fingerprint(disk) == entry.sha256:
         plan.write(path, "removed", None, reason)
     elif reason:

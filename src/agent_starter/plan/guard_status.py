@@ -6,6 +6,7 @@ from pathlib import Path
 from agent_starter import clients, conflict_markers, json_text, layout, settings
 from agent_starter.clients.protocol import Hooks
 from agent_starter.lock import Lock
+from agent_starter.plan import unrecorded_runtime
 from agent_starter.plan.changes import Plan
 
 
@@ -15,9 +16,23 @@ def report_guard(plan: Plan, lock: Lock) -> None:
         plan.problems.append(f"The guard is off: {cause}")
         return
     plan.facts["guard"] = "on"
+    if conflict_markers.has_markers(plan.result(layout.LOCAL_SETTINGS)):
+        plan.problems.append(
+            f"{layout.LOCAL_SETTINGS} has conflict markers, so the client ignores all of it. "
+            f"{conflict_markers.MANUAL_REMEDY}"
+        )
     for hooks in clients.HOOKS.values():
         if cause := _why_client_is_unguarded(plan, lock, hooks):
             plan.problems.append(f"The guard is off in {hooks.title}: {cause}")
+
+
+def has_runtime(plan: Plan, lock: Lock) -> bool:
+    return layout.ENTRY in lock.files or unrecorded_runtime.is_present(plan, lock)
+
+
+def can_update_heal(lock: Lock, path: str) -> bool:
+    """Tell whether update deals with a file's conflict markers: only if the lock has its base."""
+    return path in lock.files and not lock.files[path].is_users
 
 
 def find_disabling_file(target: Path) -> str | None:
@@ -37,7 +52,7 @@ def find_disabling_file(target: Path) -> str | None:
 
 def _why_guard_is_off(plan: Plan, lock: Lock) -> str:
     """Return the cause and its remedy, if Claude Code would not run the guard."""
-    if layout.ENTRY not in lock.files or plan.result(layout.ENTRY) is None:
+    if not has_runtime(plan, lock) or plan.result(layout.ENTRY) is None:
         return (
             f"the kit's runtime is not installed. Move away what is in the way of {layout.ENTRY} "
             f"and {layout.RUNTIME}/, then run agent-starter init."
@@ -47,6 +62,8 @@ def _why_guard_is_off(plan: Plan, lock: Lock) -> str:
         path = layout.LOCAL_SETTINGS
     data = plan.result(path) or b""
     if conflict_markers.has_markers(data):
+        if not can_update_heal(lock, path):
+            return f"{path} has conflict markers. {conflict_markers.MANUAL_REMEDY}"
         return f"{path} has conflict markers. agent-starter update heals them, or says how to."
     try:
         wired = json_text.parse(data)

@@ -9,10 +9,11 @@ from agent_starter.plan import adoption, private_files, user_files
 from agent_starter.plan.builtin_copies import plan_builtin_copies
 from agent_starter.plan.changes import Plan
 from agent_starter.plan.files import Transition, check_choices, plan_file, plan_leftovers, plan_lock
-from agent_starter.plan.guard_status import report_guard
+from agent_starter.plan.guard_status import has_runtime, report_guard
 from agent_starter.plan.hook_files import plan_hooks_file, plan_settings
 from agent_starter.plan.ignore_rules import plan_ignore_rules
-from agent_starter.plan.runtime import plan_runtime, report_broken_runtime
+from agent_starter.plan.runtime import plan_runtime
+from agent_starter.plan.runtime_status import report_broken_runtime
 
 
 def plan_install(plan: Plan, transition: Transition, rewire: Container[str] = ()) -> None:
@@ -38,7 +39,7 @@ def plan_install(plan: Plan, transition: Transition, rewire: Container[str] = ()
     private_files.write_receipt(plan)
     plan_lock(plan, transition)
     report_guard(plan, lock)
-    report_broken_runtime(plan, lock.runtime)
+    report_broken_runtime(plan, lock)
 
 
 def _refuse_without_lock(plan: Plan, transition: Transition, obstacle: str) -> None:
@@ -67,7 +68,7 @@ def _plan_path(plan: Plan, transition: Transition, path: str, *, rewire: bool) -
 
 
 def _why_skipped(plan: Plan, path: str, lock: Lock) -> str:
-    if path in clients.SHARED_HOOK_FILES and layout.ENTRY not in lock.files:
+    if path in clients.SHARED_HOOK_FILES and not has_runtime(plan, lock):
         return "there is no runtime for the hooks to call"
     for client in clients.CLIENTS:
         if cause := client.why_skipped(plan.target, path, lock.files):

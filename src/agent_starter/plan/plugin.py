@@ -6,7 +6,8 @@ from agent_starter.lock import Lock
 from agent_starter.plan.builtin_copies import find_copies, plan_builtin_copies
 from agent_starter.plan.changes import Plan
 from agent_starter.plan.files import Transition, plan_file, plan_leftovers, plan_lock
-from agent_starter.plan.runtime import plan_runtime, report_broken_runtime
+from agent_starter.plan.runtime import plan_runtime
+from agent_starter.plan.runtime_status import report_broken_runtime
 from agent_starter.plugin_files import HOOKS, MANIFEST, MARKETPLACE, NAME
 
 
@@ -30,7 +31,7 @@ def plan_plugin(plan: Plan, transition: Transition) -> None:
 
     if transition.old.files and plan.writes:
         plan.notes.append(f"For the client's copy, run: claude plugin update {NAME}@{NAME}")
-    report_broken_runtime(plan, lock.runtime)
+    report_broken_runtime(plan, lock)
     for path in (MANIFEST, MARKETPLACE, HOOKS):
         if lock.files[path].is_users or plan.result(path) is None:
             plan.problems.append(

@@ -12,6 +12,7 @@ from agent_starter.errors import Problem
 from agent_starter.plan.changes import Change, Plan
 
 IGNORE = f"{layout.PRIVATE}/.gitignore"
+BACKUPS = f"{layout.PRIVATE}/backups"
 RECEIPT = f"{layout.PRIVATE}/receipt.json"
 
 
@@ -56,7 +57,7 @@ def drop(plan: Plan, path: str) -> None:
 
 def back_up(plan: Plan, path: str, data: bytes) -> str:
     """Plan a backup of a file's content, and return where it goes."""
-    backup = f"{layout.PRIVATE}/backups/{_flatten(path)}.{_sha256(data)[:8]}.bak"
+    backup = f"{BACKUPS}/{_flatten(path)}.{_sha256(data)[:8]}.bak"
     put(plan, backup, data)
     return backup
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from agent_starter import bundle, conflict_markers, layout, text
 from agent_starter.lock import Entry
-from agent_starter.plan import private_files
+from agent_starter.plan import adoption, private_files, unrecorded_runtime
 from agent_starter.plan.changes import Plan
 from agent_starter.plan.files import Transition, report_conflict
 
@@ -75,6 +75,9 @@ def _leave_unrecorded(
     if is_complete and differences.get(layout.BUNDLE) == "is from another build":
         plan.leave(layout.BUNDLE, "kept", "it is from another build; update replaces it")
         return new
+    if adoption.has_unrecorded_kit(plan):
+        plan.leave(layout.ENTRY, "kept", "the runtime stays as it is")
+        return {}
     for path in differences:
         plan.leave(path, "skipped", "you have your own; the kit's hooks are not installed")
     return {}
@@ -113,6 +116,8 @@ def _replace(
             plan.write(path, "updated", data, reason)
         elif disk is not None:
             plan.write(path, "removed", None, reason)
+    if unrecorded_runtime.has_loose_modules(plan, transition.old):
+        unrecorded_runtime.plan_module_removal(plan, new)
     plan.clears_bytecode = True
 
 
@@ -125,18 +130,3 @@ def _back_up(plan: Plan, path: str, disk: bytes, difference: Difference) -> str:
     if difference == "is from another build":
         return f"it was from another build, and is saved as {backup}"
     return f"yours is saved as {backup}"
-
-
-def report_broken_runtime(plan: Plan, runtime: dict[str, Entry]) -> None:
-    """Name a file that the plan leaves missing or with conflict markers."""
-    for path in runtime:
-        data = plan.result(path)
-        if conflict_markers.has_markers(data):
-            plan.problems.append(f"{path} has conflict markers. {conflict_markers.REMEDY}")
-            return
-        if data is None and not plan.obstacle(path):
-            plan.problems.append(
-                f"{path} is missing. Run agent-starter update --take {layout.ENTRY} "
-                "(edits are backed up)."
-            )
-            return

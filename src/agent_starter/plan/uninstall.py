@@ -7,7 +7,7 @@ from pathlib import Path
 from agent_starter import clients, git, layout, lock, plugin_files
 from agent_starter.errors import Problem
 from agent_starter.lock import Lock
-from agent_starter.plan import private_files
+from agent_starter.plan import private_files, unrecorded_runtime
 from agent_starter.plan.builtin_copies import find_copies
 from agent_starter.plan.changes import Change, Plan
 from agent_starter.plan.files import plan_removal
@@ -21,6 +21,7 @@ def plan_uninstall(plan: Plan) -> None:
         raise Problem(f"Nothing was removed: {obstacle}. Run this where the kit really is.")
     plan.keep_folders = set(private_files.read_receipt(plan).folders)
     plan.clears_bytecode = True
+    plan.clears_cache = True
 
     # The hooks are unwired first and the lock goes last, so that a rerun can finish.
     if installed.is_plugin:
@@ -40,6 +41,9 @@ def plan_uninstall(plan: Plan) -> None:
 
 
 def _plan_files(plan: Plan, installed: Lock) -> None:
+    if unrecorded_runtime.is_present(plan, installed):
+        for path in (layout.ENTRY, layout.RUNTIME):
+            plan.leave(path, "kept", "no lock records it, so it may hold your edits")
     for copy in find_copies(plan, installed):
         plan.leave(copy.path, "kept", "it is your copy of a built-in file")
     for path in sorted(installed.files, key=lambda path: path != layout.ENTRY):

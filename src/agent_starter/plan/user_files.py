@@ -50,8 +50,11 @@ def describe_skipping(path: str) -> str:
     if path == layout.POLICY:
         return "the guard follows yours"
     if path == layout.GITATTRIBUTES:
-        line = f"{layout.BUNDLE.removeprefix('.claude')} linguist-generated -merge"
-        return f'so that reviews fold the runtime away and merges leave it whole, add "{line}"'
+        return (
+            'so that merges leave the runtime whole, add "/hooks/kit.py -merge" and '
+            '"/hooks/agent_kit/python.* -merge", and for its bundle, which reviews can fold away, '
+            'add "/hooks/agent_kit/bundle.txt linguist-generated -merge"'
+        )
     if path == layout.SETTINGS:
         return f"the hooks are wired in {layout.LOCAL_SETTINGS} alone"
     if match := re.match(r"\.\w+/(?P<kind>skill|agent)s/(?P<name>[^/.]+)", path):

@@ -72,3 +72,43 @@ def test_a_runtime_of_another_build_is_left_for_update(repo, fork):
     assert "it is from another build; update replaces it" in repo.cli("init")
     assert "extra.py" in repo.read(BUNDLE) and repo.offer_write("data/x").verdict == "deny"
     assert repo.actions("update")[BUNDLE] == "updated"
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [
+        (POLICY, '["data/"]', '["data/", "golden/"]'),
+        (POLICY, '"test_command": ""', '"test_command": "make check"'),
+        ("CLAUDE.md", "not chosen yet", "Zig"),
+    ],
+)
+def test_an_edited_answer_outlives_an_update_and_uninstall(repo, fork, path, old, new):
+    copier_copy(repo, fork).replace(path, old, new).cli("init", "--template", fork)
+    fork.replace("template/CLAUDE.md.jinja", "Work like", "New. Work like")
+    fork.replace("template/.claude/guard.json.jinja", "300000", "400000")
+    assert repo.actions("update")[path] == "updated"
+    assert repo.actions("uninstall")[path] == "kept"
+    assert new in repo.read(path)
+
+
+def test_an_unedited_copy_is_removed_whole(repo, fork):
+    before = repo.tree()
+    assert "These differ" not in copier_copy(repo, fork).cli("init")
+    repo.cli("uninstall")
+    assert repo.tree() == before
+
+
+def test_an_option_that_replaces_an_adopted_value_saves_it(project):
+    (project / LOCK).unlink()
+    before = project.replace(POLICY, '["data/"]', '["mine/"]').read(POLICY)
+    report = project.cli("init", "--protect", "golden/")
+    assert project.read(report.partition("saved as ")[2].split()[0].rstrip(".")) == before
+
+
+def test_the_pages_of_an_older_build_are_named(repo, fork):
+    page = ".claude/kit/CARD.md"
+    copier_copy(repo, fork).append("PLAN.md", "Mine.\n")
+    report = repo.cli("init", "--template", fork.append(f"template/{page}", "New.\n"))
+    assert f"another build wrote them: {page}. " in report and "--take PATH" in report
+    repo.cli("update", "--take", page)
+    assert repo.read(page).endswith("New.\n")

@@ -16,6 +16,7 @@ POLICY = ".claude/guard.json"
 SETTINGS = ".claude/settings.json"
 PAGE = ".claude/kit/CARD.md"
 RUNBOOK = ".claude/kit/RUNBOOK.md"
+MARKERS = "<<<<<<< a\n=======\n>>>>>>> b\n"
 
 
 def release(fork, tag):
@@ -97,6 +98,7 @@ def test_update_heals_it(versions, fork, how, style, is_crlf, is_committed, firs
         shop.git("reset", "-q", "--hard")
     on_branch(shop, "a", ["update", "--ref", first], edit=lambda: shop.replace(PAGE, "#", "Mine #"))
     on_branch(shop, "b", ["update", "--ref", second])
+    shop.write({".git/info/attributes": "kit.py merge\n"})  # as on a branch without ours
     assert marked_files(join(shop, how, style)) == [LOCK, POLICY, ENTRY, PAGE, SETTINGS]
     if is_committed:
         shop.commit()
@@ -165,6 +167,7 @@ def test_every_other_command_names_update(merged):
 
 def test_doctor_names_markers_beside_a_clean_lock(merged):
     merged.git("checkout", "--ours", LOCK)
+    merged.append(ENTRY, MARKERS)
     checks = json.loads(merged.cli("doctor", "--json", status=1))["checks"]
     marked = [check for check in checks if check["detail"].endswith("has conflict markers")]
     assert {check["remedy"] for check in marked} == {"Run: agent-starter update"}
@@ -263,3 +266,48 @@ def test_markers_that_a_template_shows_on_purpose_are_no_conflict(forked, fork):
     forked.cli("update")
     assert forked.replace(PAGE, "#", "Mine #").cli("update").startswith("Up to date")
     forked.cli("doctor")
+
+
+def test_a_merge_leaves_the_runtime_whole_and_guarding(forked, fork):
+    scripts = [ENTRY, *(f".claude/hooks/agent_kit/python.{suffix}" for suffix in ("sh", "ps1"))]
+    forked.commit()
+    for name, tag in (("a", "v2"), ("b", "v3")):
+        for script in scripts:
+            fork.append(f"template/{script}", f"# {tag}\n")
+        fork.commit(tag)
+        on_branch(forked, name, ["update"])
+    assert marked_files(join(forked)) == [LOCK]
+    assert forked.offer_write("data/x").verdict == "deny"
+    heal(forked)
+    assert all(forked.read(script) == fork.read(f"template/{script}") for script in scripts)
+
+
+def test_the_git_add_leaves_the_users_conflicts_unresolved(versions):
+    conflicts = [".claude/commands/mine.md", ".claude/hooks/agent_kit/mine.txt", RUNBOOK]
+    for name, ref in (("a", "v2"), ("b", "v3")):
+        on_branch(versions, name, ["update", "--ref", ref])
+        versions.write(dict.fromkeys(conflicts, name)).commit()
+    report = join(versions).cli("update", status=1)
+    command = re.search(r"still need git add\. Run: (.*)", report)[1]
+    assert versions.run("sh", "-c", command).returncode == 0
+    assert versions.git("diff", "--name-only", "--diff-filter=U").splitlines() == conflicts
+
+
+@pytest.mark.parametrize("is_local", [True, False], ids=["local", "no git"])
+def test_git_add_is_not_advised_for_a_kit_outside_git(repo, is_local):
+    if is_local:
+        repo.cli("init", "--local")
+    else:
+        shutil.rmtree(repo / ".git")
+        repo.cli("init")
+    report = repo.append(ENTRY, MARKERS).cli("update")
+    assert "it had conflict markers" in report and "need git add" not in report
+
+
+@pytest.mark.parametrize("flags", [[], ["--local"]])
+def test_markers_in_the_local_settings_are_left_to_a_person(repo, flags):
+    repo.cli("init", *flags)
+    repo.append(".claude/settings.local.json", MARKERS)
+    for command in ("doctor", "update", "init"):
+        report = repo.cli(command, status=1)
+        assert "Resolve them by hand" in report and "agent-starter update" not in report

@@ -11,6 +11,7 @@ from support.wired import BUNDLE
 
 RUNTIME = ".claude/hooks/agent_kit"
 LOCK = ".claude/agent-starter.lock"
+ENTRY = ".claude/hooks/kit.py"
 MODULE = f"{RUNTIME}/guard/paths.py"
 PACK = ".claude/kit/packs/commands.json"
 
@@ -136,3 +137,33 @@ def test_the_released_installer_can_bring_the_new_template(on_released, released
 def test_the_released_installer_reads_a_new_lock(forked, released):
     assert {"build", "builtins"} <= forked.json(LOCK).keys()
     assert run_released(released, forked, "update").startswith("Up to date")
+
+
+def test_a_held_back_runtime_that_lost_its_packs_is_named(on_released, released, fork):
+    shop = on_released.append(MODULE, "# mine\n")
+    run_released(released, shop, "update", "--template", fork, status=1)
+    for command in (["update", "--keep", MODULE], ["update"], ["init"], ["doctor"]):
+        report = shop.cli(*command, status=1)
+        assert "an update has removed them" in report and f"--take {ENTRY}" in report
+        assert "Up to date" not in report and "verify passes" not in report
+    shop.git("checkout", "HEAD", "--", ".claude/kit")
+    assert shop.cli("update").startswith("Up to date")
+    shop.cli("update", "--take", ENTRY)
+    assert shop.offer("git push --force").verdict == "deny"
+
+
+def test_with_no_lock_it_stays_until_take_backs_it_up(on_released):
+    shop = on_released.append(MODULE, "# mine\n").append(PACK, "\n")
+    (shop / LOCK).unlink()
+    for command in ("init", "update", "doctor"):
+        report = shop.cli(command, status=1)
+        assert "no lock records it" in report and f"--take {ENTRY}" in report
+        assert "guard is off" not in report and "unedited" not in report
+    assert is_guarded(shop) and shop.actions("uninstall", "--dry-run")[ENTRY] == "kept"
+
+    assert len(shop.cli("update", "--take", ENTRY).splitlines()) < 20
+    assert is_guarded(shop) and not list(shop.path.glob(f"{RUNTIME}/**/*.py"))
+    assert list(shop.path.glob(".claude/kit/packs/*")) == [shop / PACK]
+    (backup,) = shop.path.glob(".claude/agent-starter.local/backups/*guard--paths.py*")
+    assert backup.read_text().endswith("# mine\n")
+    shop.cli("doctor")

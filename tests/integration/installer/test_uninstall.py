@@ -122,3 +122,10 @@ def test_state_from_before_git_init_goes_too(scratch):
     assert (shop / ".claude/agent-starter.local/state").is_dir()
     shop.commit().cli("uninstall")
     assert shop.tree() == before
+
+
+def test_the_cache_goes_from_beside_a_file_of_theirs(project):
+    runtime = ".claude/hooks/agent_kit"
+    project.write({f"{runtime}/mine.txt": "x"}).offer("ls")
+    project.cli("uninstall")
+    assert [file.name for file in (project / runtime).iterdir()] == ["mine.txt"]

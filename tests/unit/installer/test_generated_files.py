@@ -32,3 +32,10 @@ def test_the_checksum_tells_an_edited_bundle_from_a_built_one():
 def test_a_file_that_would_pass_for_two_is_refused():
     with pytest.raises(ValueError, match=r"a\.md"):
         bundle.pack({"a.md": b"one\n==> b.py <==\n"})
+
+
+def test_a_bundle_that_is_cut_short_is_told_from_an_edited_one():
+    packed = bundle.pack({"a.py": b"x = 1\n", "b.py": b"y = (2)\n"})
+    assert not bundle.is_cut_short(packed.replace(b"y = (2)", b"y = 3"))
+    assert bundle.is_cut_short(packed[:-2])
+    assert bundle.is_cut_short(packed.partition(b"==> b.py")[0])
