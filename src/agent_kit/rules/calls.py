@@ -19,13 +19,14 @@ def judge(rules: list[Rule], call: Call, finding: Finding, project: Project) -> 
     reads = list(call.reads)
     if shell := finding.shell:
         from agent_kit.rules import commands
+        from agent_kit.rules.reads import files_shown
 
         hits += commands.judge(rules, shell, project)
         if shell.deleted_trees:
             from agent_kit.rules import deletions
 
             hits += deletions.judge(rules, shell.deleted_trees, project)
-        reads += commands.files_shown(shell)
+        reads += files_shown(shell)
         # What a command appends is all that is known of the file, so nothing counts as removed.
         rules_on_additions = [rule for rule in rules if not rule.fields.get("removed")]
         for path, text in commands.texts_written(shell):
