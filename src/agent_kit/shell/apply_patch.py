@@ -27,7 +27,7 @@ def read(arguments: Arguments, state: State) -> None:
     patch = arguments.argv[1] if len(arguments.argv) > 1 else state.stdin()
     for action, path, lines in parse_sections(patch):
         if action == "Delete":
-            state.record_write(path, follow=False, removes=True)
+            state.record_write(path, follow=False, removes=True, destroys=True)
         else:
             state.record_write(path)
         if action == "Add":

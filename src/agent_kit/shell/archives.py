@@ -32,7 +32,7 @@ def read_tar(arguments: Arguments, state: State) -> None:
     archive = tar.value("-f --file")
     folder = tar.value("-C --directory", ".")
     if tar.has("-c -r -u -A --create --append --update --delete"):
-        state.record_write(archive)
+        state.record_write(archive, destroys=tar.has("-c --create"))
         if tar.has("--remove-files"):
             for name in tar.operands:
                 path = os.path.join(folder, name)
@@ -44,7 +44,7 @@ def read_tar(arguments: Arguments, state: State) -> None:
         strip = parse_number(tar.value("--strip-components"), max_digits=2) or 0
         for name in names or [UNKNOWN]:
             segments = name.split("/")[strip:] or [UNKNOWN]
-            state.record_write(os.path.join(folder, *segments))
+            state.record_write(os.path.join(folder, *segments), destroys=name != UNKNOWN)
 
 
 def _add_dashes(words: list[str]) -> list[str]:
@@ -70,7 +70,8 @@ def read_unzip(arguments: Arguments, state: State) -> None:
     for name in names or [UNKNOWN]:
         if arguments.has("-j"):
             name = os.path.basename(name)
-        state.record_write(os.path.join(arguments.value("-d", "."), name))
+        path = os.path.join(arguments.value("-d", "."), name)
+        state.record_write(path, destroys=name != UNKNOWN and arguments.has("-o"))
 
 
 def read_zip(arguments: Arguments, state: State) -> None:

@@ -76,6 +76,8 @@ def read(name: str, arguments: list[Argument], piped: Items, state: State) -> It
     parameters = bind(cmdlet, arguments)
     if parameters is None:
         return None
+    if name in ("add-content", "ac"):
+        parameters["append"] = []
     return _read_action(cmdlet.action, parameters, piped, state)
 
 
@@ -151,9 +153,9 @@ def _record_change(
     elif action in ("new", "mkdir"):
         _record_new_items(action, paths, parameters, state)
     elif values := parameters.get("value", parameters.get("inputobject")):
-        write_items(paths, fixed_items(values), state)
+        write_items(paths, fixed_items(values), state, appends="append" in parameters)
     else:
-        write_items(paths, piped, state)
+        write_items(paths, piped, state, appends="append" in parameters)
 
 
 def _record_new_items(
@@ -239,11 +241,12 @@ def _find(path: str, min_depth: int, max_depth: int, parameters: Parameters, sta
     return lambda: output().splitlines()
 
 
-def write_items(names: list[str], items: Items, state: State) -> None:
+def write_items(names: list[str], items: Items, state: State, appends: bool = False) -> None:
     """Record that each of the files is given the items as its lines."""
     state.reads_only = False
     paths = [absolute_path(name, state.cwd) for name in names]
-    pipe_to_program(["tee", *paths], items, state)
+    tee = ["tee", "-a"] if appends else ["tee"]
+    pipe_to_program([*tee, *paths], items, state)
 
 
 def pipe_to_program(argv: list[str], items: Items, state: State) -> Output:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from agent_kit.shell.options import Arguments
     from agent_kit.shell.state import Output, State
 
+_RSYNC_DELETES = "--delete --del --delete-before --delete-during --delete-delay --delete-after"
 _RSYNC_FILTERS = "--exclude --include --filter --exclude-from --files-from"
 
 
@@ -67,7 +68,7 @@ def _is_into_folder(sources: list[str], target: str, arguments: Arguments, state
 
 
 def _record_link(source: str, link: str, arguments: Arguments, state: State) -> None:
-    state.record_write(link, follow=False)
+    state.record_write(link, follow=False, destroys=arguments.has("-f --force"))
     if arguments.has("-s --symbolic") and not arguments.has("-r"):
         source = os.path.join(os.path.dirname(link), source)
     state.links[state.link_key(link)] = state.normalize(source)
@@ -87,22 +88,29 @@ def _record_copy(source: str, destination: str, arguments: Arguments, state: Sta
     if program != "mv" and exists and state.is_folder(source):
         _record_merge(source, destination, arguments, state)
     elif not keeps_existing:
-        state.record_write(destination, follow=program == "cp")
+        state.record_write(destination, follow=program == "cp", destroys=_overwrites(arguments))
         if state.is_folder(source):
             state.new_folders.add(state.normalize(destination))
+
+
+def _overwrites(copy: Arguments) -> bool:
+    """Return whether a file that is in a copy's way is lost."""
+    return not copy.has("-n --no-clobber --ignore-existing -b --backup")
 
 
 def _record_merge(source: str, destination: str, arguments: Arguments, state: State) -> None:
     """Record a copy into a folder that is already there: only what the source holds is replaced."""
 
     def record_copy_of(path: str) -> None:
-        state.record_write(os.path.join(destination, os.path.relpath(path, source)))
+        copy = os.path.join(destination, os.path.relpath(path, source))
+        state.record_write(copy, destroys=_overwrites(arguments))
 
     if arguments.has(_RSYNC_FILTERS):
-        record_copy_of(os.path.join(source, UNKNOWN))
+        some_file = os.path.join(destination, UNKNOWN)
+        state.record_write(some_file, destroys=arguments.has(_RSYNC_DELETES))
         return
-    if arguments.has("--delete"):
-        state.record_write(destination, tree=True)
+    if arguments.has(_RSYNC_DELETES):
+        state.record_write(destination, tree=True, destroys=True)
     for path in state.walk_files(source):
         record_copy_of(path)
 
@@ -138,11 +146,12 @@ def read_touch(arguments: Arguments, state: State) -> None:
 def read_dd(arguments: Arguments, state: State) -> None:
     for operand in arguments.operands:
         if operand.startswith("of="):
-            state.record_write(operand.removeprefix("of="))
+            state.record_write(operand.removeprefix("of="), destroys=True)
 
 
 def read_tee(arguments: Arguments, state: State) -> Output:
     for name in arguments.operands:
+        state.record_write(name, destroys=not arguments.has("-a --append"))
         state.written_texts[state.normalize(name)] = state.stdin
     return state.stdin
 

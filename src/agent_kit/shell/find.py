@@ -166,7 +166,7 @@ class _Search:
     def _apply(self, term: str, value: str, path: str, status: os.stat_result) -> bool:
         self._state.spend(0)  # only the deadline
         if term == "-delete":
-            self._state.record_write(path, follow=False, removes=True)
+            self._state.record_write(path, follow=False, removes=True, destroys=True)
         elif term in ("-print", "-print0"):
             self._printed.append(path)
         elif term == "-prune":

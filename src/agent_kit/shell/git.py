@@ -18,7 +18,7 @@ _READ_ONLY_SUBCOMMANDS = (
     "status log diff show blame grep ls-files ls-tree cat-file rev-parse rev-list describe "
     "shortlog reflog branch tag remote check-ignore merge-base"
 )
-_REWRITING_SUBCOMMANDS = ("restore", "checkout", "clean", "stash", "apply")
+_REWRITING_SUBCOMMANDS = ("restore", "checkout", "switch", "clean", "stash", "apply")
 _REWRITING_VALUED = "-s --source -b -B -e --exclude -m --message -p --directory --output"
 _RUNS_A_TOOL = "-O --open-files-in-pager --ext-diff"
 _LEAVES_FILES = "-n --dry-run --check --stat --numstat --summary --cached"
@@ -54,14 +54,35 @@ def _record_rewrites(subcommand: Arguments, folder: str, state: State) -> None:
         state.read_call(["mv", *subcommand.operands], folder)
     elif subcommand.name == "apply" and not subcommand.has("--include --exclude"):
         _record_apply(subcommand, folder, state)
-    elif query := _query_for_changed_files(subcommand):
+    elif subcommand.name == "worktree":
+        _record_worktree_removal(subcommand, folder, state)
+    elif query := _query_for_changed_files(subcommand, state.resolve(folder)):
         from agent_kit import git
 
         removes = subcommand.name in ("rm", "clean")
+        destroys = subcommand.name != "stash"
         for name in git.paths(state.resolve(folder), *query) or ():
             if not name.endswith("/"):  # a folder that git clean leaves alone
                 path = os.path.join(folder, name)
-                state.record_write(path, follow=False, tree=True, removes=removes)
+                state.record_write(
+                    path, follow=False, tree=True, removes=removes, destroys=destroys
+                )
+
+
+def _record_worktree_removal(worktree: Arguments, folder: str, state: State) -> None:
+    """Record the uncommitted files of a worktree, which git removes only by force."""
+    if not worktree.has_subcommand("remove") or not worktree.has("-f --force"):
+        return
+    from agent_kit import git
+
+    for name in worktree.operands[1:]:
+        root = state.resolve(os.path.join(folder, name))
+        if not os.path.isfile(os.path.join(root, ".git")):
+            continue
+        changed = git.paths(root, *_diff_query(["HEAD"], [])) or []
+        untracked = git.paths(root, "ls-files", "--others", "--exclude-standard") or []
+        for path in [*changed, *untracked]:
+            state.record_write(os.path.join(root, path), follow=False, removes=True, destroys=True)
 
 
 def _record_apply(subcommand: Arguments, folder: str, state: State) -> None:
@@ -75,7 +96,7 @@ def _record_apply(subcommand: Arguments, folder: str, state: State) -> None:
         record_patch(state.read_file(name), strip, target_folder, state)
 
 
-def _query_for_changed_files(subcommand: Arguments) -> list[str] | None:
+def _query_for_changed_files(subcommand: Arguments, folder: str) -> list[str] | None:
     """Return a read-only git command that lists the files which this one would change."""
     name = subcommand.name
     if has_unknown(subcommand.argv):
@@ -86,6 +107,8 @@ def _query_for_changed_files(subcommand: Arguments) -> list[str] | None:
         return _query_for_clean(subcommand)
     if name == "restore" and subcommand.operands:
         return _query_for_restore(subcommand)
+    if _switches_by_force(subcommand, folder):
+        return _diff_query(["HEAD"], [])
     if name == "checkout" and subcommand.operands and not subcommand.has("-b -B"):
         return _query_for_checkout(subcommand)
     if name == "reset" and subcommand.has("--hard"):
@@ -93,6 +116,17 @@ def _query_for_changed_files(subcommand: Arguments) -> list[str] | None:
     if name == "stash":
         return _query_for_stash(subcommand)
     return None
+
+
+def _switches_by_force(subcommand: Arguments, folder: str) -> bool:
+    """Return whether it is a checkout or switch that drops every uncommitted change."""
+    if not subcommand.has("-f --force --discard-changes"):
+        return False
+    if subcommand.name != "checkout":
+        return subcommand.name == "switch"
+    if "--" in subcommand.argv[:-1] or len(subcommand.operands) > 1:
+        return False
+    return not any(os.path.lexists(os.path.join(folder, name)) for name in subcommand.operands)
 
 
 def _query_for_clean(clean: Arguments) -> list[str]:

@@ -16,10 +16,8 @@ if TYPE_CHECKING:
     from agent_kit.shell.state import State
 
 _COMMAND_BY_FUNCTION = {
-    **dict.fromkeys(
-        ("writeFile", "appendFile", "createWriteStream", "truncate", "chmod"),
-        ShellCommand("truncate"),
-    ),
+    **dict.fromkeys(("writeFile", "createWriteStream", "truncate"), ShellCommand("truncate")),
+    **dict.fromkeys(("appendFile", "chmod"), ShellCommand("tee -a")),
     **dict.fromkeys(("rm", "rmdir", "unlink"), ShellCommand("rm -r")),
     **dict.fromkeys(("copyFile", "cp"), ShellCommand("cp -T", operand_count=2)),
     "rename": ShellCommand("mv", operand_count=2),

@@ -34,6 +34,7 @@ class Row:
     script       the first operand is a script or a mode, unless one of these options gave it
     replaces     it removes or replaces a link, instead of writing through it
     removes      it removes its operands and puts nothing in their place
+    overwrites   it replaces the whole content of its operands
     tree         options that make it reach all below a folder; `always_tree` if it needs none
     valued       its other options that take a value; `glued` and `ordered` are as for Arguments
     complete     it writes nothing beyond what this row says
@@ -51,6 +52,7 @@ class Row:
         script: str = "",
         replaces: bool = False,
         removes: bool = False,
+        overwrites: bool = False,
         tree: str = "",
         always_tree: bool = False,
         valued: str = "",
@@ -67,6 +69,7 @@ class Row:
         self.script = script
         self.replaces = replaces
         self.removes = removes
+        self.overwrites = overwrites
         self.tree = tree
         self.always_tree = always_tree
         self.valued = valued
@@ -121,12 +124,14 @@ PROGRAMS = {
     "rm": Row(ALL, replaces=True, removes=True, tree="-r -R --recursive"),
     "unlink rmdir": Row(ALL, replaces=True, removes=True),
     "trash trash-put rimraf": Row(ALL, replaces=True, removes=True, always_tree=True),
-    "tee": Row(ALL, complete=True, handler="files.read_tee"),
-    "sponge mkfifo": Row(ALL),
+    "tee": Row(complete=True, handler="files.read_tee"),
+    "sponge": Row(handler="files.read_tee"),
+    "mkfifo": Row(ALL),
     "dos2unix unix2dos": Row(ALL, unless="-n --newfile -i --info -O", replaces=True),
-    "shred": Row(ALL, valued="-n -s"),
+    "shred": Row(ALL, overwrites=True, valued="-n -s"),
     "touch": Row(valued="-d -r -t --date --reference", handler="files.read_touch"),
-    "truncate fallocate": Row(ALL, valued="-s -r -l -o --size --reference"),
+    "truncate": Row(ALL, overwrites=True, valued="-s -r --size --reference"),
+    "fallocate": Row(ALL, valued="-l -o"),
     "chmod chown chgrp chattr": Row(handler="files.read_chmod"),
     "mkdir": Row(valued="-m --mode", handler="files.read_mkdir"),
     "cp mv ln link": Row(valued=_COPY_OPTIONS, handler="files.read_copy"),
@@ -278,7 +283,7 @@ def read(argv: list[str], state: State) -> Output:
         state.reads_only = False
 
     for path in arguments.values(row.outputs):
-        state.record_write(path)
+        state.record_write(path, destroys=True)
     for path in _written_operands(row, arguments):
         _record_operand(path, row, arguments, state)
 
@@ -340,10 +345,13 @@ def _written_operands(row: Row, arguments: Arguments) -> list[str]:
 def _record_operand(path: str, row: Row, arguments: Arguments, state: State) -> None:
     follow = not row.replaces or arguments.has("--follow-symlinks")
     tree = row.always_tree or arguments.has(row.tree)
+    record = state.record_write
     if row.replaces and (arguments.has("-f --force") or path in state.unmatched_globs):
-        state.record_write_if_present(path, follow=follow, tree=tree, removes=row.removes)
-    else:
-        state.record_write(path, follow=follow, tree=tree, removes=row.removes)
+        record = state.record_write_if_present
+    destroys = row.removes or row.overwrites
+    if row.removes and not tree and state.is_folder(path):
+        destroys = os.path.islink(state.resolve(path))  # a folder goes only if it is empty
+    record(path, follow=follow, tree=tree, removes=row.removes, destroys=destroys)
     if tree and row.removes and UNKNOWN not in state.resolve(path):
         real_path = spellings(state.resolve(path), follow=False)[0]
         state.deleted_trees.append(real_path)

@@ -60,15 +60,13 @@ _FUNCTIONS = {
     "os.symlink": ShellCommand("ln -s", operand_count=2),
     "os.link": ShellCommand("ln", operand_count=2),
     "os.mkdir os.makedirs": ShellCommand("mkdir"),
-    "os.chmod os.truncate numpy.save numpy.savetxt shutil.make_archive": ShellCommand("truncate"),
+    "os.truncate numpy.save numpy.savetxt shutil.make_archive": ShellCommand("truncate"),
 }
 _COMMAND_BY_FUNCTION = {
     name: command for names, command in _FUNCTIONS.items() for name in names.split()
 }
 _PROGRAM_BY_PATH_METHOD = {
-    **dict.fromkeys(
-        ("write_text", "write_bytes", "chmod", "symlink_to", "hardlink_to"), "truncate"
-    ),
+    **dict.fromkeys(("write_text", "write_bytes"), "truncate"),
     **dict.fromkeys(("unlink", "rmdir"), "rm"),
     "touch": "touch",
     "mkdir": "mkdir",
@@ -111,17 +109,20 @@ def record_effect(call: Call, state: State) -> bool:
         operands = [call.first, call.second][: command.operand_count]
         state.read_call([*command.argv, "--", *operands])
     elif name in _OPEN_FUNCTIONS:
-        if _is_writing_mode(call.keywords.get("mode", call.second)):
-            state.record_write(call.keywords.get("file", call.first))
+        path = call.keywords.get("file", call.first)
+        _record_open(path, call.keywords.get("mode", call.second), state)
     elif method == "open":
-        if _is_writing_mode(call.keywords.get("mode", call.first)):
-            state.record_write(call.receiver)
+        _record_open(call.receiver, call.keywords.get("mode", call.first), state)
+    elif name == "os.chmod":
+        state.record_write(call.first)
+    elif method in ("chmod", "symlink_to", "hardlink_to"):
+        state.record_write(call.receiver)
     elif method in _PROGRAM_BY_PATH_METHOD:
         state.read_call([_PROGRAM_BY_PATH_METHOD[method], "--", call.receiver])
     elif method in ("rename", "replace") and len(call.values) == 1 and call.receiver != UNKNOWN:
         state.read_call(["mv", "--", call.receiver, call.first])
     elif method in _SAVE_METHODS:
-        state.record_write(call.first)
+        state.record_write(call.first, destroys=call.keywords.get("mode") != "a")
     elif method == "dump":
         state.record_write(call.second)
     elif method == "extractall":
@@ -143,10 +144,11 @@ def record_effect(call: Call, state: State) -> bool:
     return True
 
 
-def _is_writing_mode(mode: str) -> bool:
-    """Return whether a mode of open, or of tarfile as in w:gz, writes."""
+def _record_open(path: str, mode: str, state: State) -> None:
+    """Record a write if the mode, of open or of tarfile as in w:gz, is one that writes."""
     letters = set(mode.partition(":")[0])
-    return letters <= set("rwaxbt+") and not letters.isdisjoint("wax+")
+    if letters <= set("rwaxbt+") and not letters.isdisjoint("wax+"):
+        state.record_write(path, destroys="w" in letters)
 
 
 def return_value(call: Call, state: State) -> Value:

@@ -282,7 +282,7 @@ class Reader(State):
             self.input_files.append(self.normalize(name))
             self.stdin = self._defer(lambda: self.read_file(name))
         elif ">" in operator and not is_descriptor:
-            self.record_write(name)
+            self.record_write(name, destroys=">>" not in operator and "<" not in operator)
             if operator.lstrip("1&") in (">", ">>", ">|"):
                 return self.normalize(name)
         return ""

@@ -42,6 +42,8 @@ class State:
     def __init__(self, cwd: str) -> None:
         # What was found
         self.writes: dict[str, bool] = {}  # absolute path: whether all below it goes too
+        # The writes that lose what is there now, whole. A path known only in part may hold UNKNOWN.
+        self.destroyed: dict[str, bool] = {}
         self.commands: list[list[str]] = []
         self.command_folders: list[str] = []  # where each of them runs
         self.input_files: list[str] = []  # files read with <
@@ -222,13 +224,20 @@ class State:
         return name
 
     def record_write(
-        self, name: str, *, follow: bool = True, tree: bool = False, removes: bool = False
+        self,
+        name: str,
+        *,
+        follow: bool = True,
+        tree: bool = False,
+        removes: bool = False,
+        destroys: bool = False,
     ) -> None:
         """Record a write.
 
-        follow   it goes through a link; otherwise the link is itself replaced or removed
-        tree     it reaches all below a folder
-        removes  it leaves nothing in the file's place
+        follow    it goes through a link; otherwise the link is itself replaced or removed
+        tree      it reaches all below a folder
+        removes   it leaves nothing in the file's place
+        destroys  the present content is lost, which it is not in an append, an edit or a move
         """
         if name in _STREAMS or (name.startswith("/dev/fd/") and name in self.written_texts):
             return
@@ -240,7 +249,10 @@ class State:
         path = self.resolve(name)
         if name in ("", "-") or path.startswith(UNKNOWN):
             return
+        is_lost = destroys and _holds_content(path, is_lost_whole=tree or removes)
         for spelling in spellings(path, follow):
+            if is_lost:
+                self.destroyed[spelling] = tree or self.destroyed.get(spelling, False)
             self.writes[spelling] = tree or self.writes.get(spelling, False)
             if not removes:
                 self._filled.add(spelling)
@@ -248,13 +260,28 @@ class State:
             self.links[link] = link + UNKNOWN  # it no longer leads where the disk says
 
     def record_write_if_present(
-        self, name: str, *, follow: bool = True, tree: bool = False, removes: bool = False
+        self,
+        name: str,
+        *,
+        follow: bool = True,
+        tree: bool = False,
+        removes: bool = False,
+        destroys: bool = False,
     ) -> None:
         """Record a write that does nothing unless the file is there, as with rm -f or chmod."""
         self.reads_only = False
         path = self.resolve(name)
         if UNKNOWN in path or self.link_key(name) in self.links or os.path.lexists(path):
-            self.record_write(name, follow=follow, tree=tree, removes=removes)
+            self.record_write(name, follow=follow, tree=tree, removes=removes, destroys=destroys)
+
+
+def _holds_content(path: str, is_lost_whole: bool) -> bool:
+    """Return whether there may be something to lose. Writing to a folder replaces none of it."""
+    if UNKNOWN in path:
+        return True
+    if os.path.isdir(path):
+        return is_lost_whole
+    return os.path.lexists(path)
 
 
 def absolute(cwd: str, name: str) -> str:
