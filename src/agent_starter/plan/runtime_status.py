@@ -1,17 +1,9 @@
-"""Tell whether the runtime that a plan leaves in place can work, and say so if it cannot."""
+"""Tell whether the runtime that a plan leaves in place can work, and say so if it cannot.
 
-import json
+Nothing in the repository is run for this: init and diff are used on clones that no one trusts yet.
+"""
 
-from agent_starter import (
-    bundle,
-    clients,
-    conflict_markers,
-    hook_command,
-    hook_shell,
-    json_text,
-    layout,
-    text,
-)
+from agent_starter import bundle, conflict_markers, json_text, layout, text
 from agent_starter.lock import Lock
 from agent_starter.plan import unrecorded_runtime
 from agent_starter.plan.changes import Plan
@@ -47,37 +39,23 @@ def has_lost_packs(plan: Plan, lock: Lock) -> bool:
 
 def _describe_fault(plan: Plan, lock: Lock) -> str:
     if unrecorded_runtime.is_present(plan, lock):
-        if _try_guard(plan):
-            return f"The guard answers, but {unrecorded_runtime.NOTICE}. {REMEDY}"
-        return f"The guard does not answer a sample call: {unrecorded_runtime.NOTICE}. {REMEDY}"
-
-    edited = []
+        return f"The runtime stays as it is, since {unrecorded_runtime.NOTICE}. {REMEDY}"
     for path, entry in lock.runtime.items():
         data = plan.result(path)
         if conflict_markers.has_markers(data):
             return f"{path} has conflict markers. {conflict_markers.REMEDY}"
         if data is None and not plan.obstacle(path):
             return f"{path} is missing. {REMEDY}"
-        if data is not None and text.fingerprint(data) != entry.sha256:
-            edited.append(path)
-    if not edited:
-        return ""
-    names = ", ".join(edited)
-    if not _try_guard(plan):
-        return f"The runtime is edited ({names}) and does not answer a sample call. {REMEDY}"
-    # The guard needs only some of the modules, so it can outlive the loss of the last ones.
-    if layout.BUNDLE in edited and bundle.is_cut_short(plan.result(layout.BUNDLE) or b""):
-        return f"The runtime is edited: {layout.BUNDLE} is cut short, so part of it fails. {REMEDY}"
+        if data is None or text.fingerprint(data) == entry.sha256:
+            continue
+        if _is_cut_short(path, data):
+            return f"{path} is cut short, so the guard cannot be relied on. {REMEDY}"
     return ""
 
 
-def _try_guard(plan: Plan) -> bool:
-    """Offer the runtime on disk a write to itself. Return whether it refuses, and record if not."""
-    guard = clients.DEFAULT_GUARD
-    call = guard.sample_write(plan.target, layout.ENTRY)
-    result = hook_shell.run(plan.target, hook_command.for_any_shell(), json.dumps(call.payload))
-    if guard.is_refusal(result.parse_json()):
-        return True
-    if "guard" in plan.facts:
-        plan.facts["guard"] = "off"
-    return False
+def _is_cut_short(path: str, data: bytes) -> bool:
+    if path == layout.BUNDLE:
+        return not data.strip() or bundle.is_cut_short(data)
+    if path == layout.ENTRY:
+        return b"__main__" not in data
+    return not data.strip()

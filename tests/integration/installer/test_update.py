@@ -358,27 +358,29 @@ def test_another_forks_lower_tag_is_no_downgrade(forked, scratch):
 
 
 @pytest.mark.parametrize(
-    ("path", "share", "fault"),
-    [
-        (".claude/hooks/kit.py", 0, "does not answer"),
-        (STORE, 0, "does not answer"),
-        (EVENTS, 0.5, "does not answer"),
-        (EVENTS, 0.97, "The runtime is edited"),
-    ],
+    ("path", "share"),
+    [(".claude/hooks/kit.py", 0), (".claude/hooks/kit.py", 0.5), (STORE, 0), (EVENTS, 0.97)],
 )
-def test_a_truncated_runtime_is_never_up_to_date(project, path, share, fault):
+def test_a_truncated_runtime_is_never_up_to_date(project, path, share):
     pristine = project.read(path)
     project.write({path: pristine[: int(len(pristine) * share)]})
     for command in (["update"], ["update", "--check"], ["init"]):
         report = project.cli(*command, status=1)
-        assert fault in report and "update --take .claude/hooks/kit.py" in report
+        assert "cut short" in report and "update --take .claude/hooks/kit.py" in report
         assert "Up to date" not in report
     project.cli("update", "--take", ".claude/hooks/kit.py")
     assert project.read(path) == pristine
 
 
-def test_an_edited_runtime_that_answers_is_no_fault(project, plugin, scratch):
+def test_an_edited_runtime_that_is_whole_is_no_fault(project, plugin, scratch):
     copy = scratch("plugin")
     shutil.copytree(plugin.path, copy.path, dirs_exist_ok=True)
     for folder in (project.append(POLICY, ","), copy):
-        assert "does not answer" not in folder.append(EVENTS, "# mine\n").cli("update")
+        assert "cut short" not in folder.append(EVENTS, "# mine\n").cli("update")
+
+
+def test_an_edited_runtime_is_never_run(project):
+    project.write({".claude/hooks/kit.py": "open('ran', 'w')\n"})
+    for command in ("init", "update", "diff"):
+        project.run(CLI, command)
+    assert not (project / "ran").exists()

@@ -41,7 +41,7 @@ def test_the_cache_is_built_as_needed_and_then_the_bundle_is_not_read(project):
     project.write({BUNDLE: b"?" * status.st_size})
     os.utime(project / BUNDLE, ns=(status.st_atime_ns, status.st_mtime_ns))
     assert_guard_works(project)
-    assert project.git("status", "--porcelain") == f"M {BUNDLE}"
+    assert project.git("ls-files", "--others", "--exclude-standard") == ""
 
 
 def test_a_change_to_the_bundle_is_used_at_once_even_at_the_same_size(project):
