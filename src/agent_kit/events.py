@@ -40,7 +40,7 @@ def handle(data: bytes, client_name: str = "") -> str:
 
 
 def _run_steps(hook: Hook, client: Client) -> None:
-    for step in STEPS[hook.event.kind]:
+    for step in (*STEPS[hook.event.kind], Hook.mask_messages):
         try:
             step(hook)
         except Exception as error:
@@ -133,6 +133,36 @@ class Hook:
 
     def watch_between(self) -> None:
         watch.between_commands(self.event, self.project, self.policy.scope, self.decision)
+
+    def mask_output(self) -> None:
+        """Keep the values of the secret files out of what a call returns to the agent."""
+        output = self.event.calls[0].output
+        if not output:
+            return
+        from agent_kit.secrets import locations
+
+        paths = locations.find(self.project, self.event.cwd)
+        if not paths:
+            return
+        from agent_kit.secrets import masking, values
+
+        masked = masking.mask_output(output, values.in_files(paths))
+        if masked != output and "secrets" in self.policy.config.rules["packs"]:
+            self.decision.output = masked
+            self.decision.to_agent.append(masking.NOTE)
+
+    def mask_messages(self) -> None:
+        """Keep secrets off the person's screen, and out of the test output that the agent gets."""
+        decision = self.decision
+        has_test_output = self.event.kind == "after_batch" and decision.to_agent
+        if not decision.to_person and not has_test_output:
+            return
+        from agent_kit.secrets.display import Masker
+
+        masker = Masker(self.project)
+        decision.to_person = [masker.mask(text) for text in decision.to_person]
+        if has_test_output:
+            decision.to_agent = [masker.mask_code(text) for text in decision.to_agent]
 
     def keep_hooks_on(self) -> None:
         from agent_kit.guard import settings
@@ -280,7 +310,10 @@ STEPS: dict[EventKind, tuple[Callable[[Hook], None], ...]] = {
     ),
     "typed_command": (Hook.typed_command,),
     "before_tool": (Hook.guard, Hook.name_errors, Hook.log_refusal, Hook.watch_before),
-    "after_tool": (Hook.watch_after,),
+    "after_tool": (
+        Hook.mask_output,
+        Hook.watch_after,
+    ),
     "after_batch": (
         Hook.name_errors,
         Hook.watch_between,

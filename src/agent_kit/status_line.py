@@ -21,11 +21,12 @@ def show() -> None:
         subprocess.run(shells.for_hook(command), cwd=os.environ.get("CLAUDE_PROJECT_DIR"))
     elif project.has_workflow():
         from agent_kit.control import active
+        from agent_kit.secrets.display import mask_secrets
         from agent_kit.workflow import status
 
         try:
             if position := active.current(project):
-                print(status.line(position))
+                print(mask_secrets(project, status.line(position)))
         except KitError as error:
             print(error)
 

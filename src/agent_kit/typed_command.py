@@ -39,6 +39,7 @@ def handle(event: Event, project: Project, decision: Decision) -> None:
 def at_terminal(project: Project, words: list[str]) -> bool:
     """Carry out a command given to `kit.py approve`. Return False if the person declines."""
     from agent_kit.control import hooks, workflow_commands
+    from agent_kit.secrets.display import mask_secrets
 
     if not _is_persons_terminal():
         raise KitError("Only a person approves. Run this yourself, in a terminal of your own.")
@@ -56,7 +57,7 @@ def at_terminal(project: Project, words: list[str]) -> bool:
         card = hooks.card_for_terminal(project)
         if not card:
             decision.to_person.append("No card is waiting for approval.")
-        elif not _person_agrees(card):
+        elif not _person_agrees(mask_secrets(project, card)):
             print("Nothing was approved.")
             return False
         elif hooks.card_for_terminal(project) != card:

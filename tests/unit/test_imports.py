@@ -14,7 +14,7 @@ LAYERS = """
 project errors wording files step importer
 store git
 documents source shell builtin conversation last_good error_log
-plan clients
+plan clients secrets
 guard
 journal
 locking

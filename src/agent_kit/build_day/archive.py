@@ -7,6 +7,7 @@ import os
 from agent_kit import documents
 from agent_kit.files import read_text, write_project_file
 from agent_kit.project import Project
+from agent_kit.secrets.display import mask_secrets
 from agent_kit.workflow import notes, status
 from agent_kit.workflow.position import Position
 
@@ -28,7 +29,7 @@ def file_away(project: Project, earlier_day: Position) -> str:
         folder += "-again"
     os.makedirs(project.path(folder))
     handover = "# Handover\n\n" + "".join(f"- {line}\n" for line in status.handover(earlier_day))
-    documents.edit(project.path(f"{folder}/HANDOVER.md"), lambda _: handover)
+    documents.edit(project.path(f"{folder}/HANDOVER.md"), lambda _: mask_secrets(project, handover))
     for name, fingerprint in fingerprints(project).items():
         if not os.path.isfile(project.path(name)):
             continue

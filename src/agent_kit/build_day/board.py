@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+import re
 
 from agent_kit import builtin, store
 from agent_kit.build_day import clock, kind, pace, schedule
 from agent_kit.files import write_bytes
 from agent_kit.project import Project
+from agent_kit.secrets.display import Masker, mask_secrets
 from agent_kit.step import Step
 from agent_kit.wording import duration
 from agent_kit.workflow import prompt_file, status, timeline
@@ -50,10 +52,22 @@ def write(project: Project, position: Position | None) -> str:
         body = [tag("header", tag("h1", "No build day is running. Type /step to start one."))]
     style = tag("style", Html(builtin.read(project, "board.css")))
     script = tag("script", Html(builtin.read(project, "board.js")))
-    page = _HEAD + tag("title", title) + style + tag("body", *body, script)
+    masker = Masker(project)
+    body = [_without_secrets(part, masker) for part in body]
+    page = _HEAD + tag("title", masker.mask(title)) + style + tag("body", *body, script)
     path = store.private_file(project.home, "board.html")
     write_bytes(path, page.encode(errors="replace"), 0o666)
     return path
+
+
+def _without_secrets(markup: Html, masker: Masker) -> Html:
+    """Mask the text between tags, whichever panel put it there."""
+
+    def mask(match: re.Match[str]) -> str:
+        text = match[0].replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+        return _escape(masker.mask(text))
+
+    return Html(re.sub(r"(?<=>)[^<]+", mask, markup))
 
 
 def _body(position: Position) -> list[Html]:
@@ -70,6 +84,7 @@ def _problem(position: Position) -> Html:
         or prompt_file.request(position.project)
         or position.main_workflow.title
     )
+    problem = mask_secrets(position.project, problem)  # before a cut leaves half of one
     if len(problem) < LONG_PROBLEM:
         return tag("h1", problem)
     if len(problem) > MAX_PROBLEM:

@@ -41,6 +41,19 @@ class Edit:
         return text.replace(self.old, self.new, 1)
 
 
+class Search:
+    """A search of a file or a folder, by ripgrep's rules."""
+
+    def __init__(self, pattern: str, path: str) -> None:
+        self.pattern = pattern
+        self.path = path
+        self.globs: list[str] = []
+        self.file_type = ""
+        self.ignores_case = False
+        self.lines_before = 0
+        self.lines_after = 0
+
+
 class Call:
     """One use of a tool: a shell command, an edit of some files, a read or a question."""
 
@@ -52,6 +65,8 @@ class Call:
         self.background = False
         self.failed = False  # known only once it is over
         self.reads: tuple[str, ...] = ()  # files whose content the agent would see
+        self.search: Search | None = None  # one that prints the lines that match
+        self.output: object = None  # once it is over, where the client lets it be replaced
         self.questions = 0  # how many it puts to the person
         self.content: str | None = None  # a file's whole new text, or else see `edits`
         self.edits: list[Edit] = []
@@ -103,6 +118,7 @@ class Decision:
         self.reason = ""
         self.to_agent: list[str] = []
         self.to_person: list[str] = []
+        self.output: object = None  # what the agent gets in place of a call's own output
 
     def set_verdict(self, verdict: Verdict, reason: str) -> None:
         """Decide the event. A denial stands, and later reasons are added to it."""

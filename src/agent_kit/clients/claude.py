@@ -5,7 +5,16 @@ from __future__ import annotations
 import json
 import os
 
-from agent_kit.clients import Call, ContextSize, Decision, Edit, Event, HookSettings, WiredHook
+from agent_kit.clients import (
+    Call,
+    ContextSize,
+    Decision,
+    Edit,
+    Event,
+    HookSettings,
+    Search,
+    WiredHook,
+)
 from agent_kit.project import PLUGIN, SETTINGS
 
 TYPE_CHECKING = False
@@ -67,7 +76,7 @@ class ClaudeCode:
         kind = KINDS.get(self.event_name)
         reason = _valid_text(decision.reason)
         reply: Payload = {}
-        specific = {}
+        specific: Payload = {}
         if decision.verdict and kind == "before_tool":
             specific = {"permissionDecision": decision.verdict, "permissionDecisionReason": reason}
         elif decision.verdict and kind in ("stop", "settings_change"):
@@ -75,6 +84,8 @@ class ClaudeCode:
         if decision.to_agent and kind not in ("stop", "settings_change", "subagent_stop"):
             context = _valid_text("\n\n".join(decision.to_agent))
             specific["additionalContext"] = context[:MAX_CONTEXT]
+        if decision.output is not None:
+            specific["updatedToolOutput"] = decision.output
         if specific:
             reply["hookSpecificOutput"] = {"hookEventName": self.event_name, **specific}
         if decision.to_person:
@@ -142,9 +153,11 @@ def _call(tool_use: Payload, cwd: str, strict: bool) -> Call:
         inputs = {}
     call = Call(tool_use.get("tool_use_id") or "")
     call.failed = _has_failed(tool_use)
+    call.output = tool_use.get("tool_response")
     call.questions = len(inputs.get("questions") or ())
     subject = inputs.get("command") or inputs.get("file_path") or inputs.get("notebook_path")
     if tool == "Grep" and inputs.get("output_mode") == "content":
+        call.search = _search(inputs, cwd)
         tool = "Read"
         subject = inputs.get("path")
     if not isinstance(subject, str):
@@ -162,6 +175,18 @@ def _call(tool_use: Payload, cwd: str, strict: bool) -> Call:
     elif tool == "Read":
         call.reads = (os.path.join(cwd, os.path.expanduser(subject)),)
     return call
+
+
+def _search(inputs: Payload, cwd: str) -> Search:
+    path = os.path.join(cwd, os.path.expanduser(inputs.get("path") or "."))
+    search = Search(inputs.get("pattern") or "", path)
+    search.globs = (inputs.get("glob") or "").split()
+    search.file_type = inputs.get("type") or ""
+    search.ignores_case = bool(inputs.get("-i"))
+    context = inputs.get("context") or inputs.get("-C") or 0
+    search.lines_before = inputs.get("-B") or context
+    search.lines_after = inputs.get("-A") or context
+    return search
 
 
 def _has_failed(tool_use: Payload) -> bool:

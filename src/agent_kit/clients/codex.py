@@ -36,6 +36,7 @@ class Codex(ClaudeCode):
             call_id = payload.get("parent_tool_use_id") or event.calls[0].id
             event.calls = _patch_calls(call_id, payload["tool_input"]["command"], event.cwd)
         for call in event.calls:
+            call.output = None  # Codex has no way to replace it
             call.powershell = os.name == "nt"
             if event.kind == "after_tool" and call.command:
                 call.failed = _exit_code(transcript_path, call.id) != 0

@@ -10,6 +10,7 @@ from agent_kit import git
 from agent_kit.control import active
 from agent_kit.errors import KitError
 from agent_kit.project import Project
+from agent_kit.secrets.display import mask_secrets
 from agent_kit.workflow import artifacts
 from agent_kit.workflow.position import Position
 from agent_kit.workflow.state import storage
@@ -27,7 +28,7 @@ def status(project: Project, arguments: Namespace) -> bool:
     if arguments.json:
         print(json.dumps(_as_json(position), indent=2))
     elif position:
-        print("\n".join(_as_lines(position)))
+        print(mask_secrets(project, "\n".join(_as_lines(position))))
     else:
         print(active.IDLE)
     return True

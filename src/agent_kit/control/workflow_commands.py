@@ -6,6 +6,7 @@ from agent_kit.clients import Decision, Event
 from agent_kit.control import active, change_command, step_command
 from agent_kit.errors import KitError
 from agent_kit.project import Project
+from agent_kit.secrets.display import mask_secrets
 from agent_kit.workflow import definition, prompts, report
 from agent_kit.workflow.position import Position
 from agent_kit.workflow.state import storage
@@ -31,6 +32,8 @@ def _carry_out(project: Project, name: str, text: str, decision: Decision) -> st
     """Carry out `/name text`, and return what the agent should do now."""
     if len(text) > MAX_TYPED:
         raise KitError(f"That is over {MAX_TYPED:,} characters. Put it in PROMPT.md instead.")
+    # The agent has the words as typed. What is kept goes on to the board and into commits.
+    text = mask_secrets(project, text)
     if name == "step" and text.lower() == "abandon":
         return step_command.abandon(project, decision)
     position = active.current(project)

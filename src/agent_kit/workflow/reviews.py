@@ -10,6 +10,8 @@ from agent_kit.files import write_bytes
 from agent_kit.guard.paths import Guarded
 from agent_kit.memory import lessons
 from agent_kit.project import Project
+from agent_kit.secrets.display import HIDDEN, Masker
+from agent_kit.secrets.locations import is_secret_file
 from agent_kit.workflow import report, timeline, trees
 from agent_kit.workflow.position import Position
 from agent_kit.workflow.workspace import Workspace
@@ -83,15 +85,25 @@ def _write_diff(project: Project, base: str, tree: str) -> str:
     files = trees.changed_code(project, base, tree)[:MAX_DIFF_FILES]
     if not files:
         return "No code has changed."
+    secret_files = [name for name in files if is_secret_file(name)]
+    files = [name for name in files if name not in secret_files]
+    omission = ""
+    if secret_files:
+        omission = f" Left out, as they may hold secrets: {', '.join(secret_files[:10])}."
+    if not files:
+        return f"No other code has changed.{omission}"
     options = ("--relative", "--no-ext-diff", "--no-color")
     diff = git.run(project.root, "--literal-pathspecs", "diff", *options, base, tree, "--", *files)
+    masked_diff = Masker(project).mask_code(diff)
+    if masked_diff != diff:
+        omission += f" {HIDDEN} in it stands for a secret that is written in the code."
     path = store.private_file(project.root, f"review-{tree[:12]}.diff")
     for entry in os.scandir(os.path.dirname(path)):
         # Reviewers that start together share one file.
         if entry.name.startswith("review-") and entry.name.endswith(".diff") and entry.path != path:
             os.remove(entry.path)
-    write_bytes(path, os.fsencode(diff))
-    return f"The diff to review, new files included, is {path}. Read it first."
+    write_bytes(path, os.fsencode(masked_diff))
+    return f"The diff to review, new files included, is {path}. Read it first.{omission}"
 
 
 def end(position: Position, agent: str, reply: str) -> None:

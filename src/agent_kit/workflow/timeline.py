@@ -7,6 +7,7 @@ import json
 from agent_kit import store
 from agent_kit.files import read_text
 from agent_kit.project import Project
+from agent_kit.secrets.display import mask_secrets
 from agent_kit.workflow.state.run import Run
 from agent_kit.workflow.state.times import now
 
@@ -20,7 +21,7 @@ class Entry:
 def add(project: Project, run: Run, text: str) -> None:
     with open(_path(project, run), "a", encoding="ascii") as file:
         # The break comes first, in case the last line was torn.
-        file.write("\n" + json.dumps([now(), text]))
+        file.write("\n" + json.dumps([now(), mask_secrets(project, text)]))
 
 
 def read(project: Project, run: Run) -> list[Entry]:

@@ -1,0 +1,5 @@
+"""Know a project's secrets, and mask them. Values are read when needed and never stored.
+
+locations finds the files that hold secrets, values picks the secrets out of one, masking hides
+them from the agent, and display hides anything that looks like a secret from a screen or a page.
+"""

@@ -1,0 +1,118 @@
+"""Hide whatever looks like a secret in text that a room, a reviewer or a commit will see."""
+
+from __future__ import annotations
+
+import json
+import re
+
+from agent_kit import builtin
+from agent_kit.project import Project
+from agent_kit.secrets import locations, masking, values
+
+HIDDEN = "[hidden]"
+_PRIVATE_KEY = r"(?s)(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----)(.{16,9000}?)(?=-----END|\Z)"
+_URL_PASSWORD = r"://[^:/@\s]{0,100}:([^\s/]{1,200})@"
+_LABELS = ("pass", "pw", "secret", "token", "key", "pin", "credential", "login", "bearer")
+_LABELLED_VALUE = (
+    r"(?i)(?:(?P<password>pass(?:word|wd|phrase|code)|(?<![a-z])(?:pwd?|pin))"
+    r"|(?<![a-z])(?:pass|login|bearer)|secret|token|(?:api|access|private|[_-])[ ]?key"
+    r"|credentials?)(?![a-z])[\"']?"
+    r"(?P<link>=|[ \t]*[=:][ \t]*|(?: (?:for|of|to|on)(?: \S+){1,4}?)? (?:is|was|are):? +| +)"
+    r"(?=(?P<value>\"[^\"\n]+\"|'[^'\n]+'|`[^`\n]+`|\S+))"
+)
+# What follows "the password is" in a sentence about passwords.
+_ORDINARY_WORDS = """
+a an the too not no never always now still also only just at in on of for to from by with as if so
+and or but what when where that this it its their my our your very more less over under above below
+wrong right correct incorrect invalid valid empty blank null none weak strong short long bad good ok
+fine set reset sent shown kept lost hidden broken forgotten stolen given taken written known unknown
+visible optional mandatory secure insecure safe unsafe public private plain plaintext clear case
+same different shorter longer new old there here read made left one out being present absent unique
+true false str string text min max minimum maximum must should field
+"""
+
+
+def mask_secrets(project: Project, text: str) -> str:
+    """Return a text without the secrets in it, for display. Mask first, and shorten afterwards."""
+    return Masker(project).mask(text)
+
+
+class Masker:
+    """Masks many texts, having read the project's secret files once."""
+
+    def __init__(self, project: Project) -> None:
+        self._secrets = values.in_files(locations.find(project))
+        rules = json.loads(builtin.original("packs/secrets.json"))["rules"]
+        self._shapes = [rule for rule in rules if "placeholder" in rule]
+
+    def mask(self, text: str) -> str:
+        """Mask a person's words, where "the password is ..." gives one away too."""
+        text = self.mask_code(text)
+        if any(label in text.lower() for label in _LABELS):
+            spans = [
+                _span_of_value(match)
+                for match in re.finditer(_LABELLED_VALUE, text)
+                if _is_secret(match)
+            ]
+            text = _hide(text, spans)
+        return text
+
+    def mask_code(self, text: str) -> str:
+        """Mask only known values and known shapes: in code, `password = x` is no secret."""
+        text = masking.mask_values(text, self._secrets, HIDDEN)
+        if "PRIVATE KEY" in text:
+            text = re.sub(_PRIVATE_KEY, _without_key, text)
+        lowercase_text = text.lower()
+        for rule in self._shapes:
+            if any(hint in lowercase_text for hint in rule["hints"]):
+                text = _hide(text, _spans(rule["pattern"], rule["placeholder"], text))
+        if "://" in text:
+            text = _hide(text, _spans(_URL_PASSWORD, r"[$<{%].*|pass(?:word)?", text))
+        return text
+
+
+def _without_key(match: re.Match[str]) -> str:
+    return match[1] + re.sub(r"[A-Za-z0-9/][A-Za-z0-9+/=]{31,}", HIDDEN, match[2])
+
+
+def _spans(pattern: str, placeholder: str, text: str) -> list[tuple[int, int]]:
+    """Return where the value of each match is, unless it is a placeholder."""
+    spans = []
+    for match in re.finditer(pattern, text, re.MULTILINE):
+        group = match.lastindex or 0
+        if not re.fullmatch(placeholder, match[group]):
+            spans.append(match.span(group))
+    return spans
+
+
+def _span_of_value(match: re.Match[str]) -> tuple[int, int]:
+    """Return where a labelled value is, without the punctuation of the sentence around it."""
+    start = match.start("value")
+    return start, start + len(match["value"].rstrip(".,;)"))
+
+
+def _is_secret(match: re.Match[str]) -> bool:
+    """Tell whether the word after a label such as "password" is one, or just the next word."""
+    value = match["value"].rstrip(".,;:)?")
+    link = match["link"].strip()
+    if len(value) < 3 or value.lstrip("\"'`").startswith((HIDDEN, "$", "<", "(")):
+        return False
+    if link == "=":
+        return not (value.isdigit() and not match["password"])
+    is_unlike_a_word = bool(re.search(r"[a-zA-Z]\d|\d[a-zA-Z]{3}|\w[!@#$%^&*+]\w|\d{4}", value))
+    if not link or not match["password"]:
+        return is_unlike_a_word and (len(value) >= 6 or bool(match["password"]))
+    if is_unlike_a_word or value[0] in "\"'`":
+        return True
+    word = value.lower().rstrip("!")
+    return word not in _ORDINARY_WORDS.split() and not word.endswith(("ed", "ing", "ly", "able"))
+
+
+def _hide(text: str, spans: list[tuple[int, int]]) -> str:
+    pieces = []
+    position = 0
+    for start, end in spans:
+        if start >= position:
+            pieces += [text[position:start], HIDDEN]
+            position = end
+    return "".join(pieces) + text[position:]
