@@ -219,6 +219,10 @@ class Hook:
         if workflow_status:
             self.decision.to_agent.append(workflow_status)
         store.remove_stale_files(self.project)
+        if not self.project.has_workflow():
+            from agent_kit.workflow import pruning
+
+            pruning.prune_at_session_start(self.project)
 
     def hand_over_agreement(self) -> None:
         """Give the working agreement to a client that does not load it."""

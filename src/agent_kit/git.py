@@ -9,13 +9,25 @@ from agent_kit.errors import KitError
 QUICK_SECONDS = 5
 
 
-def run(folder: str, *args: str, feed: str = "", index: str = "", seconds: float = 600) -> str:
-    """Run git and return what it prints. `index` is an index file to use instead of the user's."""
+def run(
+    folder: str,
+    *args: str,
+    feed: str = "",
+    index: str = "",
+    object_folder: str = "",
+    seconds: float = 600,
+) -> str:
+    """Run git and return what it prints.
+
+    `index` and `object_folder` are used instead of the user's own.
+    """
     import subprocess  # slow to import, and most hooks never start git
 
     env = dict(os.environ)
     if index:
         env["GIT_INDEX_FILE"] = index
+    if object_folder:
+        env["GIT_OBJECT_DIRECTORY"] = object_folder
     try:
         process = subprocess.run(
             ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *args],

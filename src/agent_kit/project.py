@@ -73,6 +73,10 @@ class Project:
     def _root_in(self, top: str) -> str:
         return os.path.normpath(os.path.join(top, self.prefix))
 
+    def top(self) -> str:
+        """Return the top folder of this worktree."""
+        return self.root.removesuffix(os.sep + self.prefix)
+
     def shared(self) -> Project:
         """Return the same project, with the state that all its worktrees share."""
         copy = object.__new__(Project)

@@ -12,9 +12,9 @@ import shutil
 
 from agent_kit import commands, events, git, project
 from agent_kit.errors import KitError
+from agent_kit.journal import trees
 from agent_kit.testing import full_suite
 from agent_kit.testing.suite import SuiteRun
-from agent_kit.workflow import trees
 from agent_kit.workflow.state import storage
 from support import ROOT
 from support.day import Day

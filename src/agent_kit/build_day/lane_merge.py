@@ -9,9 +9,10 @@ from agent_kit.build_day import lane_guard, lanes
 from agent_kit.errors import KitError
 from agent_kit.files import read_text
 from agent_kit.guard.paths import CACHES
+from agent_kit.journal import trees
 from agent_kit.project import Project
 from agent_kit.wording import listed
-from agent_kit.workflow import judge, prompts, timeline, trees
+from agent_kit.workflow import judge, prompts, timeline
 from agent_kit.workflow.check import Outcome
 from agent_kit.workflow.evidence import Evidence, SideBuild
 from agent_kit.workflow.position import Position
@@ -92,7 +93,7 @@ def _files_changed_in_lane(evidence: Evidence) -> list[str]:
     main_head = trees.head(evidence.position.project)
     fork = git.run(worktree.root, "merge-base", "HEAD", main_head).strip()
     options = ("-z", "--name-only", "--no-renames")
-    names = git.run(worktree.root, "diff", *options, fork, evidence.tree).split("\0")[:-1]
+    names = trees.run_git(worktree, "diff", *options, fork, evidence.tree).split("\0")[:-1]
     files = [os.path.relpath(name, worktree.prefix).replace(os.sep, "/") for name in names]
     return [file for file in files if not any(part in CACHES for part in file.split("/"))]
 
@@ -100,7 +101,7 @@ def _files_changed_in_lane(evidence: Evidence) -> list[str]:
 def _try_merge(evidence: Evidence, commit: str) -> None:
     """Merge and test in a scratch checkout."""
     lane_id = evidence.step.id
-    trial = evidence.check_out(trees.head(evidence.position.project))
+    trial = evidence.clone(trees.head(evidence.position.project))
     kept = f"The lane is kept in {evidence.project.root}, and this checkout is untouched."
     author = ("-c", "user.name=trial", "-c", "user.email=trial@invalid")
     try:
@@ -110,6 +111,7 @@ def _try_merge(evidence: Evidence, commit: str) -> None:
             f"Lane {lane_id} conflicts with this branch. {kept} Merge this branch into it "
             f"there.\n{error}"
         ) from None
+    evidence.fill(trial, trees.head(evidence.position.project))
     evidence.results = evidence.run_tests(trial)
     if missing := judge.run_gates(evidence, TEST_GATES).missing:
         raise KitError("\n".join([f"A trial merge of lane {lane_id} fails. {kept}", *missing]))

@@ -7,10 +7,11 @@ import os
 from agent_kit.build_day import lane_guard
 from agent_kit.errors import KitError
 from agent_kit.guard.paths import stem
+from agent_kit.journal import trees
 from agent_kit.project import Project
 from agent_kit.step import Step
 from agent_kit.wording import listed
-from agent_kit.workflow import checkouts, timeline, trees
+from agent_kit.workflow import checkouts, timeline
 from agent_kit.workflow.position import Position
 from agent_kit.workflow.workspace import Workspace
 

@@ -119,9 +119,10 @@ def loop(project: Project, arguments: Namespace) -> bool:
     """work through the plan unattended, with a fresh headless client for each step"""
     from agent_kit.loop import attempts, passes
     from agent_kit.loop.headless import HeadlessClient
+    from agent_kit.workflow import pruning
 
     client = HeadlessClient(project, arguments.client, arguments.minutes)
-    with store.Lock(project.shared(), "loop-running", wait_seconds=0):
+    with pruning.loop_lock(project):
         try:
             if arguments.attempts:
                 return attempts.compare(project, client, arguments.attempts)

@@ -104,8 +104,11 @@ def on_stop(event: Event, project: Project, decision: Decision) -> bool:
     with storage.lock(project):
         position = active.current_without_plan(project)
         if not position:
+            from agent_kit.workflow import pruning
+
             if closing_report := storage.take_report(project):
                 decision.to_person.append(closing_report)
+            pruning.prune_snapshots(project)
             return False
         run = position.run
         if run.approvals.pending:

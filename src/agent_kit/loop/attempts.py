@@ -8,11 +8,13 @@ from typing import NamedTuple
 from agent_kit import git
 from agent_kit.control import active
 from agent_kit.errors import KitError
+from agent_kit.journal import trees
 from agent_kit.loop import passes
 from agent_kit.loop.headless import HeadlessClient
 from agent_kit.project import Project
 from agent_kit.step import Step
-from agent_kit.workflow import checkouts
+from agent_kit.wording import listed
+from agent_kit.workflow import branches, checkouts
 from agent_kit.workflow.evidence import Evidence, SideBuild
 from agent_kit.workflow.gates import acceptance, changes, regressions
 from agent_kit.workflow.position import Position
@@ -63,10 +65,14 @@ def _attempt(position: Position, client: HeadlessClient, step: Step, branch: str
     evidence = Evidence(position, SideBuild(Project(root, position.project.home), step, base))
     test_faults = _count_test_faults(evidence)
     outside = changes.files_outside_paths(evidence)
-    summary = git.run(root, "diff", "--shortstat", base, evidence.tree)
+    summary = trees.run_git(evidence.project, "diff", "--shortstat", base, evidence.tree)
     lines_changed = sum(map(int, re.findall(r"(\d+) (?:ins|del)", summary)))
     # One commit holds it all, even if the client made some of its own.
-    commit = git.run(root, "commit-tree", evidence.tree, "-p", base, "-m", step.title).strip()
+    files = evidence.changed_files(base)
+    if unfit := branches.unfit_files(evidence.project, base, files):
+        client.report(f"Secret or large, so only in {root}: {listed(unfit)}.")
+    files = [file for file in files if file not in unfit]
+    commit = trees.commit_files(evidence.project, base, files, step.title)
     git.run(root, "reset", "--quiet", commit)
     return Attempt(test_faults, len(outside), lines_changed, branch)
 

@@ -8,8 +8,10 @@ import tempfile
 import time
 
 from agent_kit import git, source
+from agent_kit.errors import KitError
 from agent_kit.project import Project
 from agent_kit.testing import scratch
+from agent_kit.testing.containment import Filling
 from agent_kit.testing.suite import NO_TESTS, SuiteRun
 
 MAX_BYTES = 200_000_000
@@ -41,17 +43,34 @@ def _copy_without_edits(project: Project, root: str, edited: set[str], deadline:
     unedited = _unedited_files(project, edited)
     if sum(os.lstat(project.path(file)).st_size for file in unedited) > MAX_BYTES:
         return False
-    for file in unedited | (edited & committed):
+    # Links come last, so that no file is written through one.
+    links = {file for file in unedited if os.path.islink(project.path(file))}
+    for file in (unedited - links) | (edited & committed):
         if time.monotonic() > deadline:
             return False
         destination = os.path.join(root, file)
         os.makedirs(os.path.dirname(destination), exist_ok=True)
         if file in unedited:
-            shutil.copy(project.path(file), destination, follow_symlinks=False)
+            shutil.copy(project.path(file), destination)
         else:
             with open(destination, "wb") as copy:
                 copy.write(os.fsencode(git.ask(project.root, "show", f"HEAD:./{file}") or ""))
             os.chmod(destination, 0o755)  # it may be a script
+    return _copy_links(project, root, links)
+
+
+def _copy_links(project: Project, root: str, links: set[str]) -> bool:
+    """Copy links so that none leads out of the copy. Return False if that cannot be done."""
+    filling = Filling(project, root, MAX_BYTES)
+    try:
+        for file in links:
+            destination = os.path.join(root, file)
+            os.makedirs(os.path.dirname(destination), exist_ok=True)
+            os.symlink(os.readlink(project.path(file)), destination)
+        filling.turn_links_inward()
+        filling.finish()
+    except (KitError, OSError):
+        return False
     return True
 
 

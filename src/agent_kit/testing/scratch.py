@@ -2,76 +2,152 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import re
-import shutil
-import subprocess
-import sys
 
 from agent_kit import source
+from agent_kit.files import read_bytes, read_text, write_bytes
 from agent_kit.project import Project
 from agent_kit.testing import process
+from agent_kit.testing.containment import INSTALL_FOLDERS, Places, is_installed, link
 from agent_kit.testing.runners import registry
 from agent_kit.testing.suite import Suite
 
-_INSTALL_FOLDERS = (".venv", "venv", "node_modules")
 _PYTHON_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+_SITE_PACKAGES = ("lib/python*/site-packages", "Lib/site-packages")
+# With one of these, git would act on the real repository from any folder.
+_GIT_VARIABLES = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_COMMON_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+)
 
 
 def suite_in(root: str, project: Project, command: str) -> Suite:
-    """Return the suite of the copy at `root`, and link to it what the project has installed."""
-    for name in (*_INSTALL_FOLDERS, ".env"):
-        link_path = os.path.join(root, name)
-        if os.path.exists(project.path(name)) and not os.path.lexists(link_path):
-            link(project.path(name), link_path)
-    return _suite_with_environment_of(project, root, command)
-
-
-def link(target: str, link_path: str) -> None:
-    """Make a symlink. Few Windows users may, so there a folder gets a junction, a file a copy."""
-    try:
-        os.symlink(target, link_path, os.path.isdir(target))
-    except OSError:
-        if not os.path.isdir(target):
-            shutil.copy(target, link_path)
-        elif sys.platform == "win32":
-            paths = f'"{os.path.normpath(link_path)}" "{os.path.normpath(target)}"'
-            subprocess.run(f"mklink /J {paths}", shell=True, capture_output=True, check=True)
+    """Return the suite of the copy at `root`, and give it the project's settings and installs."""
+    places = Places(project, root)
+    files = source.files(project.root)
+    for checkout in dict.fromkeys([project.root, project.home]):  # a worktree may have neither
+        _share_installed(checkout, root, files, places)
+        _copy_settings(checkout, root, places)
+    suite = Suite(places.redirect(command), root)
+    for name, value in list(suite.env.items()):
+        if name in _GIT_VARIABLES:
+            del suite.env[name]
+        elif name == "PATH":
+            # The real folders come last, for programs that are installed in the project.
+            folders = [places.redirect(value), value]
+            suite.env[name] = os.pathsep.join(dict.fromkeys(folders))
         else:
-            raise
+            suite.env[name] = places.redirect(value)
+    _prefer_own_code(suite, files, _editable_folders(root, places))
+    return suite
+
+
+def _copy_settings(checkout: str, root: str, places: Places) -> None:
+    copy = os.path.join(root, ".env")
+    settings = read_bytes(copy)
+    if not os.path.lexists(copy):
+        settings = read_bytes(os.path.join(checkout, ".env"))
+    if settings is not None:
+        write_bytes(copy, os.fsencode(places.redirect(os.fsdecode(settings))))
+
+
+def _share_installed(checkout: str, root: str, files: list[str], places: Places) -> None:
+    names = [name for name in os.listdir(checkout) if is_installed(os.path.join(checkout, name))]
+    for file in files:
+        if os.path.basename(file) == "package.json":
+            names.append(os.path.join(os.path.dirname(file), "node_modules"))
+    for name in names:
+        original = os.path.join(checkout, name)
+        copy = os.path.join(root, name)
+        has_place = os.path.isdir(os.path.dirname(copy)) and not os.path.lexists(copy)
+        if not os.path.isdir(original) or not has_place:
+            continue
+        if os.path.basename(name) == "node_modules":
+            _share_node_modules(original, copy, places)
+        else:
+            link(original, copy)
+
+
+def _share_node_modules(original: str, copy: str, places: Places) -> None:
+    """Link to the installed packages. Those that are the project's own lead to the copy's code."""
+    own_packages = {}
+    entries = _node_modules_entries(original)
+    for name in entries:
+        target = os.path.realpath(os.path.join(original, name))
+        place = places.in_copy(target)
+        if place and "node_modules" not in os.path.relpath(place, places.top).split(os.sep):
+            own_packages[name] = place
+    if not own_packages:
+        link(original, copy)
+        return
+    for name in entries:
+        path = os.path.join(copy, name)
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        link(own_packages.get(name, os.path.join(original, name)), path)
+
+
+def _node_modules_entries(folder: str) -> list[str]:
+    """List the packages and programs, with those of a scope one by one."""
+    entries = []
+    for name in os.listdir(folder):
+        path = os.path.join(folder, name)
+        if name.startswith(("@", ".bin")) and os.path.isdir(path):
+            entries += [os.path.join(name, inner) for inner in os.listdir(path)]
+        else:
+            entries.append(name)
+    return entries
+
+
+def _editable_folders(root: str, places: Places) -> list[str]:
+    """Return the copy's folders for those that an editable install puts on Python's path."""
+    environments = [f"{glob.escape(root)}/*", f"{glob.escape(root)}/.*"]
+    if active := os.environ.get("VIRTUAL_ENV") or os.environ.get("CONDA_PREFIX"):
+        environments.append(glob.escape(active))
+    folders = []
+    for environment in environments:
+        for packages in _SITE_PACKAGES:
+            for file in glob.glob(f"{environment}/{packages}/*.pth"):
+                folders += read_text(file).splitlines()
+            for file in glob.glob(f"{environment}/{packages}/__editable__*.py"):
+                mapping = "".join(re.findall(r"(?m)^MAPPING\b.*", read_text(file)))
+                folders += map(os.path.dirname, re.findall(r"': '([^']+)'", mapping))
+    real_folders = [os.path.realpath(folder) for folder in folders if os.path.isabs(folder)]
+    return [place for place in map(places.in_copy, real_folders) if place]
 
 
 def project_suite(project: Project, command: str) -> Suite:
     """Return the project's suite. A worktree with no environment uses the main checkout's."""
     is_main_checkout = project.git_dir == project.common_dir
-    if is_main_checkout or any(os.path.exists(project.path(name)) for name in _INSTALL_FOLDERS):
+    if is_main_checkout or any(os.path.exists(project.path(name)) for name in INSTALL_FOLDERS):
         return Suite(command, project.root)
     main = Project(os.path.dirname(project.common_dir), project.home)
+    places = Places(main, project.root)
     command_on_path = re.sub(r"^\.?venv[/\\](bin|Scripts)[/\\]", "", command)
-    suite = _suite_with_environment_of(main, project.root, command_on_path)
+    suite = Suite(command_on_path.replace(main.root, project.root), project.root)
+    suite.env["PYTHONPATH"] = places.redirect(suite.env.get("PYTHONPATH", ""))
+    _prefer_own_code(suite, source.files(main.root), _editable_folders(main.root, places))
     suite.env["PATH"] = process.environment(main.root)["PATH"]
     suite.env["UV_PROJECT_ENVIRONMENT"] = main.path(".venv")
     return suite
 
 
-def _suite_with_environment_of(project: Project, root: str, command: str) -> Suite:
-    suite = Suite(command.replace(project.root, root), root)
-    suite.env["PYTHONPATH"] = _python_path(project, root, suite.env.get("PYTHONPATH", ""))
+def _prefer_own_code(suite: Suite, files: list[str], editable_folders: list[str]) -> None:
+    """Put the copy first on the path, because an editable install points at the real checkout."""
+    folders = []
+    for file in files:
+        if os.path.basename(file) in _PYTHON_PROJECT_FILES:
+            package_root = os.path.join(suite.root, os.path.dirname(file))
+            folders += [os.path.join(package_root, name) for name in ("src", "lib", "")]
+    if inherited := suite.env.get("PYTHONPATH"):
+        folders.append(inherited)
+    suite.env["PYTHONPATH"] = os.pathsep.join(dict.fromkeys(folders + editable_folders))
     # No tool may install or build the copy into a place that the two share.
     suite.env["UV_NO_SYNC"] = "1"
     suite.env["POETRY_VIRTUALENVS_CREATE"] = "false"
     for runner in registry.RUNNERS:
-        suite.env.update(runner.variables_for_copy(root))
-    return suite
-
-
-def _python_path(project: Project, root: str, inherited: str) -> str:
-    """Put the copy first on the path, because an editable install points at the real checkout."""
-    folders = []
-    for file in source.files(project.root):
-        if os.path.basename(file) in _PYTHON_PROJECT_FILES:
-            package_root = os.path.join(root, os.path.dirname(file))
-            folders += [os.path.join(package_root, name) for name in ("src", "lib", "")]
-    if inherited:
-        folders.append(inherited.replace(project.root, root))
-    return os.pathsep.join(dict.fromkeys(folders))
+        suite.env.update(runner.variables_for_copy(suite.root))

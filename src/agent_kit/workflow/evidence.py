@@ -91,7 +91,7 @@ class Evidence(Workspace):
     @cached_property
     def results_in_copy(self) -> Results:
         """The same in a clean checkout, which imports its own code and lacks what git ignores."""
-        return self.run_tests(self.check_out(self.tree))
+        return self.run_tests_and_remove(self.check_out(self.tree))
 
     @cached_property
     def results_on_old_code(self) -> Results:
@@ -105,7 +105,7 @@ class Evidence(Workspace):
         stored = START_RESULTS.load(shared)
         if stored.get("run") != self.run.id or "tests" not in stored:
             if self.code_changed_in_run():
-                results = self.run_tests(self.check_out(self.run.baselines.start_tree))
+                results = self.run_tests_and_remove(self.check_out(self.run.baselines.start_tree))
             else:
                 results = self.results
             rows = {test: (result.status, result.file) for test, result in results.items()}
@@ -140,6 +140,12 @@ class Evidence(Workspace):
             )
         return outcome.results
 
+    def run_tests_and_remove(self, root: str) -> Results:
+        """Run the whole suite in a checkout that is not needed afterwards."""
+        results = self.run_tests(root)
+        self.remove_checkout(root)
+        return results
+
     def run_new_tests_on(self, tree: str, more_files: Collection[str] = ()) -> Results:
         """Run the tests as they are now, and `more_files` as they are now, on older code."""
         import shutil
@@ -151,14 +157,14 @@ class Evidence(Workspace):
                 copy = os.path.join(root, file)
                 os.makedirs(os.path.dirname(copy), exist_ok=True)
                 shutil.copy(current, copy)
-        return self.run_tests(root)
+        return self.run_tests_and_remove(root)
 
     def prepare_command(self, command: str, root: str) -> Callable[[int], tuple[int | None, str]]:
         """Return a function that runs a command in a checkout, within a number of seconds."""
         from agent_kit.testing import process, scratch
 
-        env = scratch.suite_in(root, self.position.project, command).env
-        return lambda seconds: process.run(command, root, env, seconds)
+        suite = scratch.suite_in(root, self.position.project, command)
+        return lambda seconds: process.run(suite.command, root, suite.env, seconds)
 
     def belongs_to_tests(self, file: str) -> bool:
         from agent_kit.testing import test_files

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from agent_kit import git
 from agent_kit.errors import KitError
+from agent_kit.journal import trees
 from agent_kit.project import Project
 from agent_kit.workflow import timeline
 from agent_kit.workflow.definition import NOTE_KINDS
@@ -31,9 +31,10 @@ class Fault:
         from agent_kit.testing import test_files
 
         name = project.relative(project.path(self.file))
-        text = git.ask(project.root, "cat-file", "blob", f"{tree}:./{name}")
-        if text is None or name.startswith("..") or test_files.belongs_to_tests(name):
+        is_in_tree = not name.startswith("..") and trees.has_file(project, tree, name)
+        if not is_in_tree or test_files.belongs_to_tests(name):
             raise KitError(f"A fault goes in the project's own code, and {self.file} is not that.")
+        text = trees.read_blob(project, f"{tree}:./{name}")
         if text.count(self.old) != 1:
             raise KitError(
                 f"`{self.old}` has to be in {self.file} exactly once, before and now. It is there "

@@ -7,7 +7,7 @@ import os
 from agent_kit import git, source
 from agent_kit.errors import KitError
 from agent_kit.wording import listed
-from agent_kit.workflow import timeline
+from agent_kit.workflow import branches, timeline
 from agent_kit.workflow.position import Position
 from agent_kit.workflow.workspace import Workspace
 
@@ -26,12 +26,9 @@ def park(position: Position) -> str:
             f"Nothing was set aside: no branch would keep {listed(ignored)}, which git ignores. "
             "Move that away first."
         )
-    details = ("-p", "HEAD", "-m", "Unfinished work")
-    commit = git.run(project.root, "commit-tree", workspace.tree, *details).strip()
-    branch = f"parked-{commit[:7]}"
-    git.run(project.root, "update-ref", f"refs/heads/{branch}", commit)
+    branch = branches.keep_on_branch(project, workspace.head, files)
     if kept:  # git removes only the files that it knows
-        _restore(project.root, kept, commit, "--staged")
+        _restore(project.root, kept, branch, "--staged")
     _restore(project.root, files, position.run.baselines.last_good_commit, "--staged", "--worktree")
     timeline.add(project, position.run, f"Unfinished work set aside on {branch}")
     return (

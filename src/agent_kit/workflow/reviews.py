@@ -8,11 +8,12 @@ import re
 from agent_kit import builtin, git, store
 from agent_kit.files import write_bytes
 from agent_kit.guard.paths import Guarded
+from agent_kit.journal import trees
 from agent_kit.memory import lessons
 from agent_kit.project import Project
 from agent_kit.secrets.display import HIDDEN, Masker
 from agent_kit.secrets.locations import is_secret_file
-from agent_kit.workflow import report, timeline, trees
+from agent_kit.workflow import report, timeline
 from agent_kit.workflow.position import Position
 from agent_kit.workflow.workspace import Workspace
 
@@ -93,7 +94,7 @@ def _write_diff(project: Project, base: str, tree: str) -> str:
     if not files:
         return f"No other code has changed.{omission}"
     options = ("--relative", "--no-ext-diff", "--no-color")
-    diff = git.run(project.root, "--literal-pathspecs", "diff", *options, base, tree, "--", *files)
+    diff = trees.run_git(project, "--literal-pathspecs", "diff", *options, base, tree, "--", *files)
     masked_diff = Masker(project).mask_code(diff)
     if masked_diff != diff:
         omission += f" {HIDDEN} in it stands for a secret that is written in the code."

@@ -8,8 +8,9 @@ from agent_kit.config import Config
 from agent_kit.errors import KitError
 from agent_kit.guard import locks
 from agent_kit.guard.paths import Guarded
+from agent_kit.journal import trees
 from agent_kit.project import Project
-from agent_kit.workflow import checkouts, trees
+from agent_kit.workflow import checkouts
 from agent_kit.workflow.position import Position
 
 TYPE_CHECKING = False
@@ -27,7 +28,7 @@ class Workspace:
         self.config = Config(position.project)
         self.locked_files, _ = locks.read(position.project)
         self.guarded = Guarded(self.project.root, self.config.scope(self.locked_files))
-        self._scratch_folders: list[TemporaryDirectory[str]] = []
+        self._scratch_folders: dict[str, TemporaryDirectory[str]] = {}  # by the root in each
 
     @cached_property
     def tree(self) -> str:
@@ -66,16 +67,31 @@ class Workspace:
 
     def check_out(self, tree: str) -> str:
         """Make a clean checkout that lasts as long as this object, and return its root."""
+        root = self.clone(tree)
+        self.fill(root, tree)
+        return root
+
+    def clone(self, tree: str) -> str:
+        """Check out only what git has. Nothing may run there until it has been filled."""
         import tempfile
 
         folder = tempfile.TemporaryDirectory()
-        self._scratch_folders.append(folder)
+        root = checkouts.clone(self.position.project, tree, folder.name)
+        self._scratch_folders[root] = folder
+        return root
+
+    def fill(self, root: str, tree: str) -> None:
+        """Give a clone of a tree its own copy of whatever else the code needs."""
         main = self.position.project
-        root = checkouts.check_out(main, tree, folder.name, Guarded(main.root, self.guarded.scope))
+        large_files = {name: self.project.path(name) for name in trees.stand_ins(main, tree)}
+        checkouts.fill(main, root, Guarded(main.root, self.guarded.scope), large_files)
         if generated := self.run.baselines.generated:
             is_current = tree in (self.tree, self.head)
-            checkouts.add_generated(root, generated, self.project if is_current else None)
-        return root
+            checkouts.add_generated(self.project, root, generated, is_current)
+
+    def remove_checkout(self, root: str) -> None:
+        """Free the room that a checkout takes, with its copies of the inputs."""
+        self._scratch_folders.pop(root).cleanup()
 
     @cached_property
     def head_checkout(self) -> str:

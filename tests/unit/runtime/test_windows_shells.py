@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from agent_kit.testing import scratch as copies
+from agent_kit.testing import containment as copies
 from agent_kit.testing import shells
 
 

@@ -210,5 +210,5 @@ def _tests_that_catch(evidence: Evidence, fault: Fault, tree: str, passing: list
     root = evidence.check_out(tree)
     path = os.path.join(root, name)
     write_bytes(path, os.fsencode(text), os.stat(path).st_mode & 0o777)
-    results = evidence.run_tests(root)
+    results = evidence.run_tests_and_remove(root)
     return [test for test in passing if test not in results or results[test].status == "failed"]

@@ -107,6 +107,9 @@ def _run_examples(evidence: Evidence, path: str) -> dict[str, bool]:
 
 def _prints_expected(evidence: Evidence, expected_file: str, files: list[str]) -> bool:
     """Tell whether the demo, given the input beside `expected_file`, prints each of its lines."""
+    import shutil
+    import tempfile
+
     from agent_kit.testing import shells
 
     stem = expected_file.removesuffix(".expected")
@@ -118,8 +121,14 @@ def _prints_expected(evidence: Evidence, expected_file: str, files: list[str]) -
             f"{os.path.basename(expected_file)} needs an input beside it, and the demo command a "
             "protected input to swap it for."
         )
-    command = evidence.position.plan.demo.replace(argument, shells.quote(inputs[0]))
-    exit_status, output = evidence.prepare_command(command, evidence.head_checkout)(MAX_SECONDS)
+    with tempfile.TemporaryDirectory() as folder:
+        copy = os.path.join(folder, os.path.basename(inputs[0]))  # the demo may write to its input
+        if os.path.isdir(inputs[0]):
+            shutil.copytree(inputs[0], copy)
+        else:
+            shutil.copy(inputs[0], copy)
+        command = evidence.position.plan.demo.replace(argument, shells.quote(copy))
+        exit_status, output = evidence.prepare_command(command, evidence.head_checkout)(MAX_SECONDS)
     printed = [line.split() for line in output.splitlines()]
     expected = [line.split() for line in read_text(expected_file).splitlines() if line.strip()]
     return exit_status == 0 and all(line in printed for line in expected)
@@ -138,7 +147,7 @@ def _run_test_files(evidence: Evidence, files: list[str]) -> dict[str, bool]:
         shutil.copyfile(file, os.path.join(root, copy))
     outcomes = {
         test: result.status == "passed"
-        for test, result in evidence.run_tests(root).items()
+        for test, result in evidence.run_tests_and_remove(root).items()
         if result.file in copies
     }
     return outcomes or {copies[0]: False}

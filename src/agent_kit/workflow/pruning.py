@@ -1,0 +1,38 @@
+"""Remove the snapshots that gates were tied to, once nothing can ask for them."""
+
+from __future__ import annotations
+
+import os
+
+from agent_kit import store
+from agent_kit.errors import KitError
+from agent_kit.journal import trees
+from agent_kit.project import Project
+
+
+def loop_lock(project: Project) -> store.Lock:
+    """Return the lock that a loop holds for as long as it runs."""
+    return store.Lock(project.shared(), "loop-running", wait_seconds=0)
+
+
+def prune_at_session_start(project: Project) -> None:
+    if os.path.isdir(trees.objects_folder(project)):
+        from agent_kit.workflow.state import storage  # slow to import, and seldom needed
+
+        with storage.lock(project):
+            prune_snapshots(project)
+
+
+def prune_snapshots(project: Project) -> None:
+    """Remove them unless a workflow, a critique or a loop is open.
+
+    The caller holds the run's lock.
+    """
+    if project.has_workflow() or project.has_critique():
+        return
+    try:
+        # A loop's attempts have a run that is never saved.
+        with loop_lock(project):
+            trees.remove_all(project)
+    except KitError:
+        return  # they are in use
