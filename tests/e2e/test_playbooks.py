@@ -264,20 +264,23 @@ def test_the_loop_stops_after_two_passes_that_prove_nothing(s):
 
 def test_the_loop_keeps_only_gains(s):
     s.day.write({"bench.py": "import shop\n\nfor n in range(3):\n    shop.is_free(n)\n"}).commit()
-    read = tool("Read", file_path=str(s.day / "shop.py"))
+    # A pass has its own worktree, and is told to use the kit there.
+    kit = f"python3 {s.day}/.claude/worktrees/experiment/.claude/hooks/kit.py"
+    check = s.bash(f"{kit} check")
+    read = tool("Read", file_path="shop.py")
     for idea, code in (
         ("wait longer", SHOP.replace("0.1", "0.15")),
         ("drop the sleep", SHOP.replace("0.1", "0")),
     ):
         s.typed(
             "/next",
-            note(s, f"tried '{idea}'"),
-            s.check,
+            s.bash(f"{kit} note tried '{idea}'"),
+            check,
             read,
-            s.write({"shop.py": code}),
+            tool("Write", file_path="shop.py", content=code),
             s.review,
             s.commit,
-            s.check,
+            check,
         )
     log, said = loop(s, "--benchmark", "python3 bench.py", "--passes", "2")
     assert "Pass 1: not kept: wait longer" in said and "Pass 2: kept: drop the sleep" in said

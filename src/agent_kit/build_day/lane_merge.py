@@ -118,8 +118,18 @@ def _try_merge(evidence: Evidence, commit: str) -> None:
 
 
 def _merge_for_real(project: Project, commit: str, message: str) -> None:
+    fork = git.run(project.root, "merge-base", "HEAD", commit).strip()
+    tracked = set(git.run(project.root, "ls-files", "-z").split("\0"))
+    added = [file for file in trees.changed(project, fork, commit) if file not in tracked]
+    # git would overwrite an ignored file without a word.
+    if in_the_way := [file for file in added if os.path.isfile(project.path(file))]:
+        raise KitError(
+            f"The lane is not merged: it would overwrite {listed(in_the_way)}, which no commit "
+            "keeps. Take that out of the lane, or ask the person to move it away."
+        )
     try:
-        git.run(project.root, "merge", "--no-ff", "-m", message, commit)
+        options = ("--no-ff", "-m", message)
+        git.run(project.root, "-c", "merge.autoStash=false", "merge", *options, commit)
     except KitError:
         # One of the project's git hooks may have refused the commit, with the files merged.
         if read_text(f"{project.git_dir}/MERGE_HEAD").strip() == commit:

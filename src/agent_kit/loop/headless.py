@@ -26,12 +26,13 @@ class HeadlessClient:
     def has_time(self) -> bool:
         return time.monotonic() < self.deadline
 
-    def run(self, prompt: str, root: str) -> None:
+    def run(self, prompt: str, root: str, env: dict[str, str] | None = None) -> None:
         """Run it once. It may edit files, and run what the kit or the settings allow."""
         command = [self.program, "-p", "--permission-mode", "acceptEdits"]
         seconds = self.deadline - time.monotonic()
+        env = env or dict(os.environ)
         # On stdin, because Windows cuts the arguments of npm's claude.cmd at the first line break.
-        status, output = process.run(command, root, dict(os.environ), seconds, feed=prompt)
+        status, output = process.run(command, root, env, seconds, feed=prompt)
         self.log(f"The client ended with status {status}:\n{output.strip()[-2000:]}")
 
     def log(self, text: str) -> None:

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import re
+
 from agent_kit import git
 from agent_kit.control import active
 from agent_kit.errors import KitError
+from agent_kit.files import read_text
+from agent_kit.loop.experiment import Experiment
 from agent_kit.loop.headless import HeadlessClient
 from agent_kit.plan import Plan
 from agent_kit.project import Project
 from agent_kit.store import StateFile
-from agent_kit.workflow import engine, report
+from agent_kit.workflow import branches, engine, report
 from agent_kit.workflow.check import Outcome
-from agent_kit.workflow.park import park
 from agent_kit.workflow.position import Position
 from agent_kit.workflow.state import storage
 from agent_kit.workflow.state.run import Run
@@ -79,8 +82,13 @@ def begin(project: Project, workflow: str) -> Position:
         raise KitError("Another workflow is running. Finish it, or type /step abandon.")
     position = active.begin(project, workflow, modes=[])
     workspace = Workspace(position)
-    position.run.baselines.note_good_commit(workspace.head)
-    if files := workspace.changed_code(position.run.baselines.last_good_commit):
+    commit = workspace.head
+    if not commit:
+        raise KitError("Nothing is committed yet.")
+    position.run.baselines.note_good_commit(commit)
+    changed = workspace.changed_code(commit)
+    unfit = branches.unfit_files(project, commit, changed)
+    if files := [file for file in changed if file not in unfit]:
         raise KitError(
             "Commit these first, so that each pass's work can be told apart: "
             f"{', '.join(files[:8])}."
@@ -88,7 +96,9 @@ def begin(project: Project, workflow: str) -> Position:
     return position
 
 
-def _run_client(position: Position, client: HeadlessClient) -> Position:
+def _run_client(
+    position: Position, client: HeadlessClient, env: dict[str, str] | None = None
+) -> Position:
     """Let one fresh client work, and return where the run stands afterwards.
 
     Its leave to test and commit ends with it, however it ends.
@@ -100,7 +110,7 @@ def _run_client(position: Position, client: HeadlessClient) -> Position:
         run.allow_commands(True)
         active.save(position)
     try:
-        client.run("/next", project.root)
+        client.run("/next", project.root, env)
     finally:
         with storage.lock(project):
             latest = storage.load_running(project) or storage.load(project, storage.LAST_ENDED)
@@ -126,8 +136,21 @@ def _build_a_step(project: Project, client: HeadlessClient) -> Outcome:
     if after.steps.done == before.steps.done and after.ended != "finished" and not day_moved_on:
         return Outcome(False, f"{subject} is not proven yet.")
     # The kit's tick comes after the agent's commit.
+    if _has_other_edits_to_plan(project):
+        return Outcome(True, f"{subject} is done. PLAN.md has other edits, so commit it yourself.")
     git.ask(project.root, "commit", "--quiet", "--message", f"Tick step {step}", "--", "PLAN.md")
     return Outcome(True, f"{subject} is done.")
+
+
+def _has_other_edits_to_plan(project: Project) -> bool:
+    """Tell whether PLAN.md differs from the committed one by more than its boxes."""
+    committed = git.ask(project.root, "show", "HEAD:./PLAN.md") or ""
+    current = read_text(project.path("PLAN.md"))
+    return _words_of_plan(committed) != _words_of_plan(current)
+
+
+def _words_of_plan(text: str) -> list[str]:
+    return re.sub(r"\[ ?[xX~-]? ?\]", "", text.removeprefix("\ufeff")).split()
 
 
 def _builds_steps_here(position: Position, project: Project) -> bool:
@@ -138,30 +161,25 @@ def _builds_steps_here(position: Position, project: Project) -> bool:
 
 def _try_an_idea(project: Project, client: HeadlessClient, benchmark: str) -> Outcome:
     earlier_ideas = TRIED.load(project).get(benchmark, [])
-    position = begin(project, "experiment")
-    position.run.notes.replace("benchmark", [[benchmark]])
-    position.run.notes.replace("tried", list(earlier_ideas))
-    position.run.notes.replace("inherited", earlier_ideas)
-    position = _run_client(position, client)
+    experiment = Experiment(begin(project, "experiment"))
+    notes = experiment.position.run.notes
+    notes.replace("benchmark", [[benchmark]])
+    notes.replace("tried", list(earlier_ideas))
+    notes.replace("inherited", earlier_ideas)
+    position = _run_client(experiment.position, client, experiment.env)
     if not position.run.ended:
-        _set_aside(position)
+        _abandon(position)
     ideas = position.run.notes.of_kind("tried")
     TRIED.save(project, {**TRIED.load(project), benchmark: ideas[-IDEAS_KEPT:]})
     new_ideas = "; ".join(idea for (idea,) in ideas[len(earlier_ideas) :]) or "no hypothesis"
-    if position.run.ended == "finished":
+    outcome = experiment.finish(has_gained=position.run.ended == "finished")
+    if outcome.passed:
         return Outcome(True, "\n".join([f"kept: {new_ideas}.", *report.lines(position)]))
-    return Outcome(False, f"not kept: {new_ideas}. Any code is on a parked branch.")
+    return Outcome(False, f"not kept: {new_ideas}. {outcome.message}".strip())
 
 
-def _set_aside(position: Position) -> None:
-    project = position.project
-    with storage.lock(project):
-        park(position)
+def _abandon(position: Position) -> None:
+    with storage.lock(position.project):
         engine.end(position, "abandoned")
         position.run.set_report("")  # the loop's log tells the person
         active.save(position)
-    workspace = Workspace(position)
-    # Only these files: whatever else the person has staged stays staged.
-    if files := workspace.changed_code(workspace.head):
-        commit = ("commit", "--quiet", "--message", "Undo an experiment with no proven gain")
-        git.run(project.root, "--literal-pathspecs", *commit, "--", *files)

@@ -30,9 +30,8 @@ def suite_in(root: str, project: Project, command: str) -> Suite:
     """Return the suite of the copy at `root`, and give it the project's settings and installs."""
     places = Places(project, root)
     files = source.files(project.root)
-    for checkout in dict.fromkeys([project.root, project.home]):  # a worktree may have neither
-        _share_installed(checkout, root, files, places)
-        _copy_settings(checkout, root, places)
+    _share_installed(project.root, root, files, places)
+    _copy_settings(project.root, root, places)
     suite = Suite(places.redirect(command), root)
     for name, value in list(suite.env.items()):
         if name in _GIT_VARIABLES:
