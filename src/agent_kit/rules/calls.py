@@ -22,10 +22,10 @@ def judge(rules: list[Rule], call: Call, finding: Finding, project: Project) -> 
         from agent_kit.rules.reads import files_shown
 
         hits += commands.judge(rules, shell, project)
-        if shell.deleted_trees:
+        if shell.may_destroy_files():
             from agent_kit.rules import deletions
 
-            hits += deletions.judge(rules, shell.deleted_trees, project)
+            hits += deletions.judge(rules, shell, project)
         reads += files_shown(shell)
         # What a command appends is all that is known of the file, so nothing counts as removed.
         rules_on_additions = [rule for rule in rules if not rule.fields.get("removed")]

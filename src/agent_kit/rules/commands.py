@@ -8,74 +8,129 @@ from agent_kit.files import read_text
 from agent_kit.project import Project
 from agent_kit.rules.rule import Hit, Rule, rules_on
 from agent_kit.shell import UNKNOWN, Unreadable, program_name
-from agent_kit.shell.options import Arguments
-from agent_kit.shell.state import absolute
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from agent_kit.shell.state import State
+    from agent_kit.rules.git_command import GitCommand
+    from agent_kit.shell.state import Invocation, State
 
 MAX_COMMAND = 10_000  # characters that a pattern is tried on
-_GIT_OPTIONS = "-C -c --git-dir --work-tree --namespace"
-_MESSAGE_OPTIONS = "-m --message -F --file -C -c --author --date --fixup --squash --trailer"
-_NEW_BRANCH_OPTIONS = "-b -B -c -C --create --orphan"
+_SCRIPT_RUNNERS = "npm pnpm yarn bun make just task composer poe invoke mage turbo nx rake"
 
 
-class _GitCommand:
-    def __init__(self, argv: list[str], cwd: str) -> None:
-        self.git = Arguments(argv, _GIT_OPTIONS, ordered=True)
-        self.subcommand = Arguments(self.git.operands or [""], _MESSAGE_OPTIONS, glued="-u -S")
-        self.folder = absolute(cwd, os.path.join("", *self.git.values("-C")))
+class _Command:
+    """A call in the form that rules are matched on."""
 
-    def words_to_match(self) -> list[str]:
-        """Return the subcommand and its arguments, without any message, and then its settings."""
-        words = self.git.operands
-        if self.subcommand.name in ("commit", "tag", "merge", "stash"):
-            options = [option for option, _ in self.subcommand.options]
-            words = [self.subcommand.name, *options, *self.subcommand.operands]
-        return words + [f"--config={value}" for value in self.git.values("-c")]
+    def __init__(self, invocation: Invocation, previous_git: GitCommand | None = None) -> None:
+        self.invocation = invocation
+        self.program = _plain_name(invocation.argv[0])
+        self.words = invocation.argv[1:]
+        self.git: GitCommand | None = None
+        if self.program == "git":
+            from agent_kit.rules import git_command
 
-    def branch_switched_to(self) -> str:
-        """Return the branch that it checks out. Empty if it does not."""
-        if self.subcommand.name not in ("switch", "checkout") or "--" in self.git.operands:
-            return ""
-        arguments = Arguments(self.git.operands, _NEW_BRANCH_OPTIONS)
-        if arguments.has(_NEW_BRANCH_OPTIONS):
-            return arguments.value(_NEW_BRANCH_OPTIONS)
-        for operand in arguments.operands:
-            if not os.path.exists(os.path.join(self.folder, operand)):
-                return operand
-        return ""
+            self.git = git_command.GitCommand(invocation.argv, invocation.cwd, previous_git)
+            self.words = self.git.words_to_match()
+
+
+def _plain_name(word: str) -> str:
+    """Return a program's name without a version, as in prisma@latest."""
+    name = program_name(word)
+    return name.partition("@")[0] or name
 
 
 def judge(rules: list[Rule], shell: State, project: Project) -> list[Hit]:
     """Return the rules that the commands of one call would break."""
     hits = []
     command_rules = rules_on(rules, "command")
-    new_branch = ""
-    for argv, cwd in zip(shell.commands, shell.command_folders):
-        program = program_name(argv[0])
-        words = argv[1:]
-        if program == "git":
-            command = _GitCommand(argv, cwd)
-            hits += _judge_add_or_commit(rules, command, shell, project)
-            new_branch = command.branch_switched_to() or new_branch
-            words = command.words_to_match()
-        if "--help" in words:
+    last_git = None
+    for invocation in shell.invocations:
+        command = _Command(invocation, last_git)
+        if command.git and not invocation.is_guess:
+            last_git = command.git
+            hits += _judge_add_or_commit(rules, command.git, shell, project)
+        if "--help" in command.words:
             continue
+        new_branch = last_git.branch if last_git else ""
         for rule in command_rules:
-            if _matches(rule, program, words) and _applies_on_branch(rule, new_branch, project):
+            if _matches(rule, command, shell) and _applies_on_branch(rule, new_branch, project):
+                hits.append(Hit(rule))
+    return hits + _judge_scripts(command_rules, shell, project)
+
+
+def _judge_scripts(rules: list[Rule], shell: State, project: Project) -> list[Hit]:
+    """Look for operations inside the team's scripts. The other rules are for the agent alone."""
+    callers = [invocation for invocation in shell.invocations if _may_run_script(invocation)]
+    if not callers:
+        return []
+    from agent_kit.rules import scripts
+
+    hits = []
+    rules = [rule for rule in rules if "operation" in rule.fields and "commands" in rule.fields]
+    for invocation in scripts.commands_inside(callers):
+        command = _Command(invocation)
+        for rule in rules:
+            if _matches(rule, command, shell) and _applies_on_branch(rule, "", project):
                 hits.append(Hit(rule))
     return hits
 
 
-def _matches(rule: Rule, program: str, words: list[str]) -> bool:
-    programs = rule.words("programs")
-    if programs and program not in programs:
+def _may_run_script(invocation: Invocation) -> bool:
+    name = program_name(invocation.argv[0])
+    return "." in name or name in _SCRIPT_RUNNERS.split()
+
+
+def _matches(rule: Rule, command: _Command, shell: State) -> bool:
+    fields = rule.fields
+    if "commands" in fields and _fits_a_phrase(rule, command):
+        return not rule.find(_one_line([command.program, *command.words]), "unless")
+    if "programs" in fields and rule.words("programs"):
+        if command.program not in rule.words("programs"):
+            return False
+    elif command.invocation.is_guess:
         return False
-    return rule.matches(_one_line([program, *words]))
+    if "effect" in fields and _has_effect(rule, command, shell):
+        return not rule.find(_one_line([command.program, *command.words]), "unless")
+    if "pattern" not in fields and ("commands" in fields or "effect" in fields):
+        return False
+    return rule.matches(_one_line([command.program, *command.words]))
+
+
+def _fits_a_phrase(rule: Rule, command: _Command) -> bool:
+    phrases = rule.phrases_for(command.program)
+    if not phrases:
+        return False
+    from agent_kit.rules.phrases import Words
+
+    words = Words(command.words, command.invocation.variables)
+    return any(words.fit(phrase) for phrase in phrases)
+
+
+def _has_effect(rule: Rule, command: _Command, shell: State) -> bool:
+    """Work out what the words alone do not show. The imports are late: few commands need them."""
+    effect = rule.fields["effect"]
+    if effect == "wipes-data":
+        if command.program.startswith("python") and "-m" in command.words:
+            return False
+        from agent_kit.rules import statements
+
+        return statements.wipes_data(command.invocation, command.program, shell)
+    if not command.git:
+        return False
+    subcommand = command.git.subcommand
+    if effect == "drops-commits":
+        if subcommand.name != "reset" or not subcommand.has("--hard --keep --merge"):
+            return False
+        from agent_kit.rules.history import drops_commits
+
+        return drops_commits(command.git)
+    if subcommand.name != "push" or not subcommand.has("--force-with-lease"):
+        return False
+    from agent_kit.rules.history import may_overwrite_trunk
+
+    return may_overwrite_trunk(command.git)
 
 
 def _one_line(argv: list[str]) -> str:
@@ -93,7 +148,7 @@ def _applies_on_branch(rule: Rule, new_branch: str, project: Project) -> bool:
 
 
 def _judge_add_or_commit(
-    rules: list[Rule], command: _GitCommand, shell: State, project: Project
+    rules: list[Rule], command: GitCommand, shell: State, project: Project
 ) -> list[Hit]:
     """Apply the rules on a commit's message, and on what git would stage or commit."""
     if command.subcommand.name not in ("add", "commit") or UNKNOWN in command.folder:

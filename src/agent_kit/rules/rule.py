@@ -16,7 +16,10 @@ if TYPE_CHECKING:
     Subject = Literal["command", "message", "read", "write", "delete", "text", "change", "question"]
     Action = Literal["deny", "ask", "warn", "off"]
     PatternField = Literal["pattern", "unless", "placeholder"]
-    ListField = Literal["programs", "branches", "files", "except", "hints", "places", "needs"]
+    Effect = Literal["wipes-data", "drops-commits", "overwrites-trunk"]
+    ListField = Literal[
+        "programs", "commands", "branches", "files", "except", "hints", "places", "needs"
+    ]
     Words = Union[str, list[str]]  # one text holds them apart with spaces
 
     # As written in a pack or in guard.json, where an override gives only what differs.
@@ -32,7 +35,9 @@ if TYPE_CHECKING:
             "pattern": str,
             "unless": str,
             "placeholder": str,
+            "effect": Effect,
             "programs": Words,
+            "commands": Words,
             "branches": Words,
             "files": Words,
             "except": Words,
@@ -43,6 +48,7 @@ if TYPE_CHECKING:
             "removed": bool,
             "added": bool,
             "same_keys": bool,
+            "except_conditional": bool,
             "examples": dict[str, object],
         },
         total=False,
@@ -73,6 +79,13 @@ class Rule:
         if isinstance(value, str):
             return value.split()
         return list(value)
+
+    def phrases_for(self, program: str) -> list[str]:
+        """Return the phrases in `commands` that are about a program."""
+        phrases = self.words("commands")
+        if program not in " ".join(phrases):  # quicker than the loop, and mostly so
+            return []
+        return [phrase for phrase in phrases if program in phrase.partition(" ")[0].split("|")]
 
     def covers(self, path: str) -> bool:
         """Tell whether the rule applies to a path."""

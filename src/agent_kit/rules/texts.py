@@ -89,6 +89,10 @@ def _offending_lines(rule: Rule, text: Text) -> list[int]:
         if not rule.find(value, "placeholder"):
             indexes.add(index)
     lines = text.after.split("\n")
+    if indexes and rule.fields.get("except_conditional"):
+        from agent_kit.rules import skips
+
+        indexes -= skips.conditional_in_new_tests(text.before, lines, indexes)
     return [index for index in sorted(indexes) if not _is_excused(rule, lines, index)]
 
 

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-    from agent_kit.rules.rule import Action, ListField, PatternField, RuleFields, Subject
+    from agent_kit.rules.rule import Action, Effect, ListField, PatternField, RuleFields, Subject
 
     Unchecked = Mapping[str, Any]
 
@@ -24,11 +24,13 @@ SUBJECTS: tuple[Subject, ...] = (
     "question",
 )
 ACTIONS: tuple[Action, ...] = ("deny", "ask", "warn", "off")
-CHOICES = {"on": SUBJECTS, "action": ACTIONS}
+EFFECTS: tuple[Effect, ...] = ("wipes-data", "drops-commits", "overwrites-trunk")
+CHOICES = {"on": SUBJECTS, "action": ACTIONS, "effect": EFFECTS}
 PATTERN_FIELDS: tuple[PatternField, ...] = ("pattern", "unless", "placeholder")
 TEXT_FIELDS = ("id", "reason", "instead", "operation", *PATTERN_FIELDS)
 LIST_FIELDS: tuple[ListField, ...] = (
     "programs",
+    "commands",
     "branches",
     "files",
     "except",
@@ -36,7 +38,7 @@ LIST_FIELDS: tuple[ListField, ...] = (
     "places",
     "needs",
 )
-FLAG_FIELDS = ("secret", "removed", "added", "same_keys")
+FLAG_FIELDS = ("secret", "removed", "added", "same_keys", "except_conditional")
 FIELDS = (*CHOICES, *TEXT_FIELDS, *LIST_FIELDS, *FLAG_FIELDS, "examples")
 # Without this field, a rule on that subject has nothing to look for.
 _NEEDED_FIELD: dict[Subject, str] = {
@@ -89,7 +91,7 @@ def _require(rule: Unchecked, *fields: str) -> None:
 
 
 def _require_needed_field(rule: Unchecked) -> None:
-    if rule["on"] == "command" and "programs" in rule:
+    if rule["on"] == "command" and ("programs" in rule or "commands" in rule):
         return
     if rule["on"] in _NEEDED_FIELD:
         _require(rule, _NEEDED_FIELD[rule["on"]])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from agent_kit.shell import UNKNOWN, first_or, has_unknown, parse_number
+from agent_kit.shell.state import REMOTE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,6 +39,8 @@ def read(argv: list[str], state: State) -> Status:
 
 def change_folder(command: str, operands: list[str], state: State) -> Status:
     """Do what cd, pushd or popd does."""
+    if state.cwd in REMOTE:
+        return None
     if command == "popd":
         operands = [state.folder_stack.pop() if state.folder_stack else "."]
     elif command == "pushd":

@@ -42,6 +42,8 @@ def read(arguments: Arguments, state: State) -> Output:
     if search.writes:
         state.reads_only = False
     if search.has_unknown_test:
+        if "-delete" in arguments.argv or "rm" in arguments.argv:
+            state.swept_folders += [state.normalize(start) for start in search.starts]
         return unknown_output
     if search.writes:
         return fixed_output(search.walk())
@@ -61,12 +63,12 @@ class _Search:
         self._has_action = False  # without one, find prints what passes
         self._is_pruned = False
         self._printed: list[str] = []
-        self._starts = self._parse_starts()
+        self.starts = self._parse_starts()
         self._expression = self._parse_alternatives()
 
     def walk(self) -> str:
         """Apply the expression to each file, and return what find prints."""
-        pending = [(start, 0) for start in reversed(self._starts)]
+        pending = [(start, 0) for start in reversed(self.starts)]
         while pending:
             path, depth = pending.pop()
             try:

@@ -42,6 +42,8 @@ def read(arguments: Arguments, state: State) -> Output | None:
         state.record_write(os.path.join(folder, name))
 
     if subcommand.name in _READ_ONLY_SUBCOMMANDS.split() and not subcommand.has(_RUNS_A_TOOL):
+        if _prints_current_branch(subcommand):
+            return lambda: _current_branch(folder, state)
         return lambda: _output_of(subcommand, state.resolve(folder))
     state.reads_only = False
     if not arguments.has("--git-dir --work-tree") and not subcommand.has(_LEAVES_FILES):
@@ -178,6 +180,23 @@ def _query_for_stash(stash: Arguments) -> list[str] | None:
 def _diff_query(commits: list[str], paths: list[str]) -> list[str]:
     options = ["--name-only", "--relative", "--no-renames", "--end-of-options"]
     return ["diff", *options, *commits, "--", *paths]
+
+
+def _prints_current_branch(subcommand: Arguments) -> bool:
+    return subcommand.argv in (
+        ["branch", "--show-current"],
+        ["rev-parse", "--abbrev-ref", "HEAD"],
+        ["symbolic-ref", "--short", "HEAD"],
+    )
+
+
+def _current_branch(folder: str, state: State) -> str:
+    from agent_kit import git
+
+    for argv in state.commands:
+        if "checkout" in argv or "switch" in argv:
+            return UNKNOWN
+    return git.ask_line(state.resolve(folder), "symbolic-ref", "--short", "HEAD") or UNKNOWN
 
 
 def _output_of(subcommand: Arguments, folder: str) -> str:

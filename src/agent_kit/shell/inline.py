@@ -61,6 +61,8 @@ def read_awk(arguments: Arguments, state: State) -> None:
 
 def read_perl(arguments: Arguments, state: State) -> None:
     """Read a Perl or Ruby one-liner."""
+    if not arguments.has("-e -E"):
+        state.record_guess(arguments.operands)
     script = "\n".join(arguments.values("-e -E"))[:MAX_SCRIPT]
     for pattern in _PERL_AND_RUBY_WRITES:
         for name in re.findall(pattern, script):

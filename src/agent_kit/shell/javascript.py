@@ -36,6 +36,7 @@ _MAX_EXPRESSIONS_LENGTH = 500
 def read(arguments: Arguments, state: State) -> None:
     code = arguments.value("-e -p -pe --eval --print")
     if not code:
+        _record_program_run(arguments, state)
         code = read_new_script(first_or(arguments.operands, "-"), state)
     code = code[:MAX_SCRIPT]
     script = Script(state, [])
@@ -51,6 +52,13 @@ def read(arguments: Arguments, state: State) -> None:
             expressions = _split_expressions(code, match.end())[: command.operand_count]
             operands = [_evaluate(expression, script) for expression in expressions]
             state.read_call([*command.argv, *operands])
+
+
+def _record_program_run(arguments: Arguments, state: State) -> None:
+    operands = arguments.operands
+    if arguments.name == "bun" and first_or(operands, "") in ("x", "run"):
+        operands = Arguments(operands, ordered=True).operands
+    state.record_guess(operands)
 
 
 def _evaluate(expression: str, script: Script) -> str:

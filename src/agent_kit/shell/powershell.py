@@ -76,7 +76,8 @@ class _Script(Evaluator):
             items = self._read_command(command, items)
             for target in command.redirects:
                 if not _is_null(target):
-                    cmdlets.write_items(self.evaluate_word(target), items, self.state)
+                    names = self.evaluate_word(target)
+                    cmdlets.write_items(names, items, self.state, command.appends)
 
         variable = commands[0].assigns_to
         if not variable:

@@ -73,6 +73,7 @@ class Command:
     def __init__(self, words: list[Word]) -> None:
         self.words = words
         self.redirects: list[Word] = []
+        self.appends = False  # its redirects are >>
         self.assigns_to = ""  # the variable that takes the pipeline's output; with += it ends in +
 
     def name(self) -> str:
@@ -137,6 +138,7 @@ class Parser:
             if token.kind == "redirect":
                 word = []
                 command.redirects.append(word)
+                command.appends = token.text.endswith(">>")
                 continue
 
             parts = self._parse_parts(token, depth)

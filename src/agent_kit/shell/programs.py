@@ -237,7 +237,9 @@ PROGRAMS = {
         valued="-p --package --from --with", ordered=True, handler="wrappers.read_wrapper"
     ),
     "uv poetry pipenv pdm hatch pnpm yarn npm bundle": Row(
-        ordered=True, handler="wrappers.read_package_runner"
+        valued="-C --dir --cwd --prefix --filter -F --workspace",
+        ordered=True,
+        handler="wrappers.read_package_runner",
     ),
     "sh bash dash zsh ksh source .": Row(
         valued="-o -O",
@@ -246,6 +248,9 @@ PROGRAMS = {
         risky="-i -l --login",
         handler="wrappers.read_shell",
     ),
+    "docker podman nerdctl docker-compose podman-compose": Row(handler="remote.read_docker"),
+    "kubectl oc": Row(handler="remote.read_kubectl"),
+    "ssh": Row(handler="remote.read_ssh"),
     "pwsh powershell": Row(handler="powershell.read_pwsh"),
     "xargs": Row(
         valued="-I -n -P -L -d -a -s -E",

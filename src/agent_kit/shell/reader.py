@@ -263,8 +263,9 @@ class Reader(State):
         if not argv:
             return
         self.spend(1 + len(argv) // 10 + sum(map(len, argv)) // 100)
-        self.commands.append(argv)
-        self.command_folders.append(self.cwd)
+        if not self.record_invocation(argv).is_remote():
+            self.commands.append(argv)
+            self.command_folders.append(self.cwd)
         output = programs.read(argv, self)
         self._outputs.append(self._defer(output))
 

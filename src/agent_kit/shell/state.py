@@ -27,6 +27,10 @@ MAX_SECONDS = 3
 MAX_PATH = 4096
 # Sweeps do not look inside these: they are large, and no one keeps inputs there.
 UNSEARCHED = (".git", "node_modules", ".venv", "__pycache__")
+# In place of a folder, for a command whose paths are not this machine's.
+CONTAINER = f"{UNKNOWN}container"
+OTHER_MACHINE = f"{UNKNOWN}machine"
+REMOTE = (CONTAINER, OTHER_MACHINE)
 _STREAMS = ("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty")
 
 
@@ -38,13 +42,31 @@ def fixed_output(text: str) -> Output:
     return lambda: text
 
 
+class Invocation:
+    """One call of a program."""
+
+    def __init__(
+        self, argv: list[str], cwd: str, stdin: Output, variables: dict[str, list[str]]
+    ) -> None:
+        self.argv = argv
+        self.cwd = cwd
+        self.stdin = stdin
+        self.variables = variables  # those that the command has set
+        self.is_guess = False  # it is the end of another call, which may or may not run it
+
+    def is_remote(self) -> bool:
+        return self.cwd in REMOTE
+
+
 class State:
     def __init__(self, cwd: str) -> None:
         # What was found
         self.writes: dict[str, bool] = {}  # absolute path: whether all below it goes too
         # The writes that lose what is there now, whole. A path known only in part may hold UNKNOWN.
         self.destroyed: dict[str, bool] = {}
-        self.commands: list[list[str]] = []
+        self.swept_folders: list[str] = []  # below these, files that cannot be listed are removed
+        self.invocations: list[Invocation] = []
+        self.commands: list[list[str]] = []  # those that are seen to run on this machine
         self.command_folders: list[str] = []  # where each of them runs
         self.input_files: list[str] = []  # files read with <
         self.deleted_trees: list[str] = []  # folders removed with all below them
@@ -73,6 +95,12 @@ class State:
     def removes_only(self, path: str) -> bool:
         """Return whether every write to this key of `writes` is a plain removal."""
         return path in self.writes and path not in self._filled
+
+    def may_destroy_files(self) -> bool:
+        """Return whether files may be lost, here or on another machine."""
+        if self.destroyed or self.swept_folders:
+            return True
+        return any(invocation.cwd == OTHER_MACHINE for invocation in self.invocations)
 
     # Words and programs can hold further commands, so the reader supplies these.
 
@@ -156,6 +184,8 @@ class State:
 
         Links that the command has made are followed; those on disk are not.
         """
+        if self.cwd in REMOTE:
+            return self.cwd
         path = name.replace("\0", "").encode(errors="replace").decode()
         if not path.startswith(UNKNOWN):
             path = absolute(self.cwd, path)
@@ -216,6 +246,18 @@ class State:
         return text
 
     # Recording what the command does
+
+    def record_invocation(self, argv: list[str]) -> Invocation:
+        self.spend(len(self.variables) // 20)
+        invocation = Invocation(argv, self.cwd, self.stdin, dict(self.variables))
+        self.invocations.append(invocation)
+        return invocation
+
+    def record_guess(self, argv: list[str]) -> None:
+        """Record words that may be a command, as the operands of `php artisan migrate` are."""
+        if argv:
+            self.spend(len(argv) // 10)
+            self.record_invocation(argv).is_guess = True
 
     def add_pipe_file(self, output: Output) -> str:
         """Return the name of a new file that holds the output, as <(command) does."""

@@ -6,6 +6,7 @@ import os
 
 from agent_kit.shell import UNKNOWN, first_or, parse_number
 from agent_kit.shell.options import Arguments
+from agent_kit.shell.state import REMOTE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +29,11 @@ def read_wrapper(arguments: Arguments, state: State) -> Output | None:
         return state.read_script(" ".join(command[1:]), [])
     if wrapper == "watch":
         return state.read_script(" ".join(command), [])
-    if wrapper in ("command", "builtin") and first_or(command, "") == "cd":
+    if (
+        wrapper in ("command", "builtin")
+        and first_or(command, "") == "cd"
+        and state.cwd not in REMOTE
+    ):
         state.cwd = UNKNOWN
     if wrapper == "setsid":
         state.background = True
@@ -57,6 +62,8 @@ def read_package_runner(arguments: Arguments, state: State) -> Output | None:
     if arguments.name in ("npm", "pnpm", "yarn", "bundle"):
         subcommands = ["exec", "dlx"]  # in `npm run NAME`, the name is not a program
     if first_or(arguments.operands, "") not in subcommands:
+        if arguments.name in ("pnpm", "yarn"):  # which run any installed program by its name
+            return _read_wrapped(arguments.argv, state)
         return None
     subcommand = Arguments(arguments.operands, _RUN_VALUED, ordered=True)
     return state.read_call(subcommand.operands, subcommand.value("--directory", "."))
@@ -79,20 +86,29 @@ def read_shell(arguments: Arguments, state: State) -> Output | None:
         return None
     if arguments.has("-s") or not operands:
         return state.read_script(state.stdin(), ["sh", *operands])
+    state.record_guess(operands)
     return state.read_script(read_new_script(operands[0], state), operands)
 
 
 def read_unlisted(arguments: Arguments, state: State) -> Output | None:
-    """Read a program that has no row, if it is a script that this same command wrote."""
-    if not os.path.dirname(arguments.name):
-        return None
-    text = read_new_script(arguments.name, state)
+    """Read a program that has no row: a script that this same command wrote, or a wrapper."""
+    text = ""
+    if os.path.dirname(arguments.name):
+        text = read_new_script(arguments.name, state)
     if not text:
-        return None
+        return _read_wrapped(arguments.argv, state)
     first_line = text.partition("\n")[0]
     if first_line.startswith("#!") and (interpreter := first_line[2:].split()):
         return state.read_call([*interpreter, *arguments.argv])
     return state.read_script(text, arguments.argv)
+
+
+def _read_wrapped(argv: list[str], state: State) -> Output | None:
+    if len(argv) < 2 or argv[0] == UNKNOWN:
+        return None
+    from agent_kit.shell import launchers  # late, since most commands have only known programs
+
+    return launchers.read_wrapped(argv, state)
 
 
 def read_python(arguments: Arguments, state: State) -> None:
@@ -106,6 +122,7 @@ def read_python(arguments: Arguments, state: State) -> None:
     else:
         script_argv = arguments.operands or ["-"]
         code = read_new_script(script_argv[0], state)
+        state.record_guess(arguments.operands)
         state.read_call([UNKNOWN, *script_argv[1:]])  # for options such as --output
     if code:  # most calls have none, and need not pay for importing ast
         from agent_kit.shell.python import Script

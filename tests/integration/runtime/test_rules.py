@@ -37,7 +37,8 @@ def try_example(project, example):
 
 @pytest.mark.parametrize(("pack", "rule"), RULES, ids=[rule["id"] for _, rule in RULES])
 def test_each_rules_own_examples(project, pack, rule):
-    project.policy(packs=[pack], protected=[], test_scope="off").commit()
+    switched_on = [{"id": rule["id"], "action": "deny"}] if rule.get("action") == "off" else []
+    project.policy(packs=[pack], protected=[], test_scope="off", rules=switched_on).commit()
     key = "-----BEGIN PRIV" + "ATE KEY-----"
     if rule["on"] == "read":
         project.write(
@@ -170,7 +171,7 @@ def test_a_team_overrides_a_rule_and_adds_its_own(project):
     ("policy", "named"),
     [
         ({"packs": ["pyton"]}, "pyton.json does not exist; the packs are commands"),
-        ({"approved": ["deploy"]}, "choose from merge, pr, push, release, tag"),
+        ({"approved": ["deploy"]}, "drop-commits, merge, pr, push, release, tag, wipe-cloud"),
         ({"rules": [{"id": "skp", "action": "off"}]}, 'rule "skp": "on" is missing'),
         ({"rules": [{"id": "skip", "action": "block"}]}, '"action" must be one of'),
         ({"rules": [{"id": "skip", "pattern": "("}]}, 'rule "skip": "pattern" is not a regular'),

@@ -46,6 +46,7 @@ def test_shell(command, names, tmp_path):
     ("command", "names"),
     [
         ("Remove-Item -Recurse src", "src"),
+        ("'x' > a; 'x' >> b", "a"),
         ("Set-Content a x; Add-Content b x", "a"),
         ("'x' | Out-File a; 'x' | Out-File -Append b", "a"),
     ],
