@@ -41,7 +41,7 @@ def add_sparse_file(project, size):
 
 def describe_copies(project):
     """Say how much the watch has copied. The kit's own files are among the copies."""
-    folder = Path(Project(str(project), str(project)).state, "copies")
+    folder = Path(Project(str(project), str(project)).state, "journal/copies")
     sizes = [entry.stat().st_blocks * 512 for entry in folder.glob("*")]
     return f"{len(sizes):,} files, {megabytes(sum(sizes))} on disk"
 

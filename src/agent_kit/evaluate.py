@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from agent_kit.clients import Event
 from agent_kit.guard import calls
 from agent_kit.guard.finding import Finding
@@ -34,7 +36,16 @@ def _judge_further(event: Event, project: Project, policy: Policy, finding: Find
         from agent_kit.rules import enforce
 
         enforce.check_call(event.calls[0], project, policy.config.rules, finding)
+    if finding.verdict != "deny" and finding.shell and finding.shell.destroyed:
+        _judge_destruction(project, finding.shell.destroyed, finding)
     if PLUGIN:
         from agent_kit import plugin
 
         plugin.allow_review_diff(event, project, finding)
+
+
+def _judge_destruction(project: Project, destroyed: dict[str, bool], finding: Finding) -> None:
+    if present := {path: destroyed[path] for path in destroyed if os.path.lexists(path)}:
+        from agent_kit.journal import at_risk
+
+        at_risk.judge(project, present, finding)

@@ -9,7 +9,7 @@ from agent_kit import store
 from agent_kit.clients import Decision, Event, registry
 from agent_kit.conversation import Conversation
 from agent_kit.errors import KitError, remedy_for
-from agent_kit.journal import watch
+from agent_kit.journal.calls import Calls
 from agent_kit.project import Project
 
 TYPE_CHECKING = False
@@ -69,6 +69,7 @@ class Hook:
         self.decision = decision
         self.project = Project(event.cwd)
         self.conversation = Conversation(self.project, event.session)
+        self.journal = Calls(event, self.project, decision)
         self.finding: Finding | None = None  # None until the guard has run, and if it broke
 
     @cached_property
@@ -112,27 +113,38 @@ class Hook:
         if count >= REFUSALS_FOR_A_LESSON and finding.lesson:
             self._add_lessons([finding.lesson])
 
-    def watch_before(self) -> None:
-        """Start to watch a command that may run and may write."""
+    def checkpoint_before(self) -> None:
+        """Take a checkpoint before a call that may run and may write."""
         call = self.event.calls[0]
-        if not call.command:
+        finding = self.finding
+        if not (call.command or call.paths or call.tool) or self.event.is_sample:
             return
-        # With no finding the guard broke, and the watch is all that stands behind the command.
-        proposed = []
-        if self.finding:
-            if self.finding.verdict == "deny" or self.finding.reads_only:
-                return
-            proposed = self.finding.proposed
-        from agent_kit.journal import edits
+        # With no finding the guard broke, and the journal is all that stands behind the call.
+        if finding and (finding.verdict == "deny" or finding.reads_only):
+            return
+        # Until it is known otherwise, nothing is copied.
+        uncopied = finding.overwrites if finding else []
+        try:
+            uncopied = self.journal.begin(call, self.policy.scope, finding)
+        finally:
+            if uncopied:
+                self._ask_before_destroying(uncopied)
 
-        watch.begin(self.event, call, self.project, self.policy.scope, self.decision, proposed)
-        edits.mark_start(self.event, self.project)
+    def _ask_before_destroying(self, names: list[str]) -> None:
+        from agent_kit.journal import at_risk
+        from agent_kit.wording import listed
 
-    def watch_after(self) -> None:
-        watch.end(self.event, self.event.calls[0], self.project, self.decision)
+        reason = at_risk.question(f"copying failed or took too long for {listed(names, 3)}")
+        self.decision.set_verdict("ask" if self.event.can_ask else "deny", reason)
 
-    def watch_between(self) -> None:
-        watch.between_commands(self.event, self.project, self.policy.scope, self.decision)
+    def checkpoint_after(self) -> None:
+        self.journal.end(self.event.calls[0])
+
+    def checkpoint_after_batch(self) -> None:
+        self.journal.end_batch()
+
+    def checkpoint_between_turns(self) -> None:
+        self.journal.between_turns(self.policy.scope)
 
     def mask_output(self) -> None:
         """Keep the values of the secret files out of what a call returns to the agent."""
@@ -194,13 +206,32 @@ class Hook:
                 self.decision.to_agent.append(brief)
 
     def test_edits(self) -> None:
-        from agent_kit.journal import edits
-
-        if edits.may_have_changed_code(self.event, self.project):
+        if edits := self._edited_code():
             from agent_kit.testing import feedback
 
-            config = self.policy.config
-            feedback.after_batch(self.event, self.project, config, self.policy.scope, self.decision)
+            feedback.after_batch(self.journal, self.policy.config, self.policy.scope, edits)
+
+    def accept_agents_test_run(self) -> None:
+        last_calls = self.event.calls[-1:]
+        if any(call.command and not call.failed for call in last_calls):
+            from agent_kit.testing import agent_runs
+
+            agent_runs.accept_if_passed(self.project, self.policy.config, self.event.calls)
+
+    def note_background_edits(self) -> None:
+        """Count what a job changed since the last batch as untested."""
+        if edits := self._edited_code():
+            from agent_kit.testing import feedback
+
+            feedback.note_untested(self.journal, self.policy.scope, edits)
+
+    def _edited_code(self) -> list[str]:
+        names = [*self.journal.written_by_tools(), *self.journal.take_unchecked()]
+        if not names or not self.project.may_run_code():
+            return []
+        from agent_kit import source
+
+        return [name for name in dict.fromkeys(names) if source.is_code(name)]
 
     def context_budget(self) -> None:
         from agent_kit import context_budget
@@ -253,7 +284,7 @@ class Hook:
 
     def drop_critique(self) -> None:
         """Drop a critique that was interrupted, which would keep the agent from writing."""
-        if self.project.has_critique() and not self.event.text.startswith("<task-notification>"):
+        if self.project.has_critique() and not self.event.is_notification():
             from agent_kit.critique import lifecycle
 
             lifecycle.drop(self.event, self.project)
@@ -300,7 +331,7 @@ STEPS: dict[EventKind, tuple[Callable[[Hook], None], ...]] = {
         Hook.hand_over_agreement,
         Hook.recall,
         Hook.changed_instructions,
-        Hook.watch_between,
+        Hook.checkpoint_between_turns,
         Hook.context_budget,
     ),
     "prompt": (
@@ -308,26 +339,30 @@ STEPS: dict[EventKind, tuple[Callable[[Hook], None], ...]] = {
         Hook.new_turn,
         Hook.drop_critique,
         Hook.changed_instructions,
-        Hook.watch_between,
+        Hook.checkpoint_between_turns,
         Hook.keep_workflow_going,
         Hook.context_budget,
     ),
     "typed_command": (Hook.typed_command,),
-    "before_tool": (Hook.guard, Hook.name_errors, Hook.log_refusal, Hook.watch_before),
-    "after_tool": (
-        Hook.mask_output,
-        Hook.watch_after,
-    ),
+    "before_tool": (Hook.guard, Hook.name_errors, Hook.log_refusal, Hook.checkpoint_before),
+    "after_tool": (Hook.mask_output, Hook.checkpoint_after),
     "after_batch": (
         Hook.name_errors,
-        Hook.watch_between,
+        Hook.checkpoint_after_batch,
         Hook.test_edits,
+        Hook.accept_agents_test_run,
         Hook.keep_workflow_going,
         Hook.changed_instructions,
         Hook.context_budget,
     ),
     "subagent_start": (Hook.brief_subagent,),
     "subagent_stop": (Hook.record_review,),
-    "stop": (Hook.watch_between, Hook.close_critique, Hook.rules_at_stop, Hook.question_done),
+    "stop": (
+        Hook.checkpoint_between_turns,
+        Hook.note_background_edits,
+        Hook.close_critique,
+        Hook.rules_at_stop,
+        Hook.question_done,
+    ),
     "settings_change": (Hook.keep_hooks_on,),
 }

@@ -8,7 +8,7 @@ import re
 from agent_kit.errors import KitError
 from agent_kit.guard import locks
 from agent_kit.guard.paths import CACHES
-from agent_kit.journal import watch
+from agent_kit.journal import sweep, watch
 from agent_kit.journal.restore import names_under
 from agent_kit.journal.state import WATCH
 from agent_kit.project import LOCKS, Project
@@ -31,7 +31,7 @@ def lock(project: Project, paths: list[str]) -> str:
             raise KitError(f"There is no file at {path}. Write the tests first, then lock them.")
         names.update(project.relative(file) for file in files)
     with WATCH.locked(project) as state:
-        watch.catch_up(project, state)
+        sweep.catch_up(project, state)
         hashes = locks.require(project)
         changed = [name for name in locks.broken(project, hashes) if name in names]
         if changed:
@@ -44,7 +44,7 @@ def lock(project: Project, paths: list[str]) -> str:
 def unlock(project: Project, cwd: str, typed: str) -> str:
     """Accept changes at the typed paths and lift their locks. With none, accept all changes."""
     with WATCH.locked(project) as state:
-        watch.catch_up(project, state)
+        sweep.catch_up(project, state)
         hashes = locks.require(project)
         unresolved = watch.unresolved(state)
         accepted = unresolved
@@ -80,7 +80,7 @@ def unlock(project: Project, cwd: str, typed: str) -> str:
 def lift(project: Project, names: list[str]) -> None:
     """Unlock files for a change that a person has approved."""
     with WATCH.locked(project) as state:
-        watch.catch_up(project, state)
+        sweep.catch_up(project, state)
         _save_locks(project, state, _without(locks.require(project), names))
 
 
@@ -136,7 +136,8 @@ def _save_locks(project: Project, state: WatchState, hashes: dict[str, str]) -> 
     if "scope" in state:
         scope = state["scope"].copy()
         scope["locked"] = sorted(hashes)
-        watch.sweep(project, state, scope, expected=[LOCKS])
+        state["scope"] = scope
+        sweep.catch_up(project, state, expected=[LOCKS])
 
 
 def _changed_while_locked(names: list[str]) -> KitError:

@@ -104,6 +104,12 @@ class Project:
         real = os.path.join(os.path.realpath(folder), name)
         return os.path.relpath(real, self.root).replace(os.sep, "/")
 
+    def names_of(self, paths: tuple[str, ...]) -> list[str]:
+        """Return the names in the project of these paths, and of where they lead."""
+        spellings = [*paths, *map(os.path.realpath, paths)]
+        names = dict.fromkeys(self.relative(path) for path in spellings)
+        return [name for name in names if name.partition("/")[0] not in ("..", ".git")]
+
     def kit_file(self, relative: str) -> str:
         """Find a kit file: in this worktree, else in the main checkout, else in the plugin."""
         for root in (self.root, self.home):

@@ -21,6 +21,7 @@ RUNTIME_COMMANDS = {
         "verify": "Check the locked tests and the policy, for CI.",
         "explain": "Show what the guard makes of a shell command.",
         "refusals": "List the latest refusals on this machine.",
+        "undo": "Take back what the agent changed in its last turn.",
         "restore": "Undo what commands did to guarded files.",
         "builtin": "Print a built-in pack, lens or table, to start your own from.",
     },

@@ -62,7 +62,10 @@ class Call:
         self.command = command
         self.paths = paths  # the files that an edit writes
         self.powershell = False  # the language of the command, which is otherwise sh
+        self.tool = ""  # the name of a tool that may write anywhere, such as an MCP server's
+        self.is_kits = False  # the kit runs it for the agent: a formatter, or the tests
         self.background = False
+        self.detached = False  # in the background, and without the client's knowledge
         self.failed = False  # known only once it is over
         self.reads: tuple[str, ...] = ()  # files whose content the agent would see
         self.search: Search | None = None  # one that prints the lines that match
@@ -105,6 +108,10 @@ class Event:
         self.can_ask = True  # whether the client would put a question to the person
         self.has_background_work = False  # at a stop: a subagent or command is still running
         self.was_sent_back = False  # at a stop: the agent has been sent back once already
+
+    def is_notification(self) -> bool:
+        """Tell whether a prompt is the client's news of a background task, and not a new turn."""
+        return self.text.startswith("<task-notification>")
 
     def copy_as(self, kind: EventKind) -> Event:
         copy = Event(kind, self.cwd, self.session)

@@ -41,7 +41,14 @@ KINDS: dict[str, EventKind] = {
 SHELL_TOOLS = ("Bash", "Monitor", "PowerShell")
 EDIT_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 READ_TOOLS = ("Read", "Grep", "AskUserQuestion")
-FAILURE_PREFIXES = ("<tool_use_error>", "PreToolUse:", "Exit code ")
+MCP_PREFIX = "mcp__"
+FAILURE_PREFIXES = (
+    "<tool_use_error>",
+    "PreToolUse:",
+    "Exit code ",
+    "The user doesn't want",
+    "Claude requested permissions",
+)
 PLUGIN_PREFIX = "agent-starter:"  # of the plugin's skills and agents
 SAMPLE_SESSION = "doctor"  # the session of a sample call, which is not the agent's doing
 MAX_CONTEXT = 9_500  # past 10,000 characters the model gets only a preview
@@ -155,6 +162,9 @@ def _call(tool_use: Payload, cwd: str, strict: bool) -> Call:
     call.failed = _has_failed(tool_use)
     call.output = tool_use.get("tool_response")
     call.questions = len(inputs.get("questions") or ())
+    if str(tool).startswith(MCP_PREFIX):
+        call.tool = str(tool)
+        return call
     subject = inputs.get("command") or inputs.get("file_path") or inputs.get("notebook_path")
     if tool == "Grep" and inputs.get("output_mode") == "content":
         call.search = _search(inputs, cwd)
@@ -167,7 +177,7 @@ def _call(tool_use: Payload, cwd: str, strict: bool) -> Call:
     elif tool in SHELL_TOOLS:
         call.command = subject
         call.powershell = tool == "PowerShell"
-        call.background = tool == "Monitor" or bool(inputs.get("run_in_background"))
+        call.background = tool == "Monitor" or _is_in_background(tool_use, inputs)
     elif tool in EDIT_TOOLS:
         call.paths = (os.path.join(cwd, os.path.expanduser(subject)),)
         call.content = inputs.get("content")
@@ -187,6 +197,13 @@ def _search(inputs: Payload, cwd: str) -> Search:
     search.lines_before = inputs.get("-B") or context
     search.lines_after = inputs.get("-A") or context
     return search
+
+
+def _is_in_background(tool_use: Payload, inputs: Payload) -> bool:
+    """Tell whether it was sent to the background, or the client has moved it there."""
+    response = tool_use.get("tool_response")
+    was_moved = isinstance(response, dict) and response.get("backgroundTaskId")
+    return bool(inputs.get("run_in_background") or was_moved)
 
 
 def _has_failed(tool_use: Payload) -> bool:

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable
 
 from agent_kit import error_log
-from agent_kit.commands import builtins, guard, status, tests, workflow
+from agent_kit.commands import builtins, guard, status, tests, undo, workflow
 from agent_kit.errors import KitError, is_disk_full, remedy_for
 from agent_kit.project import Project
 
@@ -99,6 +99,12 @@ def make_parser() -> argparse.ArgumentParser:
 
     restore = add("restore", guard.restore)
     restore.add_argument("paths", metavar="PATH", nargs="*")
+
+    take_back = add("undo", undo.undo)
+    take_back.add_argument("words", metavar="TURN|STEP|PATH", nargs="*")
+    instead = take_back.add_mutually_exclusive_group()
+    instead.add_argument("--list", action="store_true", help="show the turns, or one's steps")
+    instead.add_argument("--purge", action="store_true", help="remove the history and every copy")
 
     add("refusals", guard.refusals)
 

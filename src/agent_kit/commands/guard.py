@@ -15,8 +15,8 @@ from agent_kit.evaluate import evaluate
 from agent_kit.guard import locks
 from agent_kit.guard.finding import Finding
 from agent_kit.guard.refusals import REFUSALS
-from agent_kit.journal import watch
-from agent_kit.journal.restore import undo_changes
+from agent_kit.journal import history, watch
+from agent_kit.journal.restore import restore_guarded
 from agent_kit.journal.state import WATCH
 from agent_kit.policy import Policy
 from agent_kit.project import LOCKS, Project
@@ -63,7 +63,7 @@ def _describe_verdict(finding: Finding) -> str:
 
 def lock(project: Project, arguments: argparse.Namespace) -> bool:
     """lock test files, so that only a person's /unlock lets them change"""
-    print(locking.lock(project, _project_paths(project, arguments.paths)))
+    print(locking.lock(project, project_paths(project, arguments.paths)))
     return True
 
 
@@ -128,8 +128,12 @@ def _pack_faults(project: Project, config: Config) -> list[str]:
 
 def restore(project: Project, arguments: argparse.Namespace) -> bool:
     """undo what the agent's commands did to guarded files, or any change to the named ones"""
-    report = undo_changes(project, _project_paths(project, arguments.paths))
+    report = restore_guarded(project, project_paths(project, arguments.paths))
     print("\n".join(report.lines) or "Nothing to restore.")
+    discards = [entry for entry in history.read(project) if entry.get("is_discard")]
+    if discards and not report.lines:
+        undo_command = project.command(f"undo {history.step_name(discards[-1])}")
+        print(f"It covers guarded files only. For the work last discarded: {undo_command}")
     return report.succeeded
 
 
@@ -143,7 +147,7 @@ def refusals(project: Project, arguments: argparse.Namespace) -> bool:
     return True
 
 
-def _project_paths(project: Project, operands: list[str]) -> list[str]:
+def project_paths(project: Project, operands: list[str]) -> list[str]:
     """Return the operands as paths from the root. Raise KitError for one that is outside."""
     paths = []
     for operand in operands:

@@ -52,6 +52,7 @@ def _read_command(call: Call, cwd: str, finding: Finding) -> None:
     finding.reads_only = effects.reads_only
     if effects.background:
         call.background = True
+        call.detached = True
     for argv in effects.commands:
         names = [shell.program_name(word) for word in argv[:8]]
         position = 0
@@ -84,6 +85,8 @@ def _judge_kit_command(program: str, arguments: list[str], finding: Finding) -> 
         finding.refuse("ask", reason)
     elif program in _KIT_PROGRAMS and subcommand == "restore" and len(arguments) > 1:
         finding.refuse("ask", "Restoring a named path may undo a person's save, so they decide.")
+    elif program in _KIT_PROGRAMS and subcommand == "undo" and "--purge" in arguments:
+        finding.refuse("ask", "That removes every copy that undo relies on, so a person decides.")
     elif program == "agent-starter" and subcommand in ("init", "update", "uninstall"):
         finding.refuse("ask", f"agent-starter {subcommand} changes the kit, so a person decides.")
         finding.proposed.append(".claude")

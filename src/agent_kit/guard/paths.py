@@ -66,6 +66,8 @@ class Guarded:
         self._protections = list(_FIXED_PROTECTIONS)
         for entry in scope["protected"]:
             self._protections.append(Protection("protected", entry, self._split(entry)))
+        stems = [stem(self._from_root(entry)) for entry in scope["protected"]]
+        self._input_starts = [start for start in stems if start]
         self._allowed = [self._split(entry) for entry in scope["allowed"]]
         self._locked = {self.fold_case(name) for name in scope["locked"]}
 
@@ -110,10 +112,25 @@ class Guarded:
                     return name
         return self._rebase(path, self.root, "")
 
+    def leads_to_guarded(self, relative: str) -> bool:
+        """Tell whether a protected entry or the kit starts at or below a path.
+
+        A link there is followed.
+        """
+        return any(self._is_within(start, relative) for start in (*self._input_starts, ".claude"))
+
+    def may_hold_guarded(self, relative: str) -> bool:
+        """Tell whether something below an unguarded folder could be guarded."""
+        parts = self.fold_case(relative).split("/")
+        if any(self._is_within(name, relative) for name in self._locked):
+            return True
+        if parts[-1] in _SKIPPED_BY_GLOBS or not os.path.isdir(os.path.join(self.root, relative)):
+            return False
+        return any(_may_match_below(entry.segments, parts) for entry in self._protections)
+
     def tops(self) -> list[str]:
         """List where each protected entry starts, up to its first wildcard. The root is last."""
-        stems = [stem(self._from_root(entry)) for entry in self.scope["protected"]]
-        return [*filter(None, stems), ".claude", ""]
+        return [*self._input_starts, ".claude", ""]
 
     def files(self, below: str = "") -> Iterator[tuple[str, os.stat_result]]:
         """Yield the guarded files, links and folders that exist. No link is followed."""

@@ -1,5 +1,9 @@
 """What changed in the project, who changed it, and the way back.
 
-watch follows the agent's commands. snapshot and copies hold how the guarded files stood, changes
-and git_moves work out who changed them, and restore undoes it. edits finds the code to test.
+calls takes a checkpoint around each of the agent's writing calls. sweep compares it with the one
+before, and gives each change an author. history logs them all, for undo. The watch follows those
+that are guarded, for restore.
+
+A checkpoint has a record of every file that coverage selects. git watches the committed files and
+has their content. The others are looked at one by one, and their content is in copies.
 """

@@ -2,58 +2,61 @@
 
 from __future__ import annotations
 
-import os
-import stat
-
 from agent_kit import git
-from agent_kit.files import read_bytes
-from agent_kit.journal import copies
-from agent_kit.journal.snapshot import CONTENT, MODE
+from agent_kit.journal import copies, records, repository
+from agent_kit.journal.coverage import parents
 from agent_kit.project import Project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from agent_kit.journal.snapshot import Record, Snapshot
-    from agent_kit.journal.state import GitPosition
+    from agent_kit.journal.records import Change, Record
+    from agent_kit.journal.repository import GitState
 
 MAX_COMPARED = 200  # files whose earlier content is checked against git; each takes a process
+MAX_MOVES = 1000
 
 
 class _Move:
     """One line of HEAD's reflog."""
 
-    def __init__(self, old_commit: str, new_commit: str, details: str) -> None:
+    def __init__(self, old_commit: str, line: str) -> None:
         self.old_commit = old_commit
-        self.new_commit = new_commit
-        message = details.partition("\t")[2]
-        self.is_commit = message.startswith(("commit:", "commit (amend)"))
+        self.new_commit, _, message = line.split(" ", 2)
+        self.is_commit = message.startswith(("commit:", "commit (amend)", "commit (initial)"))
 
 
 def changed_by_git(
-    project: Project, start: GitPosition, end: GitPosition, old: Snapshot, names: list[str]
+    project: Project, start: GitState, end: GitState, changes: dict[str, Change]
 ) -> set[str]:
-    """Return those of the changed `names` that went from one commit's content to another's."""
-    moves = _moves_since(project, start)
-    first_head = moves[0].old_commit if moves else "HEAD"
-    earlier_commits = [first_head, *start["merging"]]
-    later_commits = ["HEAD", *end["merging"]]
-    moved = _moved_paths(project, moves, earlier_commits, later_commits)
+    """Return those of the changed paths that went from one commit's content to another's."""
+    earlier_commits = [start["head"], *start["merging"]]
+    later_commits = [end["head"], *end["merging"]]
+    if not start["head"] or not end["head"] or earlier_commits == later_commits:
+        return set()
+    moved = _moved_paths(project, _moves_since(project, start), earlier_commits, later_commits)
 
     files = set()
-    candidates = [name for name in names if name in moved]
-    for index, name in enumerate(candidates):
-        if index >= MAX_COMPARED or _was_committed(project, name, old.get(name), earlier_commits):
-            files.add(name)
-    return files | _folders_of(files).intersection(names)
+    compared = 0
+    for name in sorted(moved.intersection(changes)):
+        before, _ = changes[name]
+        if records.copy_of(before) and compared < MAX_COMPARED:
+            compared += 1
+            if not _was_committed(project, name, before, earlier_commits):
+                continue
+        files.add(name)
+    folders = {folder for name in files for folder in parents(name)}
+    return files | folders.intersection(changes)
 
 
-def _moves_since(project: Project, start: GitPosition) -> list[_Move]:
-    reflog = read_bytes(os.path.join(project.git_dir, "logs", "HEAD")) or b""
+def _moves_since(project: Project, start: GitState) -> list[_Move]:
+    lines = repository.reflog(project, MAX_MOVES)
+    if start["last_move"] not in lines:
+        return []
     moves = []
-    for line in reflog[start["log"] :].decode(errors="replace").splitlines():
-        fields = line.split(" ", 2)
-        if len(fields) == 3:
-            moves.append(_Move(*fields))
+    commit = start["head"]
+    for line in reversed(lines[: lines.index(start["last_move"])]):
+        moves.append(_Move(commit, line))
+        commit = moves[-1].new_commit
     return moves
 
 
@@ -81,18 +84,8 @@ def _diff(project: Project, *commits: str) -> set[str]:
 
 def _was_committed(project: Project, name: str, record: Record | None, commits: list[str]) -> bool:
     """Tell whether one of the commits has a file's earlier content, so that none of it is lost."""
-    if not record or not record[CONTENT] or not stat.S_ISREG(record[MODE]):
-        return True
-    copy = copies.path(project, record[CONTENT])
+    copy = copies.path(project, records.copy_of(record))
     blob = git.ask(project.root, "hash-object", f"--path={name}", copy)
     return any(
         blob == git.ask(project.root, "rev-parse", f"{commit}:./{name}") for commit in commits
     )
-
-
-def _folders_of(files: set[str]) -> set[str]:
-    folders = set()
-    for name in files:
-        while name := name.rpartition("/")[0]:
-            folders.add(name)
-    return folders

@@ -7,6 +7,7 @@ import os
 from agent_kit.clients import Decision, Event
 from agent_kit.conversation import Conversation
 from agent_kit.files import read_text
+from agent_kit.journal.calls import Calls
 from agent_kit.project import Project
 
 FILES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/CLAUDE.md")
@@ -27,9 +28,8 @@ def check(event: Event, project: Project, decision: Decision) -> None:
         return
     if event.kind == "session_start" and event.name != "resume":
         return
-    from agent_kit.journal import edits
-
-    names = {*known, *current}.difference(edits.written_by_tools(event, project))
+    written = Calls(event, project, decision).written_by_tools()
+    names = {*known, *current}.difference(written)
     changed = sorted(name for name in names if known.get(name) != current.get(name))
     if changed:
         decision.to_agent.append(_describe_changes(changed, known, current))

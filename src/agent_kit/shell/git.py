@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _READ_ONLY_SUBCOMMANDS = (
     "status log diff show blame grep ls-files ls-tree cat-file rev-parse rev-list describe "
-    "shortlog reflog branch tag remote check-ignore merge-base"
+    "shortlog tag remote check-ignore merge-base"
 )
 _REWRITING_SUBCOMMANDS = ("restore", "checkout", "switch", "clean", "stash", "apply")
 _REWRITING_VALUED = "-s --source -b -B -e --exclude -m --message -p --directory --output"
@@ -41,7 +41,7 @@ def read(arguments: Arguments, state: State) -> Output | None:
     for name in output_files:
         state.record_write(os.path.join(folder, name))
 
-    if subcommand.name in _READ_ONLY_SUBCOMMANDS.split() and not subcommand.has(_RUNS_A_TOOL):
+    if _only_reads(subcommand):
         if _prints_current_branch(subcommand):
             return lambda: _current_branch(folder, state)
         return lambda: _output_of(subcommand, state.resolve(folder))
@@ -49,6 +49,14 @@ def read(arguments: Arguments, state: State) -> Output | None:
     if not arguments.has("--git-dir --work-tree") and not subcommand.has(_LEAVES_FILES):
         _record_rewrites(subcommand, folder, state)
     return None
+
+
+def _only_reads(subcommand: Arguments) -> bool:
+    if subcommand.name == "branch":
+        return not subcommand.has("-d -D --delete -M -C -f --force")
+    if subcommand.name == "reflog":
+        return not any(map(subcommand.has_subcommand, ("delete", "expire", "drop")))
+    return subcommand.name in _READ_ONLY_SUBCOMMANDS.split() and not subcommand.has(_RUNS_A_TOOL)
 
 
 def _record_rewrites(subcommand: Arguments, folder: str, state: State) -> None:

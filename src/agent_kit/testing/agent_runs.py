@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+import os
 import re
 
 from agent_kit.clients import Call
+from agent_kit.config import Config
+from agent_kit.project import Project
+from agent_kit.testing import untested_edits
+from agent_kit.testing.state import TEST_HISTORY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,7 +39,32 @@ _PLACEHOLDER = "the-test-command"
 
 def only_run_tests(calls: list[Call], test_command: str) -> bool:
     """Tell whether the calls only run tests, so that what they write is artefacts, not edits."""
-    return all(_only_runs_tests(call, test_command) for call in calls if call.command)
+    writers = [call for call in calls if call.command or call.tool]
+    return bool(writers) and all(
+        call.command and _only_runs_tests(call, test_command) for call in writers
+    )
+
+
+def accept_if_passed(project: Project, config: Config, calls: list[Call]) -> None:
+    """Take a pass to cover every edit and mend every failure. It cannot show what did not run."""
+    # Most batches end with some other command, and should not pay for what is imported here.
+    configured = config.test_command.strip()
+    if configured and not any(text in calls[-1].command for text in (configured, "kit.py")):
+        return
+    if not project.may_run_code() or not os.path.exists(untested_edits.EDITS.path(project)):
+        return
+    from agent_kit.testing import command, history
+
+    if not ended_with_passing_suite(calls, command.find(project, configured)):
+        return
+    untested_edits.mark_tested(project, untested_edits.load(project))
+    if not history.ids_with(history.read_records(TEST_HISTORY.load(project)), "broken"):
+        return
+    with TEST_HISTORY.locked(project) as state:
+        records = history.read_records(state)
+        for test_id in history.ids_with(records, "broken"):
+            records[test_id].status = "passed"
+        history.write_records(state, records)
 
 
 def ended_with_passing_suite(calls: list[Call], test_command: str) -> bool:

@@ -14,7 +14,7 @@ from agent_kit.config import Config
 from agent_kit.conversation import Conversation
 from agent_kit.errors import KitError
 from agent_kit.guard.paths import Guarded
-from agent_kit.journal import edits, watch
+from agent_kit.journal.calls import Calls
 from agent_kit.project import Project
 from agent_kit.testing import agent_runs, command, untested_edits
 from agent_kit.testing.state import TEST_HISTORY
@@ -31,32 +31,42 @@ if TYPE_CHECKING:
 NO_COMMAND = f"Tests not checked: {command.NOT_FOUND}."
 
 
-def after_batch(
-    event: Event, project: Project, config: Config, scope: Scope, decision: Decision
-) -> None:
+def after_batch(journal: Calls, config: Config, scope: Scope, edited: list[str]) -> None:
     """Format and test the files that the batch edited."""
+    event = journal.event
+    project = journal.project
     deadline = time.monotonic() + config.test_seconds
     test_command = command.find(project, config.test_command)
-    edited_by_tool = edits.named(event, project)
-    edited_by_shell = edits.through_shell(event, project)
-    if edited_by_shell and agent_runs.only_run_tests(event.calls, test_command):
-        edited_by_shell = []
-    guarded = Guarded(project.root, scope)
-    files = [file for file in edited_by_tool + edited_by_shell if not guarded.rule(file)]
+    edited_by_tool = journal.written_by_tools()
+    if agent_runs.only_run_tests(event.calls, test_command):
+        edited = [file for file in edited if file in edited_by_tool]
+    changed = note_untested(journal, scope, edited)
+    if not changed:
+        return
 
-    if files and (changed := untested_edits.note_edits(project, files)):
-        Conversation(project, event.session).mark_worked()
+    # The formatter and the tests act for the agent, so they are followed like one of its commands.
+    kits_call = Call(f"tests-{os.getpid()}")
+    kits_call.tool = "the formatter and the tests"
+    kits_call.is_kits = True
+    journal.begin(kits_call, scope)
+    try:
         handwritten = [file for file in changed if file in edited_by_tool or _is_named(file, event)]
-        _format(project, handwritten, decision)
-        # The tests are the agent's code too, so they are watched like one of its commands.
-        test_call = Call(f"tests-{os.getpid()}")
-        watch.begin(event, test_call, project, scope, decision)
+        _format(project, handwritten, journal.decision)
         if message := _run_tests(event, project, config, test_command, scope["locked"], deadline):
-            decision.to_agent.append(message)
-        watch.end(event, test_call, project, decision)
+            journal.decision.to_agent.append(message)
+    finally:
+        journal.end(kits_call)
 
-    if agent_runs.ended_with_passing_suite(event.calls, test_command):
-        _accept_agent_run(project)
+
+def note_untested(journal: Calls, scope: Scope, edited: list[str]) -> list[str]:
+    """Mark edits as untested. Return those that are new, less the guarded."""
+    project = journal.project
+    guarded = Guarded(project.root, scope)
+    files = [file for file in edited if not guarded.rule(file)]
+    changed = untested_edits.note_edits(project, files)
+    if changed:
+        Conversation(project, journal.event.session).mark_worked()
+    return changed
 
 
 class SuiteReport:
@@ -152,17 +162,3 @@ def _remember_summary(event: Event, project: Project, summary: str) -> bool:
     """Store a summary, and tell whether it differs from the last in more than time and passes."""
     without_figures = re.sub(r"[\d.]+ s\b|\d+ pass", "", summary)
     return Conversation(project, event.session).update("tests", without_figures, event.agent)
-
-
-def _accept_agent_run(project: Project) -> None:
-    """Take a pass to cover every edit and mend every failure. It cannot show what did not run."""
-    from agent_kit.testing import history
-
-    untested_edits.mark_tested(project, untested_edits.load(project))
-    if not history.ids_with(history.read_records(TEST_HISTORY.load(project)), "broken"):
-        return
-    with TEST_HISTORY.locked(project) as state:
-        records = history.read_records(state)
-        for test_id in history.ids_with(records, "broken"):
-            records[test_id].status = "passed"
-        history.write_records(state, records)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 from agent_starter import clients, git, layout, lock, plugin_files
@@ -13,6 +14,8 @@ from agent_starter.plan.changes import Change, Plan
 from agent_starter.plan.files import plan_removal
 from agent_starter.plan.hook_files import plan_unwiring
 from agent_starter.plan.ignore_rules import plan_ignore_rules_removal
+
+_HISTORY = "journal/history"
 
 
 def plan_uninstall(plan: Plan) -> None:
@@ -66,24 +69,43 @@ def _state_folders(target: Path) -> list[Path]:
 
 
 def _plan_state(plan: Plan, folder: Path) -> None:
-    """Remove the runtime's state, except earlier copies of files that have changed since."""
-    try:
-        watch_record = (folder / "watch.json").read_text()
-        json.loads(watch_record)
-    except (OSError, ValueError):
-        watch_record = ""
+    """Remove the runtime's state, except what may be the only copy of someone's work."""
+    needed_hashes = _needed_hashes(folder)
+    history = folder / _HISTORY
     has_kept_copies = False
     for file in _list_files(folder):
         kind = file.relative_to(folder).parts[0]
-        # With no record, any copy may be the only one.
-        is_needed_copy = kind == "copies" and (not watch_record or file.name in watch_record)
-        if kind == "displaced" or is_needed_copy:
+        is_copy = file.parent.name == "copies" and kind != "in"
+        is_needed_copy = is_copy and (needed_hashes is None or file.name in needed_hashes)
+        # Only the history says which file a discarded copy was.
+        if kind == "displaced" or is_needed_copy or (file == history and _discards(folder)):
             has_kept_copies = True
         elif kind != "in":  # a subfolder's own kit
             path = plan.relative(file)
             plan.changes.append(Change(path, "removed", before=Change.UNREAD, listed=False))
     if has_kept_copies:
-        plan.notes.append(f"Earlier copies of guarded files that changed are still in {folder}.")
+        plan.notes.append(
+            f"Earlier copies of files that were changed or discarded are still in {folder}. "
+            "Delete that folder when you no longer need them."
+        )
+
+
+def _needed_hashes(folder: Path) -> set[str] | None:
+    """Return the copies of changed guarded files and discarded work. None if that is not known."""
+    try:
+        watch_record = (folder / "watch.json").read_text()
+        json.loads(watch_record)
+    except (OSError, ValueError):
+        return None
+    return set(re.findall(r"[0-9a-f]{64}", watch_record + _discards(folder)))
+
+
+def _discards(folder: Path) -> str:
+    """Return the journal's lines on commands that discarded someone's work."""
+    if not (folder / _HISTORY).is_file():
+        return ""
+    lines = (folder / _HISTORY).read_text(errors="replace").splitlines()
+    return "".join(line for line in lines if '"is_discard": true' in line)
 
 
 def _plan_private_files(plan: Plan) -> None:

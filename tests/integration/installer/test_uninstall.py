@@ -66,9 +66,19 @@ def test_the_only_copy_of_a_changed_input_is_kept(project):
         "sh bad.sh"
     )
     assert "Earlier copies" in project.cli("uninstall")
-    assert [copy.read_text() for copy in (project / ".git/agent-starter/copies").iterdir()] == [
-        "uncommitted"
-    ]
+    kept = (project / ".git/agent-starter/journal/copies").iterdir()
+    assert [copy.read_text() for copy in kept] == ["uncommitted"]
+
+
+def test_discarded_work_can_be_undone_after_installing_again(project):
+    project.write({"notes.md": "mine", "other.md": "stays"}).bash("rm notes.md")
+    assert "Earlier copies" in project.cli("uninstall")
+    kept = (project / ".git/agent-starter/journal/copies").iterdir()
+    assert [copy.read_text() for copy in kept] == ["mine"]
+    project.cli("init")
+    project.fire("SessionStart", source="startup")
+    project.cli("undo")
+    assert project.read("notes.md") == "mine"
 
 
 def test_a_forks_setting_goes_unless_they_had_it_first(repo, fork):

@@ -89,7 +89,7 @@ def test_a_restore_that_is_killed_anywhere_can_be_run_again(spoilt):
     assert number > 3
 
 
-@pytest.mark.parametrize("at", ["test-locks.json", "watch.json", "watched"])
+@pytest.mark.parametrize("at", ["test-locks.json", "watch.json", "checkpoint"])
 def test_a_killed_lock_costs_no_test(project, at):
     project.write({"tests/a.txt": "a"}).fire("PreToolUse", **call("Bash", command="./lock"))
     assert killed(project, 1, "lock", "tests", at=at)
@@ -171,25 +171,36 @@ def test_a_day_whose_backup_is_damaged_too_is_said_to_have_ended(walked):
 
 def test_earlier_copies_outlive_the_watchs_record(spoilt):
     spoilt.write({f"{STATE}/watch.json": "{"})
+    assert "undo --list" in spoilt.fire("SessionStart", source="startup").shown
+    spoilt.kit("undo")
+    assert spoilt.read(INPUT) == "id\n1\n"
+
+
+def test_earlier_copies_outlive_every_record(spoilt):
+    for name in ("watch.json", "journal/checkpoint", "journal/history"):
+        spoilt.write({f"{STATE}/{name}": "{"})
     assert "displaced" in spoilt.fire("SessionStart", source="startup").shown
-    assert [file.read_text() for file in (spoilt / STATE / "displaced").iterdir()] == ["id\n1\n"]
+    assert "id\n1\n" in [file.read_text() for file in (spoilt / STATE / "displaced").iterdir()]
 
 
-def test_a_waiting_change_outlives_the_snapshot(spoilt):
-    spoilt.write({f"{STATE}/watched": marshal.dumps({INPUT: 3})}).kit("restore")
+@pytest.mark.parametrize("name", ["journal/checkpoint", "watched"])
+def test_a_waiting_change_outlives_the_checkpoint(spoilt, name):
+    spoilt.write({f"{STATE}/{name}": marshal.dumps({INPUT: 3})}).kit("restore")
     assert spoilt.read(INPUT) == "id\n1\n"
 
 
 def test_a_damaged_copy_is_not_restored(spoilt):
     digest = spoilt.json(f"{STATE}/watch.json")["changes"][INPUT]["was"][4]
-    shutil.copy(spoilt / "README.md", spoilt / STATE / "copies" / digest)
+    shutil.copy(spoilt / "README.md", spoilt / STATE / "journal/copies" / digest)
     assert "its copy is damaged" in spoilt.kit("restore", status=1)
     assert spoilt.read(INPUT) == "bad\n"
 
 
 def test_uninstall_keeps_copies_that_it_cannot_account_for(spoilt):
     assert "Earlier copies" in spoilt.write({f"{STATE}/watch.json": "{"}).cli("uninstall")
-    assert b"id\n1\n" in [file.read_bytes() for file in (spoilt / STATE / "copies").iterdir()]
+    assert b"id\n1\n" in [
+        file.read_bytes() for file in (spoilt / STATE / "journal/copies").iterdir()
+    ]
 
 
 def test_an_input_that_changes_as_it_is_first_copied_is_still_reported(project):

@@ -181,7 +181,7 @@ def test_a_command_that_only_reads_is_not_watched(shop):
     assert (
         shop.bash(f"cat {DRAFT} | wc -l", during=lambda: shop.write({DRAFT: "by hand"})) == SILENT
     )
-    assert not (shop / ".git/agent-starter/copies").exists()
+    assert not (shop / ".git/agent-starter/journal/copies").exists()
 
 
 def test_a_script_cannot_loosen_the_policy(shop):
@@ -207,14 +207,14 @@ def test_past_the_copy_budget_it_still_reports(shop):
     assert "no copy was kept" in shop.kit("restore", status=1)
 
 
-def test_copies_are_private_unnamed_and_pruned_and_links_are_not_followed(shop, scratch):
+def test_copies_are_private_and_unnamed_and_links_among_inputs_are_not_followed(shop, scratch):
     (shop / "data/link").symlink_to(scratch("outside").write({"a": "outside"}).path)
     script(shop, f"echo x > {DRAFT}")
     shop.unlock()
     script(shop, f"touch {DRAFT}")
-    kept = list((shop / ".git/agent-starter/copies").iterdir())
+    kept = list((shop / ".git/agent-starter/journal/copies").iterdir())
     assert all(not copy.suffix and copy.stat().st_mode & 0o077 == 0 for copy in kept)
-    assert not {b"uncommitted\n", b"outside"} & {copy.read_bytes() for copy in kept}
+    assert b"outside" not in {copy.read_bytes() for copy in kept}
 
 
 def test_a_change_is_told_even_if_a_kit_command_saw_it_first(shop):

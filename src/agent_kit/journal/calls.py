@@ -1,0 +1,188 @@
+"""Follow the agent's writing calls, with a checkpoint before and after each."""
+
+from __future__ import annotations
+
+import time
+
+from agent_kit.clients import Call, Decision, Event
+from agent_kit.journal import running, watch
+from agent_kit.journal.state import WATCH
+from agent_kit.project import Project
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agent_kit.guard.finding import Finding
+    from agent_kit.guard.paths import Scope
+    from agent_kit.journal.state import RunningCall, WatchState
+    from agent_kit.journal.sweep import Sweep
+
+MAX_TITLE = 300
+
+
+class Calls:
+    """What one hook event means for the journal."""
+
+    def __init__(self, event: Event, project: Project, decision: Decision) -> None:
+        self.event = event
+        self.project = project
+        self.decision = decision
+
+    def begin(self, call: Call, scope: Scope, finding: Finding | None = None) -> list[str]:
+        """Take the checkpoint before a call. Return the files at risk that have no copy."""
+        record = self._as_running(call)
+        if call.paths and not record["edits"]:
+            return []
+        if finding:
+            record["proposed"] = finding.proposed
+            record["overwrites"] = finding.overwrites
+        with WATCH.locked(self.project) as state:
+            sweep = self._sweep(state, scope)
+            sweep.only = record.get("edits")
+            if finding:
+                sweep.at_risk = finding.at_risk
+            checkpoint = sweep.run()
+            if not running.commands(state):  # which report for themselves when they end
+                self._report(state)
+            state.setdefault("running", {})[call.id] = record
+            _note_jobs(state, call)
+        return [name for name in sweep.at_risk if checkpoint.lacks_copy(name)]
+
+    def end(self, call: Call) -> None:
+        """Take the checkpoint after a command, and report what it changed."""
+        if call.id not in WATCH.load(self.project).get("running", {}):
+            return
+        with WATCH.locked(self.project) as state:
+            record = state["running"].get(call.id)
+            if not record or "scope" not in state:
+                return
+            record["at"] = time.time()  # it was running after all, however long ago it began
+            for change in state.get("changes", {}).values():
+                if call.id in change.get("during", ()):
+                    change["by"] = "command"
+                    change["news"] = "changed"
+                    change["during"] = []
+            sweep = self._sweep(state, state["scope"])
+            sweep.only = record.get("edits")
+            sweep.call_id = call.id
+            sweep.run()
+            del state["running"][call.id]
+            _note_jobs(state, call)
+            self._report(state)
+
+    def end_batch(self) -> None:
+        """Take the checkpoint after the batch's edits, which have no event of their own."""
+        batch = {call.id for call in self.event.calls}
+        stored = WATCH.load(self.project)
+        if batch.isdisjoint(stored.get("running", {})) or "scope" not in stored:
+            return
+        with WATCH.locked(self.project) as state:
+            calls = state["running"]
+            unfinished = batch.intersection(calls)
+            for call in self.event.calls:
+                if call.id in unfinished and call.paths and call.failed:
+                    del calls[call.id]
+                    unfinished.remove(call.id)
+            # A command that did not report back was most likely refused by the person.
+            commands = [key for key in unfinished if "edits" not in calls[key]]
+            _give_up_on(state, commands)
+            sweep = self._sweep(state, state["scope"])
+            if not commands:
+                sweep.only = [name for key in unfinished for name in calls[key]["edits"]]
+            self._run_and_forget(sweep, list(unfinished))
+
+    def between_turns(self, scope: Scope) -> None:
+        """Forget calls that never reported back, and look for what a background job did."""
+        event = self.event
+        state = WATCH.load(self.project)
+        is_new_turn = event.kind == "prompt" and not event.is_notification()
+        should_sweep = event.kind == "session_start" or state.get("background")
+        if not should_sweep and not is_new_turn and not self._abandoned(state):
+            return
+        with WATCH.locked(self.project) as state:
+            abandoned = self._abandoned(state)
+            _give_up_on(state, abandoned)
+            if event.kind == "session_start" and event.name != "compact":
+                # A conversation that was closed or cleared in mid-command never reports back.
+                _give_up_on(state, list(running.calls(state)))
+            if should_sweep or abandoned:
+                self._run_and_forget(self._sweep(state, scope), abandoned)
+            self._note_end_of_jobs(state)
+            if is_new_turn:
+                from agent_kit.journal import history
+
+                history.begin_turn(self.project, state, event.session, event.text)
+
+    def written_by_tools(self) -> list[str]:
+        """List the files that the batch's edit tools changed."""
+        calls = [call for call in self.event.calls if not call.failed]
+        return [name for call in calls for name in self.project.names_of(call.paths)]
+
+    def take_unchecked(self) -> list[str]:
+        """Return the paths that this agent's commands and jobs have changed. It answers once."""
+        keys = {running.owner_key(self.event.session, self.event.agent), running.ANYONE}
+        if keys.isdisjoint(WATCH.load(self.project).get("unchecked", {})):
+            return []
+        with WATCH.locked(self.project) as state:
+            return sorted({name for key in keys for name in state["unchecked"].pop(key, ())})
+
+    def _as_running(self, call: Call) -> RunningCall:
+        record: RunningCall = {
+            "at": time.time(),
+            "owner": [self.event.session, self.event.agent],
+            "proposed": [],
+            "title": (call.command or call.tool)[:MAX_TITLE],
+            "is_kits": call.is_kits,
+        }
+        if call.paths:
+            record["edits"] = self.project.names_of(call.paths)
+        return record
+
+    def _sweep(self, state: WatchState, scope: Scope) -> Sweep:
+        from agent_kit.journal.sweep import Sweep  # late: most events take no checkpoint
+
+        # A running command must not change the scope that it is watched by.
+        if running.commands(state):
+            scope = state.get("scope", scope)
+        sweep = Sweep(self.project, state, scope)
+        sweep.session = self.event.session
+        return sweep
+
+    def _run_and_forget(self, sweep: Sweep, call_ids: list[str]) -> None:
+        sweep.run()
+        for call_id in call_ids:
+            del sweep.state["running"][call_id]
+        self._report(sweep.state)
+
+    def _abandoned(self, state: WatchState) -> list[str]:
+        """List the calls on record that, as this event shows, will not report back."""
+        abandoned = []
+        for call_id, call in state.get("running", {}).items():
+            is_same_agent = call["owner"] == [self.event.session, self.event.agent]
+            if is_same_agent or call["at"] < time.time() - running.FORGET_SECONDS:
+                abandoned.append(call_id)
+        return abandoned
+
+    def _note_end_of_jobs(self, state: WatchState) -> None:
+        event = self.event
+        client_has_none = event.kind == "stop" and not event.has_background_work
+        if event.name == "startup" or (client_has_none and not state.get("detached")):
+            state["background"] = False
+            state["detached"] = False
+
+    def _report(self, state: WatchState) -> None:
+        watch.report(self.event, self.project, state, self.decision)
+        for notice in state.pop("discards", ()):
+            self.decision.tell_both(notice)
+
+
+def _note_jobs(state: WatchState, call: Call) -> None:
+    if call.background:
+        state["background"] = True
+    if call.detached:
+        state["detached"] = True
+
+
+def _give_up_on(state: WatchState, call_ids: list[str]) -> None:
+    """Take the calls to be over. What has changed is then no longer put down to them."""
+    for call_id in call_ids:
+        state["running"][call_id]["at"] -= running.LONGEST_CALL

@@ -1,0 +1,77 @@
+"""Which paths a checkpoint covers: all that is guarded, and all that could be someone's work."""
+
+from __future__ import annotations
+
+import os
+
+from agent_kit import git
+from agent_kit.guard.paths import CACHES
+from agent_kit.project import PRIVATE, Project
+
+MAX_IGNORED_FILES = 1000
+MAX_IGNORED_FOLDER = 200  # entries; a larger folder that git ignores is a program's, not a person's
+
+# A tool makes these again, whatever git says of them.
+_ALWAYS_DISPOSABLE = {*CACHES, "node_modules", ".venv", ".tox", ".nox"}
+_DISPOSABLE_MARKERS = ("pyvenv.cfg", "CACHEDIR.TAG", "conda-meta")
+_BUILD_OUTPUT = {
+    *("build", "dist", "out", "target", "bin", "obj", "_build", "deps", "vendor", "venv"),
+    *("coverage", "htmlcov", ".coverage", ".nyc_output", ".hypothesis", ".eslintcache"),
+    *(".cache", ".next", ".nuxt", ".svelte-kit", ".turbo", ".parcel-cache", ".vite", ".angular"),
+    *(".gradle", ".terraform", ".dart_tool", ".build", "DerivedData", "Pods", "bower_components"),
+}
+_BUILD_ENDINGS = (
+    *(".log", ".pyc", ".o", ".a", ".so", ".dll", ".class", ".egg-info", ".tsbuildinfo"),
+    ".agent-starter.tmp",
+)
+_NOT_THE_PROJECTS = (PRIVATE, ".claude/worktrees")
+
+
+def has_whole_tree(project: Project) -> bool:
+    """Tell whether more than the guarded files is covered. A plugin may start in a home folder."""
+    return bool(project.git_dir) or project.may_run_code()
+
+
+def is_never_covered(project: Project, name: str) -> bool:
+    """Tell whether a path is git's or the kit's own state, or a cache."""
+    base_name = name.rpartition("/")[2]
+    if base_name == ".git" or base_name in CACHES or name in _NOT_THE_PROJECTS:
+        return True
+    return project.path(name) in (project.state, project.shared_state)
+
+
+def is_disposable(project: Project, name: str) -> bool:
+    """Tell whether a path is a cache or holds dependencies."""
+    if name.rpartition("/")[2] in _ALWAYS_DISPOSABLE:
+        return True
+    path = project.path(name)
+    if name == "." or not os.path.isdir(path):
+        return False
+    return any(os.path.exists(f"{path}/{marker}") for marker in _DISPOSABLE_MARKERS)
+
+
+def may_be_build_output(name: str) -> bool:
+    """Tell whether a path is disposable if git ignores it."""
+    base_name = name.rpartition("/")[2]
+    return base_name in _BUILD_OUTPUT or base_name.endswith(_BUILD_ENDINGS)
+
+
+def ignored(project: Project, names: list[str]) -> set[str]:
+    """Return those of the paths that git's rules ignore. With no git, the usual ones."""
+    if names and project.git_dir:
+        matches = git.ignored(project.root, names)
+        if matches is not None:
+            return matches
+    return {name for name in names if _is_usually_ignored(name)}
+
+
+def _is_usually_ignored(name: str) -> bool:
+    return any(part.startswith(".") or part in ("venv", "target") for part in name.split("/"))
+
+
+def parents(name: str) -> list[str]:
+    """List the folders above a path, nearest first, without the root."""
+    folders = []
+    while name := name.rpartition("/")[0]:
+        folders.append(name)
+    return folders

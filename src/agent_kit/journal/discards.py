@@ -1,0 +1,134 @@
+"""Tell when a command has thrown away work that the agent did not write."""
+
+from __future__ import annotations
+
+import re
+
+from agent_kit import git
+from agent_kit.guard.paths import Guarded
+from agent_kit.journal import copies, history, records
+from agent_kit.journal.checkpoint import Checkpoint
+from agent_kit.journal.records import CONTENT, SIZE
+from agent_kit.wording import listed
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agent_kit.journal.history import Entry
+    from agent_kit.journal.records import Change, Record
+    from agent_kit.journal.state import RunningCall, WatchState
+
+MAX_COMPARED = 100  # rewritten files whose lines are compared
+MAX_COMPARED_BYTES = 2 * copies.MEGABYTE
+
+
+def note(
+    state: WatchState, entry: Entry, call: RunningCall, old: Checkpoint, new: Checkpoint
+) -> None:
+    """Add a notice to the state if the entry lost any such work."""
+    project = new.project
+    files = _discarded_files(entry, call, old, new)
+    lost = [_described(name, entry["files"][name]) for name in files] + _discarded_refs(entry)
+    if lost:
+        entry["is_discard"] = True
+        undo_command = project.command(f"undo {history.step_name(entry)}")
+        state.setdefault("discards", []).append(
+            f"That discarded work which the agent did not write: {listed(lost, 5)}. "
+            f"`{undo_command}` brings it back."
+        )
+
+
+def _described(name: str, change: Change) -> str:
+    before, _ = change
+    if before and not before[CONTENT]:
+        return f"{name} (no copy was kept)"
+    return name
+
+
+def _discarded_refs(entry: Entry) -> list[str]:
+    if "pack" not in entry:
+        return []
+    lost = [f"the branch {name}" for name in entry.get("branches", ())]
+    was_applied = re.search(r"\bstash\s+(pop|apply|branch)\b", entry["title"])
+    count = len(entry.get("stashes", ()))
+    if count and not was_applied:
+        lost.append("a stash" if count == 1 else f"{count} stashes")
+    return lost
+
+
+def _discarded_files(
+    entry: Entry, call: RunningCall, old: Checkpoint, new: Checkpoint
+) -> list[str]:
+    changes = entry["files"]
+    still_there = {records.copy_of(record) for record in new.files.values()} - {""}
+    newly_in_git = _newly_reachable(old, new)
+    guarded = Guarded(new.project.root, new.scope)
+    discarded = []
+    compared = 0
+    for name, (before, after) in changes.items():
+        if old.owners.get(name) != "other" or not before or not records.is_file(before):
+            continue
+        if guarded.rule(name):  # the watch tells of it
+            continue
+        if not before[SIZE] or records.copy_of(before) in still_there:
+            continue
+        if newly_in_git and _is_among(new, before, newly_in_git):
+            continue
+        if after and after[SIZE] and not records.blob_of(after):
+            compared += 1
+            is_replaced = name in call.get("overwrites", ())
+            if compared > MAX_COMPARED or not _has_lost_lines(old, name, changes, is_replaced):
+                continue
+        discarded.append(name)
+    return discarded
+
+
+def _newly_reachable(old: Checkpoint, new: Checkpoint) -> set[str]:
+    """Return the objects of the commits and stashes that the call made."""
+    before = _tips(old)
+    made = _tips(new) - before
+    if not made:
+        return set()
+    listing = git.ask(new.project.root, "rev-list", "--objects", *made, "--not", *before, "--")
+    return {line.partition(" ")[0] for line in (listing or "").splitlines()}
+
+
+def _tips(checkpoint: Checkpoint) -> set[str]:
+    state = checkpoint.git
+    return {state["head"], *state["branches"].values(), *state["stashes"]} - {""}
+
+
+def _is_among(checkpoint: Checkpoint, record: Record, objects: set[str]) -> bool:
+    data = records.read(checkpoint.project, record)
+    if data is None:
+        return False
+    like = next(iter(objects))
+    as_stored = (data, data.replace(b"\r\n", b"\n"))
+    return any(records.blob_id(version, like) in objects for version in as_stored)
+
+
+def _has_lost_lines(
+    old: Checkpoint, name: str, changes: dict[str, Change], is_replaced: bool
+) -> bool:
+    """Tell a rewritten file that lost its uncommitted lines from one that was only edited."""
+    project = old.project
+    before, after = changes[name]
+    if not before or not after or max(before[SIZE], after[SIZE]) > MAX_COMPARED_BYTES:
+        return is_replaced
+    earlier = records.read(project, before) or b""
+    if b"\0" in earlier:  # a database, which changes in place
+        return is_replaced
+    committed = (
+        git.objects(project.root, [f"{old.git['head']}:./{name}"])[0] if old.git["head"] else b""
+    )
+    uncommitted = _lines(earlier) - _lines(committed or b"")
+    remaining = _lines(records.read(project, after) or b"")
+    if is_replaced:
+        return bool(uncommitted - remaining)
+    is_reverted = remaining == _lines(committed or b"")
+    is_unrecognisable = remaining.isdisjoint(_lines(earlier))
+    return bool(uncommitted) and (is_reverted or is_unrecognisable)
+
+
+def _lines(data: bytes) -> set[bytes]:
+    """Return the lines without spacing or quotes, which a formatter may change."""
+    return {re.sub(rb"[\s'\"]+", b"", line) for line in data.splitlines()} - {b""}

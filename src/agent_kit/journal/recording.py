@@ -1,0 +1,231 @@
+"""Give each change an author, and write it to the history and to the watch's record."""
+
+from __future__ import annotations
+
+import time
+
+from agent_kit.guard.paths import Guarded
+from agent_kit.journal import copies, history, records, running
+from agent_kit.journal.checkpoint import Checkpoint
+from agent_kit.journal.coverage import parents
+from agent_kit.journal.records import SIZE
+from agent_kit.journal.state import WATCH
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from agent_kit.journal.history import Actor, Entry
+    from agent_kit.journal.records import Change
+    from agent_kit.journal.state import RunningCall, WatchState
+
+COPY_SECONDS = 2  # for committed content; the rest is read from git if it is ever needed
+_BATCH_BYTES = 50 * copies.MEGABYTE
+
+
+class Recording:
+    """The changes from one checkpoint to the next."""
+
+    def __init__(
+        self, state: WatchState, old: Checkpoint, new: Checkpoint, changes: dict[str, Change]
+    ) -> None:
+        self.project = new.project
+        self.state = state
+        self.old = old
+        self.new = new
+        self.changes = changes
+        self.is_undo = False
+        self.by_git = self._changed_by_git()
+
+    def log(self, guarded: Guarded, session: str, call_id: str, expected: Iterable[str]) -> None:
+        self._copy_committed_content()
+        entries = self._entries(session, call_id)
+        for entry in entries:
+            self._note_owners(entry)
+        self.new.earlier_bytes += sum(
+            before[SIZE]
+            for before, _ in self.changes.values()
+            if before and records.copy_of(before)
+        )
+        if any(map(guarded.rule, self.changes)):
+            from agent_kit.journal import guarded_changes
+
+            ledger = guarded_changes.Ledger(self.project, self.state, guarded, self.old.scope)
+            ledger.note(self.changes, self.by_git, list(expected))
+        # The state goes first, so that a kill cannot give two entries one number.
+        WATCH.save(self.project, self.state)
+        history.append(self.project, entries)
+
+    def _changed_by_git(self) -> set[str]:
+        start = self.old.git
+        end = self.new.git
+        if not self.changes or (start["head"], start["merging"]) == (end["head"], end["merging"]):
+            return set()
+        from agent_kit.journal import git_moves
+
+        return git_moves.changed_by_git(self.project, start, end, self.changes)
+
+    def _copy_committed_content(self) -> None:
+        """Copy what a changed file held. Its commit could be amended, and then collected."""
+        from agent_kit import git
+
+        deadline = time.monotonic() + COPY_SECONDS
+        for batch in self._batches_in_git():
+            if time.monotonic() > deadline:
+                return
+            blobs = [records.blob_of(self.changes[name][0]) for name in batch]
+            for name, data in zip(batch, git.objects(self.project.root, blobs)):
+                before, after = self.changes[name]
+                if before and data is not None:
+                    digest = copies.keep_bytes(self.project, data)
+                    self.changes[name] = (records.with_content(before, digest), after)
+
+    def _batches_in_git(self) -> list[list[str]]:
+        """Group the files whose earlier content only git has, a memory's worth at a time."""
+        batches: list[list[str]] = []
+        size = _BATCH_BYTES
+        for name, (before, _) in self.changes.items():
+            if not before or not records.blob_of(before) or name in self.by_git:
+                continue
+            if before[SIZE] > copies.MAX_FILE:
+                continue
+            if size >= _BATCH_BYTES or len(batches[-1]) >= 1000:
+                batches.append([])
+                size = 0
+            batches[-1].append(name)
+            size += before[SIZE]
+        return batches
+
+    def _entries(self, session: str, call_id: str) -> list[Entry]:
+        """Return an entry for each author, with what was lost of git's own state on the first."""
+        calls = running.calls(self.state)
+        command = self._command(calls, call_id)
+        groups: dict[tuple[Actor, str], dict[str, Change]] = {}
+        main_group = (self._author_of_the_rest(command), command)
+        groups[main_group] = {}
+        for name, change in self.changes.items():
+            group = main_group
+            if name in self.by_git and not self.is_undo:
+                group = ("git", command)
+            elif not self.is_undo and (edit := _edit_of(name, calls)):
+                group = ("agent", edit)
+            groups.setdefault(group, {})[name] = change
+
+        entries = []
+        for (author, group_call), files in groups.items():
+            has_git_part = (author, group_call) == main_group and self._has_git_part(author)
+            if not files and not has_git_part:
+                continue
+            call = calls.get(group_call)
+            owner = call["owner"][0] if call and not self.is_undo else session
+            title = call.get("title", "") if call else ""
+            entry = history.new_entry(self.project, self.state, owner, author, title)
+            entry["files"] = files
+            if (author, group_call) == main_group:
+                self._complete(entry, call)
+            if "switched" in entry:  # undo goes back to the branch, and so needs all its files
+                files.update(groups.get(("git", command), {}))
+                groups.get(("git", command), {}).clear()
+            entries.append(entry)
+        return entries
+
+    def _command(self, calls: dict[str, RunningCall], call_id: str) -> str:
+        """Return the id of a running call that may have written anywhere. Empty if none is."""
+        commands = [key for key in calls if "edits" not in calls[key]]
+        if call_id in commands:
+            return call_id
+        return "".join(commands[:1])
+
+    def _author_of_the_rest(self, command: str) -> Actor:
+        if self.is_undo:
+            return "undo"
+        if command:
+            return "agent"
+        if self.state.get("background") or running.overdue(self.state):
+            return "unsure"
+        return "other"
+
+    def _has_git_part(self, author: Actor) -> bool:
+        """Tell whether a ref was lost, or the agent changed what is staged."""
+        start = self.old.git
+        end = self.new.git
+        has_lost_refs = bool(
+            start["branches"].keys() - end["branches"] or start["stashes"].keys() - end["stashes"]
+        )
+        has_staged = start["staged"] != end["staged"] and start["head"] == end["head"]
+        return has_lost_refs or (has_staged and author in ("agent", "undo"))
+
+    def _complete(self, entry: Entry, call: RunningCall | None) -> None:
+        """Add what the entry did to git, and note what has to be tested or told."""
+        if self._is_switch_to_undo(entry):
+            ends = (self.old.git, self.new.git)
+            entry["switched"] = [state["branch"] or state["head"] for state in ends]
+        if self.old.git != self.new.git and not self.old.is_guarded_only:
+            from agent_kit.journal import git_changes
+
+            git_changes.add_to(entry, self.project, self.old.git, self.new.git)
+        if entry["by"] == "unsure" or (call and not call.get("is_kits")):
+            running.note_unchecked(self.state, self._files_to_check(entry))
+        if entry["by"] == "agent" and call and self._may_have_lost_work(entry):
+            from agent_kit.journal import discards
+
+            discards.note(self.state, entry, call, self.old, self.new)
+
+    def _files_to_check(self, entry: Entry) -> list[str]:
+        ignored = self.old.ignored | self.new.ignored
+        names = []
+        for name, (before, after) in entry["files"].items():
+            is_only_folder = all(
+                not record or records.is_folder(record) for record in (before, after)
+            )
+            if name not in ignored and not is_only_folder:
+                names.append(name)
+        return names
+
+    def _is_switch_to_undo(self, entry: Entry) -> bool:
+        """Tell whether going to another branch swept away someone's uncommitted work."""
+        if any(self.old.git[key] == self.new.git[key] for key in ("head", "branch")):
+            return False
+        if self.project.prefix != "." or entry["by"] not in ("agent", "undo"):
+            return False
+        return self.is_undo or any(
+            self.old.owners.get(name) == "other" and name not in self.new.owners
+            for name in entry["files"]
+        )
+
+    def _may_have_lost_work(self, entry: Entry) -> bool:
+        has_others_files = any(self.old.owners.get(name) == "other" for name in entry["files"])
+        return has_others_files or "pack" in entry
+
+    def _note_owners(self, entry: Entry) -> None:
+        owners = self.new.owners
+        was_surveyed = self.new.surveyed_at != self.old.surveyed_at
+        for name, (_, after) in entry["files"].items():
+            # A survey has just dropped the files in which git sees no change.
+            is_committed = bool(records.blob_of(after)) or (was_surveyed and name not in owners)
+            if is_committed or not after or records.is_folder(after):
+                owners.pop(name, None)
+            elif entry["by"] == "agent" and self.old.owners.get(name) != "other":
+                owners[name] = "agent"
+            else:
+                owners[name] = "other"
+        self._follow_moves(entry)
+
+    def _follow_moves(self, entry: Entry) -> None:
+        """Someone else's work is still theirs under another name."""
+        digests = set()
+        for name, (before, _) in entry["files"].items():
+            if self.old.owners.get(name) == "other" and before and before[SIZE]:
+                digests.add(records.copy_of(before))
+        for name, (_, after) in entry["files"].items():
+            if records.copy_of(after) and records.copy_of(after) in digests:
+                self.new.owners[name] = "other"
+
+
+def _edit_of(name: str, calls: dict[str, RunningCall]) -> str:
+    """Return the id of a running edit that writes a path, or makes it as a folder."""
+    for call_id, call in calls.items():
+        for path in call.get("edits", ()):
+            if name == path or name in parents(path):
+                return call_id
+    return ""

@@ -1,0 +1,150 @@
+"""Where git stands: HEAD, the branches, the stashes and what is staged.
+
+git is asked only when one of the files that hold these has changed.
+"""
+
+from __future__ import annotations
+
+import os
+
+from agent_kit import git
+from agent_kit.files import read_text
+from agent_kit.journal import records
+from agent_kit.project import Project
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypedDict
+
+    class GitState(TypedDict):
+        ref_stamps: list[int]  # of the files that hold the refs
+        index_stamps: list[int]
+        head: str  # the commit; empty before the first
+        branch: str  # empty if HEAD is detached
+        last_move: str  # the newest line of HEAD's reflog
+        merging: list[str]  # commits that are half merged
+        branches: dict[str, str]  # each one's commit
+        stashes: dict[str, str]  # each one's message, by commit, newest first
+        staged: dict[str, str]  # each path's mode and blob, where they differ from HEAD's
+
+
+_MERGE_FILES = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD")
+_WORKTREE_FILES = ("HEAD", "logs/HEAD", "reftable", *_MERGE_FILES)
+_SHARED_FILES = ("packed-refs", "reftable", "refs/stash", "logs/refs/stash")
+_UNKNOWN_STAMP = -1
+
+
+def nothing_known() -> GitState:
+    return {
+        "ref_stamps": [],
+        "index_stamps": [],
+        "head": "",
+        "branch": "",
+        "last_move": "",
+        "merging": [],
+        "branches": {},
+        "stashes": {},
+        "staged": {},
+    }
+
+
+def read(project: Project, last: GitState) -> GitState:
+    if not project.git_dir:
+        return nothing_known()
+    state = last.copy()
+    state["ref_stamps"] = _stamps(_ref_files(project))
+    state["index_stamps"] = _stamps([f"{project.git_dir}/index"])
+    if _may_differ(state["ref_stamps"], last["ref_stamps"]) and not _read_refs(project, state):
+        return last  # git cannot answer now, which must not look like deleted branches
+    has_moved = state["head"] != last["head"]
+    if has_moved or _may_differ(state["index_stamps"], last["index_stamps"]):
+        state["staged"] = _staged(project, state["head"])
+    return state
+
+
+def reflog(project: Project, count: int) -> list[str]:
+    """Return HEAD's latest moves, newest first, each as its commit, its time and its message."""
+    return _log(project, "HEAD", f"-{count}", "--date=unix", "--format=%H %gd %gs")
+
+
+def _ref_files(project: Project) -> list[str]:
+    files = [f"{project.git_dir}/{name}" for name in _WORKTREE_FILES]
+    files += [f"{project.common_dir}/{name}" for name in _SHARED_FILES]
+    # git replaces a branch's file to move it, which shows on the folder.
+    return files + [folder for folder, _, _ in os.walk(f"{project.common_dir}/refs/heads")]
+
+
+def _stamps(files: list[str]) -> list[int]:
+    stamps = []
+    for file in files:
+        try:
+            stamp = os.lstat(file).st_mtime_ns
+        except OSError:
+            stamp = 0
+        stamps.append(_UNKNOWN_STAMP if records.is_too_recent(stamp) else stamp)
+    return stamps
+
+
+def _may_differ(stamps: list[int], earlier: list[int]) -> bool:
+    return stamps != earlier or _UNKNOWN_STAMP in earlier
+
+
+def _read_refs(project: Project, state: GitState) -> bool:
+    """Fill in what the refs say. Return False if git cannot answer."""
+    row_format = "--format=%(HEAD) %(objectname) %(refname)"
+    listing = git.ask(project.root, "for-each-ref", row_format, "refs/heads", "refs/stash")
+    if listing is None:
+        return False
+    state["head"] = ""
+    state["branch"] = ""
+    state["branches"] = {}
+    state["stashes"] = {}
+    for row in listing.split("\n")[:-1]:
+        commit, _, ref = row[2:].partition(" ")
+        if ref == "refs/stash":
+            state["stashes"] = _stashes(project)
+            continue
+        name = ref.removeprefix("refs/heads/")
+        state["branches"][name] = commit
+        if row.startswith("*"):
+            state["branch"] = name
+            state["head"] = commit
+    if not state["head"]:
+        state["head"] = git.resolve(project.root, "HEAD")
+    state["last_move"] = "".join(reflog(project, 1))
+    state["merging"] = _merging(project)
+    return True
+
+
+def _merging(project: Project) -> list[str]:
+    commits = []
+    for name in _MERGE_FILES:
+        commits += read_text(f"{project.git_dir}/{name}", 200).split()[:1]
+        if name != "MERGE_HEAD" and os.path.isdir(f"{project.common_dir}/reftable"):
+            commits += git.resolve(project.root, name).split()  # it has no file there
+    return commits
+
+
+def _stashes(project: Project) -> dict[str, str]:
+    stashes = {}
+    for line in _log(project, "refs/stash", "--format=%H %gs"):
+        commit, _, message = line.partition(" ")
+        stashes[commit] = message
+    return stashes
+
+
+def _log(project: Project, ref: str, *options: str) -> list[str]:
+    output = git.ask(project.root, "log", "-g", "--no-show-signature", *options, ref, "--")
+    return (output or "").split("\n")[:-1]
+
+
+def _staged(project: Project, head: str) -> dict[str, str]:
+    if not head:
+        return {}
+    fields = git.paths(project.root, "diff-index", "--cached", "--relative", head, "--") or []
+    staged = {}
+    for summary, name in zip(fields[::2], fields[1::2]):
+        _, mode, _, blob, status = summary.split()
+        if status != "U":
+            staged[name] = f"{mode} {blob}"
+    return staged

@@ -1,0 +1,262 @@
+"""Accidents in a repository with uncommitted work, through the wired hooks, and their undoing."""
+
+import re
+
+import pytest
+
+from agent_kit.journal import copies
+from support.wired import SILENT, call
+
+APP = "src/app.py"
+COMMITTED = {
+    ".gitignore": ".env\n*.db\ndist/\nnode_modules/\nuploads/\n",
+    ".env.example": "PORT=3000\nMODE=\n",
+    APP: "one = 1\ntwo = 2\n",
+    "src/util.py": "three = 3\n",
+    "Makefile": "clean:\n\trm -rf src/new dev.db\n",
+    "tidy.sh": "echo > src/app.py; rm .env\n",
+}
+UNCOMMITTED = {
+    APP: "one = 1\ntwo = 2\nmine = True\n",
+    "src/new/idea.py": "idea = 4\r\n",
+    ".env": "PORT=3000\nMODE=local\n",
+    "dev.db": b"SQLite\0\xff",
+    "dist/bundle.js": "built",
+}
+
+
+@pytest.fixture
+def clean(project):
+    return project.policy(test_scope="off", packs=[]).write(COMMITTED).commit()
+
+
+@pytest.fixture
+def dirty(clean):
+    clean.git("checkout", "-qb", "feature")
+    clean.write({APP: "feature = 1\n", "src/feature.py": "x = 1\n"}).commit()
+    clean.git("checkout", "-q", "main")
+    clean.write({"src/util.py": "stashed = 1\n"}).git("stash")
+    clean.write(UNCOMMITTED).write({"src/staged.py": "staged = 1\n"}).git("add", "src/staged.py")
+    (clean / ".env").chmod(0o600)
+    return turn(clean)
+
+
+def turn(project, prompt="Tidy up"):
+    project.fire("UserPromptSubmit", prompt=prompt)
+    return project
+
+
+def write_by_tool(project, name, text, during=None):
+    use = call("Write", file_path=str(project / name), content=text)
+    project.fire("PreToolUse", **use)
+    project.write({name: text})
+    if during:
+        during()
+    return project.fire("PostToolBatch", tool_calls=[use])
+
+
+def everything(project):
+    files = {name: value for name, value in project.tree().items() if "__pycache__" not in name}
+    queries = ("status --porcelain --branch", "stash list --format=%H", "for-each-ref refs/heads")
+    return files, [project.git(*query.split()) for query in queries]
+
+
+@pytest.mark.parametrize(
+    ("command", "lost"),
+    [
+        ("git restore .", APP),
+        ("git checkout -- .", APP),
+        ("git reset --hard", "src/staged.py"),
+        ("git checkout --force feature", APP),
+        ("git rm -rf src", APP),
+        ("git clean -fd", "src/new/idea.py"),
+        ("git stash && git stash clear", "a stash"),
+        ("git stash drop", "a stash"),
+        ("git branch -D feature", "the branch feature"),
+        ("rm -rf src", "src/new/idea.py"),
+        ("cp .env.example .env", ".env"),
+        ("make clean", "dev.db"),
+        ("sh tidy.sh", ".env"),
+        ("rm -r src && ln -s dist src", APP),
+        ("rm src/app.py && mkdir src/app.py && touch src/app.py/a", APP),
+    ],
+)
+def test_a_discard_is_told_at_once_and_undone_exactly(dirty, command, lost):
+    before = everything(dirty)
+    reply = dirty.bash(command)
+    assert not reply.verdict and everything(dirty) != before
+    assert lost in reply.shown and "undo 1." in reply.told and "\n" not in reply.shown
+    dirty.git("reflog", "expire", "--expire=now", "--expire-unreachable=now", "HEAD")
+    if "reset" not in command and "checkout --force" not in command and "stash" not in command:
+        dirty.git("gc", "-q", "--prune=1.minute.ago" if "git rm" in command else "--prune=now")
+    dirty.kit("undo")
+    assert everything(dirty) == before
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "sed -i s/one/uno/ src/app.py",
+        "echo more >> src/new/idea.py",
+        "mv src/new src/newer",
+        "git stash -u",
+        "git add -A && git commit -qm work && git checkout -q feature",
+        "rm -r dist src/util.py",
+        "printf more >> dev.db",
+        "git checkout -qb retry && git branch -D retry~ ; git branch -m feature renamed",
+    ],
+)
+def test_what_loses_no_work_is_not_called_a_discard(dirty, command):
+    assert "discarded" not in dirty.bash(command).shown
+
+
+def test_the_agent_may_discard_its_own_work_in_silence(clean):
+    turn(clean).bash("echo x > a.py; echo y >> src/app.py")
+    assert "discarded" not in clean.bash("rm a.py; git restore src/app.py").shown
+
+
+def test_a_dropped_stash_outlives_gc(dirty):
+    dirty.bash("git stash clear")
+    dirty.git("gc", "-q", "--prune=now")
+    dirty.kit("undo")
+    assert "stashed = 1" in dirty.git("stash", "show", "-p")
+
+
+def test_only_the_last_turn_goes_and_the_undo_can_be_undone(dirty):
+    write_by_tool(dirty, "first.py", "1")
+    before = everything(turn(dirty, "Add the second"))
+    write_by_tool(dirty, "deep/er/second.py", "2")
+    dirty.bash("chmod +x src/util.py; mkdir empty; echo 3 >> first.py")
+    after = everything(turn(dirty, "Thanks"))
+
+    assert 'turn 2 "Add the second"' in dirty.cli("undo")
+    assert everything(dirty) == before
+    assert [
+        file.read_text() for file in dirty.path.glob(".git/*/displaced/*/deep/er/second.py")
+    ] == ["2"]
+    dirty.kit("undo")
+    assert everything(dirty) == after
+
+
+def test_the_persons_later_work_stays_and_the_earlier_version_is_offered(dirty):
+    dirty.bash("git restore src/app.py; echo agent > src/util.py")
+    dirty.write({APP: "later\n", "notes.md": "later"})
+    report = dirty.kit("undo")
+    assert [dirty.read(name) for name in (APP, "notes.md")] == ["later\n", "later"]
+    assert dirty.read("src/util.py") == COMMITTED["src/util.py"]
+    assert dirty.read(re.search(r"As it was before: (.*)", report)[1]) == UNCOMMITTED[APP]
+
+
+def test_the_persons_work_between_two_calls_stays(clean):
+    turn(clean).bash("echo first >> src/app.py")
+    theirs = clean.append(APP, "person\n").read(APP)
+    clean.bash("echo second >> src/app.py")
+    clean.kit("undo")
+    assert clean.read(APP) == theirs
+
+
+def test_a_save_while_an_edit_waits_for_permission_is_not_the_agents(clean):
+    write_by_tool(turn(clean), "a.py", "1", during=lambda: clean.write({APP: "person"}))
+    clean.bash("touch b.py")
+    clean.kit("undo")
+    assert clean.git("status", "--porcelain") == f"M {APP}"
+
+
+def test_a_path_or_a_turn_narrows_it_and_the_list_shows_them(clean):
+    turn(clean, "Make two").bash("echo 1 > a.py; echo 1 > b.py")
+    turn(clean, "Make one").bash("echo 1 > c.py")
+    assert re.search(
+        r'2 .* "Make one"  c.py\n +1 .* "Make two"  a.py, b.py', clean.kit("undo", "--list")
+    )
+    assert re.search(r'1\.1 .* the agent "echo 1 > a.py', clean.kit("undo", "--list", "a.py"))
+    clean.kit("undo", "../a.py", cwd="src")
+    assert clean.git("ls-files", "-o", "--exclude-standard").split() == ["b.py", "c.py"]
+    clean.kit("undo", "1")
+    assert clean.git("ls-files", "-o", "--exclude-standard").split() == ["c.py"]
+    assert "no change of that number" in clean.kit("undo", "99", status=1)
+    assert "has not changed that" in clean.kit("undo", "README.md", status=1)
+
+
+def test_a_change_during_a_background_job_is_checked_but_left_by_a_bare_undo(clean):
+    turn(clean).bash("echo 1 > a.py; sleep 0 &")
+    clean.write({APP: "job or person"})
+    assert APP in clean.fire("Stop").shown or "no tests" in clean.fire("Stop").shown
+    assert "background job" in clean.kit("undo") and clean.read(APP) == "job or person"
+    clean.kit("undo", APP)
+    assert clean.read(APP) == COMMITTED[APP]
+
+
+def test_a_plain_switch_is_gits_change(dirty):
+    dirty.git("stash", "-u")
+    assert dirty.bash("git switch feature") == SILENT
+    assert "Nothing to undo" in dirty.kit("undo", status=1)
+    assert " git " in dirty.kit("undo", "--list", APP)
+
+
+def test_bytes_that_git_would_convert_come_back_as_they_were(clean):
+    mixed = b"a\r\nb\nc\r\n"
+    clean.write({".gitattributes": "*.txt text\n", "mixed.txt": mixed, "local.ini": "a"}).commit()
+    clean.git("update-index", "--assume-unchanged", "local.ini")
+    turn(clean.write({"local.ini": "mine"})).bash(
+        "find . -name mixed.txt -o -name '*.ini' | sort | xargs -n1 unlink"
+    )
+    clean.kit("undo")
+    assert (clean / "mixed.txt").read_bytes() == mixed and clean.read("local.ini") == "mine"
+
+
+def test_an_mcp_tool_is_a_writing_call(clean):
+    use = call("mcp__files__save", command="anything", path="data/orders.csv")
+    turn(clean).fire("PreToolUse", **use)
+    clean.write({"data/orders.csv": "spoilt", APP: "broken"})
+    assert "data/orders.csv (changed)" in clean.fire("PostToolUse", **use).told
+    clean.policy(test_scope="all", test_command="echo ran > ran.log; false")
+    clean.fire("PostToolBatch", tool_calls=[use])
+    assert (clean / "ran.log").exists()
+    clean.kit("undo")
+    assert clean.read("data/orders.csv") == "id\n1\n" and clean.read(APP) == COMMITTED[APP]
+
+
+def test_the_target_of_a_protected_link_is_watched(clean, scratch):
+    inputs = scratch("inputs").write({"a.csv": "real"})
+    (clean / "given").symlink_to(inputs.path)
+    clean.policy(protected=["given/"]).write({"spoil.sh": f"cd {inputs}; echo x > a.csv; touch b"})
+    assert "given/a.csv (changed), given/b (created)" in clean.commit().bash("sh spoil.sh").told
+    clean.kit("restore")
+    assert list(inputs.tree()) == ["a.csv"] and inputs.read("a.csv") == "real"
+
+
+def test_a_large_ignored_folder_is_copied_when_a_command_is_seen_to_remove_it(clean):
+    clean.write({f"uploads/{number}": str(number) for number in range(300)}).bash("touch a")
+    before = everything(clean)
+    assert "uploads/0" in turn(clean).bash("rm -r uploads").shown
+    clean.kit("undo")
+    assert everything(clean) == before
+
+
+@pytest.mark.parametrize("command", ["rm big.bin", "git clean -fd", "echo > big.bin"])
+def test_it_asks_first_only_where_no_copy_can_be_kept(clean, command):
+    with open(clean / "big.bin", "wb") as file:
+        file.truncate(copies.MAX_FILE + 1)
+    reply = clean.offer(command)
+    assert reply.verdict == "ask" and "big.bin" in reply.reason
+    assert clean.offer("echo >> big.bin; mv big.bin other.bin") == SILENT
+
+
+def test_dependencies_and_build_output_go_without_a_copy_or_a_word(dirty):
+    dirty.write({"node_modules/a/index.js": "dependency"})
+    assert dirty.bash("rm -rf node_modules dist") == SILENT
+    stored = {file.read_bytes() for file in dirty.path.glob(".git/agent-starter/journal/copies/*")}
+    assert not stored & {b"dependency", b"built"}
+
+
+def test_git_sees_nothing_of_it_and_a_person_can_purge_it(dirty):
+    before = dirty.git("count-objects")
+    dirty.bash("rm .env")
+    assert dirty.git("count-objects") == before
+    assert dirty.offer("python3 .claude/hooks/kit.py undo --purge").verdict == "ask"
+    assert "Removed" in dirty.kit("undo", "--purge")
+    state = dirty / ".git/agent-starter"
+    assert not any(
+        b"MODE=local" in file.read_bytes() for file in state.rglob("*") if file.is_file()
+    )
+    assert dirty.bash("touch a") == SILENT
