@@ -19,6 +19,7 @@ _PREVIEW_OPTIONS = ("--dry-run", "--check", "--help")
 def judge(call: Call, cwd: str, project: Project, scope: Scope) -> Finding:
     """Work out what a call would write, and refuse it if any of that is guarded."""
     finding = Finding()
+    finding.cwd = cwd
     for path in call.paths:
         from agent_kit.shell.state import spellings
 

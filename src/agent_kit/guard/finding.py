@@ -18,6 +18,7 @@ class Finding:
         self.entry = ""  # the entry or rule that refused it
         self.lesson = ""  # for NOTES.md, should this keep happening
         self.writes: dict[str, bool] = {}  # each path, and whether all below it goes too
+        self.cwd = ""  # where the call starts
         self.shell: State | None = None  # all that the reader saw in a command
         self.reads_only = False
         self.proposed: list[str] = []  # guarded paths that change only if the person agrees

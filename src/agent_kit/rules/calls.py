@@ -7,8 +7,12 @@ import os
 from agent_kit.clients import Call
 from agent_kit.files import read_text
 from agent_kit.guard.finding import Finding
-from agent_kit.project import Project, is_within
+from agent_kit.project import Project
+from agent_kit.rules import paths, reads
 from agent_kit.rules.rule import Hit, Rule, rules_on
+from agent_kit.secrets import MASK_START
+
+MASK_RULE = "masked-value"
 
 
 def judge(rules: list[Rule], call: Call, finding: Finding, project: Project) -> list[Hit]:
@@ -16,64 +20,59 @@ def judge(rules: list[Rule], call: Call, finding: Finding, project: Project) -> 
     hits = []
     if call.questions > 1:
         hits += [Hit(rule) for rule in rules_on(rules, "question")]
-    reads = list(call.reads)
     if shell := finding.shell:
         from agent_kit.rules import commands
-        from agent_kit.rules.reads import files_shown
 
         hits += commands.judge(rules, shell, project)
         if shell.may_destroy_files():
             from agent_kit.rules import deletions
 
             hits += deletions.judge(rules, shell, project)
-        reads += files_shown(shell)
         # What a command appends is all that is known of the file, so nothing counts as removed.
         rules_on_additions = [rule for rule in rules if not rule.fields.get("removed")]
         for path, text in commands.texts_written(shell):
-            hits += _judge_text(rules_on_additions, project.relative(path), read_text(path), text)
+            hits += _judge_text(rules_on_additions, path, read_text(path), text, project)
     for path in call.paths:
         before = read_text(path)
-        hits += _judge_text(rules, project.relative(path), before, call.applied_to(before))
-    hits += _judge_paths(rules_on(rules, "read"), reads, project)
-    hits += _judge_paths(rules_on(rules, "write"), list(finding.writes), project)
+        hits += _judge_text(rules, path, before, call.applied_to(before), project)
+    hits += reads.judge(rules_on(rules, "read"), call, finding, project)
+    hits += paths.judge(rules_on(rules, "write"), list(finding.writes), project)
+    if _writes_mask(call, finding):
+        hits = [hit for hit in hits if hit.rule.id != MASK_RULE]
+        hits += [Hit(rule) for rule in rules if rule.id == MASK_RULE]
     return hits
 
 
-def _judge_text(rules: list[Rule], name: str, before: str, after: str) -> list[Hit]:
+def _judge_text(
+    rules: list[Rule], path: str, before: str, after: str, project: Project
+) -> list[Hit]:
+    name = project.relative(path)
     if name.startswith("../"):
         return []
     from agent_kit.rules import texts
 
-    return texts.judge(rules, texts.Text(name, before, after))
-
-
-def _judge_paths(rules: list[Rule], paths: list[str], project: Project) -> list[Hit]:
-    hits = []
-    for rule in rules:
-        for path in paths:
-            if _applies_to(rule, path, project):
-                hits.append(Hit(rule, _display_name(path, project)))
+    hits = texts.judge(rules, texts.Text(name, before, after))
+    other_hits = [hit for hit in hits if not hit.rule.fields.get("secret")]
+    if hits != other_hits and _stays_out_of_git(path, project):
+        return other_hits
     return hits
 
 
-def _applies_to(rule: Rule, path: str, project: Project) -> bool:
-    """Tell whether a rule is about a path, by its own name or by where it leads."""
-    aliases = [path]
-    if os.path.islink(path):
-        aliases.append(os.path.realpath(path))
-    # Making a path relative is slow, and most globs look only at the file's name.
-    if "/" in "".join(rule.words("files") + rule.words("except")):
-        names = [project.relative(alias) for alias in aliases]
-    else:
-        names = [os.path.basename(alias) for alias in aliases]
-    if not any(map(rule.covers, names)):
-        return False
-    if rule.on == "write" and os.path.isdir(path):
-        return True
-    return rule.matches_file(path)
+def _stays_out_of_git(path: str, project: Project) -> bool:
+    from agent_kit.secrets import locations, searches
+
+    if not project.git_dir:
+        return locations.is_secret_file(path)
+    return searches.is_ignored(os.path.realpath(path))
 
 
-def _display_name(path: str, project: Project) -> str:
-    if is_within(path, project.root):
-        return project.relative(path)
-    return path
+def _writes_mask(call: Call, finding: Finding) -> bool:
+    """Tell whether a call may put the mask where a secret was: in any file, by any program."""
+    if call.command:
+        return MASK_START in call.command and not finding.reads_only
+    for path in call.paths:
+        new_texts = [call.content or "", *(edit.new for edit in call.edits)]
+        if any(MASK_START in text for text in new_texts):
+            before = read_text(path)
+            return call.applied_to(before).count(MASK_START) > before.count(MASK_START)
+    return False

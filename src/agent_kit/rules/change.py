@@ -39,6 +39,7 @@ class Change:
         self.base = base
         self.target = target
         self.prefix = ""  # the project's folder, when `root` is the top of a larger repository
+        self.secret_values: list[str] = []  # of the secret files, to be looked for in new text
         if base.endswith(("HEAD", "^")) and not git.resolve(root, base):
             self.base = git.run(root, "mktree").strip()  # before the first commit
         self.files = self._diff(paths)  # each file, and its name in the base if it had one
@@ -71,9 +72,21 @@ class Change:
         for rule in rules_on(rules, "read"):
             for name in self.files:
                 is_covered = rule.covers(self._from_project(name))
-                if is_covered and rule.matches_file(os.path.join(self.root, name)):
+                if not is_covered or not rule.matches_file(os.path.join(self.root, name)):
+                    continue
+                if not rule.fields.get("secret") or self._adds_secret(name):
                     hits.append(Hit(rule, name))
         return hits
+
+    def _adds_secret(self, name: str) -> bool:
+        """Tell whether a secret file has a secret value that it did not have in the base."""
+        from agent_kit.secrets import values
+
+        (before,) = self._read(self.base, [self.files[name]])
+        (after,) = self._read(self.target, [name])
+        after = after.replace("\0", "").replace("\r", "")  # it may be UTF-16
+        secrets = values.in_text(os.path.join(self.root, name), after)
+        return any(secret.value not in before for secret in secrets)
 
     def judge_new_text(self, rules: list[Rule], deadline: float = float("inf")) -> list[Hit]:
         """Apply the rules on text. Raise KitError if time runs out with nothing found."""
@@ -81,7 +94,7 @@ class Change:
             return []
         hits = []
         for text in self.texts():
-            hits += texts.judge(rules, text)
+            hits += texts.judge(rules, text) or texts.judge_copies(rules, text, self.secret_values)
             if time.monotonic() > deadline:
                 if hits:
                     break

@@ -1,86 +1,63 @@
-"""Work out which files a command would print."""
+"""Rules on reading. One marked `secret` is broken only if a secret value would be printed."""
 
 from __future__ import annotations
 
 import os
-import re
 
-from agent_kit.shell import UNKNOWN, program_name
-from agent_kit.shell.options import Arguments
-from agent_kit.shell.state import absolute
+from agent_kit.clients import Call
+from agent_kit.guard.finding import Finding
+from agent_kit.project import Project
+from agent_kit.rules import paths
+from agent_kit.rules.rule import Hit, Rule
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from agent_kit.shell.state import State
-
-MAX_COMMAND = 10_000  # characters that a pattern is tried on
-# Programs that print a file or pass it on.
-_PRINTERS = (
-    "cat tac nl head tail less more bat strings od xxd hexdump base64 cut sort uniq diff paste"
-)
-# Programs whose first operand is a pattern, with their options that take a value...
-_SEARCH_OPTIONS = {
-    "grep": "-e -f -A -B -C -m --exclude --exclude-dir --include",
-    "rg": "-e -f -A -B -C -m -g --glob -t --type -T",
-    "sed": "-e -f",
-    "awk": "-f -F -v",
-}
-# ...and those with which they print no content.
-_QUIET_OPTIONS = {"grep": "-q -l -L -c", "rg": "-q -l -c --files", "sed": "-i", "awk": ""}
-_SAME_OPTIONS_AS = {"egrep": "grep", "fgrep": "grep", "jq": "awk", "yq": "awk"}
-_OPENED_FILE = r"""(?:open|readFile|readFileSync|File\.read|Path(?=[^)]*\)\.read))\(["']([^"']+)"""
+    from agent_kit.secrets.printing import PrintReader
 
 
-def files_shown(shell: State) -> list[str]:
-    """List the files whose content the command would print or copy."""
-    paths = list(shell.input_files)
-    for argv, cwd in zip(shell.commands, shell.command_folders):
-        for name in _operands_shown(argv):
-            paths.append(os.path.normpath(absolute(cwd, name)))
-    return [path for path in paths if UNKNOWN not in path]
+def judge(rules: list[Rule], call: Call, finding: Finding, project: Project) -> list[Hit]:
+    """Return the rules on reading that a call would break."""
+    secret_rules = [rule for rule in rules if rule.fields.get("secret")]
+    named_files = list(call.reads)
+    may_print_others = call.search is not None
+    if finding.shell:
+        from agent_kit.secrets import programs
+
+        named_files += programs.files_shown(finding.shell)
+        sourced = paths.judge(secret_rules, programs.files_sourced(finding.shell), project)
+        may_print_others = bool(sourced) or programs.may_show_unnamed_files(finding.shell)
+    hits = paths.judge(rules, named_files, project)
+    hits_by_name = [hit for hit in hits if hit.rule not in secret_rules]
+    if not secret_rules or (hits == hits_by_name and not may_print_others):
+        return hits
+
+    from agent_kit.secrets.printing import PrintReader
+    from agent_kit.shell import TooBig, Unreadable
+
+    def is_secret(path: str) -> bool:
+        return bool(paths.judge(secret_rules, [path], project))
+
+    try:
+        revealed = _files_revealed(PrintReader(finding.cwd, project, is_secret), call, finding)
+    except (TooBig, Unreadable, RecursionError):
+        return hits  # too much to work out, so the names decide
+    return hits_by_name + paths.judge(secret_rules, revealed, project)
 
 
-def _operands_shown(argv: list[str]) -> list[str]:
-    program = program_name(argv[0])
-    program = _SAME_OPTIONS_AS.get(program, program)
-    if program in _SEARCH_OPTIONS:
-        return _files_searched(program, argv)
-    if program == "scp":
-        return Arguments(argv, "-i").operands[:-1]
-    if program == "cp":
-        return Arguments(argv).operands[:-1]
-    if program == "git":
-        return _files_shown_by_git(Arguments(argv))
-    if program.startswith(("python", "node", "ruby")):
-        return _files_opened_inline(Arguments(argv))
-    if program in _PRINTERS.split():
-        return Arguments(argv).operands
-    return []
+def _files_revealed(reader: PrintReader, call: Call, finding: Finding) -> list[str]:
+    from agent_kit.secrets.searches import Grep
 
-
-def _files_searched(program: str, argv: list[str]) -> list[str]:
-    arguments = Arguments(argv, _SEARCH_OPTIONS[program])
-    if arguments.has(_QUIET_OPTIONS[program]):
-        return []
-    if arguments.has("-e -f"):  # which give the pattern
-        return arguments.operands
-    return arguments.operands[1:]
-
-
-def _files_shown_by_git(arguments: Arguments) -> list[str]:
-    if not arguments.operands or arguments.operands[0] not in ("show", "diff", "blame"):
-        return []
-    if arguments.has("--stat --name-only --name-status --quiet"):
-        return []
-    names = []
-    for operand in arguments.operands[1:]:
-        is_exclusion = operand.startswith((":!", ":^", ":("))
-        if not is_exclusion:
-            names.append(operand.rpartition(":")[2])  # as in HEAD:.env
-    return names
-
-
-def _files_opened_inline(arguments: Arguments) -> list[str]:
-    if not arguments.has("-c -e -p"):
-        return []
-    return re.findall(_OPENED_FILE, " ".join(arguments.operands)[:MAX_COMMAND])
+    if call.search:
+        return reader.files_revealed_in(reader.printed_by_search(Grep.for_tool(call.search)) or "")
+    if not finding.shell:
+        texts = [reader.read_file(os.path.normpath(path)) for path in call.reads]
+        return reader.files_revealed_in("\n".join(texts))
+    reader.may_create_files = not finding.reads_only
+    if not call.powershell:
+        return reader.files_revealed_by(call.command)
+    # PowerShell's pipelines are not followed, so all that any of its commands prints counts.
+    printed = ""
+    for argv, folder in zip(finding.shell.commands, finding.shell.command_folders):
+        reader.cwd = folder
+        printed += reader.printed_by(argv) or ""
+    return reader.files_revealed_in(printed)

@@ -9,6 +9,7 @@ from agent_kit import git
 from agent_kit.project import Project, is_within
 from agent_kit.rules.change import INDEX, Change
 from agent_kit.rules.rule import Hit, Rule, rules_on
+from agent_kit.secrets import locations
 from agent_kit.shell import UNKNOWN
 from agent_kit.shell.options import Arguments
 from agent_kit.shell.state import absolute
@@ -28,7 +29,9 @@ def judge(
     if not repository or subcommand.has("--dry-run") or not rules_on(rules, "read", "text"):
         return []
     text_rules = []
+    secret_values = []
     if will_commit:
+        secret_values = _uncommitted_secrets(project)
         text_rules = [rule for rule in rules if rule.action != "warn"]
     deadline = time.monotonic() + MAX_SECONDS
 
@@ -37,6 +40,7 @@ def judge(
         for change in _changes_taken(subcommand, os.path.realpath(folder), repository, base):
             if is_within(project.root, repository):
                 change.prefix = project.prefix
+            change.secret_values = secret_values
             hits += change.judge_secret_files(rules)
             hits += change.judge_new_text(text_rules, deadline)
         return hits
@@ -47,6 +51,21 @@ def judge(
         new_to_other_side = {str(hit) for hit in judge_since("MERGE_HEAD")}
         return [hit for hit in hits if str(hit) in new_to_other_side]
     return hits
+
+
+def _uncommitted_secrets(project: Project) -> list[str]:
+    """Return the values of the secret files that git does not track."""
+    paths = locations.find(project)
+    if not paths:
+        return []
+    from agent_kit.secrets import masking, values
+
+    inside = [path for path in paths if is_within(path, project.root)]
+    tracked = []
+    if inside:
+        tracked = git.paths(project.root, "ls-files", "--", *inside) or []
+    secrets = values.in_files([path for path in paths if project.relative(path) not in tracked])
+    return [secret.value for secret in secrets if masking.is_distinctive(secret.value)]
 
 
 def _changes_taken(

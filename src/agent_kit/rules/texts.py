@@ -9,6 +9,7 @@ from agent_kit.rules.rule import Hit, Rule, rules_on
 
 MAX_TEXT = 2_000_000  # characters of a file that are judged
 MIN_REASON = 8  # characters of a waiver's reason
+COPY_RULE = "secret-value"  # which a copy of a known secret breaks
 _WAIVER_MARK = "kit-allow:"
 _WAIVER = r"kit-allow: *([\w-]+) +[-\u2013\u2014]+ +(.*)"
 
@@ -45,6 +46,15 @@ def judge(rules: list[Rule], text: Text) -> list[Hit]:
             for index in _offending_lines(rule, text):
                 hits.append(Hit(rule, f"{text.path}:{index + 1}"))
     return hits
+
+
+def judge_copies(rules: list[Rule], text: Text, secret_values: list[str]) -> list[Hit]:
+    """Return a hit if a file gains a value from a secret file, whatever its shape."""
+    for value in secret_values:
+        if value in text.after and value not in text.before:
+            line = text.after.count("\n", 0, text.after.index(value)) + 1
+            return [Hit(rule, f"{text.path}:{line}") for rule in rules if rule.id == COPY_RULE]
+    return []
 
 
 def new_waivers(rules: list[Rule], text: Text) -> list[str]:

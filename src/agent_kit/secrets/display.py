@@ -14,12 +14,14 @@ _PRIVATE_KEY = r"(?s)(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----)(.{16,9000}?)(?=
 _URL_PASSWORD = r"://[^:/@\s]{0,100}:([^\s/]{1,200})@"
 _LABELS = ("pass", "pw", "secret", "token", "key", "pin", "credential", "login", "bearer")
 _LABELLED_VALUE = (
-    r"(?i)(?:(?P<password>pass(?:word|wd|phrase|code)|(?<![a-z])(?:pwd?|pin))"
-    r"|(?<![a-z])(?:pass|login|bearer)|secret|token|(?:api|access|private|[_-])[ ]?key"
+    r"(?i)(?:(?P<password>pass(?:word|wd|phrase|code)"
+    r"|(?<![a-z])(?:pwd?|pass(?==)|pin(?=\W+(?:is )?\d{4})))"
+    r"|(?<![a-z])(?:login(?=:| is)|bearer)|secret|token|(?:api|access|private|[_-])[ ]?key"
     r"|credentials?)(?![a-z])[\"']?"
     r"(?P<link>=|[ \t]*[=:][ \t]*|(?: (?:for|of|to|on)(?: \S+){1,4}?)? (?:is|was|are):? +| +)"
     r"(?=(?P<value>\"[^\"\n]+\"|'[^'\n]+'|`[^`\n]+`|\S+))"
 )
+_CODE_WORD = r"(?i)test_[a-z]+_|[\w/.-]+\.[a-z]{2,4}(?::|\W*\Z)|(?:sha|md|argon|pbkdf|base|oauth)\d"
 # What follows "the password is" in a sentence about passwords.
 _ORDINARY_WORDS = """
 a an the too not no never always now still also only just at in on of for to from by with as if so
@@ -64,11 +66,17 @@ class Masker:
             text = re.sub(_PRIVATE_KEY, _without_key, text)
         lowercase_text = text.lower()
         for rule in self._shapes:
-            if any(hint in lowercase_text for hint in rule["hints"]):
+            if _has_hint(rule["hints"], lowercase_text):
                 text = _hide(text, _spans(rule["pattern"], rule["placeholder"], text))
         if "://" in text:
             text = _hide(text, _spans(_URL_PASSWORD, r"[$<{%].*|pass(?:word)?", text))
         return text
+
+
+def _has_hint(hints: str | list[str], lowercase_text: str) -> bool:
+    if isinstance(hints, str):
+        hints = hints.split()
+    return any(hint in lowercase_text for hint in hints)
 
 
 def _without_key(match: re.Match[str]) -> str:
@@ -97,15 +105,27 @@ def _is_secret(match: re.Match[str]) -> bool:
     link = match["link"].strip()
     if len(value) < 3 or value.lstrip("\"'`").startswith((HIDDEN, "$", "<", "(")):
         return False
+    if link != "=" and _is_about_code(match):
+        return False
     if link == "=":
         return not (value.isdigit() and not match["password"])
     is_unlike_a_word = bool(re.search(r"[a-zA-Z]\d|\d[a-zA-Z]{3}|\w[!@#$%^&*+]\w|\d{4}", value))
-    if not link or not match["password"]:
-        return is_unlike_a_word and (len(value) >= 6 or bool(match["password"]))
+    if not match["password"]:
+        return is_unlike_a_word and len(value) >= (6 if link else 12)
+    if not link:
+        return is_unlike_a_word
     if is_unlike_a_word or value[0] in "\"'`":
         return True
     word = value.lower().rstrip("!")
     return word not in _ORDINARY_WORDS.split() and not word.endswith(("ed", "ing", "ly", "able"))
+
+
+def _is_about_code(match: re.Match[str]) -> bool:
+    """Tell whether the label ends a test's name, or the value is a test, a file or a method."""
+    before_label = match.string[max(0, match.start() - 100) : match.start()]
+    if re.search(r"(?<![a-z])test_?\w*\Z", before_label):
+        return True
+    return bool(re.match(_CODE_WORD, match["value"]))
 
 
 def _hide(text: str, spans: list[tuple[int, int]]) -> str:

@@ -67,6 +67,9 @@ def find(project: Project, cwd: str = "") -> list[str]:
     paths = _in_project(project, cwd) + _in_home()
     if project.home != project.root:  # a worktree's programs may load the main checkout's
         paths += _in_folder(project.home)
+    if project.prefix != ".":  # and a monorepo's, those at its top
+        top = os.path.join(project.root, os.path.relpath(".", project.prefix))
+        paths += _in_folder(os.path.normpath(top))
     return list(dict.fromkeys(paths))
 
 
@@ -89,7 +92,10 @@ def _in_project(project: Project, cwd: str) -> list[str]:
         return paths
     paths, entry_count = _walk(project.root)
     if entry_count > QUICK_ENTRIES:
-        LAST_SEARCH.save(project, {"time": time.time(), "paths": paths})
+        try:
+            LAST_SEARCH.save(project, {"time": time.time(), "paths": paths})
+        except OSError:
+            return paths  # with a full disk it is only slower
     return paths
 
 

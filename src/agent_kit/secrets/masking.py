@@ -5,11 +5,12 @@ from __future__ import annotations
 import json
 import re
 
+from agent_kit.secrets import MASK_START
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agent_kit.secrets.values import Secret
 
-MASK_START = "[kit-masked:"
 NOTE = (
     f"{MASK_START}NAME] in this output stands for a secret, and is not what the file or the "
     "program has. Leave such lines as they are, and let programs load the value by its name."

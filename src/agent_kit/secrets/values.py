@@ -6,6 +6,7 @@ import os
 import re
 
 from agent_kit.files import read_bytes
+from agent_kit.secrets import MASK_START
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,11 +17,13 @@ MIN_LENGTH = 4
 MIN_RANDOM_LENGTH = 20
 # A name, perhaps quoted, and then a value in quotes or else the rest of the line.
 _SETTING = (
-    r"""(?m)([\w.-]{1,100})["']?[ \t]*(?:=|:(?=[ \t"]))[ \t]*"""
+    r"""(?m)^[ \t]*[#;][^=\n]*$|"""  # a comment that is only prose
+    r"""(?<![\w.-])([\w.-]{1,100})["']?[ \t]*(?:=|:(?=[ \t"]))[ \t]*"""
     r"""(?:"((?:[^"\\]|\\[\s\S]){0,9000})"|'([^']{0,9000})'|`([^`]{0,9000})`|([^{\[\n].*|))"""
 )
 _SECRET_WORDS = ("secret", "token", "password", "passwd", "passphrase", "credential", "apikey")
 _SHORT_SECRET_WORDS = {"key", "keys", "pass", "pwd", "pw", "auth", "salt", "pepper", "pat", "pin"}
+_KINDS_OF_SECRET_KEY = {"api", "apikey", "access", "private", "signing", "encryption", "master"}
 # The last word of a name that is about a secret, and is not one.
 _DESCRIPTIVE_WORDS = """
 url uri endpoint host domain port path file dir name user username email id arn region bucket
@@ -34,9 +37,10 @@ me this it change changed replace insert put enter add set with not no for in to
 passwd password pw pwd secret token key value string random generate test testing dummy fake mock
 example sample placeholder redacted default postgres mysql redis minio guest dev development local
 prod production insecure unsafe please foo bar baz todo tbd fixme none null true false yes off jwt
-sk pk live client session django 123 1234 12345 123456 12345678 abc
+enabled disabled sk pk live client session django 123 1234 12345 123456 12345678 abc
 """
 _PLACEHOLDER_MARKS = ("your_", "your-", "changeme", "change_me", "change-me", "xxxxxx", "...")
+_TEMPLATES = (".env.example", ".env.sample", ".env.template")
 _PATH_STARTS = ("./", "../", "~/")
 
 
@@ -70,12 +74,13 @@ def in_text(path: str, text: str) -> list[Secret]:
         passwords = re.findall(r"""\bpassword\s+(?:"([^"]*)"|(\S+))""", text)
         pairs = [("password", quoted or bare) for quoted, bare in passwords]
     elif file_name == ".pgpass":
-        pairs = [
-            ("password", word) for word in re.findall(r"(?m)^[^#:]*(?::[^:\n]*){3}:(.+)", text)
-        ]
+        passwords = re.findall(r"(?m)^[^#:\n]*(?::[^:\n]*){3}:(.+)", text)
+        pairs = [("password", password) for password in passwords]
     else:
         pairs = list(settings(text))
-    secrets = _key_lines(file_name, text) if "PRIVATE KEY" in text else []
+    secrets = []
+    if "PRIVATE KEY" in text:
+        secrets += _key_lines(file_name, text)
     # A password that repeats the user's or the database's name is a default.
     ordinary_values = {value for name, value in pairs if not _is_secret_name(name)}
     for name, value in pairs:
@@ -84,13 +89,24 @@ def in_text(path: str, text: str) -> list[Secret]:
     for line in text.split("\n"):
         if line.startswith("http") or looks_random(line.strip()):  # with no name before it
             secrets += [Secret(file_name, part) for part in _secret_parts("", line.strip())]
-    return secrets
+    return _without_defaults(secrets, os.path.dirname(path))
+
+
+def _without_defaults(secrets: list[Secret], folder: str) -> list[Secret]:
+    """Drop the passwords that everyone has from the template. A generated key is never one."""
+    if not secrets:
+        return []
+    templates = "\n".join(read(os.path.join(folder, name)) for name in _TEMPLATES)
+    defaults = set(re.split(r"""[\s=:@"']""", templates))
+    return [item for item in secrets if item.value not in defaults or looks_random(item.value)]
 
 
 def settings(text: str) -> Iterator[tuple[str, str]]:
     """Yield each name and value of a dotenv, INI, TOML, YAML or JSON text, in comments too."""
     for match in re.finditer(_SETTING, text):
         name, double_quoted, single_quoted, backquoted, bare = match.groups()
+        if name is None:
+            continue
         if bare is None:
             yield name, double_quoted or single_quoted or backquoted or ""
         else:
@@ -107,6 +123,8 @@ def _secret_parts(name: str, value: str, may_be_password: bool = False) -> list[
         if value.startswith(("{", "[")):
             return _random_words(value)
         if not may_be_password or is_placeholder(value) or _is_path(value):
+            return []
+        if _is_lookup_key(name, value):
             return []
         if value.isdigit() and len(value) < 6 and not name.lower().endswith(("password", "pin")):
             return []
@@ -162,10 +180,19 @@ def _is_secret_name(name: str) -> bool:
     return any(word in "".join(words) for word in _SECRET_WORDS)
 
 
+def _is_lookup_key(name: str, value: str) -> bool:
+    """Tell whether a setting is like SORT_KEY=created_at."""
+    if _is_secret_name(name.lower().replace("key", "")) or not re.fullmatch(r"[a-z_:.-]+", value):
+        return False
+    return _KINDS_OF_SECRET_KEY.isdisjoint(_words_of(name)) and len(value) < MIN_RANDOM_LENGTH
+
+
 def _is_public_name(name: str) -> bool:
     words = _words_of(name)
     if words[-2:] == ["key", "id"]:  # half of a pair of credentials
         return False
+    if "public" in words[:2] and "secret" not in words:  # as in NEXT_PUBLIC_, sent to browsers
+        return True
     if "publishable" in words or words[-2:] in (["public", "key"], ["authority", "data"]):
         return True
     return bool(words) and words[-1] in _DESCRIPTIVE_WORDS.split()
@@ -180,7 +207,7 @@ def _is_path(value: str) -> bool:
 def is_placeholder(value: str) -> bool:
     """Tell whether a value only stands for a secret, as `changethis` and `${KEY}` do."""
     lowercase = value.lower()
-    if value.startswith(("${", "$(", "{{", "<", "[kit-masked", "[hidden]", "%(", "op://")):
+    if value.startswith(("${", "$(", "{{", "<", MASK_START, "[hidden]", "%(", "op://")):
         return True
     if value.startswith("$") and value[1:].isidentifier() and value.isupper():
         return True

@@ -48,7 +48,7 @@ def ask_both(project, command):
     ],
 )
 def test_the_default_rules(project, command, verdict):
-    assert ask_both(project.write({".env": "A=1"}), command).verdict == verdict
+    assert ask_both(project.write({".env": "API_KEY=made-up-9"}), command).verdict == verdict
 
 
 def test_a_command_may_follow_two_dashes(project):

@@ -26,7 +26,9 @@ def test_the_built_in_packs_need_no_files(project):
 
 @pytest.mark.parametrize(("start", "newline"), [("", "\n"), ("\ufeff", "\r\n")])
 def test_a_copy_replaces_the_built_in_and_no_other(project, start, newline):
-    project.write({COMMANDS: start + pack(NO_CURL).replace("\n", newline), ".env": "A=1"})
+    project.write(
+        {COMMANDS: start + pack(NO_CURL).replace("\n", newline), ".env": "API_KEY=made-up-9"}
+    )
     assert project.offer("curl example.invalid").reason == "Use the client. (rule curl)"
     assert project.offer("git push --force") == SILENT
     assert project.offer("cat .env").verdict == "deny"
@@ -105,7 +107,7 @@ def test_a_pack_of_their_own_applies_once_it_is_chosen(project):
 def test_saving_what_the_builtin_command_prints_changes_nothing(project):
     names = [name for name in project.kit("builtin").split() if name.startswith("packs/")]
     project.policy(packs=[name[len("packs/") : -len(".json")] for name in names])
-    project.write({".env": "A=1"})
+    project.write({".env": "API_KEY=made-up-9"})
     commands = ["git push --force", "git tag v1", "cat .env", "echo 'it.only(1)' > a.test.js", "ls"]
     before = [project.offer(command) for command in commands]
     assert [reply.verdict for reply in before] == ["deny", "ask", "deny", "deny", ""]

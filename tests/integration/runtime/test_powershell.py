@@ -355,7 +355,7 @@ def test_letter_case_counts_only_where_the_disk_says_so(project):
     ],
 )
 def test_the_rules_hold(project, command, rule):
-    reply = offer(project.write({".env": "A=1"}), command)
+    reply = offer(project.write({".env": "API_KEY=made-up-9"}), command)
     assert f"(rule {rule})" in reply.reason if rule else reply == SILENT
 
 

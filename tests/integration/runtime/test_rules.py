@@ -39,11 +39,16 @@ def try_example(project, example):
 def test_each_rules_own_examples(project, pack, rule):
     switched_on = [{"id": rule["id"], "action": "deny"}] if rule.get("action") == "off" else []
     project.policy(packs=[pack], protected=[], test_scope="off", rules=switched_on).commit()
-    key = "-----BEGIN PRIV" + "ATE KEY-----"
+    key = "-----BEGIN PRIV" + "ATE KEY-----\n" + "Qm7x" * 16
     if rule["on"] == "read":
         project.write(
-            {".env": "A=1", "server.key": key, "certificate.pem": "-----BEGIN CERTIFICATE-----"}
+            {
+                ".env": "API_KEY=made-up-9",
+                "server.key": key,
+                "certificate.pem": "-----BEGIN CERTIFICATE-----",
+            }
         )
+        project.write({"../home/.config/gh/hosts.yml": "oauth_token: made-up-9"})
     project.write({"build/a": "", "../scratch/a": ""})
     assert rule["reason"]
     assert rule["instead"]
@@ -90,10 +95,10 @@ def test_emptying_the_home_folder_is_deleting_it(project):
 
 
 def test_secret_files_are_not_read_by_any_name_or_staged_in_bulk(project):
-    (project.write({".env": "A=1"}) / "settings").symlink_to(".env")
+    (project.write({".env": "API_KEY=made-up-9"}) / "settings").symlink_to(".env")
     for use in (
         call("Read", file_path=str(project / "settings")),
-        call("Grep", path=".env", output_mode="content"),
+        call("Grep", pattern="KEY", path=".env", output_mode="content"),
         call("Bash", command="git add ."),
         call("Bash", command="python3 -c \"print(open('.env').read())\""),
     ):

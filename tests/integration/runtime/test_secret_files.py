@@ -1,0 +1,56 @@
+"""Secrets and git: what is ignored, what is tracked, and what a reviewer is given."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from support.made_up import ENV, KEY, PASSWORD, made_up
+from support.wired import SILENT, call
+
+TOKEN = made_up("ghp_<a36>")
+
+
+@pytest.fixture
+def shop(project):
+    project.write({".gitignore": ".env\n", ".env.development": "PORT=3000\n"}).commit()
+    return project.write({".env": ENV})
+
+
+def offer_text(project, name, text):
+    return project.fire("PreToolUse", **call("Write", file_path=str(project / name), content=text))
+
+
+def test_a_tracked_file_of_settings_is_free_until_it_gains_a_secret(shop):
+    commands = ["git diff -- .env.development", "git commit -am port"]
+    shop.write({".env.development": "PORT=4000\n"})
+    assert [shop.offer(command).verdict for command in commands] == ["", ""]
+    shop.write({".env.development": f"SMTP_PASSWORD={PASSWORD}\n"})
+    assert [shop.offer(command).verdict for command in commands] == ["deny", "deny"]
+
+
+def test_a_search_that_skips_ignored_files_runs(shop):
+    assert shop.offer("rg --hidden KEY; git grep KEY") == SILENT
+    assert shop.offer("rg --hidden --no-ignore KEY").verdict == "deny"
+
+
+def test_a_key_may_be_written_only_where_git_ignores_it(shop):
+    assert offer_text(shop, ".env", f"GITHUB_TOKEN={TOKEN}\n") == SILENT
+    assert shop.offer(f"echo GITHUB_TOKEN={TOKEN} >> .env").verdict == ""
+    assert offer_text(shop, ".env.development", f"GITHUB_TOKEN={TOKEN}\n").verdict == "deny"
+    example = "SECRET_KEY=changethis\nURL=postgres://app:" + "changethis@db/shop\n"
+    assert offer_text(shop, ".env.example", example) == SILENT
+
+
+def test_a_copy_of_a_secret_with_no_shape_is_not_committed(shop):
+    reply = shop.write({"db.py": f"\nLOGIN = '{PASSWORD}'\n"}).offer("git add . && git commit -m x")
+    assert reply.reason.startswith("db.py:2: This looks like a real secret")
+
+
+def test_the_reviewer_gets_no_secret_and_is_told_what_is_left_out(project):
+    project.commit().write({".env": ENV, "app.py": f"a = '{KEY}'\nb = '{TOKEN}'\npassword = c\n"})
+    brief = project.fire("SubagentStart", agent_id="r1", agent_type="reviewer").told
+    assert "may hold secrets: .env." in brief
+    diff = Path(re.search(r" is (/.*\.diff)\.", brief)[1]).read_text()
+    assert "+a = '[hidden]'\n+b = '[hidden]'\n+password = c\n" in diff
+    assert "PORT" not in diff
