@@ -33,6 +33,14 @@ class _Command:
 
             self.git = git_command.GitCommand(invocation.argv, invocation.cwd, previous_git)
             self.words = self.git.words_to_match()
+        self._line = ""
+
+    def line(self) -> str:
+        """Return the command joined so that spaces only ever separate words."""
+        if not self._line:
+            words = ["_".join(word.split()) or "_" for word in [self.program, *self.words]]
+            self._line = " ".join(words)[:MAX_COMMAND]
+        return self._line
 
 
 def _plain_name(word: str) -> str:
@@ -85,21 +93,21 @@ def _may_run_script(invocation: Invocation) -> bool:
 def _matches(rule: Rule, command: _Command, shell: State) -> bool:
     fields = rule.fields
     if "commands" in fields and _fits_a_phrase(rule, command):
-        return not rule.find(_one_line([command.program, *command.words]), "unless")
-    if "programs" in fields and rule.words("programs"):
-        if command.program not in rule.words("programs"):
+        return not rule.find(command.line(), "unless")
+    if fields.get("programs"):
+        if not rule.names_program(command.program):
             return False
     elif command.invocation.is_guess:
         return False
     if "effect" in fields and _has_effect(rule, command, shell):
-        return not rule.find(_one_line([command.program, *command.words]), "unless")
+        return not rule.find(command.line(), "unless")
     if "pattern" not in fields and ("commands" in fields or "effect" in fields):
         return False
-    return rule.matches(_one_line([command.program, *command.words]))
+    return rule.matches(command.line())
 
 
 def _fits_a_phrase(rule: Rule, command: _Command) -> bool:
-    phrases = rule.phrases_for(command.program)
+    phrases = rule.phrases_for(command.program, command.words)
     if not phrases:
         return False
     from agent_kit.rules.phrases import Words
@@ -131,12 +139,6 @@ def _has_effect(rule: Rule, command: _Command, shell: State) -> bool:
     from agent_kit.rules.history import may_overwrite_trunk
 
     return may_overwrite_trunk(command.git)
-
-
-def _one_line(argv: list[str]) -> str:
-    """Join a command so that spaces only ever separate words."""
-    words = ["_".join(word.split()) or "_" for word in argv]
-    return " ".join(words)[:MAX_COMMAND]
 
 
 def _applies_on_branch(rule: Rule, new_branch: str, project: Project) -> bool:

@@ -92,16 +92,17 @@ def _lost_elsewhere(shell: State, project: Project, repository: str, home: str) 
 
 def _lost_remotely(shell: State) -> list[str]:
     """Return the folders that would be removed on another machine, where nothing can be checked."""
-    lost = []
+    folders = list(shell.remote_mirrors)
     for invocation in shell.invocations:
-        if invocation.cwd != OTHER_MACHINE or program_name(invocation.argv[0]) != "rm":
-            continue
-        rm = Arguments(invocation.argv)
-        if not rm.has("-r -R --recursive"):
-            continue
-        for path in rm.operands:
-            if not path.startswith(("/tmp/", "/var/tmp/")) and not _names_cache(path):
-                lost.append(path.replace(UNKNOWN, "*"))
+        if invocation.cwd == OTHER_MACHINE and program_name(invocation.argv[0]) == "rm":
+            rm = Arguments(invocation.argv)
+            if rm.has("-r -R --recursive"):
+                folders += rm.operands
+    lost = []
+    for path in folders:
+        is_temporary = path.rpartition(":")[2].startswith(("/tmp/", "/var/tmp/"))
+        if not is_temporary and not _names_cache(path):
+            lost.append(path.replace(UNKNOWN, "*"))
     return lost
 
 

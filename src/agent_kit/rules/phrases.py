@@ -21,7 +21,7 @@ class Words:
         self.options = {f"${name}={' '.join(values)}".lower() for name, values in variables.items()}
         self.operands: list[str] = []
         self._possible_values: set[int] = set()  # the operands that follow an option
-        self._ends_with_help = bool(arguments) and arguments[-1] in ("-h", "help")
+        self._asks_for_help = arguments[:1] == ["help"] or arguments[-1:] in (["-h"], ["help"])
         open_option = ""
         for argument in arguments:
             word = argument.lower()
@@ -58,7 +58,7 @@ class Words:
         return self._has_in_order(ordered) and not self.only_previews()
 
     def only_previews(self) -> bool:
-        return self._ends_with_help or self._has(_PREVIEWS)
+        return self._asks_for_help or self._has(_PREVIEWS)
 
     def _has(self, term: str) -> bool:
         return any(_fits(word, term) for word in [*self.options, *self.operands])

@@ -80,12 +80,20 @@ class Rule:
             return value.split()
         return list(value)
 
-    def phrases_for(self, program: str) -> list[str]:
-        """Return the phrases in `commands` that are about a program."""
-        phrases = self.words("commands")
-        if program not in " ".join(phrases):  # quicker than the loop, and mostly so
-            return []
-        return [phrase for phrase in phrases if program in phrase.partition(" ")[0].split("|")]
+    def names_program(self, program: str) -> bool:
+        programs = self.fields.get("programs", [])
+        return program in programs and program in self.words("programs")  # the first is quicker
+
+    def phrases_for(self, program: str, arguments: list[str]) -> list[str]:
+        """Return the phrases in `commands` that may fit a call; most calls have none to try."""
+        phrases = []
+        for phrase in self.words("commands"):
+            if program not in phrase:
+                continue
+            programs, _, terms = phrase.partition(" ")
+            if program in programs.split("|") and _may_start(terms.partition(" ")[0], arguments):
+                phrases.append(phrase)
+        return phrases
 
     def covers(self, path: str) -> bool:
         """Tell whether the rule applies to a path."""
@@ -152,6 +160,13 @@ class Hit:
 def rules_on(rules: list[Rule], *subjects: Subject) -> list[Rule]:
     """Return the rules that are about any of these subjects."""
     return [rule for rule in rules if rule.on in subjects]
+
+
+def _may_start(term: str, arguments: list[str]) -> bool:
+    """Tell whether a phrase's first term may be among the arguments."""
+    if not term[:1].isalpha() or "*" in term:
+        return True
+    return not set(term.lower().split("|")).isdisjoint(word.lower() for word in arguments)
 
 
 def _glob_matches(glob: str, path: str) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from agent_kit.shell import Unreadable
+from agent_kit.shell import UNKNOWN, Unreadable
 from agent_kit.shell.options import Arguments
 from agent_kit.shell.state import absolute
 
@@ -113,9 +113,16 @@ def _sql_wipes(sql: str) -> bool:
             continue
         if re.match(_WIPING_STATEMENT, statement):
             return True
-        if re.match(_CHANGES_ROWS, statement) and not re.search(_NARROWS_ROWS, statement):
+        if re.match(_CHANGES_ROWS, statement) and not _may_narrow_rows(statement):
             return True
     return False
+
+
+def _may_narrow_rows(statement: str) -> bool:
+    after_table = statement.split()[3:]
+    if after_table and after_table[-1] == UNKNOWN:
+        return True  # the condition may be in a variable
+    return bool(re.search(_NARROWS_ROWS, statement))
 
 
 def _code_wipes(code: str) -> bool:

@@ -51,6 +51,7 @@ def change_folder(command: str, operands: list[str], state: State) -> Status:
     path = state.normalize(folder)
     exists = state.is_folder(path)
     if not exists and state.reads_only and UNKNOWN not in path:
+        state.has_failed_cd = True
         return False  # nothing so far can have made it
     state.variables["OLDPWD"] = [state.cwd]
     state.cwd = path if os.path.isabs(path) else UNKNOWN

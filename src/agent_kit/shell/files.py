@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from agent_kit.shell import UNKNOWN
+from agent_kit.shell.state import expand_home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,6 +33,9 @@ def read_copy(arguments: Arguments, state: State) -> None:
         target = "."
     if not target:
         return
+    has_host = ":" in target.partition("/")[0][2:]  # past the place of a drive's colon
+    if has_host and arguments.has(_RSYNC_DELETES):
+        state.remote_mirrors.append(target)
 
     is_into_folder = _is_into_folder(sources, target, arguments, state)
     for source in sources:
@@ -146,7 +150,7 @@ def read_touch(arguments: Arguments, state: State) -> None:
 def read_dd(arguments: Arguments, state: State) -> None:
     for operand in arguments.operands:
         if operand.startswith("of="):
-            state.record_write(operand.removeprefix("of="), destroys=True)
+            state.record_write(expand_home(operand.removeprefix("of="), state), destroys=True)
 
 
 def read_tee(arguments: Arguments, state: State) -> Output:

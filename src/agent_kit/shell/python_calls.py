@@ -6,6 +6,7 @@ import os
 import re
 
 from agent_kit.shell import UNKNOWN, first_or, sql
+from agent_kit.shell.state import expand_home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -96,7 +97,6 @@ _PATH_MAKERS = (
     "abspath",
     "realpath",
     "normpath",
-    "expanduser",
 )
 
 
@@ -155,6 +155,10 @@ def return_value(call: Call, state: State) -> Value:
     """Return the path that a harmless call gives. A connection stands for its file."""
     name = call.name
     method = call.method
+    if method == "expanduser":
+        return expand_home(first_or(call.texts, call.receiver), state)
+    if name.endswith(("Path.home", "os.homedir")):
+        return expand_home("~", state)
     is_join = name.endswith("path.join") or name == "path.resolve"
     if is_join or (method in _PATH_MAKERS and call.texts):
         return os.path.join("", *call.texts)

@@ -14,7 +14,7 @@ from agent_kit.shell import (
     words,
 )
 from agent_kit.shell.builtin_commands import DECLARATIONS
-from agent_kit.shell.state import State, fixed_output, unknown_output
+from agent_kit.shell.state import CONTAINER, State, fixed_output, unknown_output
 from agent_kit.shell.syntax import Parser
 
 TYPE_CHECKING = False
@@ -183,7 +183,11 @@ class Reader(State):
         status = self.read_node(left)
         if status is not None:
             runs_right = status == (node.kind == "&&")
-            return self.read_node(right) if runs_right else status
+            if runs_right:
+                return self.read_node(right)
+            if self.has_failed_cd and node.kind == "&&":
+                self.in_subshell(lambda: self._read_without_paths(right))
+            return status
         if node.kind == "&&":  # most commands succeed
             jump = self.jump
             self.read_node(right)
@@ -191,6 +195,12 @@ class Reader(State):
         else:
             self.read_uncertain(lambda: self.read_node(right))
         return None
+
+    def _read_without_paths(self, node: Node) -> None:
+        """Read what a failed cd would skip: a wipe is still worth a question, in any folder."""
+        self.reads_only = False
+        self.cwd = CONTAINER
+        self.read_node(node)
 
     def _read_compound(self, node: Node) -> Status:
         status = None

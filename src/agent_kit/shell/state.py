@@ -7,7 +7,7 @@ import posixpath
 import time
 
 from agent_kit.files import read_text
-from agent_kit.shell import UNKNOWN, Unreadable, parse_number
+from agent_kit.shell import UNKNOWN, Unreadable, first_or, parse_number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,6 +65,7 @@ class State:
         # The writes that lose what is there now, whole. A path known only in part may hold UNKNOWN.
         self.destroyed: dict[str, bool] = {}
         self.swept_folders: list[str] = []  # below these, files that cannot be listed are removed
+        self.remote_mirrors: list[str] = []  # HOST:FOLDER that rsync deletes from
         self.invocations: list[Invocation] = []
         self.commands: list[list[str]] = []  # those that are seen to run on this machine
         self.command_folders: list[str] = []  # where each of them runs
@@ -81,6 +82,7 @@ class State:
         self.shell_options: set[str] = set()
         self.stdin: Output = unknown_output
         self.jump: Jump | None = None  # once set, commands are skipped until it lands
+        self.has_failed_cd = False
         self.depth = 0
 
         # How the command has changed the disk by now
@@ -98,7 +100,7 @@ class State:
 
     def may_destroy_files(self) -> bool:
         """Return whether files may be lost, here or on another machine."""
-        if self.destroyed or self.swept_folders:
+        if self.destroyed or self.swept_folders or self.remote_mirrors:
             return True
         return any(invocation.cwd == OTHER_MACHINE for invocation in self.invocations)
 
@@ -324,6 +326,13 @@ def _holds_content(path: str, is_lost_whole: bool) -> bool:
     if os.path.isdir(path):
         return is_lost_whole
     return os.path.lexists(path)
+
+
+def expand_home(path: str, state: State) -> str:
+    """Replace the ~ that a path starts with, where the shell's own expansion has not."""
+    if path == "~" or path.startswith("~/"):
+        return first_or(state.get_variable("HOME"), UNKNOWN) + path[1:]
+    return path
 
 
 def absolute(cwd: str, name: str) -> str:

@@ -99,6 +99,7 @@ STOPPED = {
     """,
     "wipe-cloud": """
         terraform -chdir=infra apply -destroy
+        cd missing && tofu init && tofu destroy
         aws-vault exec prod -- tofu destroy
         some-wrapper --quiet terraform destroy
         docker run --rm -v .:/w hashicorp/terraform:1.9 destroy
@@ -117,6 +118,10 @@ STOPPED = {
     "delete-elsewhere": """
         rm ~/Documents/thesis.tex
         echo x > ~/.bashrc
+        dd if=/dev/zero of=~/.bashrc
+        python3 -c 'import os; os.remove(os.path.expanduser("~/.bashrc"))'
+        python3 -c 'shutil.rmtree(Path.home() / "Documents")'
+        rsync -a --delete dist/ deploy@prod:/var/www/
         cp Makefile ~/Documents/thesis.tex
         find ~/Documents -user me -delete
         rm -rf ~/Documents/$(pick)
@@ -185,6 +190,10 @@ PASSED = """
     aws s3 rm help
     aws sqs delete-message --receipt-handle a
     gcloud sql instances list
+    gcloud help projects delete
+    bin/rails -T db:drop
+    psql -c "delete from a $(condition)"
+    rsync -an --delete dist/ prod:/var/www/
     gh api -X DELETE repos/acme/shop/labels/old
     git remote prune origin
     git config core.hooksPath
