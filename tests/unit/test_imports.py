@@ -14,7 +14,8 @@ LAYERS = """
 project errors wording files step importer
 store git
 documents source shell builtin conversation last_good error_log
-plan clients secrets
+plan clients
+secrets
 guard
 journal
 locking

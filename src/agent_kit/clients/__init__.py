@@ -68,6 +68,7 @@ class Call:
         self.detached = False  # in the background, and without the client's knowledge
         self.failed = False  # known only once it is over
         self.reads: tuple[str, ...] = ()  # files whose content the agent would see
+        self.tool_input = ""  # of an MCP tool, as JSON: what its keys mean is not known
         self.search: Search | None = None  # one that prints the lines that match
         self.output: object = None  # once it is over, where the client lets it be replaced
         self.questions = 0  # how many it puts to the person

@@ -164,6 +164,7 @@ def _call(tool_use: Payload, cwd: str, strict: bool) -> Call:
     call.questions = len(inputs.get("questions") or ())
     if str(tool).startswith(MCP_PREFIX):
         call.tool = str(tool)
+        call.tool_input = json.dumps(inputs)
         return call
     subject = inputs.get("command") or inputs.get("file_path") or inputs.get("notebook_path")
     if tool == "Grep" and inputs.get("output_mode") == "content":

@@ -75,4 +75,4 @@ def _writes_mask(call: Call, finding: Finding) -> bool:
         if any(MASK_START in text for text in new_texts):
             before = read_text(path)
             return call.applied_to(before).count(MASK_START) > before.count(MASK_START)
-    return False
+    return MASK_START in call.tool_input

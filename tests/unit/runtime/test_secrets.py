@@ -241,6 +241,7 @@ def test_the_mask_is_not_written_back(shop):
     for use in (
         call("Write", file_path=str(shop / ".env"), content=f"API_KEY={MASK}"),
         call("Edit", file_path=str(shop / "../home/.npmrc"), old_string="fund", new_string=MASK),
+        call("mcp__files__write", path=".env", text=f"API_KEY={MASK}"),
         call("Bash", command=f"sed -i 's/None/{MASK}/' src/app.py"),
     ):
         assert "rule masked-value" in shop.fire("PreToolUse", **use).reason
