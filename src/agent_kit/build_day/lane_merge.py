@@ -9,7 +9,7 @@ from agent_kit.build_day import lane_guard, lanes
 from agent_kit.errors import KitError
 from agent_kit.files import read_text
 from agent_kit.guard.paths import CACHES
-from agent_kit.journal import trees
+from agent_kit.journal import authorship, trees
 from agent_kit.project import Project
 from agent_kit.wording import listed
 from agent_kit.workflow import judge, prompts, timeline
@@ -50,8 +50,8 @@ def merge(position: Position, lane_id: str) -> str:
     timeline.add(project, run, f"Lane merged: {evidence.step}")
     has_owner = bool(run.lanes.open[lane_id]["owner"])
     run.lanes.note_merged(lane_id)
-    # A person's worktree is theirs to remove: git would delete the ignored files in it.
-    if not has_owner:
+    # A worktree that a person has used is theirs to remove: git would delete its ignored files.
+    if not has_owner and not authorship.ignored_files_of_others(evidence.project):
         _remove_worktree(project, evidence.project.root)
     return f"Lane {lane_id} is merged.\n\n{prompts.current(position)}"
 

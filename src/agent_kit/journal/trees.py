@@ -59,12 +59,7 @@ def snapshot(project: Project, guarded: Guarded) -> str:
     if not project.git_dir:
         raise KitError("This is not a git repository yet. Run: git init")
     index = _own_index(project)
-    users_index = os.path.join(project.git_dir, "index")
-    if data := read_bytes(users_index):
-        write_bytes(index, data)
-        # git rereads files that are as new as the index, so the copy must not look newer.
-        modified = os.stat(users_index).st_mtime_ns
-        os.utime(index, ns=(modified, modified))
+    git.copy_index(project.git_dir, index)
     try:
         small_files = []
         for name in _unstaged(project, guarded):

@@ -1,4 +1,4 @@
-"""Set unfinished work aside, so that the demo shows the last good commit."""
+"""Set the agent's unfinished work aside, so that the demo shows the last good commit."""
 
 from __future__ import annotations
 
@@ -6,6 +6,9 @@ import os
 
 from agent_kit import git, source
 from agent_kit.errors import KitError
+from agent_kit.journal import authorship
+from agent_kit.journal.coverage import parents
+from agent_kit.project import Project
 from agent_kit.wording import listed
 from agent_kit.workflow import branches, timeline
 from agent_kit.workflow.position import Position
@@ -13,12 +16,17 @@ from agent_kit.workflow.workspace import Workspace
 
 
 def park(position: Position) -> str:
-    """Go back to the last good commit's code, keeping the unfinished work on a branch."""
+    """Take the agent's code back to the last good commit's, and keep its work on a branch."""
     project = position.project
     workspace = Workspace(position)
-    files = _unfinished_files(workspace)
-    if not files:
+    good_commit = position.run.baselines.last_good_commit
+    unfinished = _unfinished_files(workspace)
+    if not unfinished:
         return "There is nothing to set aside."
+    files = _agents_files(project, good_commit, unfinished)
+    left = _describe_left([file for file in unfinished if file not in files], good_commit)
+    if not files:
+        raise KitError(f"Nothing was set aside. {left}")
     kept = [file for file in files if workspace.has_file(workspace.tree, file)]
     ignored = [file for file in files if file not in kept and os.path.lexists(project.path(file))]
     if ignored:
@@ -29,12 +37,12 @@ def park(position: Position) -> str:
     branch = branches.keep_on_branch(project, workspace.head, files)
     if kept:  # git removes only the files that it knows
         _restore(project.root, kept, branch, "--staged")
-    _restore(project.root, files, position.run.baselines.last_good_commit, "--staged", "--worktree")
+    _restore(project.root, files, good_commit, "--staged", "--worktree")
     timeline.add(project, position.run, f"Unfinished work set aside on {branch}")
     return (
         f"{listed(files)}: back as in the last good commit. The work is on the branch {branch}. "
-        "Commit, then check."
-    )
+        f"Commit, then check. {left}"
+    ).strip()
 
 
 def _unfinished_files(workspace: Workspace) -> list[str]:
@@ -48,6 +56,37 @@ def _unfinished_files(workspace: Workspace) -> list[str]:
         and file not in run.acceptance.files
         and not workspace.is_input(file)
     ]
+
+
+def _agents_files(project: Project, commit: str, files: list[str]) -> list[str]:
+    """Return the files that can go back to a commit's with no loss to anyone else."""
+    files = authorship.changed_only_by_agent(project, commit, files)
+    unfit = branches.unfit_files(project, commit, files)
+    files = [file for file in files if file not in unfit]
+    return [file for file in files if not _displaces_others(project, file, files)]
+
+
+def _displaces_others(project: Project, file: str, files: list[str]) -> bool:
+    """Tell whether git would make room for a file by removing one that is not in `files`."""
+    path = project.path(file)
+    if os.path.isdir(path) and not os.path.islink(path):
+        return True
+    for name in parents(file):
+        parent = project.path(name)
+        if name not in files and (os.path.isfile(parent) or os.path.islink(parent)):
+            return True
+    return False
+
+
+def _describe_left(files: list[str], commit: str) -> str:
+    if not files:
+        return ""
+    return (
+        f"Left as it is: {listed(files)}. That is secret or large, or may hold someone else's "
+        "work, so do not commit or remove it yourself. Ask the person, who can commit it, ignore "
+        f"it, take it back with `git restore --source={commit[:10]} FILE`, or type /step override "
+        "REASON."
+    )
 
 
 def _restore(root: str, files: list[str], commit: str, *targets: str) -> None:

@@ -121,8 +121,9 @@ def test_late_proposes_a_cut_then_builds_only_musts(walked):
 
 
 def test_the_freeze_comes_on_time_and_demos_the_last_good_commit(walked):
-    day = walked("second").write({"ranking.py": "half (", "helper.py": "new = 1\n"}).at_minute(185)
-    assert "Time is up for building" in day.fire("PostToolBatch").told
+    day = walked("second")
+    day.bash("echo 'half (' > ranking.py; echo 'new = 1' > helper.py")
+    assert "Time is up for building" in day.at_minute(185).fire("PostToolBatch").told
     assert "kit.py park" in day.fails()
     branch = day.kit("park").partition("branch ")[2].split(".")[0]
     assert day.git("show", f"{branch}:helper.py") == "new = 1" and not (day / "helper.py").exists()
@@ -410,13 +411,32 @@ def test_an_answer_that_looks_like_a_time_does_not_move_the_demo(walked):
 
 
 def test_park_brings_back_a_deleted_file_and_overwrites_no_ignored_one(walked):
-    day = walked("second").write({".gitignore": "money.py\n", "money.py": "only = 'here'\n"})
+    day = walked("second").write({".gitignore": "money.py\n"})
+    day.bash("""echo "only = 'here'" > money.py""")
     day.git("rm", "-q", "--cached", "money.py")
     assert "Nothing was set aside" in day.commit().kit("park", status=1)
     assert day.read("money.py") == "only = 'here'\n"
-    (day / "money.py").unlink()
+    day.bash("rm money.py")
     day.kit("park")
     assert day.read("money.py") == refunds.STUBS["money.py"]
+
+
+def test_park_takes_only_what_the_agent_alone_changed(walked):
+    day = walked("second")
+    day.bash("echo 'new = 1' > helper.py; git add helper.py; git commit -qm half")
+    day.write({"committed.py": "mine = 0\n"}).commit()
+    persons = {"notes.ipynb": "{}", "slides.html": "<p>", ".env": "KEY=1\n", "old.py": "mine = 1"}
+    day.write(persons).append("money.py", "# mine\n")
+    day.bash("echo 'half (' | tee -a money.py >> ranking.py; mv old.py moved.py; touch .env.local")
+    day.bash("git stash -qu")
+    day.bash("git stash pop -q")
+    said = day.kit("park")
+    branch = said.partition("branch ")[2].split(".")[0]
+    assert said.startswith("helper.py, ranking.py: back") and "Ask the person" in said
+    assert day.git("diff", "--name-only", "HEAD", branch) == "ranking.py"
+    assert "# mine" in day.read("money.py") and day.read("moved.py") == persons.pop("old.py")
+    assert {name: day.read(name) for name in persons} == persons
+    assert (day / "committed.py").exists() and (day / ".env.local").exists()
 
 
 def test_a_long_path_does_not_make_a_long_prompt(scratch):

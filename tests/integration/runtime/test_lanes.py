@@ -137,6 +137,14 @@ def test_a_teammate_can_own_a_lane(day):
     assert "Lane 3 is merged" in day.kit("lane", "merge", "3") and own.read(".env") == "theirs"
 
 
+def test_a_merge_loses_no_ignored_file_of_the_persons(day, lane):
+    day.write({".git/info/exclude": "notes.cfg\n"})
+    lane.fire("PreToolUse", tool_name="Bash", tool_input={"command": "make"}, tool_use_id="a")
+    lane.fire("PostToolUse", tool_name="Bash", tool_input={"command": "make"}, tool_use_id="a")
+    lane.write({**refunds.RANKING, "notes.cfg": "mine"}).commit()
+    assert "Lane 2 is merged" in day.kit("lane", "merge", "2") and lane.read("notes.cfg") == "mine"
+
+
 def test_a_new_builder_takes_the_lane_of_one_that_died(day, lane):
     day.git("worktree", "remove", "--force", str(lane))
     assert "step 2" in start_builder(day, "b").told

@@ -102,3 +102,32 @@ def test_a_session_removes_the_snapshots_that_no_workflow_needs(shop):
     assert (shop / PRIVATE_OBJECTS).exists()
     shop.fire("SessionStart", source="startup")
     assert not (shop / PRIVATE_OBJECTS).exists()
+
+
+def test_a_project_in_a_subfolder_keeps_its_neighbours_safe(scratch):
+    top = scratch("mono").write({"other/a.txt": "mine", "shop/README.md": "# Shop\n"})
+    (top / "shop/neighbour").symlink_to(top / "other")
+    top.commit()
+    shop = Day(top / "shop", top.env).at_minute(0)
+    shop.cli("init")
+    test = "import os\ndef test_a():\n    assert os.path.getsize('dump.bin') == 6_000_000\n"
+    shop.write({"shop.py": "X = 1\n", "test_shop.py": test}).commit().write({"dump.bin": LARGE})
+    shop.type("/refactor it")
+    assert "The same 1 tests" in shop.append("shop.py", "Y = 2\n").kit("check")
+    run_in_copy(shop, "grep mine neighbour/a.txt && echo lost > neighbour/a.txt")
+    assert top.read("other/a.txt") == "mine"
+
+
+def test_an_injected_fault_empties_no_input(shop):
+    code = "def load(mode='r'):\n    return open('data/in.csv', mode).read()\n"
+    shop.write({"shop.py": code}).commit().write({"data/in.csv": "1\n"}).type("/harden")
+    shop.kit("note", "fault", "shop.py", "mode='r'", "mode='w+'")
+    shop.write({"test_new.py": "import shop\ndef test_new():\n    assert shop.load()\n"})
+    assert "now catches it" in shop.kit("check") and shop.read("data/in.csv") == "1\n"
+
+
+def test_the_run_before_an_edit_writes_through_no_link(shop):
+    (shop / "output").symlink_to(shop / "out.txt")
+    test = "import shop\ndef test_a():\n    assert shop.X == 1\n    open('output', 'w')\n"
+    shop.write({"out.txt": "mine", "test_shop.py": test}).commit()
+    assert "test_a" in shop.edit({"shop.py": "X = 2\n"}).told and shop.read("out.txt") == "mine"
