@@ -25,11 +25,13 @@ if TYPE_CHECKING:
     from typing import Callable
 
     from agent_kit.shell.nodes import Redirection
+    from agent_kit.shell.state import Status
 
 TELLING_LENGTH = 16  # this much of either end of a secret is as bad as all of it
 _SCREENS = ("/dev/stdout", "/dev/stderr", "/dev/tty")
 _UNSEEN_VALUE = "n0t-0n-d1sk"  # stands for what a missing file may hold once the command runs
 _ORDINARY_SETTINGS = (".env", ".npmrc", ".yarnrc")  # agents check whether a project has these
+_SILENCING_OPTIONS = {"diff": "-q --brief", "sort": "-o --output", "iconv": "-o --output"}
 _CUT_OPTIONS = "-d -f -c -b --delimiter --fields --characters --bytes"
 
 
@@ -85,6 +87,16 @@ class PrintReader(Reader):
             self._before_append.pop(path, None)
         return path
 
+    def _read_simple(self, argv: list[str], assignments: dict[str, list[str]]) -> Status:
+        if not argv and not assignments:  # as in $(< file)
+            self._outputs.append(fixed_output(self.stdin()))
+        if first_or(argv, "") == "export":  # of words that a substitution gave
+            for word in argv[1:]:
+                name, equals, value = word.partition("=")
+                if equals:
+                    self.variables[name] = [value]
+        return super()._read_simple(argv, assignments)
+
     def _read_program(self, argv: list[str]) -> None:
         if not argv:
             return
@@ -105,7 +117,7 @@ class PrintReader(Reader):
             return self._printed_by_git(argv)
         if program in ("tee", "tr"):
             return self.stdin()
-        if program == "diff" and arguments.has("-q --brief"):
+        if arguments.has(_SILENCING_OPTIONS.get(program, "")):
             return ""
         if program in PRINTERS:
             return self._input(arguments.operands)

@@ -68,6 +68,8 @@ base64 < .env
 echo "$(cat .env)"
 key=$(grep API_KEY .env | cut -d= -f2); echo $key
 source .env && echo $API_KEY
+export $(cat .env | xargs) && echo $API_KEY
+echo $(<.env)
 set -a; . ./.env; env | grep KEY
 while read line; do echo "$line"; done < .env
 cat .env | tee copy.txt
@@ -100,6 +102,7 @@ grep -E '^(PORT|DEBUG)=' .env
 head -2 .env
 cat .env | wc -l
 wc -l < .env
+sort .env -o .env
 grep -rn PORT .
 grep -rn KEY src
 grep -rn KEY . --include='*.py'
