@@ -253,7 +253,7 @@ class Hook:
         if not self.project.has_workflow():
             from agent_kit.workflow import pruning
 
-            pruning.prune_at_session_start(self.project)
+            pruning.prune_unless_in_use(self.project)
 
     def hand_over_agreement(self) -> None:
         """Give the working agreement to a client that does not load it."""

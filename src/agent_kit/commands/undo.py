@@ -9,11 +9,13 @@ import time
 
 from agent_kit.commands.guard import project_paths
 from agent_kit.errors import KitError
-from agent_kit.journal import history, purge, records, sweep
+from agent_kit.journal import history, purge, records, sweep, trees
 from agent_kit.journal import undo as undoing
 from agent_kit.journal.state import WATCH
 from agent_kit.project import Project
+from agent_kit.secrets.display import mask_secrets
 from agent_kit.wording import listed
+from agent_kit.workflow import pruning
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,6 +37,9 @@ def undo(project: Project, arguments: argparse.Namespace) -> bool:
         if arguments.words:
             raise KitError("--purge removes every copy, so it takes no turn or path.")
         print(purge.remove_all(project))
+        pruning.prune_unless_in_use(project)
+        if os.path.isdir(trees.objects_folder(project)):
+            print("The open workflow's snapshots stay until it ends.")
         return True
     selection = _selection(project, arguments.words)
     if arguments.list:
@@ -151,7 +156,8 @@ def _contents(entries: list[Entry]) -> str:
 
 def _quoted(project: Project, text: str) -> str:
     """Return the start of a prompt or a command, on one line."""
-    line = "".join(char for char in " ".join(text.split()) if char.isprintable())
+    words = mask_secrets(project, text).split()
+    line = "".join(char for char in " ".join(words) if char.isprintable())
     if len(line) > 60:
         line = f"{line[:57]}..."
     return f' "{line}"' if line else ""

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import shutil
 
+from agent_kit.journal import trees
 from agent_kit.journal.state import WATCH
 from agent_kit.project import Project
-
-# The last two are where version 0.2 kept its copies.
-_STORED = ("journal", "displaced", "copies", "watched")
 
 
 def remove_all(project: Project) -> str:
@@ -19,12 +18,20 @@ def remove_all(project: Project) -> str:
         worktree = Project(root, project.home)
         with WATCH.locked(worktree) as state:
             state.pop("turns", None)
-            for name in _STORED:
-                size += _remove(os.path.join(worktree.state, name))
+            size += sum(map(_remove, _stored_paths(worktree)))
     return (
         f"Removed the history and every copy ({size / 2**20:.1f} MB). Nothing earlier can be "
         "undone. The agent's next call copies the uncommitted files as they are then."
     )
+
+
+def _stored_paths(project: Project) -> list[str]:
+    """List what to remove. The trees that a running workflow needs are not for this to judge."""
+    paths = glob.glob(f"{glob.escape(project.state)}/journal/*")
+    # The last two are where version 0.2 kept its copies.
+    paths += [f"{project.state}/{name}" for name in ("displaced", "copies", "watched")]
+    objects = os.path.normpath(trees.objects_folder(project))
+    return [path for path in paths if os.path.normpath(path) != objects]
 
 
 def _remove(path: str) -> int:

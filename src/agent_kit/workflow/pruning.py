@@ -15,7 +15,7 @@ def loop_lock(project: Project) -> store.Lock:
     return store.Lock(project.shared(), "loop-running", wait_seconds=0)
 
 
-def prune_at_session_start(project: Project) -> None:
+def prune_unless_in_use(project: Project) -> None:
     if os.path.isdir(trees.objects_folder(project)):
         from agent_kit.workflow.state import storage  # slow to import, and seldom needed
 
