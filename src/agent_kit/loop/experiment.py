@@ -38,7 +38,7 @@ class Experiment:
             self._remove()
             raise
         self.env = scratch.suite_in(self.worktree.root, self.project, "").env
-        run.root = self.worktree.root
+        run.move_to(self.worktree.root)
         self.position = active.position_of(self.worktree, run)
         run.baselines.start(Workspace(self.position).tree, self.base, run.baselines.generated)
 

@@ -145,6 +145,16 @@ def test_a_merge_loses_no_ignored_file_of_the_persons(day, lane):
     assert "Lane 2 is merged" in day.kit("lane", "merge", "2") and lane.read("notes.cfg") == "mine"
 
 
+def test_a_merge_overwrites_no_ignored_file(day):
+    day.replace("PLAN.md", "Paths: money.py", "Paths: money.py, rates.cfg").commit()
+    day.write({".git/info/exclude": "rates.cfg\n", "rates.cfg": "mine"}).kit("lane", "open", "3")
+    lane = start_builder(day, "a").write({**refunds.MONEY, "rates.cfg": "the lane's"})
+    lane.git("add", "--force", "rates.cfg")
+    lane.commit()
+    assert "would overwrite rates.cfg" in day.kit("lane", "merge", "3", status=1)
+    assert day.read("rates.cfg") == "mine"
+
+
 def test_a_new_builder_takes_the_lane_of_one_that_died(day, lane):
     day.git("worktree", "remove", "--force", str(lane))
     assert "step 2" in start_builder(day, "b").told

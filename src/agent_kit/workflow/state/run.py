@@ -64,6 +64,9 @@ class Run:
     def switch_workflow(self, workflow: str) -> None:
         self.workflow = workflow
 
+    def move_to(self, root: str) -> None:
+        self.root = root
+
     def enter(self, phase: str) -> None:
         self.phase = phase
         self.gates.forget_failure()
