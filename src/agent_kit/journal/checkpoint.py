@@ -30,7 +30,9 @@ class Checkpoint:
         self.scope = scope
         self.git: GitState = repository.nothing_known()
         self.surveyed_at = 0.0  # when `committed` was listed
-        # The committed files that may have changed since. `files` has them, unless they are gone.
+        self.committed_count = 0
+        # The committed files that are looked at one by one: those that may have changed since, or
+        # all of them if they are few. `files` has them, unless they are gone.
         self.touched: set[str] = set()
         self.files: Records = {}  # all other covered files, links and folders; the root is ""
         self.skipped: set[str] = set()  # what is there but not covered; a folder stands for all

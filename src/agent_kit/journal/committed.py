@@ -54,6 +54,9 @@ class Committed:
     def get(self, name: str) -> Record | None:
         return self._in_folder(name.rpartition("/")[0]).get(name)
 
+    def __getitem__(self, name: str) -> Record:
+        return self._in_folder(name.rpartition("/")[0])[name]
+
     def __iter__(self) -> Iterator[str]:
         for folder in self._folders():
             yield from self._in_folder(folder)

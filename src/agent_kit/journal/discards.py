@@ -9,6 +9,7 @@ from agent_kit.guard.paths import Guarded
 from agent_kit.journal import copies, history, records
 from agent_kit.journal.checkpoint import Checkpoint
 from agent_kit.journal.records import CONTENT, SIZE
+from agent_kit.project import Project
 from agent_kit.wording import listed
 
 TYPE_CHECKING = False
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from agent_kit.journal.records import Change, Record
     from agent_kit.journal.state import RunningCall, WatchState
 
-MAX_COMPARED = 100  # rewritten files whose lines are compared
+MAX_COMPARED = 30  # rewritten files whose lines are compared
 MAX_COMPARED_BYTES = 2 * copies.MEGABYTE
 
 
@@ -76,7 +77,9 @@ def _discarded_files(
         if after and after[SIZE] and not records.blob_of(after):
             compared += 1
             is_replaced = name in call.get("overwrites", ())
-            if compared > MAX_COMPARED or not _has_lost_lines(old, name, changes, is_replaced):
+            if compared > MAX_COMPARED or not _has_lost_lines(
+                old, name, changes[name], is_replaced
+            ):
                 continue
         discarded.append(name)
     return discarded
@@ -106,27 +109,36 @@ def _is_among(checkpoint: Checkpoint, record: Record, objects: set[str]) -> bool
     return any(records.blob_id(version, like) in objects for version in as_stored)
 
 
-def _has_lost_lines(
-    old: Checkpoint, name: str, changes: dict[str, Change], is_replaced: bool
-) -> bool:
-    """Tell a rewritten file that lost its uncommitted lines from one that was only edited."""
+def _has_lost_lines(old: Checkpoint, name: str, change: Change, is_replaced: bool) -> bool:
+    """Tell a rewritten file that lost someone's uncommitted lines from one that was only edited."""
     project = old.project
-    before, after = changes[name]
+    before, after = change
     if not before or not after or max(before[SIZE], after[SIZE]) > MAX_COMPARED_BYTES:
         return is_replaced
     earlier = records.read(project, before) or b""
     if b"\0" in earlier:  # a database, which changes in place
         return is_replaced
-    committed = (
-        git.objects(project.root, [f"{old.git['head']}:./{name}"])[0] if old.git["head"] else b""
-    )
-    uncommitted = _lines(earlier) - _lines(committed or b"")
+    committed: set[bytes] = set()
+    if head := old.git["head"]:
+        committed = _lines(git.objects(project.root, [f"{head}:./{name}"])[0] or b"")
+    not_the_agents = _lines(records.read(project, _before_the_agent(project, name)) or earlier)
+    uncommitted = (_lines(earlier) & not_the_agents) - committed
     remaining = _lines(records.read(project, after) or b"")
     if is_replaced:
         return bool(uncommitted - remaining)
-    is_reverted = remaining == _lines(committed or b"")
     is_unrecognisable = remaining.isdisjoint(_lines(earlier))
-    return bool(uncommitted) and (is_reverted or is_unrecognisable)
+    return bool(uncommitted) and (remaining == committed or is_unrecognisable)
+
+
+def _before_the_agent(project: Project, name: str) -> Record | None:
+    """Return a file as it was before the agent's latest run of changes. None if it made none."""
+    record = None
+    for entry in reversed(history.read(project)):
+        if name in entry["files"]:
+            if entry["by"] != "agent":
+                break
+            record = entry["files"][name][0]
+    return record
 
 
 def _lines(data: bytes) -> set[bytes]:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 MAX_FILES = 200_000  # of those that git does not watch
 MAX_UNGUARDED_FILES = 100_000
-MAX_TOUCHED = 500  # past this, it pays to list the committed files again
+MAX_TOUCHED = 1500  # looking at this many files takes about as long as starting git
 COPY_SECONDS = 2  # for each sweep; later ones copy what is left
 MAX_SECONDS = 10
 
@@ -49,7 +49,7 @@ class Scan:
         new.is_guarded_only = False
         if self._needs_survey():
             self._survey_committed()
-        else:
+        elif len(new.touched) < new.committed_count:
             self._note_touched(new.committed.touched())
         self._look_at_each({"", *new.files, *new.touched})
         if new.scope != self.old.scope or self._have_ignore_rules_changed():
@@ -87,6 +87,11 @@ class Scan:
         new.ignored -= committed_names
         # These stand in until each is looked at.
         new.files = dict.fromkeys(names - committed_names, (0, 0, 0, 0, ""))
+        new.committed_count = len(committed_names)
+        if new.committed_count <= MAX_TOUCHED:
+            for name in committed_names - survey.recent:
+                new.files[name] = survey[name]
+            new.touched = committed_names
         self._deadline = time.monotonic() + MAX_SECONDS
 
     def _note_touched(self, names: list[str]) -> None:

@@ -115,6 +115,11 @@ def test_the_agent_may_discard_its_own_work_in_silence(clean):
     assert "discarded" not in clean.bash("rm a.py; git restore src/app.py").shown
 
 
+def test_once_the_persons_lines_are_gone_a_rewrite_is_no_discard(dirty):
+    assert "discarded" in dirty.bash("echo first > src/new/idea.py").shown
+    assert "discarded" not in dirty.bash("echo second > src/new/idea.py").shown
+
+
 def test_a_dropped_stash_outlives_gc(dirty):
     dirty.bash("git stash clear")
     dirty.git("gc", "-q", "--prune=now")
