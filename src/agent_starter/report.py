@@ -18,6 +18,9 @@ class Line(NamedTuple):
     rest: str = ""
 
 
+COPIES_ARE_KEPT = (
+    "private copies of uncommitted files, .env too, are kept; agent-starter undo --purge drops them"
+)
 BLANK = Line()
 AFTER_DRY_RUN = (BLANK, Line("Next: ", "bold", "run this again without --dry-run."))
 MAX_NAMES = 8

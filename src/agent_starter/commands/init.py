@@ -207,6 +207,7 @@ def _lines(plan: Plan, dry_run: bool) -> list[Line]:
             report.BLANK,
             Line("Protected: ", "bold", f"{protected} (set in {layout.POLICY})"),
             Line("Tests:     ", "bold", str(tests)),
+            Line("Undo:      ", "bold", report.COPIES_ARE_KEPT),
         ]
     lines += report.closing_lines(plan)
     if dry_run:

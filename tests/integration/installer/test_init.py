@@ -31,6 +31,7 @@ def is_subsequence(short, long):
 def test_the_report_is_short_and_says_what_to_do(repo):
     report = repo.cli("init")
     assert len(report.splitlines()) < 16 and "\x1b" not in report
+    assert "copies of uncommitted files" in report
     assert "Protected: data/" in report and "Next: claude" in report
     assert guarded(repo)
 
