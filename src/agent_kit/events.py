@@ -122,20 +122,7 @@ class Hook:
         # With no finding the guard broke, and the journal is all that stands behind the call.
         if finding and (finding.verdict == "deny" or finding.reads_only):
             return
-        # Until it is known otherwise, nothing is copied.
-        uncopied = finding.overwrites if finding else []
-        try:
-            uncopied = self.journal.begin(call, self.policy.scope, finding)
-        finally:
-            if uncopied:
-                self._ask_before_destroying(uncopied)
-
-    def _ask_before_destroying(self, names: list[str]) -> None:
-        from agent_kit.journal import at_risk
-        from agent_kit.wording import listed
-
-        reason = at_risk.question(f"copying failed or took too long for {listed(names, 3)}")
-        self.decision.set_verdict("ask" if self.event.can_ask else "deny", reason)
+        self.journal.begin(call, self.policy.scope, finding)
 
     def checkpoint_after(self) -> None:
         self.journal.end(self.event.calls[0])

@@ -8,9 +8,11 @@ from agent_kit.clients import Call, Decision, Event
 from agent_kit.journal import running, watch
 from agent_kit.journal.state import WATCH
 from agent_kit.project import Project
+from agent_kit.wording import listed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from agent_kit.clients import Verdict
     from agent_kit.guard.finding import Finding
     from agent_kit.guard.paths import Scope
     from agent_kit.journal.state import RunningCall, WatchState
@@ -27,8 +29,21 @@ class Calls:
         self.project = project
         self.decision = decision
 
-    def begin(self, call: Call, scope: Scope, finding: Finding | None = None) -> list[str]:
-        """Take the checkpoint before a call. Return the files at risk that have no copy."""
+    def begin(self, call: Call, scope: Scope, finding: Finding | None = None) -> None:
+        """Take the checkpoint before a call, and ask if it would destroy a file with no copy."""
+        uncopied = finding.at_risk if finding else []
+        try:
+            uncopied = self._checkpoint_before(call, scope, finding)
+        finally:
+            if uncopied:
+                from agent_kit.journal import at_risk
+
+                cause = f"copying failed or took too long for {listed(uncopied, 3)}"
+                verdict: Verdict = "ask" if self.event.can_ask else "deny"
+                self.decision.set_verdict(verdict, at_risk.question(cause))
+
+    def _checkpoint_before(self, call: Call, scope: Scope, finding: Finding | None) -> list[str]:
+        """Return the files at risk that have no copy."""
         record = self._as_running(call)
         if call.paths and not record["edits"]:
             return []

@@ -43,7 +43,7 @@ def keep(project: Project, file: str) -> str:
                 copy.write(chunk)
         os.replace(draft, path(project, hasher.hexdigest()))
     except OSError:
-        if os.path.exists(draft):
+        if os.path.isfile(draft):
             os.remove(draft)
         return ""
     return hasher.hexdigest()

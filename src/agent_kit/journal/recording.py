@@ -123,6 +123,9 @@ class Recording:
             entry["files"] = files
             if (author, group_call) == main_group:
                 self._complete(entry, call)
+            elif author == "git" and call and self.old.git["branch"] == self.new.git["branch"]:
+                # A merge, a pull or a revert changes the code that the agent works on.
+                running.note_unchecked(self.state, self._files_to_check(entry))
             if "switched" in entry:  # undo goes back to the branch, and so needs all its files
                 files.update(groups.get(("git", command), {}))
                 groups.get(("git", command), {}).clear()

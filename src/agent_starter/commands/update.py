@@ -121,6 +121,8 @@ def _add_notes(plan: Plan, old: Lock, new: Lock) -> None:
     is_first_bundle = layout.BUNDLE not in old.files and not new.local
     if bundle and is_first_bundle and (advice := pre_commit.advise_on_bundle(plan.target, bundle)):
         plan.notes.append(advice)
+    if bundle and layout.BUNDLE not in old.files:  # the kit before the bundle had no journal
+        plan.notes.append(f"For agent-starter undo, {report.COPIES_ARE_KEPT}.")
     if not new.source.url and new.source.digest == old.source.digest:
         plan.notes.append(
             "This is the template that came with this agent-starter. For a newer one, run the "

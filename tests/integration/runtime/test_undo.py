@@ -198,6 +198,19 @@ def test_a_plain_switch_is_gits_change(dirty):
     assert " git " in dirty.kit("undo", "--list", APP)
 
 
+@pytest.mark.parametrize(("verb", "is_tested"), [("switch", False), ("merge", True)])
+def test_what_a_merge_brings_is_tested(dirty, verb, is_tested):
+    dirty.git("stash", "-u")
+    dirty.policy(test_scope="all", test_command="touch ran.log").bash(f"git {verb} feature")
+    assert (dirty / "ran.log").exists() == is_tested
+
+
+def test_a_file_that_cannot_be_copied_is_asked_about(dirty):
+    dirty.bash("touch a")
+    (dirty / ".git/agent-starter/journal/copies/draft").mkdir()
+    assert dirty.write({"new.md": "mine"}).offer("rm new.md").verdict == "ask"
+
+
 def test_bytes_that_git_would_convert_come_back_as_they_were(clean):
     mixed = b"a\r\nb\nc\r\n"
     clean.write({".gitattributes": "*.txt text\n", "mixed.txt": mixed, "local.ini": "a"}).commit()
