@@ -79,22 +79,22 @@ def _describe(project: Project, outcome: undoing.Outcome) -> list[str]:
     lines += _rows("failed", outcome.git_failures)
     if outcome.unsure:
         lines.append(
-            f"left      {listed(outcome.unsure, 3)}: changed while a background job ran. "
+            f"left      {listed(outcome.unsure, 3)}: changed {undoing.UNSURE}. "
             f"`undo {first['turn']}` takes that back too"
         )
     heading = f"From {subject}:" if lines else f"Nothing is left to undo from {subject}."
     footer = []
-    if not reversal.switch and any(_has_moved_head(entry) for entry in outcome.whole_turn):
+    if not reversal.switch and any("heads" in entry for entry in outcome.whole_turn):
         footer.append("HEAD moved in that turn, and stays where it is: undo changes no commit.")
+    if any(entry.get("has_ended_merge") for entry in outcome.whole_turn):
+        footer.append("A merge or a rebase ended in that turn. Undo does not begin it again.")
+    if not lines:
+        footer.append(f"`{project.command('undo --list')}` shows the earlier turns.")
     if restorer.displaced:
         footer.append(f"What this displaced is in {restorer.folder}{os.sep}")
     if outcome.turn:
         footer.append(f"To take this back: {project.command(f'undo {outcome.turn}')}")
     return [heading, *(f"  {line}" for line in lines), *footer]
-
-
-def _has_moved_head(entry: Entry) -> bool:
-    return "heads" in entry or entry["by"] == "git"
 
 
 def _why_left(name: str, earlier_path: str) -> str:
@@ -151,7 +151,7 @@ def _contents(entries: list[Entry]) -> str:
         names.update(f"the branch {name}" for name in entry.get("branches", ()))
         if "stashes" in entry:
             names.add("a stash")
-    return listed(sorted(names), 4) or "folders or the index only"
+    return listed(sorted(names), 4) or "no file"
 
 
 def _quoted(project: Project, text: str) -> str:

@@ -24,6 +24,7 @@ class Finding:
         self.proposed: list[str] = []  # guarded paths that change only if the person agrees
         self.overwrites: list[str] = []  # the project's paths whose content it would destroy
         self.at_risk: list[str] = []  # the files there that the journal has yet to copy
+        self.worth_copying: list[str] = []  # likewise, but output that is not worth a question
         self.warnings: list[str] = []  # for the agent; the call still runs
         self.notices: list[str] = []  # for the person
         self.error: Exception | None = None  # what cut the evaluation short

@@ -13,6 +13,8 @@ from agent_kit.project import Project, is_within
 from agent_kit.wording import listed
 
 MAX_FILES = 10_000
+MAX_OUTPUT_FILES = 200
+MAX_PATHS_BESIDE = 500
 
 
 def judge(project: Project, destroyed: dict[str, bool], finding: Finding) -> None:
@@ -20,6 +22,7 @@ def judge(project: Project, destroyed: dict[str, bool], finding: Finding) -> Non
     search = _Search(project)
     # The deepest comes first, since a worktree may lie inside another.
     roots = sorted(project.roots(), key=len, reverse=True)
+    beside = []
     for path, is_recursive in destroyed.items():
         root = next((root for root in roots if is_within(path, root)), "")
         if root == project.root:
@@ -28,11 +31,16 @@ def judge(project: Project, destroyed: dict[str, bool], finding: Finding) -> Non
             search.add(name, is_recursive)
         elif root and is_recursive:
             search.add_in_other_worktree(root, path)
+        elif not root and project.git_dir and is_within(path, project.top()):
+            beside.append(path)
+    search.add_beside_project(beside)
     del finding.overwrites[MAX_FILES:]
     if cause := search.why_no_copy():
         finding.refuse("ask", question(cause), entry="no copy")
     else:
         finding.at_risk = list(search.sizes)
+        if search.is_output_small():
+            finding.worth_copying = list(search.output_sizes)
 
 
 def question(cause: str) -> str:
@@ -47,24 +55,48 @@ class _Search:
         self.project = project
         self.last = checkpoint.load(project)
         self.sizes: dict[str, int] = {}  # of the files that have no copy yet
+        self.output_sizes: dict[str, int] = {}  # likewise, of what looks like a build's or a log
+        self.beside: list[str] = []  # uncommitted, in the repository but outside the project
         self.repositories: list[str] = []
         self.worktrees: list[str] = []
 
     def add(self, top: str, is_recursive: bool) -> None:
-        if any(self._is_disposable(folder) for folder in coverage.parents(top)):
+        above = coverage.parents(top)
+        if any(self._is_disposable(folder) for folder in above):
             return
-        pending = [top]
+        pending = [(top, any(map(self._is_output, above)))]
         while pending and len(self.sizes) <= MAX_FILES:
-            name = pending.pop().removeprefix("./")
-            path = self.project.path(name)
+            name, is_output = pending.pop()
+            name = name.removeprefix("./")
+            is_output = is_output or self._is_output(name)
+            if is_output and not self.is_output_small():
+                continue
             try:
-                status = os.lstat(path)
-                if stat.S_ISREG(status.st_mode):
-                    self._add_file(name, status)
-                elif is_recursive and stat.S_ISDIR(status.st_mode):
-                    pending += self._children(name)
+                status = os.lstat(self.project.path(name))
+                if stat.S_ISDIR(status.st_mode) and is_recursive:
+                    pending += [(child, is_output) for child in self._children(name)]
+                elif stat.S_ISREG(status.st_mode) and self._needs_copy(name, status):
+                    sizes = self.output_sizes if is_output else self.sizes
+                    sizes[name] = status.st_size
             except OSError:
                 continue
+
+    def is_output_small(self) -> bool:
+        sizes = self.output_sizes.values()
+        return len(sizes) <= MAX_OUTPUT_FILES and sum(sizes) <= copies.MAX_IGNORED_FILE
+
+    def add_beside_project(self, paths: list[str]) -> None:
+        """Note uncommitted work in the rest of a monorepo, which the journal does not cover."""
+        top = self.project.top()
+        for start in range(0, len(paths), MAX_PATHS_BESIDE):
+            options = ("--porcelain", "-z", "--no-renames", "--ignored=matching", "-uall")
+            some = paths[start : start + MAX_PATHS_BESIDE]
+            listing = git.ask(top, "--literal-pathspecs", "status", *options, "--", *some) or ""
+            for row in listing.split("\0")[:-1]:
+                name = row[3:].rstrip("/")
+                is_made = any(map(coverage.is_made_by_tools, name.split("/")))
+                if not (row.startswith("!!") and is_made):
+                    self.beside.append(name)
 
     def add_in_other_worktree(self, root: str, path: str) -> None:
         """Note uncommitted work there. The hooks of this call journal only their own worktree."""
@@ -83,6 +115,8 @@ class _Search:
             return f"together they pass {copies.MAX_CURRENT // copies.MEGABYTE:,} MB"
         if self.repositories:
             return f"{listed(self.repositories, 3)} holds a repository's history"
+        if self.beside:
+            return f"the kit's folder in this repository leaves out {listed(self.beside, 3)}"
         if self.worktrees:
             return f"they are in another worktree, {self.worktrees[0]}"
         return ""
@@ -97,14 +131,13 @@ class _Search:
             return [f"{folder}/{name}" for name in os.listdir(path)]
         return []
 
-    def _add_file(self, name: str, status: os.stat_result) -> None:
+    def _needs_copy(self, name: str, status: os.stat_result) -> bool:
         record = self.last.get(name) if self.last else None
         if self.last and record and record[SIZE] == status.st_size:
             is_safe = record[CONTENT] or self.last.owners.get(name) != "other"
             if is_safe and record[MTIME] == status.st_mtime_ns and records.is_file(record):
-                return
-        if not self._is_disposable(name):
-            self.sizes[name] = status.st_size
+                return False
+        return not self._is_disposable(name)
 
     def _is_agents_folder(self, prefix: str) -> bool:
         """Tell whether the agent made all the files below it, as by a clone."""
@@ -115,4 +148,14 @@ class _Search:
         project = self.project
         if name.rpartition("/")[2] == ".git" or coverage.is_disposable(project, name):
             return True
-        return coverage.may_be_build_output(name) and bool(coverage.ignored(project, [name]))
+        return coverage.may_be_cache(name) and self._is_ignored(name)
+
+    def _is_output(self, name: str) -> bool:
+        return coverage.may_be_output(name) and self._is_ignored(name)
+
+    def _is_ignored(self, name: str) -> bool:
+        if self.last and (name in self.last.ignored or name in self.last.skipped):
+            return True
+        if self.last and self.last.get(name):
+            return False
+        return bool(coverage.ignored(self.project, [name]))

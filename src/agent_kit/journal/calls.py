@@ -54,13 +54,13 @@ class Calls:
             sweep = self._sweep(state, scope)
             sweep.only = record.get("edits")
             if finding:
-                sweep.at_risk = finding.at_risk
+                sweep.at_risk = [*finding.at_risk, *finding.worth_copying]
             checkpoint = sweep.run()
             if not running.commands(state):  # which report for themselves when they end
                 self._report(state)
             state.setdefault("running", {})[call.id] = record
             _note_jobs(state, call)
-        return [name for name in sweep.at_risk if checkpoint.lacks_copy(name)]
+        return list(filter(checkpoint.lacks_copy, finding.at_risk if finding else ()))
 
     def end(self, call: Call) -> None:
         """Take the checkpoint after a command, and report what it changed."""
@@ -99,7 +99,7 @@ class Calls:
                     unfinished.remove(call.id)
             # A command that did not report back was most likely refused by the person.
             commands = [key for key in unfinished if "edits" not in calls[key]]
-            _give_up_on(state, commands)
+            running.give_up_on(state, commands)
             sweep = self._sweep(state, state["scope"])
             if not commands:
                 sweep.only = [name for key in unfinished for name in calls[key]["edits"]]
@@ -115,10 +115,10 @@ class Calls:
             return
         with WATCH.locked(self.project) as state:
             abandoned = self._abandoned(state)
-            _give_up_on(state, abandoned)
+            running.give_up_on(state, abandoned)
             if event.kind == "session_start" and event.name != "compact":
                 # A conversation that was closed or cleared in mid-command never reports back.
-                _give_up_on(state, list(running.calls(state)))
+                running.give_up_on(state, list(running.calls(state)))
             if should_sweep or abandoned:
                 self._run_and_forget(self._sweep(state, scope), abandoned)
             self._note_end_of_jobs(state)
@@ -195,9 +195,3 @@ def _note_jobs(state: WatchState, call: Call) -> None:
         state["background"] = True
     if call.detached:
         state["detached"] = True
-
-
-def _give_up_on(state: WatchState, call_ids: list[str]) -> None:
-    """Take the calls to be over. What has changed is then no longer put down to them."""
-    for call_id in call_ids:
-        state["running"][call_id]["at"] -= running.LONGEST_CALL

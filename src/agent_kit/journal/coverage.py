@@ -14,16 +14,16 @@ MAX_IGNORED_FOLDER = 200  # entries; a larger folder that git ignores is a progr
 # A tool makes these again, whatever git says of them.
 _ALWAYS_DISPOSABLE = {*CACHES, "node_modules", ".venv", ".tox", ".nox"}
 _DISPOSABLE_MARKERS = ("pyvenv.cfg", "CACHEDIR.TAG", "conda-meta")
-_BUILD_OUTPUT = {
-    *("build", "dist", "out", "target", "bin", "obj", "_build", "deps", "vendor", "venv"),
+# These are caches or dependencies only where git ignores them.
+_CACHE_NAMES = {
+    *("target", "obj", "_build", "deps", "venv", "Pods", "bower_components", "DerivedData"),
     *("coverage", "htmlcov", ".coverage", ".nyc_output", ".hypothesis", ".eslintcache"),
     *(".cache", ".next", ".nuxt", ".svelte-kit", ".turbo", ".parcel-cache", ".vite", ".angular"),
-    *(".gradle", ".terraform", ".dart_tool", ".build", "DerivedData", "Pods", "bower_components"),
+    *(".gradle", ".terraform", ".dart_tool", ".build"),
 }
-_BUILD_ENDINGS = (
-    *(".log", ".pyc", ".o", ".a", ".so", ".dll", ".class", ".egg-info", ".tsbuildinfo"),
-    ".agent-starter.tmp",
-)
+_CACHE_ENDINGS = (".pyc", ".o", ".class", ".egg-info", ".tsbuildinfo", ".agent-starter.tmp")
+# Where git ignores these, a program most likely made them. But they may hold someone's results.
+_OUTPUT_NAMES = {"build", "dist", "out", "bin", "vendor"}
 _NOT_THE_PROJECTS = (PRIVATE, ".claude/worktrees")
 
 
@@ -50,10 +50,23 @@ def is_disposable(project: Project, name: str) -> bool:
     return any(os.path.exists(f"{path}/{marker}") for marker in _DISPOSABLE_MARKERS)
 
 
-def may_be_build_output(name: str) -> bool:
+def may_be_cache(name: str) -> bool:
     """Tell whether a path is disposable if git ignores it."""
     base_name = name.rpartition("/")[2]
-    return base_name in _BUILD_OUTPUT or base_name.endswith(_BUILD_ENDINGS)
+    return base_name in _CACHE_NAMES or base_name.endswith(_CACHE_ENDINGS)
+
+
+def may_be_output(name: str) -> bool:
+    """Tell whether a path, if git ignores it, is worth a copy but no question and no notice."""
+    return name.rpartition("/")[2] in _OUTPUT_NAMES or is_log(name)
+
+
+def is_log(name: str) -> bool:
+    return name.endswith(".log")
+
+
+def is_made_by_tools(base_name: str) -> bool:
+    return base_name in _ALWAYS_DISPOSABLE or may_be_cache(base_name) or may_be_output(base_name)
 
 
 def ignored(project: Project, names: list[str]) -> set[str]:

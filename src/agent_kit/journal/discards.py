@@ -6,9 +6,9 @@ import re
 
 from agent_kit import git
 from agent_kit.guard.paths import Guarded
-from agent_kit.journal import copies, history, records
+from agent_kit.journal import copies, coverage, history, records
 from agent_kit.journal.checkpoint import Checkpoint
-from agent_kit.journal.records import CONTENT, SIZE
+from agent_kit.journal.records import SIZE
 from agent_kit.project import Project
 from agent_kit.wording import listed
 
@@ -28,30 +28,43 @@ def note(
     """Add a notice to the state if the entry lost any such work."""
     project = new.project
     files = _discarded_files(entry, call, old, new)
-    lost = [_described(name, entry["files"][name]) for name in files] + _discarded_refs(entry)
-    if lost:
+    uncopied = [name for name in files if old.lacks_copy(name)] + _lost_folders(entry, old)
+    recoverable = [name for name in files if name not in uncopied] + _discarded_refs(entry)
+    if not uncopied and not recoverable:
+        return
+    notice = "That discarded work which the agent did not write"
+    if recoverable:
         entry["is_discard"] = True
         undo_command = project.command(f"undo {history.step_name(entry)}")
-        state.setdefault("discards", []).append(
-            f"That discarded work which the agent did not write: {listed(lost, 5)}. "
-            f"`{undo_command}` brings it back."
-        )
+        notice += f": {listed(recoverable, 5)}. `{undo_command}` brings it back"
+    if uncopied:
+        notice += f". No copy was kept of {listed(uncopied, 5)}, which is past the journal's limits"
+    state.setdefault("discards", []).append(f"{notice}.")
 
 
-def _described(name: str, change: Change) -> str:
-    before, _ = change
-    if before and not before[CONTENT]:
-        return f"{name} (no copy was kept)"
-    return name
+def _lost_folders(entry: Entry, old: Checkpoint) -> list[str]:
+    """List the removed folders that were too large to cover, and were not copied beforehand."""
+    lost = []
+    for name in old.skipped.intersection(entry["files"]):
+        is_others = old.owners.get(name) == "other" and not _is_output(name, old)
+        was_copied = any(path.startswith(f"{name}/") for path in entry["files"])
+        if is_others and records.is_folder(old.get(name)) and not was_copied:
+            lost.append(f"{name}/")
+    return sorted(lost)
+
+
+def _is_output(name: str, checkpoint: Checkpoint) -> bool:
+    paths = [name, *coverage.parents(name)]
+    return any(coverage.may_be_output(path) and path in checkpoint.ignored for path in paths)
 
 
 def _discarded_refs(entry: Entry) -> list[str]:
     if "pack" not in entry:
         return []
     lost = [f"the branch {name}" for name in entry.get("branches", ())]
-    was_applied = re.search(r"\bstash\s+(pop|apply|branch)\b", entry["title"])
-    count = len(entry.get("stashes", ()))
-    if count and not was_applied:
+    applied = re.findall(r"\bstash\s+(?:pop|apply|branch)\b", entry["title"])
+    count = len(entry.get("stashes", ())) - len(applied)
+    if count > 0:
         lost.append("a stash" if count == 1 else f"{count} stashes")
     return lost
 
@@ -68,7 +81,7 @@ def _discarded_files(
     for name, (before, after) in changes.items():
         if old.owners.get(name) != "other" or not before or not records.is_file(before):
             continue
-        if guarded.rule(name):  # the watch tells of it
+        if guarded.rule(name) or _is_output(name, old):  # the watch tells of the former
             continue
         if not before[SIZE] or records.copy_of(before) in still_there:
             continue

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+import re
 
 from agent_kit import git
 from agent_kit.errors import KitError
 from agent_kit.journal import copies
+from agent_kit.journal.checkpoint import Checkpoint
 from agent_kit.project import Project
 
 TYPE_CHECKING = False
@@ -15,22 +17,62 @@ if TYPE_CHECKING:
     from agent_kit.journal.repository import GitState
 
 MAX_SECONDS = 10
+_FORCES_A_BRANCH = r"\bupdate-ref\b|\b(branch|checkout|switch)\b[^;&|]* (-[fMBC]|--force\S*) "
 
 
-def add_to(entry: Entry, project: Project, start: GitState, end: GitState) -> None:
-    if start["head"] != end["head"]:
-        entry["heads"] = [start["head"], end["head"]]
-    # What was staged means something only against the same HEAD, which undo may go back to.
-    staged = _staged_changes(start["staged"], end["staged"])
-    if staged and ("heads" not in entry or "switched" in entry):
-        entry["staged"] = staged
-    if branches := _deleted_branches(start["branches"], end["branches"]):
+def add_to(entry: Entry, old: Checkpoint, new: Checkpoint) -> None:
+    start = old.git
+    end = new.git
+    overwritten = _overwritten_branches(entry["title"], start, end)
+    if overwritten:
+        entry["overwritten"] = {name: end["branches"][name] for name in overwritten}
+    if branches := _deleted_branches(start["branches"], end["branches"]) | overwritten:
         entry["branches"] = branches
     stashes = start["stashes"]
     if dropped := {commit: stashes[commit] for commit in stashes if commit not in end["stashes"]}:
         entry["stashes"] = dropped
-    if pack := _keep_commits(project, [*branches.values(), *dropped]):
+        entry["stash_order"] = list(stashes)
+    if pack := _keep_commits(new.project, [*branches.values(), *dropped]):
         entry["pack"] = pack
+    if start["merging"]:
+        if not end["merging"]:
+            entry["has_ended_merge"] = True
+        return  # an index with conflicts cannot be brought back
+    if _is_switch_to_undo(entry, old, new):
+        entry["switched"] = [state["branch"] or state["head"] for state in (start, end)]
+        entry["heads"] = [start["head"], end["head"]]
+    # What was staged means something only against the same HEAD, which undo may go back to.
+    staged = _staged_changes(start["staged"], end["staged"])
+    if staged and not end["merging"] and (start["head"] == end["head"] or "switched" in entry):
+        entry["staged"] = staged
+
+
+def _overwritten_branches(command: str, start: GitState, end: GitState) -> dict[str, str]:
+    """Return the branches that a command forced elsewhere, with the commit that each had.
+
+    The command has to say so. A branch also moves by a rebase, or by work in another worktree.
+    """
+    if not re.search(_FORCES_A_BRANCH, command):
+        return {}
+    branches = {}
+    for name, commit in start["branches"].items():
+        has_moved = end["branches"].get(name, commit) != commit
+        if has_moved and name != start["branch"] and name in command:
+            branches[name] = commit
+    return branches
+
+
+def _is_switch_to_undo(entry: Entry, old: Checkpoint, new: Checkpoint) -> bool:
+    """Tell whether going to another branch swept away someone's work."""
+    if old.git["branch"] == new.git["branch"] or not new.git["head"]:
+        return False
+    if new.project.prefix != "." or entry["by"] not in ("agent", "undo"):
+        return False
+    if entry["by"] == "undo" or new.git["branch"] in entry.get("overwritten", ()):
+        return True
+    return old.git["head"] != new.git["head"] and any(
+        old.owners.get(name) == "other" and name not in new.owners for name in entry["files"]
+    )
 
 
 def _staged_changes(before: dict[str, str], after: dict[str, str]) -> dict[str, list[str]]:

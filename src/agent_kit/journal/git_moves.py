@@ -22,7 +22,9 @@ class _Move:
     def __init__(self, old_commit: str, line: str) -> None:
         self.old_commit = old_commit
         self.new_commit, _, message = line.split(" ", 2)
-        self.is_commit = message.startswith(("commit:", "commit (amend)", "commit (initial)"))
+        self.is_commit = message.startswith(
+            ("commit:", "commit (amend)", "commit (initial)", "am:")
+        )
 
 
 def changed_by_git(

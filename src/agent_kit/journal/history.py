@@ -32,8 +32,11 @@ if TYPE_CHECKING:
         files: dict[str, Change]
 
     class Entry(_RequiredOfEntry, total=False):
-        branches: dict[str, str]  # those that it deleted, each with its commit
+        branches: dict[str, str]  # those that it deleted or overwrote, each with its commit
+        overwritten: dict[str, str]  # where each of the latter was put
         stashes: dict[str, str]  # those that it dropped: each one's message, by commit
+        stash_order: list[str]  # all the stashes before, newest first
+        has_ended_merge: bool  # or a rebase or a cherry-pick, by finishing or aborting it
         pack: str  # a copy that holds the commits which nothing else leads to now
         staged: dict[str, list[str]]  # each path in the index before and after; empty as in HEAD
         is_discard: bool  # it threw away work that the agent did not write
@@ -41,6 +44,7 @@ if TYPE_CHECKING:
         switched: list[str]  # the branch or commit before and after, if switching lost work
 
 
+UNDO_SESSION = "undo"  # each undo is a turn of its own
 MAX_PROMPT = 200
 MAX_SESSIONS = 50
 _SHAPE = {
@@ -71,8 +75,12 @@ def begin_turn(project: Project, state: WatchState, session: str, prompt: str) -
 
 
 def new_entry(project: Project, state: WatchState, session: str, by: Actor, title: str) -> Entry:
-    """Return an entry that is the next step of the session's turn."""
-    turn = state.get("turns", {}).get(session) or begin_turn(project, state, session, "")
+    """Return an entry that is the next step of the session's turn, or with none, of the latest."""
+    turns = state.get("turns", {})
+    conversations = [key for key in turns if key != UNDO_SESSION]
+    if not session and conversations:
+        session = conversations[-1]
+    turn = turns.get(session) or begin_turn(project, state, session, "")
     turn["steps"] += 1
     return {
         "turn": turn["number"],

@@ -100,6 +100,7 @@ class Recording:
         """Return an entry for each author, with what was lost of git's own state on the first."""
         calls = running.calls(self.state)
         command = self._command(calls, call_id)
+        overdue = {key: self.state["running"][key] for key in running.overdue(self.state)}
         groups: dict[tuple[Actor, str], dict[str, Change]] = {}
         main_group = (self._author_of_the_rest(command), command)
         groups[main_group] = {}
@@ -109,6 +110,8 @@ class Recording:
                 group = ("git", command)
             elif not self.is_undo and (edit := _edit_of(name, calls)):
                 group = ("agent", edit)
+            elif not self.is_undo and not command and (culprit := _destroyer_of(name, overdue)):
+                group = ("agent", culprit)
             groups.setdefault(group, {})[name] = change
 
         entries = []
@@ -116,16 +119,16 @@ class Recording:
             has_git_part = (author, group_call) == main_group and self._has_git_part(author)
             if not files and not has_git_part:
                 continue
-            call = calls.get(group_call)
+            call = self.state.get("running", {}).get(group_call)
             owner = call["owner"][0] if call and not self.is_undo else session
             title = call.get("title", "") if call else ""
             entry = history.new_entry(self.project, self.state, owner, author, title)
             entry["files"] = files
             if (author, group_call) == main_group:
-                self._complete(entry, call)
-            elif author == "git" and call and self.old.git["branch"] == self.new.git["branch"]:
-                # A merge, a pull or a revert changes the code that the agent works on.
-                running.note_unchecked(self.state, self._files_to_check(entry))
+                self._add_git_part(entry)
+            if self.old.git["head"] != self.new.git["head"]:
+                entry["heads"] = [self.old.git["head"], self.new.git["head"]]
+            self._follow_up(entry, call)
             if "switched" in entry:  # undo goes back to the branch, and so needs all its files
                 files.update(groups.get(("git", command), {}))
                 groups.get(("git", command), {}).clear()
@@ -149,27 +152,32 @@ class Recording:
         return "other"
 
     def _has_git_part(self, author: Actor) -> bool:
-        """Tell whether a ref was lost, or the agent changed what is staged."""
+        """Tell whether a ref was lost, or the agent changed the index or moved a branch."""
         start = self.old.git
         end = self.new.git
-        has_lost_refs = bool(
-            start["branches"].keys() - end["branches"] or start["stashes"].keys() - end["stashes"]
-        )
-        has_staged = start["staged"] != end["staged"] and start["head"] == end["head"]
-        return has_lost_refs or (has_staged and author in ("agent", "undo"))
+        if start["branches"].keys() - end["branches"] or start["stashes"].keys() - end["stashes"]:
+            return True
+        if author not in ("agent", "undo") or self.old.is_guarded_only:
+            return False
+        has_moved = any(end["branches"][name] != tip for name, tip in start["branches"].items())
+        return has_moved or (start["staged"] != end["staged"] and start["head"] == end["head"])
 
-    def _complete(self, entry: Entry, call: RunningCall | None) -> None:
-        """Add what the entry did to git, and note what has to be tested or told."""
-        if self._is_switch_to_undo(entry):
-            ends = (self.old.git, self.new.git)
-            entry["switched"] = [state["branch"] or state["head"] for state in ends]
-        if self.old.git != self.new.git and not self.old.is_guarded_only:
-            from agent_kit.journal import git_changes
+    def _add_git_part(self, entry: Entry) -> None:
+        if self.old.git == self.new.git or self.old.is_guarded_only:
+            return
+        from agent_kit.journal import git_changes
 
-            git_changes.add_to(entry, self.project, self.old.git, self.new.git)
-        if entry["by"] == "unsure" or (call and not call.get("is_kits")):
+        git_changes.add_to(entry, self.old, self.new)
+
+    def _follow_up(self, entry: Entry, call: RunningCall | None) -> None:
+        """Note what has to be tested or told."""
+        is_command = call is not None and "edits" not in call and not call.get("is_kits")
+        # A merge, a pull or a revert changes the code that the agent works on. A switch does not.
+        is_switch = entry["by"] == "git" and self.old.git["branch"] != self.new.git["branch"]
+        if entry["by"] == "unsure" or (is_command and not is_switch):
             running.note_unchecked(self.state, self._files_to_check(entry))
-        if entry["by"] == "agent" and call and self._may_have_lost_work(entry):
+        is_agents_command = entry["by"] == "agent" and call and "edits" not in call
+        if call and is_agents_command and self._may_have_lost_work(entry):
             from agent_kit.journal import discards
 
             discards.note(self.state, entry, call, self.old, self.new)
@@ -185,17 +193,6 @@ class Recording:
                 names.append(name)
         return names
 
-    def _is_switch_to_undo(self, entry: Entry) -> bool:
-        """Tell whether going to another branch swept away someone's uncommitted work."""
-        if any(self.old.git[key] == self.new.git[key] for key in ("head", "branch")):
-            return False
-        if self.project.prefix != "." or entry["by"] not in ("agent", "undo"):
-            return False
-        return self.is_undo or any(
-            self.old.owners.get(name) == "other" and name not in self.new.owners
-            for name in entry["files"]
-        )
-
     def _may_have_lost_work(self, entry: Entry) -> bool:
         has_others_files = any(self.old.owners.get(name) == "other" for name in entry["files"])
         return has_others_files or "pack" in entry
@@ -206,7 +203,8 @@ class Recording:
         for name, (_, after) in entry["files"].items():
             # A survey has just dropped the files in which git sees no change.
             is_committed = bool(records.blob_of(after)) or (was_surveyed and name not in owners)
-            if is_committed or not after or records.is_folder(after):
+            is_listed_folder = records.is_folder(after) and name not in self.new.skipped
+            if is_committed or not after or is_listed_folder:
                 owners.pop(name, None)
             elif entry["by"] == "agent" and self.old.owners.get(name) != "other":
                 owners[name] = "agent"
@@ -231,4 +229,12 @@ def _edit_of(name: str, calls: dict[str, RunningCall]) -> str:
         for path in call.get("edits", ()):
             if name == path or name in parents(path):
                 return call_id
+    return ""
+
+
+def _destroyer_of(name: str, overdue: dict[str, RunningCall]) -> str:
+    """Return the id of an interrupted command that was seen to be about to destroy a path."""
+    for call_id, call in overdue.items():
+        if not {name, *parents(name)}.isdisjoint(call.get("overwrites", ())):
+            return call_id
     return ""

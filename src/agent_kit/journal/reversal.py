@@ -18,7 +18,7 @@ class Reversal:
     files     how each path has to be
     left      the earlier version of each file that someone else has changed since, or in between
     staged    each path's mode and blob in the index; empty for HEAD's
-    branches  the deleted branches that are still missing, with their commits
+    branches  the deleted or overwritten branches that are still so, with their commits
     stashes   likewise: each one's message, by commit, oldest first
     packs     the copies that hold their commits
     switch    the branch or commit to go back to
@@ -89,7 +89,7 @@ class Reversal:
         state = self.now.git
         for entry in self.entries:
             for name, commit in entry.get("branches", {}).items():
-                if name not in state["branches"]:
+                if state["branches"].get(name) == entry.get("overwritten", {}).get(name):
                     self.branches[name] = commit
             for commit, message in reversed(entry.get("stashes", {}).items()):
                 if commit not in state["stashes"]:

@@ -29,6 +29,12 @@ def overdue(state: WatchState) -> list[str]:
     return [key for key in state.get("running", {}) if key not in calls(state)]
 
 
+def give_up_on(state: WatchState, call_ids: list[str]) -> None:
+    """Take the calls to be over. What has changed is then no longer put down to them."""
+    for call_id in call_ids:
+        state["running"][call_id]["at"] -= LONGEST_CALL
+
+
 def owner_key(session: str, agent: str) -> str:
     return f"{session}/{agent}"
 

@@ -53,6 +53,8 @@ class Scan:
             self._note_touched(new.committed.touched())
         self._look_at_each({"", *new.files, *new.touched})
         if new.scope != self.old.scope or self._have_ignore_rules_changed():
+            for name in new.skipped.intersection(new.files):
+                del new.files[name]  # so that it is judged afresh
             new.skipped.clear()
             self._stale_folders += [
                 name for name in new.files if records.is_folder(new.files[name])
@@ -62,6 +64,7 @@ class Scan:
     def look_at(self, names: list[str]) -> None:
         """Look at these paths and the folders above them, whether or not they are covered."""
         self._note_touched(names)
+        self.new.ignored.update(name for name in names if not self.new.has_looked_at(name))
         folders = {folder for name in names for folder in parents(name)}
         self._look_at_each({*names, *filter(self.new.has_looked_at, folders)})
         for folder in self._stale_folders:
@@ -129,6 +132,7 @@ class Scan:
     def _forget(self, name: str) -> None:
         self.new.files.pop(name, None)
         self.new.ignored.discard(name)
+        self.new.skipped.discard(name)
         self.suspects.add(name)
 
     def _record(self, name: str, status: os.stat_result) -> None:
@@ -197,6 +201,8 @@ class Scan:
     def _unknown(self, folder: str) -> list[str]:
         """List what is in a folder and is neither recorded nor skipped."""
         new = self.new
+        if folder in new.skipped:
+            return []
         prefix = f"{folder}/" if folder else ""
         try:
             names = [prefix + name for name in os.listdir(self.project.path(folder))]
@@ -221,7 +227,12 @@ class Scan:
         for name in unguarded:
             has_room = len(new.files) + len(covered) < MAX_UNGUARDED_FILES
             is_wanted = has_room and self._may_be_work(name, name in ignored)
-            if is_wanted or self.guarded.may_hold_guarded(name):
+            may_hold_guarded = (
+                not is_wanted or name in new.skipped
+            ) and self.guarded.may_hold_guarded(name)
+            if may_hold_guarded:
+                new.skipped.discard(name)
+            if is_wanted or may_hold_guarded:
                 covered.append(name)
                 if name in ignored:
                     new.ignored.add(name)
@@ -237,12 +248,15 @@ class Scan:
             return False  # another worktree, which has its own journal
         if not is_ignored:
             return True
-        if coverage.may_be_build_output(name):
+        # A log is copied only when it is at risk: a server may be writing it all the time.
+        if coverage.may_be_cache(name) or coverage.is_log(name):
             return False
         # A lone ignored file, such as .env, must not be crowded out by the folders.
         is_lone = name.rpartition("/")[0] not in self.new.ignored
         room = MAX_IGNORED_FILES * 2 if is_lone else MAX_IGNORED_FILES
-        return len(self.new.ignored) < room and _count_entries(path) <= MAX_IGNORED_FOLDER
+        if _count_entries(path) > MAX_IGNORED_FOLDER:
+            self.new.skipped.add(name)  # the folder itself is followed, to tell if it goes
+        return len(self.new.ignored) < room
 
     def copy_files(self, at_risk: set[str]) -> None:
         """Copy what fits the limits. What is at risk goes first, and small before large."""

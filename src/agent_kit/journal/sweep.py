@@ -147,7 +147,7 @@ def _compare(old: Checkpoint, new: Checkpoint, names: set[str]) -> dict[str, Cha
 
 def _has_git_changed(old: Checkpoint, new: Checkpoint) -> bool:
     return (
-        old.git["branches"].keys() != new.git["branches"].keys()
+        old.git["branches"] != new.git["branches"]
         or old.git["stashes"] != new.git["stashes"]
         or old.git["staged"] != new.git["staged"]
     )
@@ -163,7 +163,8 @@ def _note_uncommitted(scan: Scan) -> None:
         clean = scan.survey.clean
     for name in names:
         record = new.files.get(name)
-        if not record or name in clean or records.is_folder(record) or records.blob_of(record):
+        is_listed_folder = records.is_folder(record) and name not in new.skipped
+        if not record or name in clean or is_listed_folder or records.blob_of(record):
             new.owners.pop(name, None)
         else:
             new.owners.setdefault(name, "other")

@@ -4,20 +4,23 @@ from __future__ import annotations
 
 from agent_kit.errors import KitError
 from agent_kit.guard.paths import Guarded
-from agent_kit.journal import history, records, undo_git
+from agent_kit.journal import history, records, running, undo_git
 from agent_kit.journal.checkpoint import Checkpoint
+from agent_kit.journal.history import UNDO_SESSION
 from agent_kit.journal.put_back import Restorer
 from agent_kit.journal.restore import names_under
 from agent_kit.journal.reversal import Reversal
 from agent_kit.journal.state import WATCH
 from agent_kit.journal.sweep import Sweep, scope_on_record
 from agent_kit.project import Project
+from agent_kit.wording import listed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agent_kit.journal.history import Actor, Entry
+    from agent_kit.journal.state import WatchState
 
-UNDO_SESSION = "undo"  # each undo is a turn of its own
+UNSURE = "during a background job or an interrupted call"
 
 
 class Selection:
@@ -64,6 +67,7 @@ def undo(project: Project, selection: Selection) -> Outcome:
         scope = scope_on_record(project, state)
         if not scope:
             raise KitError("Nothing to undo: the agent has not worked here yet.")
+        _give_up_on_other_commands(state)
         now = Sweep(project, state, scope).run()
         entries = history.read(project)
         reversal = _choose(entries, selection, now)
@@ -85,11 +89,20 @@ def undo(project: Project, selection: Selection) -> Outcome:
     return outcome
 
 
+def _give_up_on_other_commands(state: WatchState) -> None:
+    """A command that was refused or interrupted is still on record, and must not own a save."""
+    calls = running.calls(state)
+    others = [key for key in calls if "undo" not in calls[key].get("title", "")]
+    running.give_up_on(state, [key for key in others if "edits" not in calls[key]])
+
+
 def _choose(entries: list[Entry], selection: Selection, now: Checkpoint) -> Reversal:
     """Reverse the last turn that matches. If that is undone already, reverse the undo."""
     matching = [entry for entry in entries if selection.matches(entry)]
     candidates = [entry for entry in matching if entry["by"] in selection.authors()]
-    if not candidates:
+    # Going past a turn that has only unsure changes would take back good work instead.
+    unsure_turns = [entry["turn"] for entry in matching if entry["by"] == "unsure"]
+    if not candidates or max(unsure_turns, default=0) > candidates[-1]["turn"]:
         raise KitError(_why_nothing(matching, selection, now.project))
     reversal = Reversal(_last_turn(candidates), selection.paths, now)
     if reversal.has_work() or selection.turn:
@@ -108,10 +121,12 @@ def _why_nothing(matching: list[Entry], selection: Selection, project: Project) 
     listing = project.command("undo --list")
     if selection.turn and not selection.paths and not matching:
         return f"Nothing to undo: there is no change of that number. `{listing}` shows them."
-    if any(entry["by"] == "unsure" for entry in matching):
+    if unsure := [entry for entry in matching if entry["by"] == "unsure"]:
+        names = sorted({name for entry in _last_turn(unsure) for name in entry["files"]})
+        undo_command = project.command(f"undo {unsure[-1]['turn']}")
         return (
-            "Nothing to undo for certain: files changed only between calls, while a background "
-            f"job ran. `{listing}` shows them; name the turn to take them back."
+            f"Nothing was undone. The last change, to {listed(names, 5)}, came {UNSURE}, so it "
+            f"may be yours. `{undo_command}` takes it back, and `{listing}` shows earlier turns."
         )
     if selection.paths:
         return f"Nothing to undo: the agent has not changed that. `{listing} PATH` shows who has."

@@ -34,12 +34,29 @@ def restore_refs(reversal: Reversal) -> list[str]:
             git.run(project.root, "unpack-objects", "-q", feed=os.fsdecode(pack))
     lines = []
     for name, commit in reversal.branches.items():
-        git.run(project.root, "update-ref", "-m", "undo", f"refs/heads/{name}", commit, "")
+        git.run(project.root, "update-ref", "-m", "undo", f"refs/heads/{name}", commit)
         lines.append(f"restored  the branch {name}")
-    for commit, message in reversal.stashes.items():
-        git.run(project.root, "stash", "store", "-m", message, commit)
-        lines.append(f"restored  the stash {message}")
-    return lines
+    _restore_stashes(reversal)
+    return lines + [f"restored  the stash {message}" for message in reversal.stashes.values()]
+
+
+def _restore_stashes(reversal: Reversal) -> None:
+    """Put each stash back in its place. git adds only on top, so those above are stored again."""
+    root = reversal.now.project.root
+    present = reversal.now.git["stashes"]
+    messages = present | reversal.stashes
+    order = list(present)
+    for entry in reversed(reversal.entries):
+        earlier = [commit for commit in entry.get("stash_order", ()) if commit in messages]
+        order = [commit for commit in order if commit not in earlier] + earlier
+    below = list(present)
+    while below and order and below[-1] == order[-1]:
+        below.pop()
+        order.pop()
+    for commit in reversed(order):
+        git.run(root, "stash", "store", "-m", messages[commit], commit)
+    for _ in below:
+        git.run(root, "stash", "drop", "-q", f"stash@{{{len(order)}}}")
 
 
 def restore_index(reversal: Reversal) -> list[str]:
@@ -57,9 +74,9 @@ def restore_index(reversal: Reversal) -> list[str]:
             rows.append(f"{entry}\t{from_top}\0")
     if rows:
         git.run(project.root, "update-index", "-z", "--index-info", feed="".join(rows))
-    if as_in_head or rows:
-        return ["restored  what was staged"]
-    return []
+    if len(as_in_head) + len(rows) < len(reversal.staged):
+        return ["left      part of what was staged: git has collected it"]
+    return ["restored  what was staged"] if reversal.staged else []
 
 
 ACTIONS = (restore_refs, switch_back, restore_index)

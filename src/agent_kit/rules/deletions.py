@@ -34,7 +34,7 @@ def judge(rules: list[Rule], shell: State, project: Project) -> list[Hit]:
     """Return the rules that are broken by what a command removes or replaces."""
     deleted = shell.deleted_trees
     home = os.path.realpath(os.path.expanduser("~"))
-    repository = project.root.removesuffix(os.sep + project.prefix)
+    repository = project.top()
     lost: dict[Place, list[str]] = {
         "repo": [root for root in (repository, project.root) if _is_wiped(root, deleted)],
         "home": [],

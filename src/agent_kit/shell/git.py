@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 
+from agent_kit.project import find_checkout
 from agent_kit.shell import UNKNOWN, has_unknown
 from agent_kit.shell.options import Arguments
 
@@ -71,7 +72,12 @@ def _record_rewrites(subcommand: Arguments, folder: str, state: State) -> None:
 
         removes = subcommand.name in ("rm", "clean")
         destroys = subcommand.name != "stash"
-        for name in git.paths(state.resolve(folder), *query) or ():
+        names = git.paths(state.resolve(folder), *query) or []
+        # A reset reaches the whole repository from any folder, so a diff's paths are from its top.
+        checkout = find_checkout(os.path.realpath(state.resolve(folder)))
+        if query[0] == "diff" and checkout:
+            folder = checkout.top
+        for name in names:
             if not name.endswith("/"):  # a folder that git clean leaves alone
                 path = os.path.join(folder, name)
                 state.record_write(
@@ -186,7 +192,7 @@ def _query_for_stash(stash: Arguments) -> list[str] | None:
 
 
 def _diff_query(commits: list[str], paths: list[str]) -> list[str]:
-    options = ["--name-only", "--relative", "--no-renames", "--end-of-options"]
+    options = ["--name-only", "--no-relative", "--no-renames", "--end-of-options"]
     return ["diff", *options, *commits, "--", *paths]
 
 

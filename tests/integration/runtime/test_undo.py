@@ -1,15 +1,16 @@
 """Accidents in a repository with uncommitted work, through the wired hooks, and their undoing."""
 
 import re
+import shutil
 
 import pytest
 
 from agent_kit.journal import copies
-from support.wired import SILENT, call
+from support.wired import SILENT, Project, call
 
 APP = "src/app.py"
 COMMITTED = {
-    ".gitignore": ".env\n*.db\ndist/\nnode_modules/\nuploads/\n",
+    ".gitignore": ".env\n*.db\n*.log\ndist/\nnode_modules/\nuploads/\n",
     ".env.example": "PORT=3000\nMODE=\n",
     APP: "one = 1\ntwo = 2\n",
     "src/util.py": "three = 3\n",
@@ -22,6 +23,7 @@ UNCOMMITTED = {
     ".env": "PORT=3000\nMODE=local\n",
     "dev.db": b"SQLite\0\xff",
     "dist/bundle.js": "built",
+    "run.log": "results",
 }
 
 
@@ -73,6 +75,9 @@ def everything(project):
         ("git stash && git stash clear", "a stash"),
         ("git stash drop", "a stash"),
         ("git branch -D feature", "the branch feature"),
+        ("git branch -f feature main", "the branch feature"),
+        ("git checkout -B feature", "the branch feature"),
+        ("git clean -fdx -e .claude", ".env"),
         ("rm -rf src", "src/new/idea.py"),
         ("cp .env.example .env", ".env"),
         ("make clean", "dev.db"),
@@ -125,6 +130,61 @@ def test_a_dropped_stash_outlives_gc(dirty):
     dirty.git("gc", "-q", "--prune=now")
     dirty.kit("undo")
     assert "stashed = 1" in dirty.git("stash", "show", "-p")
+
+
+def test_a_stash_goes_back_to_its_place(dirty):
+    for number in range(3):
+        dirty.write({"src/util.py": str(number)}).git("stash", "push", "src/util.py")
+    before = everything(dirty)
+    assert "a stash" in dirty.bash("git stash drop 'stash@{2}'").shown
+    dirty.kit("undo")
+    assert everything(dirty) == before
+
+
+def test_an_interrupted_discard_is_told_and_undone_and_a_save_is_not(dirty):
+    dirty.bash("touch good.py")
+    turn(dirty).offer("git restore .; sleep 99")
+    dirty.git("restore", ".")
+    assert APP in dirty.write({"essay.md": "mine"}).fire("UserPromptSubmit", prompt="Stop").shown
+    dirty.kit("undo")
+    assert dirty.read(APP) == UNCOMMITTED[APP]
+    assert (dirty / "good.py").exists() and (dirty / "essay.md").exists()
+
+
+def test_a_command_that_never_ran_owns_no_save_and_no_older_turn_goes_instead(clean):
+    turn(clean).bash("touch good.py")
+    turn(clean).offer("./deploy")
+    assert "may be yours" in clean.write({APP: "mine"}).kit("undo", status=1)
+    assert clean.read(APP) == "mine" and (clean / "good.py").exists()
+
+
+def test_a_turn_that_only_commits_is_the_last_turn(clean):
+    turn(clean).bash("touch good.py")
+    turn(clean).bash("git add -A && git commit -qm good")
+    assert "HEAD moved" in clean.kit("undo") and (clean / "good.py").exists()
+
+
+def test_a_resolution_outlives_an_aborted_merge(dirty):
+    dirty.commit().run("git", "merge", "feature")
+    assert APP in dirty.write({APP: "resolved\n"}).bash("git merge --abort").shown
+    assert "does not begin it again" in dirty.kit("undo")
+    assert dirty.git("status", "--porcelain") == f"M {APP}" and dirty.read(APP) == "resolved\n"
+
+
+def test_the_rest_of_a_monorepo_is_asked_about(repo, installed_once):
+    shutil.copytree(installed_once, repo / "app")
+    repo.write({"lib/a.py": "1", "lib/b.py": "1", ".gitignore": "dist/\n"}).commit()
+    app = Project(repo / "app", repo.env)
+    repo.write({"lib/a.py": "mine", "lib/dist/a.js": "built"})
+    for command in ("git reset --hard", "git restore :/", "rm -rf ../lib", "echo > ../lib/a.py"):
+        assert "lib/a.py" in app.offer(command).reason
+    assert app.offer("rm -r ../lib/b.py ../lib/dist; git restore .") == SILENT
+
+
+def test_a_loss_past_the_limits_is_told_as_one(clean):
+    clean.write({f"uploads/{number}": "x" for number in range(300)})
+    shown = clean.write({"wipe.sh": "rm -r uploads"}).bash("sh wipe.sh").shown
+    assert "No copy was kept of uploads/" in shown and "brings it back" not in shown
 
 
 def test_only_the_last_turn_goes_and_the_undo_can_be_undone(dirty):
@@ -189,6 +249,12 @@ def test_a_change_during_a_background_job_is_checked_but_left_by_a_bare_undo(cle
     assert "background job" in clean.kit("undo") and clean.read(APP) == "job or person"
     clean.kit("undo", APP)
     assert clean.read(APP) == COMMITTED[APP]
+
+
+def test_what_a_job_wrote_since_the_last_hook_is_part_of_that_turn(clean):
+    turn(clean).bash("echo 1 > a.py; sleep 0 &")
+    clean.write({"job.txt": "1"}).kit("undo")
+    assert clean.git("status", "--porcelain") == "?? job.txt"
 
 
 def test_a_plain_switch_is_gits_change(dirty):
@@ -260,11 +326,11 @@ def test_it_asks_first_only_where_no_copy_can_be_kept(clean, command):
     assert clean.offer("echo >> big.bin; mv big.bin other.bin") == SILENT
 
 
-def test_dependencies_and_build_output_go_without_a_copy_or_a_word(dirty):
+def test_dependencies_and_output_go_without_a_word_and_only_output_is_copied(dirty):
     dirty.write({"node_modules/a/index.js": "dependency"})
-    assert dirty.bash("rm -rf node_modules dist") == SILENT
+    assert dirty.bash("rm -rf node_modules dist run.log") == SILENT
     stored = {file.read_bytes() for file in dirty.path.glob(".git/agent-starter/journal/copies/*")}
-    assert not stored & {b"dependency", b"built"}
+    assert stored & {b"dependency", b"built", b"results"} == {b"built", b"results"}
 
 
 def test_git_sees_nothing_of_it_and_a_person_can_purge_it(dirty):
