@@ -13,7 +13,7 @@ from agent_kit.config import DEFAULTS, Config
 from agent_kit.guard.finding import Finding
 from agent_kit.guard.paths import Guarded
 from agent_kit.guard.refusals import REFUSALS
-from agent_kit.journal.snapshot import CONTENT, Record
+from agent_kit.journal.records import CONTENT, Record
 from agent_kit.journal.state import WATCH
 from agent_kit.project import Project
 from agent_kit.rules.rule import Rule, rules_on

@@ -163,7 +163,9 @@ def test_with_no_lock_it_stays_until_take_backs_it_up(on_released):
 
     assert len(shop.cli("update", "--take", ENTRY).splitlines()) < 20
     assert is_guarded(shop) and not list(shop.path.glob(f"{RUNTIME}/**/*.py"))
-    assert list(shop.path.glob(".claude/kit/packs/*")) == [shop / PACK]
+    # With no lock, a pack that differs from today's built-in may be the user's.
+    packs = [file.name for file in shop.path.glob(".claude/kit/packs/*")]
+    assert (shop / PACK).exists() and "docker.json" not in packs
     (backup,) = shop.path.glob(".claude/agent-starter.local/backups/*guard--paths.py*")
     assert backup.read_text().endswith("# mine\n")
     shop.cli("doctor")

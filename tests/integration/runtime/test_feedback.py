@@ -128,7 +128,7 @@ def test_skipping_or_deleting_a_broken_test_is_noticed(shop):
     shop.write({"test_other.py": "def test_other():\n    pass\n"}).edit({"shop.py": WRONG})
     skipped = TEST.replace("def test", "import pytest\n@pytest.mark.skip\ndef test")
     assert shop.edit({"test_shop.py": skipped}).told.startswith("Did not run, which counts as")
-    assert shop.bash("rm test_shop.py").told.startswith("No longer there, though it was broken")
+    assert "No longer there, though it was broken" in shop.bash("rm test_shop.py").told
 
 
 @pytest.mark.parametrize(

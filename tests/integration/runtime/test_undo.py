@@ -344,3 +344,13 @@ def test_git_sees_nothing_of_it_and_a_person_can_purge_it(dirty):
         b"MODE=local" in file.read_bytes() for file in state.rglob("*") if file.is_file()
     )
     assert dirty.bash("touch a") == SILENT
+
+
+def test_a_switch_in_a_reftable_repository_is_gits_change(scratch, installed_once):
+    shop = scratch("shop")
+    if shop.run("git", "init", "-qb", "main", "--ref-format=reftable").returncode:
+        pytest.skip("reftable needs git 2.45")
+    shutil.copytree(installed_once, shop.path, dirs_exist_ok=True)
+    shop.write({"data/a.csv": "1"}).commit().git("switch", "-qc", "other")
+    shop.write({"data/a.csv": "2"}).commit()
+    assert "git brought other committed content" in shop.bash("git switch main").told

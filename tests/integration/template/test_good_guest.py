@@ -58,9 +58,9 @@ def test_prettier_finds_nothing(repo, protect):
 def test_a_session_leaves_git_status_clean(project):
     project.write({"test_a.py": "def test_a():\n    assert 1\n"}).commit()
     project.fire("SessionStart", source="startup")
-    assert "1 pass" in project.bash("touch test_a.py").told
+    assert "1 pass" in project.bash("echo >> test_a.py").told
     project.fire("Stop")
-    assert project.git("status", "--porcelain") == ""
+    assert project.git("status", "--porcelain") == "M test_a.py"
 
 
 def test_the_schema_agrees_with_the_runtime(project):
