@@ -123,9 +123,19 @@ class Calls:
                 self._run_and_forget(self._sweep(state, scope), abandoned)
             self._note_end_of_jobs(state)
             if is_new_turn:
-                from agent_kit.journal import history
+                self._begin_turn(state)
 
-                history.begin_turn(self.project, state, event.session, event.text)
+    def _begin_turn(self, state: WatchState) -> None:
+        from agent_kit.journal import history
+        from agent_kit.secrets.display import mask_secrets
+
+        # More is masked than is kept, since a secret that is cut short would not be recognised.
+        prompt = mask_secrets(self.project, self.event.text[: 10 * history.MAX_PROMPT])
+        history.begin_turn(self.project, state, self.event.session, prompt)
+        if undone := state.pop("undone", None):
+            self.decision.to_agent.append(
+                f"The person ran undo, which changed {listed(undone)}. Read again before you edit."
+            )
 
     def written_by_tools(self) -> list[str]:
         """List the files that the batch's edit tools changed."""

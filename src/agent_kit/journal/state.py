@@ -51,6 +51,7 @@ if TYPE_CHECKING:
         rescued: bool  # set until the person is told that the record was lost
         turns: dict[str, Turn]  # each session's latest
         unchecked: dict[str, list[str]]  # what commands changed since the last batch, by owner
+        undone: list[str]  # paths that the person took back, until the agent is told
         discards: list[str]  # notices of lost work, until they are given
 
 
@@ -65,5 +66,6 @@ WATCH: StateFile[WatchState] = StateFile(
         "turns": {str: {"number": int, "steps": int, "prompt": str}},
         "unchecked": {str: [str]},
         "discards": [str],
+        "undone": [str],
     },
 )

@@ -84,6 +84,9 @@ def undo(project: Project, selection: Selection) -> Outcome:
             sweep.session = UNDO_SESSION
             sweep.is_undo = True
             sweep.run()
+            if not running.commands(state):
+                files = reversal.files.keys() - outcome.folders
+                state["undone"] = sorted(files.union(state.get("undone", ())))
             if turn["steps"]:
                 outcome.turn = turn["number"]
     return outcome

@@ -2,10 +2,11 @@
 
 import re
 import shutil
+import time
 
 import pytest
 
-from agent_kit.journal import copies
+from agent_kit.journal import copies, scan
 from support.wired import SILENT, Project, call
 
 APP = "src/app.py"
@@ -286,6 +287,26 @@ def test_bytes_that_git_would_convert_come_back_as_they_were(clean):
     )
     clean.kit("undo")
     assert (clean / "mixed.txt").read_bytes() == mixed and clean.read("local.ini") == "mine"
+
+
+def test_a_repository_so_large_that_git_watches_it(clean):
+    clean.write({f"docs/{n % 9}/{n}.md": f"{n:4}" for n in range(scan.MAX_TOUCHED)}).commit()
+    clean.write(
+        {"wreck.sh": "cd docs; printf xxxx > 0/0.md; rm -r 1; chmod 600 2/2.md; mv 3 three"}
+    )
+    time.sleep(2)  # git cannot vouch for a file in the second of its last change
+    before = everything(turn(clean))
+    clean.bash("sh wreck.sh; touch docs/4/4.md docs/4/new.md")
+    clean.write({"docs/5/5.md": "mine"}).kit("undo")
+    assert clean.read("docs/5/5.md") == "mine"
+    assert everything(clean.write({"docs/5/5.md": "   5"})) == before
+
+
+def test_the_agent_hears_of_the_persons_undo_and_no_password_is_stored(clean):
+    turn(clean, "Log in. The password is hunter22x").bash("touch a.md")
+    assert "hunter22x" not in clean.kit("undo") + clean.read(".git/agent-starter/journal/history")
+    assert "a.md" in clean.fire("UserPromptSubmit", prompt="Again").told
+    assert clean.fire("UserPromptSubmit", prompt="Again") == SILENT
 
 
 def test_an_mcp_tool_is_a_writing_call(clean):
