@@ -7,6 +7,7 @@ import re
 import warnings
 
 from agent_kit.shell import UNKNOWN, program_name
+from agent_kit.shell.grep import basic_to_extended
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,9 +37,9 @@ class NotUnderstood(Exception):
 
 
 def compile_pattern(pattern: str, is_basic: bool, ignores_case: bool = False) -> re.Pattern[str]:
-    """Compile a POSIX pattern. In the basic syntax, a backslash makes | ( ) { } + ? special."""
+    """Compile a POSIX pattern, of the basic syntax or the extended one."""
     if is_basic:
-        pattern = re.sub(r"\\?[|(){}+?]", _toggle_backslash, pattern)
+        pattern = basic_to_extended(pattern)
     for name, characters in _CLASSES.items():
         pattern = pattern.replace(name, characters)
     bare = re.sub(r"\\.", "", pattern)
@@ -51,12 +52,6 @@ def compile_pattern(pattern: str, is_basic: bool, ignores_case: bool = False) ->
             return re.compile(pattern, re.IGNORECASE if ignores_case else 0)
     except (re.error, OverflowError):
         raise NotUnderstood from None
-
-
-def _toggle_backslash(match: re.Match[str]) -> str:
-    if match[0].startswith("\\"):
-        return match[0][1:]
-    return "\\" + match[0]
 
 
 def cut(arguments: Arguments, lines: list[str]) -> list[str]:

@@ -40,8 +40,7 @@ def _compile(patterns: list[str], arguments: Arguments) -> re.Pattern[str] | Non
         patterns = [re.escape(pattern) for pattern in patterns]
     source = "|".join(patterns)
     if arguments.name == "grep" and not arguments.has("-E -F"):
-        # In grep's basic syntax these are special with a backslash, and plain without.
-        source = re.sub(r"\\?[|(){}+?]", _toggle_backslash, source)
+        source = basic_to_extended(source)
     if not _is_simple(source):
         return None
     if arguments.has("-w"):
@@ -53,6 +52,11 @@ def _compile(patterns: list[str], arguments: Arguments) -> re.Pattern[str] | Non
             return re.compile(source, flags)
     except (re.error, OverflowError):
         return None
+
+
+def basic_to_extended(pattern: str) -> str:
+    """Convert from the basic syntax, where | ( ) { } + ? are special only after a backslash."""
+    return re.sub(r"\\?[|(){}+?]", _toggle_backslash, pattern)
 
 
 def _toggle_backslash(match: re.Match[str]) -> str:
