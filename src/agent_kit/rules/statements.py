@@ -16,6 +16,8 @@ MAX_TEXT = 200_000  # characters of each text that are searched
 _HINTS = ("drop", "truncate", "delete", "update", "flush", "remove", "destroy")
 _INTERPRETERS = ("python", "node", "ruby", "php", "bun", "tsx")
 _FILE_DATABASES = ("sqlite3", "duckdb", "litecli")
+# Their arguments are the words of one command, which the rule's phrases judge.
+_KEY_VALUE_CLIENTS = ("redis-cli", "valkey-cli")
 _FILE_OPTIONS = ("-f", "--file", "-i", "-init", "--queries-file", "--filename", "--input-file")
 _FILE_ENDINGS = (".sql", ".cql", ".js", ".cypher")
 _INCLUDED_FILE = r"(?im)^[ \t]*(?:\.read|\\ir?|\\include|\\\.|source)[ \t]+([^\s;]+)"
@@ -46,7 +48,9 @@ def wipes_data(invocation: Invocation, program: str, shell: State) -> bool:
     if _opens_scratch_database(invocation.argv, program):
         return False
     is_interpreter = program.startswith(_INTERPRETERS)
-    texts = [_without_option(word) for word in invocation.argv[1:]]
+    texts = []
+    if program not in _KEY_VALUE_CLIENTS:
+        texts = [_without_option(word) for word in invocation.argv[1:]]
     try:
         if not is_interpreter:
             texts.append(invocation.stdin())

@@ -53,6 +53,8 @@ STOPPED = {
         sqlite3 dev.db '.read wipe.sql'
         sqlite3 dev.db <<< 'delete from notes'
         redis-cli -n 2 FLUSHDB
+        redis-cli -h cache -p 6380 --tls flushall async
+        redis-cli --cluster call cache:7000 flushall
         echo flushall | redis-cli
         mongosh --eval 'db.users.deleteMany({})'
         mongosh --eval 'db.getCollection("users").drop()'
@@ -159,6 +161,8 @@ PASSED = """
     sqlite3 :memory: 'create table a (b); drop table a'
     pg_dump --clean shop
     redis-cli get flushed
+    redis-cli get flushall
+    redis-cli -n 2 set note "drop table users"
     mongosh --eval 'db.users.deleteMany({expired: true})'
     python3 -c 'print("db.drop_all()")'
     python3 -c 'frame.drop(columns=["a"])'
