@@ -30,6 +30,7 @@ url uri endpoint host domain port path file dir name user username email id arn 
 header prefix type algorithm method mode provider backend driver issuer audience scope scopes
 ttl expiry expires expiration in lifetime timeout seconds minutes hours days length size limit
 rounds enabled required version sha commit hash digest model policy store helper tokens
+hasher hashers scheme cipher encoding format
 """
 _PLACEHOLDER_WORDS = """
 your my the a an some db api app user admin root access auth real new old top super very here goes
@@ -181,8 +182,10 @@ def _is_secret_name(name: str) -> bool:
 
 
 def _is_lookup_key(name: str, value: str) -> bool:
-    """Tell whether a setting is like SORT_KEY=created_at."""
-    if _is_secret_name(name.lower().replace("key", "")) or not re.fullmatch(r"[a-z_:.-]+", value):
+    """Tell whether a setting is like SORT_KEY=created_at or CACHE_KEY=shop-v2."""
+    if _is_secret_name(name.lower().replace("key", "")):
+        return False
+    if not re.fullmatch(r"[a-z_:.-]+(?:[_:.-]v\d+)?", value):
         return False
     return _KINDS_OF_SECRET_KEY.isdisjoint(_words_of(name)) and len(value) < MIN_RANDOM_LENGTH
 

@@ -194,6 +194,8 @@ def test_the_secret_is_found_as_people_save_it(name, text):
         "MODEL=text-embedding-3-small-2024-01-25",
         "CACHE_KEY_PREFIX=shop_cache",
         "SORT_KEY=created_at",
+        "CACHE_KEY=shop-cache-v2",
+        "PASSWORD_HASHER=argon2id",
         "# API key: ask in the team's channel",
         made_up("NEXT_PUBLIC_MAPS_KEY=<a32>"),
         "KEYCLOAK_REALM=customers",
