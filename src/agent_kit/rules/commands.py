@@ -171,10 +171,10 @@ def _is_git_commit(argv: list[str]) -> bool:
 
 
 def texts_written(shell: State) -> Iterator[tuple[str, str]]:
-    """Yield each file that the command writes in plain sight, with the text."""
+    """Yield each file that the command writes in plain sight, by its last name, with the text."""
     for path, output in list(shell.written_texts.items()):
         try:
             if path in shell.writes:
-                yield path, output().replace(UNKNOWN, "${UNKNOWN}")
+                yield shell.final_path(path), output().replace(UNKNOWN, "${UNKNOWN}")
         except Unreadable:
             return  # too much to work out; the commit's diff is still judged

@@ -87,6 +87,8 @@ def _record_copy(source: str, destination: str, arguments: Arguments, state: Sta
         keeps_existing = exists and arguments.has("--ignore-existing")
     if program == "mv" and keeps_existing:
         return
+    if program == "mv":
+        state.record_move(source, destination)
     if program == "mv" or arguments.has("--remove-source-files"):
         state.record_write_if_present(source, follow=False, tree=True, removes=True)
     if program != "mv" and exists and state.is_folder(source):

@@ -87,6 +87,7 @@ class State:
 
         # How the command has changed the disk by now
         self.written_texts: dict[str, Output] = {}  # files that the command itself has written
+        self._moved_texts: dict[tuple[str, Output], str] = {}  # where each of those went
         self.links: dict[str, str] = {}
         self.new_folders: set[str] = set()
         self.unmatched_globs: set[str] = set()
@@ -247,7 +248,16 @@ class State:
         self.spend(1 + len(text) // 1000)
         return text
 
+    def final_path(self, path: str) -> str:
+        """Return where the text that the command wrote to a file ends up."""
+        return self._moved_texts.get((path, self.written_texts[path]), path)
+
     # Recording what the command does
+
+    def record_move(self, source: str, destination: str) -> None:
+        path = self.normalize(source)
+        if path in self.written_texts:
+            self._moved_texts[path, self.written_texts[path]] = self.normalize(destination)
 
     def record_invocation(self, argv: list[str]) -> Invocation:
         self.spend(len(self.variables) // 20)

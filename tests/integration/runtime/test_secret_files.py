@@ -42,6 +42,20 @@ def test_a_key_may_be_written_only_where_git_ignores_it(shop):
     assert offer_text(shop, ".env.example", example) == SILENT
 
 
+@pytest.mark.parametrize(
+    ("command", "verdict"),
+    [
+        ("grep -v PORT .env > .env.tmp && mv .env.tmp .env", ""),
+        ("grep -v PORT .env > .env.tmp", "deny"),
+        (f"echo {TOKEN} > .env && mv .env notes.txt", "deny"),
+        (f"echo A=1 > new && mv new .env && echo {TOKEN} > new", "deny"),
+    ],
+    ids=["into .env", "left behind", "out of .env", "written again"],
+)
+def test_a_text_is_judged_where_it_is_moved_to(shop, command, verdict):
+    assert shop.append(".env", f"GITHUB_TOKEN={TOKEN}\n").offer(command).verdict == verdict
+
+
 def test_a_copy_of_a_secret_with_no_shape_is_not_committed(shop):
     reply = shop.write({"db.py": f"\nLOGIN = '{PASSWORD}'\n"}).offer("git add . && git commit -m x")
     assert reply.reason.startswith("db.py:2: This looks like a real secret")
