@@ -162,11 +162,11 @@ def _judge_add_or_commit(
     if message and UNKNOWN not in message[:80]:
         hits += [Hit(rule) for rule in rules_on(rules, "message") if rule.matches(message)]
     # What is added and committed in one command is not staged yet when this runs.
-    will_commit = any(map(_is_git_commit, shell.commands))
+    will_commit = any(map(is_git_commit, shell.commands))
     return hits + staging.judge(rules, command.subcommand, command.folder, will_commit, project)
 
 
-def _is_git_commit(argv: list[str]) -> bool:
+def is_git_commit(argv: list[str]) -> bool:
     return program_name(argv[0]) == "git" and "commit" in argv[1:6]
 
 

@@ -54,7 +54,13 @@ def _files_revealed(reader: PrintReader, call: Call, finding: Finding) -> list[s
         return reader.files_revealed_in("\n".join(texts))
     reader.may_create_files = not finding.reads_only
     if not call.powershell:
-        return reader.files_revealed_by(call.command)
+        from agent_kit.rules.commands import is_git_commit
+
+        revealed = reader.files_revealed_by(call.command)
+        if any(map(is_git_commit, finding.shell.commands)):
+            # A copy that the same command makes is not yet in the diff that is judged.
+            revealed += reader.files_copied_for_git()
+        return revealed
     # PowerShell's pipelines are not followed, so all that any of its commands prints counts.
     printed = ""
     for argv, folder in zip(finding.shell.commands, finding.shell.command_folders):

@@ -11,7 +11,7 @@ import os
 import re
 
 from agent_kit import git
-from agent_kit.project import Project
+from agent_kit.project import Project, is_within
 from agent_kit.secrets import filters, locations, searches, values
 from agent_kit.secrets.filters import NotUnderstood
 from agent_kit.secrets.programs import PRINTERS, files_opened_inline, files_shown_by_git
@@ -53,6 +53,15 @@ class PrintReader(Reader):
         for screen in _SCREENS:
             printed += self.written_texts.get(screen, unknown_output)()
         return self.files_revealed_in(printed)
+
+    def files_copied_for_git(self) -> list[str]:
+        """List the files of which the command just read leaves a secret where git can take it."""
+        copied = ""
+        for path, text in list(self.written_texts.items()):
+            destination = os.path.realpath(self.final_path(path))
+            if is_within(destination, self._project.root) and not searches.is_ignored(destination):
+                copied += text()
+        return self.files_revealed_in(copied)
 
     def files_revealed_in(self, printed: str) -> list[str]:
         return [

@@ -61,6 +61,20 @@ def test_a_copy_of_a_secret_with_no_shape_is_not_committed(shop):
     assert reply.reason.startswith("db.py:2: This looks like a real secret")
 
 
+@pytest.mark.parametrize(
+    ("command", "verdict"),
+    [
+        ("cp .env .env.example", "deny"),
+        ("grep DATABASE .env > notes.txt", "deny"),
+        ("sed 's/=.*/=/' .env > .env.example", ""),
+        ("grep -v PORT .env > .env.tmp && mv .env.tmp .env", ""),
+        ("cp .env ../saved.env", ""),
+    ],
+)
+def test_a_secret_is_not_copied_and_committed_in_one_command(shop, command, verdict):
+    assert shop.offer(f"{command} && git add -A && git commit -m x").verdict == verdict
+
+
 def test_the_reviewer_gets_no_secret_and_is_told_what_is_left_out(project):
     project.commit().write({".env": ENV, "app.py": f"a = '{KEY}'\nb = '{TOKEN}'\npassword = c\n"})
     brief = project.fire("SubagentStart", agent_id="r1", agent_type="reviewer").told
