@@ -58,10 +58,16 @@ class PrintReader(Reader):
         """List the files of which the command just read leaves a secret where git can take it."""
         copied = ""
         for path, text in list(self.written_texts.items()):
-            destination = os.path.realpath(self.final_path(path))
-            if is_within(destination, self._project.root) and not searches.is_ignored(destination):
+            if self._may_be_committed(os.path.realpath(self.final_path(path))):
                 copied += text()
         return self.files_revealed_in(copied)
+
+    def _may_be_committed(self, path: str) -> bool:
+        if not is_within(path, self._project.root):
+            return False
+        if any(program_name(argv[0]) == "git" and "add" in argv[1:6] for argv in self.commands):
+            return not searches.is_ignored(path)
+        return bool(git.paths(self._project.root, "ls-files", "--", path))
 
     def files_revealed_in(self, printed: str) -> list[str]:
         return [

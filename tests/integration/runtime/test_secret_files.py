@@ -75,6 +75,11 @@ def test_a_secret_is_not_copied_and_committed_in_one_command(shop, command, verd
     assert shop.offer(f"{command} && git add -A && git commit -m x").verdict == verdict
 
 
+def test_a_commit_with_no_add_takes_only_a_tracked_copy(shop):
+    assert shop.offer("cp .env .env.bak && git commit -am x").verdict == ""
+    assert shop.offer("cp .env README.md && git commit -am x").verdict == "deny"
+
+
 def test_the_reviewer_gets_no_secret_and_is_told_what_is_left_out(project):
     project.commit().write({".env": ENV, "app.py": f"a = '{KEY}'\nb = '{TOKEN}'\npassword = c\n"})
     brief = project.fire("SubagentStart", agent_id="r1", agent_type="reviewer").told
