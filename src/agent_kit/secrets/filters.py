@@ -170,11 +170,18 @@ def _fields(line: str, separator: str) -> list[str]:
 
 
 def head_or_tail(arguments: Arguments, lines: list[str]) -> list[str]:
+    is_head = program_name(arguments.name) == "head"
+    if re.fullmatch(r"[1-9]\d{0,8}", arguments.value("-c")):
+        size = int(arguments.value("-c"))
+        text = "\n".join(lines)
+        if is_head:
+            return text[:size].splitlines()
+        return text[-size:].splitlines()
     count = re.search(r" -(?:n ?)?(\d{1,9})(?= |$)", " ".join(arguments.argv))
     if not count and arguments.options:
         raise NotUnderstood
     length = int(count[1]) if count else 10
-    if program_name(arguments.name) == "head":
+    if is_head:
         return lines[:length]
     return lines[max(0, len(lines) - length) :]
 

@@ -59,6 +59,8 @@ grep -rl KEY . | xargs cat
 for f in .env .env.example; do cat $f; done
 cut -d= -f2 .env
 cut -c1-40 .env
+tail -c 40 .env
+head -c200 .env
 awk -F= '{print $2}' .env
 awk '/KEY/' .env
 awk '{print $1}' .env
@@ -100,6 +102,8 @@ grep -rl KEY .
 grep PORT .env
 grep -E '^(PORT|DEBUG)=' .env
 head -2 .env
+tail -c1 .env | xxd
+head -c 3 .env | xxd
 cat .env | wc -l
 wc -l < .env
 sort .env -o .env
