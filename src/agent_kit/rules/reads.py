@@ -24,8 +24,8 @@ def judge(rules: list[Rule], call: Call, finding: Finding, project: Project) -> 
         from agent_kit.secrets import programs
 
         named_files += programs.files_shown(finding.shell)
-        sourced = paths.judge(secret_rules, programs.files_sourced(finding.shell), project)
-        may_print_others = bool(sourced) or programs.may_show_unnamed_files(finding.shell)
+        passed_on = paths.judge(secret_rules, programs.files_passed_on(finding.shell), project)
+        may_print_others = bool(passed_on) or programs.may_show_unnamed_files(finding.shell)
     hits = paths.judge(rules, named_files, project)
     hits_by_name = [hit for hit in hits if hit.rule not in secret_rules]
     if not secret_rules or (hits == hits_by_name and not may_print_others):

@@ -143,7 +143,7 @@ class PrintReader(Reader):
         if program in ("source", "."):
             for name, value in values.settings(self._input(arguments.operands[:1])):
                 self.variables[name] = [value]
-        elif program in ("cp", "scp"):
+        elif program in ("cp", "mv", "scp"):
             return self._copy(program, Arguments(argv, "-i" if program == "scp" else ""))
         return None
 
@@ -240,7 +240,7 @@ class PrintReader(Reader):
         return None
 
     def _copy(self, program: str, arguments: Arguments) -> str | None:
-        """Follow a copy to its new name. One sent to another machine counts as shown."""
+        """Follow a copy or a move to its new name. One sent to another machine counts as shown."""
         if len(arguments.operands) < 2:
             return None
         *sources, target = arguments.operands

@@ -47,12 +47,15 @@ def files_shown(shell: State) -> list[str]:
     return [path for path in paths if UNKNOWN not in path]
 
 
-def files_sourced(shell: State) -> list[str]:
-    """List the files that the command loads into variables, which it may go on to print."""
+def files_passed_on(shell: State) -> list[str]:
+    """List the files that the command loads into variables or renames, and may go on to print."""
     paths = []
     for argv, cwd in zip(shell.commands, shell.command_folders):
         if argv[0] in ("source", ".") and len(argv) > 1:
             paths.append(os.path.normpath(absolute(cwd, argv[1])))
+        elif _program(argv) == "mv":
+            sources = Arguments(argv).operands[:-1]
+            paths += [os.path.normpath(absolute(cwd, name)) for name in sources]
     return paths
 
 

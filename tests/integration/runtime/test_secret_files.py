@@ -69,6 +69,8 @@ def test_a_copy_of_a_secret_with_no_shape_is_not_committed(shop):
         ("sed 's/=.*/=/' .env > .env.example", ""),
         ("grep -v PORT .env > .env.tmp && mv .env.tmp .env", ""),
         ("cp .env ../saved.env", ""),
+        ("mv .env old.txt", "deny"),
+        ("mv .env .env.off && npm test; mv .env.off .env", ""),
     ],
 )
 def test_a_secret_is_not_copied_and_committed_in_one_command(shop, command, verdict):

@@ -77,6 +77,7 @@ while read line; do echo "$line"; done < .env
 cat .env | tee copy.txt
 cat .env > /dev/stderr
 cp .env /tmp/x && cat /tmp/x
+mv .env old.txt && cat old.txt
 echo A=1 >> .env && cat .env
 cp -n .env.example .env && cat .env
 diff .env .env.example
@@ -127,6 +128,7 @@ cat .env.local
 grep fund ~/.npmrc
 cp -n .env.example .env
 cp .env .env.backup
+mv .env .env.off && npm test; mv .env.off .env
 cd src && cp ../.env.example .env && cat .env
 mkdir -p demo && cd demo && echo MODE=demo > .env && cat .env
 """
