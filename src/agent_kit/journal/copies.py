@@ -12,6 +12,7 @@ MEGABYTE = 2**20
 MAX_FILE = 256 * MEGABYTE  # for a guarded file, or one that a command is about to destroy
 MAX_UNTRACKED_FILE = 100 * MEGABYTE
 MAX_IGNORED_FILE = 20 * MEGABYTE
+MAX_LOG = MEGABYTE
 MAX_CURRENT = 1024 * MEGABYTE  # for the files as they are now
 MAX_EARLIER = 1024 * MEGABYTE  # for their earlier versions
 _DRAFT = "draft"

@@ -29,7 +29,8 @@ def note(
     project = new.project
     files = _discarded_files(entry, call, old, new)
     uncopied = [name for name in files if old.lacks_copy(name)] + _lost_folders(entry, old)
-    recoverable = [name for name in files if name not in uncopied] + _discarded_refs(entry)
+    recoverable = [name for name in files if name not in uncopied]
+    recoverable += _discarded_refs(entry, old.git["branch"])
     if not uncopied and not recoverable:
         return
     notice = "That discarded work which the agent did not write"
@@ -58,10 +59,11 @@ def _is_output(name: str, checkpoint: Checkpoint) -> bool:
     return any(coverage.may_be_output(path) and path in checkpoint.ignored for path in paths)
 
 
-def _discarded_refs(entry: Entry) -> list[str]:
+def _discarded_refs(entry: Entry, current_branch: str) -> list[str]:
+    """List lost branches and stashes. The rules ask before a reset drops commits."""
     if "pack" not in entry:
         return []
-    lost = [f"the branch {name}" for name in entry.get("branches", ())]
+    lost = [f"the branch {name}" for name in entry.get("branches", ()) if name != current_branch]
     applied = re.findall(r"\bstash\s+(?:pop|apply|branch)\b", entry["title"])
     count = len(entry.get("stashes", ())) - len(applied)
     if count > 0:

@@ -17,13 +17,14 @@ if TYPE_CHECKING:
     from agent_kit.journal.repository import GitState
 
 MAX_SECONDS = 10
+_RESETS = r"(?s)\bgit\s+reset\s(?!.*\bgit\s+commit)"  # and no commit moves the branch on
 _FORCES_A_BRANCH = r"\bupdate-ref\b|\b(branch|checkout|switch)\b[^;&|]* (-[fMBC]|--force\S*) "
 
 
 def add_to(entry: Entry, old: Checkpoint, new: Checkpoint) -> None:
     start = old.git
     end = new.git
-    overwritten = _overwritten_branches(entry["title"], start, end)
+    overwritten = _overwritten_branches(entry, new.project, start, end)
     if overwritten:
         entry["overwritten"] = {name: end["branches"][name] for name in overwritten}
     if branches := _deleted_branches(start["branches"], end["branches"]) | overwritten:
@@ -47,28 +48,38 @@ def add_to(entry: Entry, old: Checkpoint, new: Checkpoint) -> None:
         entry["staged"] = staged
 
 
-def _overwritten_branches(command: str, start: GitState, end: GitState) -> dict[str, str]:
+def _overwritten_branches(
+    entry: Entry, project: Project, start: GitState, end: GitState
+) -> dict[str, str]:
     """Return the branches that a command forced elsewhere, with the commit that each had.
 
-    The command has to say so. A branch also moves by a rebase, or by work in another worktree.
+    The command has to say so. A branch also moves by a commit, or by work in another worktree.
     """
-    if not re.search(_FORCES_A_BRANCH, command):
-        return {}
+    command = entry["title"]
     branches = {}
     for name, commit in start["branches"].items():
-        has_moved = end["branches"].get(name, commit) != commit
-        if has_moved and name != start["branch"] and name in command:
+        if end["branches"].get(name, commit) == commit:
+            continue
+        if name != start["branch"]:
+            is_forced = name in command and bool(re.search(_FORCES_A_BRANCH, command))
+        else:
+            # Going back needs all the files, and the journal has only the project's.
+            can_go_back = project.prefix == "." and not start["merging"] and name == end["branch"]
+            is_forced = can_go_back and (entry["by"] == "undo" or bool(re.search(_RESETS, command)))
+        if is_forced:
             branches[name] = commit
     return branches
 
 
 def _is_switch_to_undo(entry: Entry, old: Checkpoint, new: Checkpoint) -> bool:
-    """Tell whether going to another branch swept away someone's work."""
-    if old.git["branch"] == new.git["branch"] or not new.git["head"]:
+    """Tell whether HEAD was reset, or went to another branch and swept away someone's work."""
+    if new.project.prefix != "." or entry["by"] not in ("agent", "undo") or not new.git["head"]:
         return False
-    if new.project.prefix != "." or entry["by"] not in ("agent", "undo"):
+    if new.git["branch"] in entry.get("overwritten", ()):
+        return True
+    if old.git["branch"] == new.git["branch"]:
         return False
-    if entry["by"] == "undo" or new.git["branch"] in entry.get("overwritten", ()):
+    if entry["by"] == "undo":
         return True
     return old.git["head"] != new.git["head"] and any(
         old.owners.get(name) == "other" and name not in new.owners for name in entry["files"]

@@ -248,8 +248,7 @@ class Scan:
             return False  # another worktree, which has its own journal
         if not is_ignored:
             return True
-        # A log is copied only when it is at risk: a server may be writing it all the time.
-        if coverage.may_be_cache(name) or coverage.is_log(name):
+        if coverage.may_be_cache(name):
             return False
         # A lone ignored file, such as .env, must not be crowded out by the folders.
         is_lone = name.rpartition("/")[0] not in self.new.ignored
@@ -283,10 +282,12 @@ class Scan:
                 files[name] = records.with_content(files[name], digest)
 
     def _size_limit(self, name: str, at_risk: set[str]) -> int:
-        if self.new.files[name][SIZE] <= copies.MAX_IGNORED_FILE:
-            return copies.MAX_IGNORED_FILE
+        if self.new.files[name][SIZE] <= copies.MAX_LOG:  # the least, so no more need be asked
+            return copies.MAX_LOG
         if name in at_risk or self.guarded.rule(name):
             return copies.MAX_FILE
+        if name in self.new.ignored and coverage.is_log(name):
+            return copies.MAX_LOG
         if name in self.new.ignored:
             return copies.MAX_IGNORED_FILE
         return copies.MAX_UNTRACKED_FILE

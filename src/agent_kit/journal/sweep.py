@@ -6,8 +6,9 @@ import os
 import time
 
 from agent_kit.guard.paths import Guarded
-from agent_kit.journal import checkpoint, copies, records
+from agent_kit.journal import checkpoint, copies, coverage, records
 from agent_kit.journal.checkpoint import Checkpoint
+from agent_kit.journal.records import SIZE
 from agent_kit.journal.scan import Scan
 from agent_kit.journal.state import WATCH
 from agent_kit.project import Project
@@ -140,9 +141,16 @@ def _compare(old: Checkpoint, new: Checkpoint, names: set[str]) -> dict[str, Cha
             continue
         if old.is_guarded_only and not guarded_before.rule(name):
             continue
-        if before or old.has_looked_at(name):
+        if before and after and after[SIZE] > before[SIZE] and _is_ignored_log(name, new):
+            new.earlier_bytes += before[SIZE] if records.copy_of(before) else 0  # to be pruned
+        elif before or old.has_looked_at(name):
             changes[name] = (before, after)
     return dict(sorted(changes.items()))
+
+
+def _is_ignored_log(name: str, checkpoint: Checkpoint) -> bool:
+    """A server may be writing to one all the time, and undo must not take it away."""
+    return name in checkpoint.ignored and coverage.is_log(name)
 
 
 def _has_git_changed(old: Checkpoint, new: Checkpoint) -> bool:

@@ -16,9 +16,12 @@ def switch_back(reversal: Reversal) -> list[str]:
         return []
     state = reversal.now.git
     root = reversal.now.project.root
-    commit = state["branches"].get(reversal.switch, reversal.switch)
+    branches = state["branches"] | reversal.branches
+    commit = branches.get(reversal.switch, reversal.switch)
     git.run(root, "read-tree", "-i", "-m", state["head"], commit)
-    if reversal.switch in state["branches"]:
+    if reversal.switch == state["branch"]:
+        return []  # restore_refs has moved it
+    if reversal.switch in branches:
         git.run(root, "symbolic-ref", "-m", "undo", "HEAD", f"refs/heads/{reversal.switch}")
     else:
         git.run(root, "update-ref", "-m", "undo", "--no-deref", "HEAD", commit)

@@ -124,6 +124,8 @@ def _query_for_changed_files(subcommand: Arguments, folder: str) -> list[str] | 
     if name == "restore" and subcommand.operands:
         return _query_for_restore(subcommand)
     if _switches_by_force(subcommand, folder):
+        if name == "switch" and subcommand.has("--orphan"):
+            return ["ls-files", "--", ":/"]
         return _diff_query(["HEAD"], [])
     if name == "checkout" and subcommand.operands and not subcommand.has("-b -B"):
         return _query_for_checkout(subcommand)

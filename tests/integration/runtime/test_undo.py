@@ -79,6 +79,7 @@ def everything(project):
         ("git branch -f feature main", "the branch feature"),
         ("git checkout -B feature", "the branch feature"),
         ("git clean -fdx -e .claude", ".env"),
+        ("git reset --hard feature", APP),
         ("rm -rf src", "src/new/idea.py"),
         ("cp .env.example .env", ".env"),
         ("make clean", "dev.db"),
@@ -131,6 +132,29 @@ def test_a_dropped_stash_outlives_gc(dirty):
     dirty.git("gc", "-q", "--prune=now")
     dirty.kit("undo")
     assert "stashed = 1" in dirty.git("stash", "show", "-p")
+
+
+@pytest.mark.parametrize("command", ["git reset HEAD~", "git reset --soft HEAD~", "sh logs.sh"])
+def test_what_is_undone_and_redone_without_a_notice(dirty, command):
+    dirty.write({"logs.sh": "rm *.log"}).git("add", "logs.sh")
+    dirty.git("commit", "-qm", "logs", "logs.sh")
+    before = everything(dirty)
+    assert dirty.bash(command) == SILENT
+    after = everything(dirty)
+    dirty.kit("undo")
+    assert everything(dirty) == before != after
+    dirty.kit("undo")
+    assert everything(dirty) == after
+
+
+def test_a_log_that_grows_is_left_to_its_program(dirty):
+    dirty.bash("touch a; echo more >> run.log")
+    dirty.kit("undo")
+    assert dirty.read("run.log") == "resultsmore\n"
+
+
+def test_a_forced_switch_that_would_take_the_kit_too_is_refused(dirty):
+    assert dirty.offer("git switch -f --orphan fresh").verdict == "deny"
 
 
 def test_a_stash_goes_back_to_its_place(dirty):
