@@ -12,12 +12,13 @@ from harness import PYTHON, Contender, hook, many_files, ms, table
 from support.released import released_checkout, run_released
 from support.wired import call
 
-ROUNDS = 15
+ROUNDS = 11
 SIZES = {"100 files": (100, 0), "50,000 files": (50_000, 0), "and 10,000 inputs": (50_000, 10_000)}
 COMMANDS = {
     "changes nothing": "mkdir -p out",
     "changes a file": "date +%N > notes.txt",
     "adds a file": "mktemp out/XXXXXX.txt",
+    "makes a commit": "git commit -q --allow-empty -m 'Add a note'",
 }
 
 

@@ -15,6 +15,7 @@ from agent_kit import git
 from agent_kit.errors import KitError
 from agent_kit.files import read_bytes, write_bytes
 from agent_kit.journal import copies, records
+from agent_kit.journal.records import CTIME, MTIME, SIZE
 from agent_kit.project import Project
 
 TYPE_CHECKING = False
@@ -60,6 +61,12 @@ class Committed:
     def __iter__(self) -> Iterator[str]:
         for folder in self._folders():
             yield from self._in_folder(folder)
+
+    def differences(self, other: Committed) -> Iterator[str]:
+        """Yield the files of each folder whose records are not the same in both."""
+        for folder in {*self._folders(), *other._folders()}:
+            if self._in_folder(folder) != other._in_folder(folder):
+                yield from {*self._in_folder(folder), *other._in_folder(folder)}
 
     def touched(self) -> list[str]:
         """List the files that may have changed since they were recorded, and some others."""
@@ -107,7 +114,7 @@ class Survey(Committed):
     recent  committed, but changed so lately that git's whole seconds could hide another change
     """
 
-    def __init__(self, project: Project, head: str) -> None:
+    def __init__(self, project: Project, head: str, earlier: Committed) -> None:
         super().__init__(project, os.urandom(4).hex())
         self.others: list[str] = []
         self.clean: set[str] = set()
@@ -115,7 +122,7 @@ class Survey(Committed):
         self._encoded = {}
         try:
             if head:
-                self._find(head)
+                self._find(head, earlier)
         except (KitError, OSError):
             self._decoded.clear()  # every file is then looked at one by one
             self.recent.clear()
@@ -125,31 +132,30 @@ class Survey(Committed):
         self._encoded = {name: marshal.dumps(files, 4) for name, files in self._decoded.items()}
         write_bytes(self.file, marshal.dumps(self._encoded, 4))
 
-    def _find(self, head: str) -> None:
+    def _find(self, head: str, earlier: Committed) -> None:
         recent_from = (int(time.time()) - 1) * 10**9
         git.copy_index(self.project.git_dir, self.index)
         self._git("update-index", "-q", "--unmerged", "--no-split-index", "--refresh")
-        statuses, blobs = self._unchanged_files(head)
-        feed = "".join(f"{blob}\n" for blob in blobs.values())
+        files = self._unchanged_files(head)
+        # Line endings and filters such as LFS make a file differ from its blob, and its size.
+        unproven = [name for name, record in files.items() if record != earlier.get(name)]
+        feed = "".join(f"{records.blob_of(files[name])}\n" for name in unproven)
         sizes = self._git("cat-file", "--batch-check=%(objectsize)", "--buffer", feed=feed)
-        for (name, blob), size in zip(blobs.items(), sizes.splitlines()):
-            status = statuses[name]
-            # Line endings and filters such as LFS make a file differ from its blob, and its size.
-            if not stat.S_ISREG(status.st_mode) or size != str(status.st_size):
+        for name, size in zip(unproven, sizes.splitlines()):
+            if size != str(files[name][SIZE]):
+                del files[name]
                 self.others.append(name)
                 self.clean.add(name)
-                continue
-            folder = self._decoded.setdefault(name.rpartition("/")[0], {})
-            folder[name] = records.of_status(status, records.IN_GIT + blob)
-            if max(status.st_mtime_ns, status.st_ctime_ns) >= recent_from:
+        for name, record in files.items():
+            self._decoded.setdefault(name.rpartition("/")[0], {})[name] = record
+            if record[MTIME] >= recent_from or record[CTIME] >= recent_from:
                 self.recent.add(name)
 
-    def _unchanged_files(self, head: str) -> tuple[dict[str, os.stat_result], dict[str, str]]:
-        """Return the status and the blob of each file in which git sees no change."""
+    def _unchanged_files(self, head: str) -> Records:
+        """Return a record of each plain file in which git sees no change."""
         options = ("--name-only", "--relative", "--ignore-submodules")
         changed = set(self._paths("diff-index", *options, head, "--"))
-        statuses = {}
-        blobs = {}
+        files = {}
         for row in self._paths("ls-files", "--stage", "-v"):
             fields, _, name = row.partition("\t")
             tag, mode, blob, _ = fields.split()
@@ -160,9 +166,11 @@ class Survey(Committed):
             if mode == "160000":  # a submodule, whose files are found as a folder's are
                 continue
             # Any other tag is a conflict, or a file that git was told not to look at.
-            if tag == "H" and name not in changed:
-                statuses[name] = status
-                blobs[name] = blob
+            if tag != "H" or name in changed:
+                self.others.append(name)
+            elif stat.S_ISREG(status.st_mode):
+                files[name] = records.of_status(status, records.IN_GIT + blob)
             else:
                 self.others.append(name)
-        return statuses, blobs
+                self.clean.add(name)
+        return files

@@ -79,14 +79,18 @@ class Scan:
 
     def _survey_committed(self) -> None:
         new = self.new
-        survey = Survey(self.project, new.git["head"])
+        survey = Survey(self.project, new.git["head"], self.old.committed)
         self.survey = survey
         new.committed = survey
         new.surveyed_at = time.time()
         new.touched = set(survey.recent)
         names = {*self.old.files, *self.old.committed, *survey.others}
         committed_names = set(survey)
-        self.suspects |= names | committed_names
+        self.suspects |= {
+            *self.old.files,
+            *self.old.touched,
+            *survey.differences(self.old.committed),
+        }
         new.ignored -= committed_names
         # These stand in until each is looked at.
         new.files = dict.fromkeys(names - committed_names, (0, 0, 0, 0, ""))
