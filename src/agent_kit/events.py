@@ -152,16 +152,11 @@ class Hook:
 
     def mask_messages(self) -> None:
         """Keep secrets off the person's screen, and out of the test output that the agent gets."""
-        decision = self.decision
-        has_test_output = self.event.kind == "after_batch" and decision.to_agent
-        if not decision.to_person and not has_test_output:
-            return
-        from agent_kit.secrets.display import Masker
+        has_test_output = self.event.kind == "after_batch" and bool(self.decision.to_agent)
+        if self.decision.to_person or has_test_output:
+            from agent_kit.secrets import display
 
-        masker = Masker(self.project)
-        decision.to_person = [masker.mask(text) for text in decision.to_person]
-        if has_test_output:
-            decision.to_agent = [masker.mask_code(text) for text in decision.to_agent]
+            display.mask_decision(self.project, self.decision, has_test_output)
 
     def keep_hooks_on(self) -> None:
         from agent_kit.guard import settings
@@ -193,7 +188,7 @@ class Hook:
                 self.decision.to_agent.append(brief)
 
     def test_edits(self) -> None:
-        if edits := self._edited_code():
+        if edits := self.journal.take_edited_code():
             from agent_kit.testing import feedback
 
             feedback.after_batch(self.journal, self.policy.config, self.policy.scope, edits)
@@ -207,18 +202,10 @@ class Hook:
 
     def note_background_edits(self) -> None:
         """Count what a job changed since the last batch as untested."""
-        if edits := self._edited_code():
+        if edits := self.journal.take_edited_code():
             from agent_kit.testing import feedback
 
             feedback.note_untested(self.journal, self.policy.scope, edits)
-
-    def _edited_code(self) -> list[str]:
-        names = [*self.journal.written_by_tools(), *self.journal.take_unchecked()]
-        if not names or not self.project.may_run_code():
-            return []
-        from agent_kit import source
-
-        return [name for name in dict.fromkeys(names) if source.is_code(name)]
 
     def context_budget(self) -> None:
         from agent_kit import context_budget

@@ -21,7 +21,7 @@ def judge(call: Call, cwd: str, project: Project, scope: Scope) -> Finding:
     finding = Finding()
     finding.cwd = cwd
     for path in call.paths:
-        from agent_kit.shell.state import spellings
+        from agent_kit.shell.paths import spellings
 
         finding.writes.update(dict.fromkeys(spellings(path), False))
     if call.command:

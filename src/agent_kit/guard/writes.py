@@ -8,7 +8,7 @@ from agent_kit.guard.finding import Finding
 from agent_kit.guard.paths import RUNTIME, Guarded
 from agent_kit.project import Project, is_within
 from agent_kit.shell import UNKNOWN
-from agent_kit.shell.state import spellings
+from agent_kit.shell.paths import spellings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -142,7 +142,16 @@ class Calls:
         calls = [call for call in self.event.calls if not call.failed]
         return [name for call in calls for name in self.project.names_of(call.paths)]
 
-    def take_unchecked(self) -> list[str]:
+    def take_edited_code(self) -> list[str]:
+        """Return the code that the agent has changed since this was last asked."""
+        names = [*self.written_by_tools(), *self._take_unchecked()]
+        if not names or not self.project.may_run_code():
+            return []
+        from agent_kit import source
+
+        return [name for name in dict.fromkeys(names) if source.is_code(name)]
+
+    def _take_unchecked(self) -> list[str]:
         """Return the paths that this agent's commands and jobs have changed. It answers once."""
         keys = {running.owner_key(self.event.session, self.event.agent), running.ANYONE}
         if keys.isdisjoint(WATCH.load(self.project).get("unchecked", {})):

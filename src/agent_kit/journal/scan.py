@@ -227,7 +227,8 @@ class Scan:
                 covered.append(name)
             else:
                 unguarded.append(name)
-        ignored = coverage.ignored(self.project, unguarded)
+        ignored = {name for name in unguarded if name.rpartition("/")[0] in new.ignored}
+        ignored |= coverage.ignored(self.project, sorted(set(unguarded) - ignored))
         for name in unguarded:
             has_room = len(new.files) + len(covered) < MAX_UNGUARDED_FILES
             is_wanted = has_room and self._may_be_work(name, name in ignored)

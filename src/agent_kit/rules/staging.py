@@ -12,7 +12,7 @@ from agent_kit.rules.rule import Hit, Rule, rules_on
 from agent_kit.secrets import locations
 from agent_kit.shell import UNKNOWN
 from agent_kit.shell.options import Arguments
-from agent_kit.shell.state import absolute
+from agent_kit.shell.paths import absolute
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ import re
 
 from agent_kit.shell import UNKNOWN, Unreadable
 from agent_kit.shell.options import Arguments
-from agent_kit.shell.state import absolute
+from agent_kit.shell.paths import absolute
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

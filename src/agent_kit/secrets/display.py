@@ -6,6 +6,7 @@ import json
 import re
 
 from agent_kit import builtin
+from agent_kit.clients import Decision
 from agent_kit.project import Project
 from agent_kit.secrets import locations, masking, values
 
@@ -37,6 +38,14 @@ true false str string text min max minimum maximum must should field
 def mask_secrets(project: Project, text: str) -> str:
     """Return a text without the secrets in it, for display. Mask first, and shorten afterwards."""
     return Masker(project).mask(text)
+
+
+def mask_decision(project: Project, decision: Decision, has_test_output: bool) -> None:
+    """Mask what a hook shows the person, and any test output that it hands the agent."""
+    masker = Masker(project)
+    decision.to_person = [masker.mask(text) for text in decision.to_person]
+    if has_test_output:
+        decision.to_agent = [masker.mask_code(text) for text in decision.to_agent]
 
 
 class Masker:

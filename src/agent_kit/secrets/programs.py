@@ -7,7 +7,7 @@ import re
 
 from agent_kit.shell import UNKNOWN, has_unknown, program_name
 from agent_kit.shell.options import Arguments
-from agent_kit.shell.state import absolute
+from agent_kit.shell.paths import absolute
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

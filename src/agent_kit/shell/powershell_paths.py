@@ -6,7 +6,7 @@ import os
 import re
 
 from agent_kit.shell import UNKNOWN
-from agent_kit.shell.state import absolute
+from agent_kit.shell.paths import absolute
 
 
 def with_forward_slashes(name: str) -> str:

@@ -6,7 +6,8 @@ import os
 
 from agent_kit.shell import UNKNOWN, has_unknown, program_name
 from agent_kit.shell.options import Arguments
-from agent_kit.shell.state import spellings, unknown_output
+from agent_kit.shell.paths import spellings
+from agent_kit.shell.state import unknown_output
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -11,6 +11,7 @@ from agent_kit.shell import (
     builtin_commands,
     cmdlets,
     files,
+    paths,
     powershell,
     powershell_paths,
     powershell_values,
@@ -42,9 +43,10 @@ def root(tmp_path):
 )
 def test_paths_by_windows_rules(command, path, monkeypatch):
     """Only the arithmetic on paths is as on Windows: there is no disk behind them."""
-    paths = types.SimpleNamespace(**{**vars(ntpath), "realpath": ntpath.normpath})
-    windows = types.SimpleNamespace(**{**vars(os), "name": "nt", "sep": "\\", "path": paths})
-    for module in (builtin_commands, cmdlets, files, powershell_paths, powershell_values, state):
+    arithmetic = types.SimpleNamespace(**{**vars(ntpath), "realpath": ntpath.normpath})
+    windows = types.SimpleNamespace(**{**vars(os), "name": "nt", "sep": "\\", "path": arithmetic})
+    modules = (builtin_commands, cmdlets, files, paths, powershell_paths, powershell_values, state)
+    for module in modules:
         monkeypatch.setattr(module, "os", windows)
     seen = powershell.read("./first.ps1; " + command, r"C:\shop")
     assert list(seen.writes) == ([path] if path else [])
