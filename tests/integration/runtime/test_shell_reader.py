@@ -261,6 +261,6 @@ def test_a_plain_command_loads_little(command, extra, root):
     loaded = set(subprocess.check_output(argv, text=True).split())
     ours = {name.split(".")[2] for name in loaded if name.startswith("agent_kit.shell.")}
     parser = {"lexer", "syntax", "nodes"}
-    walker = {"reader", "state", "words", "builtin_commands", "programs", "options"}
+    walker = {"reader", "state", "paths", "words", "builtin_commands", "programs", "options"}
     assert ours == {*parser, *walker, *extra}
     assert not loaded & {"ast", "subprocess", "typing", "fnmatch"}
