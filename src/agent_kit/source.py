@@ -37,12 +37,12 @@ def files(root: str) -> list[str]:
         return list(dict.fromkeys(listing))
     paths = []
     for folder, subfolders, names in os.walk(root):
-        subfolders[:] = [name for name in subfolders if not _is_usually_ignored(name)]
+        subfolders[:] = [name for name in subfolders if not is_usually_ignored(name)]
         paths += [os.path.join(folder, name) for name in names]
     return [path[len(root) + 1 :].replace(os.sep, "/") for path in paths]
 
 
-def _is_usually_ignored(folder: str) -> bool:
+def is_usually_ignored(folder: str) -> bool:
     return folder.startswith(".") or folder in _USUALLY_IGNORED
 
 

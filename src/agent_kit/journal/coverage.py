@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from agent_kit import git
+from agent_kit import git, source
 from agent_kit.guard.paths import CACHES
 from agent_kit.project import PRIVATE, Project
 
@@ -75,11 +75,7 @@ def ignored(project: Project, names: list[str]) -> set[str]:
         matches = git.ignored(project.root, names)
         if matches is not None:
             return matches
-    return {name for name in names if _is_usually_ignored(name)}
-
-
-def _is_usually_ignored(name: str) -> bool:
-    return any(part.startswith(".") or part in ("venv", "target") for part in name.split("/"))
+    return {name for name in names if any(map(source.is_usually_ignored, name.split("/")))}
 
 
 def parents(name: str) -> list[str]:
