@@ -22,7 +22,7 @@ def closed(admit, command="pytest", folder="."):
 
 
 def test_scope_off_stops_only_automatic_test_runs(kit):
-    kit.policy(test_scope="off")
+    kit.write({".claude/guard.json": '{"test_scope": "off"}'})
     refusal = closed(door(kit, automatic=True).admit)
     assert '"test_scope" is "off"' in str(refusal)
     assert refusal.agent_can_run
@@ -32,7 +32,6 @@ def test_scope_off_stops_only_automatic_test_runs(kit):
 
 
 def test_the_plugin_runs_nothing_by_itself_in_a_fresh_clone(kit, monkeypatch):
-    (kit / ".claude/guard.json").unlink(missing_ok=True)
     automatic = door(kit, automatic=True)
     monkeypatch.setattr(project_module, "PLUGIN", True)
     assert "no .claude/guard.json" in str(closed(automatic.admit))
