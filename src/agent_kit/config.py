@@ -16,6 +16,11 @@ if TYPE_CHECKING:
     from agent_kit.rules.rule import RuleFields, RuleSettings
 
     TestScope = Literal["auto", "all", "changed", "off"]
+
+    class SuiteSetting(TypedDict):
+        folder: str
+        command: str
+
     Settings = TypedDict(
         "Settings",
         {
@@ -23,6 +28,7 @@ if TYPE_CHECKING:
             "protected": list[str],
             "allowed": list[str],
             "test_command": "str | None",
+            "suites": list[SuiteSetting],
             "test_scope": TestScope,
             "test_timeout_seconds": int,
             "max_lanes": int,
@@ -39,6 +45,7 @@ DEFAULTS: Settings = {
     "protected": ["data/"],
     "allowed": [],
     "test_command": "",
+    "suites": [],
     "test_scope": "auto",
     "test_timeout_seconds": 40,
     "max_lanes": 3,
@@ -62,6 +69,7 @@ class Config:
         self.protected = settings["protected"]
         self.allowed = settings["allowed"]
         self.test_command = settings["test_command"] or ""
+        self.suites = settings["suites"]
         self.test_scope: TestScope = settings["test_scope"]
         self.test_seconds = settings["test_timeout_seconds"]
         self.rules = _rule_settings(settings)
@@ -119,6 +127,9 @@ def _unmet_requirement(key: str, value: Any) -> str:
     if key == "rules":
         if not _is_list_of(dict, value):
             return 'a list of rules, such as [{"id": "skip", "action": "warn"}]'
+    elif key == "suites":
+        if not _is_list_of(dict, value) or not all(map(_is_suite, value)):
+            return 'a list such as [{"folder": "web", "command": "npm test"}], in the project'
     elif key in ("packs", "approved"):
         if not _is_list_of(str, value):
             return "a list of names"
@@ -142,6 +153,15 @@ def _unmet_requirement(key: str, value: Any) -> str:
 
 def _is_list_of(item_type: type, value: object) -> bool:
     return isinstance(value, list) and all(isinstance(item, item_type) for item in value)
+
+
+def _is_suite(fields: JsonObject) -> bool:
+    folder = fields.get("folder")
+    command = fields.get("command")
+    if len(fields) != 2 or not isinstance(folder, str) or not isinstance(command, str):
+        return False
+    is_absolute = folder.startswith(("/", "\\")) or ":" in folder
+    return bool(command.strip()) and not is_absolute and not _leaves_project(folder)
 
 
 def _leaves_project(path: str) -> bool:

@@ -102,11 +102,13 @@ def paths(folder: str, command: str, *args: str) -> list[str] | None:
     return listing.split("\0")[:-1]
 
 
-def ignored(folder: str, names: list[str]) -> set[str] | None:
-    """Return the paths that an ignore rule covers, tracked or not. None if git cannot answer."""
+def ignored(folder: str, names: list[str], unless_tracked: bool = False) -> set[str] | None:
+    """Return the paths that an ignore rule covers. None if git cannot answer."""
     feed = "".join(f"./{name}\0" for name in names)  # a bare leading colon would be magic
+    options = ["-z", "--stdin"]
+    if not unless_tracked:
+        options.append("--no-index")
     try:
-        options = ("--no-index", "-z", "--stdin")
         listing = run(folder, "check-ignore", *options, feed=feed, seconds=QUICK_SECONDS, ok=(0, 1))
     except KitError:
         return None

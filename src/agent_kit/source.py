@@ -13,7 +13,7 @@ _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".pdf")
 _PROSE_NAMES = ("README", "LICENSE", "CHANGELOG", "AUTHORS", "CODEOWNERS", ".gitignore")
 _BUILD_TEXT = ("requirements", "constraints", "CMakeLists")
 _REPORTS = (".coverage", "coverage.xml", "coverage.out", "lcov.info", "junit.xml")
-_GENERATED_SOURCE = (".py", ".so", ".pyd", ".js", ".ts", ".go", ".rs")
+_GENERATED_SOURCE = (".py", ".so", ".pyd", ".js", ".mjs", ".cjs", ".ts", ".go", ".rs")
 _TEST_FOLDERS = {"test", "tests", "testdata", "fixtures", "__tests__"}
 _FOLDERS_WITHOUT_CODE = {
     "..",
@@ -49,8 +49,13 @@ def is_usually_ignored(folder: str) -> bool:
 def generated(root: str) -> list[str]:
     """List source that git ignores, such as a build's _version.py. A copy of the code needs it."""
     ignored = git.paths(root, "ls-files", "-oi", "--exclude-standard", "--directory") or []
-    names = [name for name in ignored if name.endswith(_GENERATED_SOURCE) and is_code(name)]
+    names = [name for name in ignored if may_be_generated(name)]
     return [name for name in names[:MAX_GENERATED] if _is_small_file(os.path.join(root, name))]
+
+
+def may_be_generated(name: str) -> bool:
+    """Tell whether a file, if git ignores it, is code that a build has made."""
+    return name.endswith(_GENERATED_SOURCE) and is_code(name)
 
 
 def _is_small_file(path: str) -> bool:

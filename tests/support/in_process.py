@@ -12,7 +12,8 @@ import shutil
 
 from agent_kit import commands, events, git, project
 from agent_kit.errors import KitError
-from agent_kit.journal import trees
+from agent_kit.journal import snapshots, trees
+from agent_kit.journal.snapshots import Snapshot
 from agent_kit.testing import full_suite
 from agent_kit.testing.suite import SuiteRun
 from agent_kit.workflow.state import storage
@@ -33,7 +34,7 @@ class InProcess(Day):
         monkeypatch.setenv("AGENT_STARTER_CLOCK", self.env["AGENT_STARTER_CLOCK"])
         monkeypatch.setattr(project, "KIT_HOME", str(self))
         monkeypatch.setattr(git, "run", _no_git)
-        monkeypatch.setattr(trees, "snapshot", lambda *_: self.snapshot())
+        monkeypatch.setattr(snapshots, "take", lambda *_: Snapshot(self.snapshot(), ""))
         monkeypatch.setattr(trees, "head", lambda _: self.head)
         monkeypatch.setattr(trees, "changed", lambda _, old, new: self.changed(old, new))
         monkeypatch.setattr(trees, "has_file", lambda _, tree, name: name in self.snapshots[tree])

@@ -95,6 +95,7 @@ def _files_changed_in_lane(evidence: Evidence) -> list[str]:
     options = ("-z", "--name-only", "--no-renames")
     names = trees.run_git(worktree, "diff", *options, fork, evidence.tree).split("\0")[:-1]
     files = [os.path.relpath(name, worktree.prefix).replace(os.sep, "/") for name in names]
+    files = [file for file in files if not file.startswith((trees.IN_SUBMODULES, trees.GENERATED))]
     return [file for file in files if not any(part in CACHES for part in file.split("/"))]
 
 

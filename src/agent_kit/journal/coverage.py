@@ -50,6 +50,11 @@ def is_disposable(project: Project, name: str) -> bool:
     return any(os.path.exists(f"{path}/{marker}") for marker in _DISPOSABLE_MARKERS)
 
 
+def is_made_again(name: str) -> bool:
+    """Tell whether a file is in a cache, or is what a killed write leaves."""
+    return name.endswith(".agent-starter.tmp") or not _ALWAYS_DISPOSABLE.isdisjoint(name.split("/"))
+
+
 def may_be_cache(name: str) -> bool:
     """Tell whether a path is disposable if git ignores it."""
     base_name = name.rpartition("/")[2]

@@ -1,4 +1,4 @@
-"""Snapshots of the working tree as git trees. Evidence is tied to the tree it was gathered on.
+"""Make, read and compare the git trees of snapshots, to which evidence is tied.
 
 Their objects are in a private folder, which the user's `git gc` and `git push` never see. It
 borrows from the user's objects, so `run_git` reads both, and the trees of earlier kits too.
@@ -12,13 +12,14 @@ import stat
 from agent_kit import git, source, store
 from agent_kit.errors import KitError
 from agent_kit.files import read_bytes, write_bytes
-from agent_kit.guard.paths import CACHES, Guarded
 from agent_kit.project import Project
 
 MAX_FILE = 5_000_000  # a tree holds a stand-in for a larger file that is not committed
 _STAND_IN = "agent-starter keeps no copy of this large file: {size:020} bytes at {time:024}\n"
-_DRAFTS = "**/*.agent-starter.tmp"  # what a killed write leaves until it is done again
-_LEFT_OUT = (".claude", _DRAFTS, *(f"**/{name}/**" for name in (*CACHES, "node_modules", ".venv")))
+# A snapshot keeps apart, under these, the code that git would not commit.
+IN_SUBMODULES = ".claude/in-submodules/"
+GENERATED = ".claude/generated/"
+_ABSENT = "000000"
 _UPDATE_INDEX = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
 
 
@@ -51,43 +52,56 @@ def remove_all(project: Project) -> None:
     shutil.rmtree(folder, ignore_errors=True)
 
 
-def snapshot(project: Project, guarded: Guarded) -> str:
-    """Return the tree that would be committed now, new files included.
+class Draft:
+    """A tree in the making, in an index of its own. Names are from the project's root."""
 
-    It works on a copy of the user's index, which is not touched.
-    """
-    if not project.git_dir:
-        raise KitError("This is not a git repository yet. Run: git init")
-    index = _own_index(project)
-    git.copy_index(project.git_dir, index)
-    try:
-        small_files = []
-        for name in _unstaged(project, guarded):
-            if is_large(project.path(name)):
-                _add_stand_in(project, name, index)
-            else:
-                small_files.append(name)
-        if small_files:
-            run_git(project, *_UPDATE_INDEX, feed="\0".join(small_files), index=index)
-        tree = run_git(project, "write-tree", index=index).strip()
-    finally:
-        if os.path.exists(index):
-            os.remove(index)
-    _keep_uncommitted_objects(project, tree)
-    return tree
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.index = store.state_path(project, f"index-{os.getpid()}")
 
+    def __enter__(self) -> Draft:
+        self._remove_index()  # a killed process may have had the same id
+        return self
 
-def _own_index(project: Project) -> str:
-    return store.state_path(project, f"index-{os.getpid()}")
+    def __exit__(self, *_: object) -> None:
+        self._remove_index()
 
+    def start_from_users_index(self) -> None:
+        git.copy_index(self.project.git_dir, self.index)
 
-def _unstaged(project: Project, guarded: Guarded) -> list[str]:
-    """List changed and new files. A git failure raises: an empty list would mean a clean tree."""
-    skipped = [f":(exclude,glob){pattern}" for pattern in _LEFT_OUT]
-    listing = git.run(project.root, "ls-files", "-moz", "--exclude-standard", "--", ".", *skipped)
-    names = [name for name in listing.split("\0") if name and not name.endswith("/")]
-    # Inputs can be huge, and are the watch's concern.
-    return [name for name in names if guarded.kind(name) != "protected"]
+    def start_from(self, tree: str) -> None:
+        self.run_git("read-tree", tree)
+
+    def add_from_disk(self, names: list[str]) -> None:
+        if names:
+            self.run_git(*_UPDATE_INDEX, feed="\0".join(names))
+
+    def add_stand_in(self, name: str) -> None:
+        status = os.lstat(self.project.path(name))
+        text = _STAND_IN.format(size=status.st_size, time=status.st_mtime_ns)
+        self.put({name: f"100644 {store_text(self.project, text)}"})
+
+    def put(self, entries: dict[str, str]) -> None:
+        """Set each file's mode and blob, such as "100644 e69de29...". A mode of 0 removes it."""
+        rows = []
+        for name, entry in entries.items():
+            from_top = os.path.normpath(os.path.join(self.project.prefix, name))
+            rows.append(f"{entry}\t{from_top.replace(os.sep, '/')}\0")
+        if rows:
+            self.run_git("update-index", "-z", "--index-info", feed="".join(rows))
+
+    def write(self) -> str:
+        # A partial clone lacks some objects, and must not fetch them for this.
+        return self.run_git("write-tree", "--missing-ok").strip()
+
+    def run_git(self, *args: str, feed: str = "") -> str:
+        # A split index would leave its shared part in the user's git folder.
+        settings = ("-c", "core.splitIndex=false", "-c", f"core.hooksPath={os.devnull}")
+        return run_git(self.project, *settings, *args, feed=feed, index=self.index)
+
+    def _remove_index(self) -> None:
+        if os.path.exists(self.index):
+            os.remove(self.index)
 
 
 def is_large(path: str) -> bool:
@@ -95,15 +109,6 @@ def is_large(path: str) -> bool:
         return os.lstat(path).st_size > MAX_FILE
     except OSError:
         return False
-
-
-def _add_stand_in(project: Project, name: str, index: str) -> None:
-    status = os.lstat(project.path(name))
-    text = _STAND_IN.format(size=status.st_size, time=status.st_mtime_ns)
-    blob = run_git(project, "hash-object", "-w", "--stdin", feed=text).strip()
-    from_top = os.path.normpath(os.path.join(project.prefix, name)).replace(os.sep, "/")
-    entry = f"100644 {blob}\t{from_top}\0"
-    run_git(project, "update-index", "-z", "--index-info", feed=entry, index=index)
 
 
 def stand_ins(project: Project, tree: str) -> list[str]:
@@ -119,7 +124,7 @@ def stand_ins(project: Project, tree: str) -> list[str]:
     return names
 
 
-def _keep_uncommitted_objects(project: Project, tree: str) -> None:
+def keep_uncommitted_objects(project: Project, tree: str) -> None:
     """Copy what a tree borrows and HEAD lacks, such as a staged file. `git gc` could take it."""
     base = git.resolve(project.root, "HEAD^{tree}") or _empty_tree(project)
     if base == tree:
@@ -146,10 +151,16 @@ def _empty_tree(project: Project) -> str:
 
 def store_files(project: Project, names: list[str]) -> dict[str, str]:
     """Keep files as they are on the disk, and return each one's blob."""
+    names = [name for name in names if name.isprintable()]  # git reads a path from each line
     if not names:
         return {}
-    blobs = run_git(project, "hash-object", "-w", "--no-filters", "--", *names).split()
-    return dict(zip(names, blobs))
+    feed = "".join(f"{project.path(name)}\n" for name in names)
+    blobs = run_git(project, "hash-object", "-w", "--no-filters", "--stdin-paths", feed=feed)
+    return dict(zip(names, blobs.split()))
+
+
+def store_text(project: Project, text: str) -> str:
+    return run_git(project, "hash-object", "-w", "--stdin", feed=text).strip()
 
 
 def read_blob(project: Project, name: str) -> str:
@@ -162,14 +173,10 @@ def commit_files(project: Project, parent: str, names: list[str], message: str) 
 
     It is in the user's objects, so that a branch can point to it.
     """
-    index = _own_index(project)
-    try:
-        git.run(project.root, "read-tree", parent, index=index)
-        git.run(project.root, *_UPDATE_INDEX, feed="\0".join(names), index=index)
-        tree = git.run(project.root, "write-tree", index=index).strip()
-    finally:
-        if os.path.exists(index):
-            os.remove(index)
+    with Draft(project) as draft:
+        git.run(project.root, "read-tree", parent, index=draft.index)
+        git.run(project.root, *_UPDATE_INDEX, feed="\0".join(names), index=draft.index)
+        tree = git.run(project.root, "write-tree", index=draft.index).strip()
     return git.run(project.root, "commit-tree", tree, "-p", parent, "-m", message).strip()
 
 
@@ -178,13 +185,52 @@ def head(project: Project) -> str:
     return git.resolve(project.root, "HEAD")
 
 
-def changed(project: Project, old: str, new: str) -> list[str]:
-    """Return the files that differ between two trees or commits. A rename is both its names."""
+class Difference:
+    """One file in two trees. `old` and `new` are its mode and blob; the mode is 0 if absent."""
+
+    def __init__(self, stored_as: str, old: str, new: str) -> None:
+        self.stored_as = stored_as
+        self.name = stored_as.removeprefix(IN_SUBMODULES).removeprefix(GENERATED)
+        self.old = old
+        self.new = new
+
+    def is_generated(self) -> bool:
+        return self.stored_as.startswith(GENERATED)
+
+    def is_added(self) -> bool:
+        return self.old.startswith(_ABSENT)
+
+    def is_removed(self) -> bool:
+        return self.new.startswith(_ABSENT)
+
+
+def differences(project: Project, old: str, new: str) -> list[Difference]:
+    """Compare two trees or commits, less the kit's own files. A rename is both its names."""
     if old == new:
         return []
-    options = ("--name-only", "-z", "--relative", "--no-renames")
-    listing = run_git(project, "diff", *options, old or _empty_tree(project), new)
-    return [name for name in listing.split("\0") if name and not name.startswith(".claude/")]
+    options = ("-r", "-z", "--relative", "--no-renames")
+    fields = run_git(project, "diff-tree", *options, old or _empty_tree(project), new).split("\0")
+    found = []
+    for details, stored_as in zip(fields[::2], fields[1::2]):
+        old_mode, new_mode, old_blob, new_blob, _ = details[1:].split()
+        difference = Difference(stored_as, f"{old_mode} {old_blob}", f"{new_mode} {new_blob}")
+        if not difference.name.startswith(".claude/"):
+            found.append(difference)
+    has_files_apart = any(difference.name != difference.stored_as for difference in found)
+    if has_files_apart and not (_is_snapshot(project, old) and _is_snapshot(project, new)):
+        return [difference for difference in found if difference.name == difference.stored_as]
+    return found
+
+
+def _is_snapshot(project: Project, tree: str) -> bool:
+    """Tell whether a tree would hold the files that are kept apart. A commit never does."""
+    return bool(tree) and run_git(project, "cat-file", "-t", tree).strip() == "tree"
+
+
+def changed(project: Project, old: str, new: str) -> list[str]:
+    """Return the files that differ between two trees or commits, less the generated."""
+    found = differences(project, old, new)
+    return [difference.name for difference in found if not difference.is_generated()]
 
 
 def changed_code(project: Project, old: str, new: str) -> list[str]:

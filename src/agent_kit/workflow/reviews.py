@@ -8,7 +8,7 @@ import re
 from agent_kit import builtin, git, store
 from agent_kit.files import write_bytes
 from agent_kit.guard.paths import Guarded
-from agent_kit.journal import trees
+from agent_kit.journal import snapshots, trees
 from agent_kit.memory import lessons
 from agent_kit.project import Project
 from agent_kit.secrets.display import HIDDEN, Masker
@@ -32,7 +32,7 @@ def brief_on_latest_change(project: Project, guarded: Guarded) -> str:
     head = trees.head(project)
     if not head:
         return ""
-    tree = trees.snapshot(project, guarded)
+    tree = snapshots.current_tree(project, guarded)
     if trees.changed_code(project, head, tree):
         return _write_diff(project, head, tree)
     # Everything is committed, so it is this branch's work, or else the last commit.
@@ -94,7 +94,9 @@ def _write_diff(project: Project, base: str, tree: str) -> str:
     if not files:
         return f"No other code has changed.{omission}"
     options = ("--relative", "--no-ext-diff", "--no-color")
-    diff = trees.run_git(project, "--literal-pathspecs", "diff", *options, base, tree, "--", *files)
+    paths = [*files, *(trees.IN_SUBMODULES + file for file in files)]
+    diff = trees.run_git(project, "--literal-pathspecs", "diff", *options, base, tree, "--", *paths)
+    diff = diff.replace(trees.IN_SUBMODULES, "")
     masked_diff = Masker(project).mask_code(diff)
     if masked_diff != diff:
         omission += f" {HIDDEN} in it stands for a secret that is written in the code."

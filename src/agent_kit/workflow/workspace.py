@@ -8,7 +8,7 @@ from agent_kit.config import Config
 from agent_kit.errors import KitError
 from agent_kit.guard import locks
 from agent_kit.guard.paths import Guarded
-from agent_kit.journal import trees
+from agent_kit.journal import snapshots, trees
 from agent_kit.project import Project
 from agent_kit.workflow import checkouts
 from agent_kit.workflow.position import Position
@@ -33,7 +33,7 @@ class Workspace:
     @cached_property
     def tree(self) -> str:
         """The working tree, as it was when this was first asked for."""
-        return trees.snapshot(self.project, self.guarded)
+        return snapshots.current_tree(self.project, self.guarded)
 
     def forget_tree(self) -> None:
         """Look again next time, because the kit itself has changed a file."""
