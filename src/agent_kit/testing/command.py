@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import glob
 import json
-import os
 import re
 from itertools import islice
 
@@ -14,10 +13,6 @@ from agent_kit.project import Project
 
 NOT_FOUND = "no test command was found. Add a test, or set test_command in .claude/guard.json"
 MAX_FILES_PER_GLOB = 20
-
-_MANAGER = r"(?:npm|pnpm|yarn|bun(?= run))(?: run)?"
-_SILENT = r"(?: -s| --silent)?"
-_SCRIPT_CALL = rf"{_MANAGER}{_SILENT} (?P<name>[\w:-]+){_SILENT}(?: --(?P<arguments> .*))?"
 
 
 def find(project: Project, configured: str) -> str:
@@ -43,28 +38,3 @@ def has_file(project: Project, globs: str, pattern: str) -> bool:
             if not pattern or re.search(pattern, read_text(path)):
                 return True
     return False
-
-
-class PackageScript:
-    """What a script of package.json runs."""
-
-    def __init__(self, text: str, post: str) -> None:
-        self.text = text  # its `pre` script and itself, with the caller's arguments
-        self.post = post  # its `post` script, if any
-
-
-def package_script(command: str, root: str) -> PackageScript | None:
-    """Return the script behind `npm test` and the like, where the runner can be seen."""
-    call = re.fullmatch(_SCRIPT_CALL, command)
-    if not call:
-        return None
-    name = call["name"]
-    try:
-        scripts = json.loads(read_text(os.path.join(root, "package.json")))["scripts"]
-        main_script = scripts[name] + (call["arguments"] or "")
-    except (ValueError, KeyError, TypeError):
-        return None
-    steps = [step for step in (scripts.get(f"pre{name}"), main_script) if step]
-    if not steps:
-        return None
-    return PackageScript(" && ".join(steps), scripts.get(f"post{name}") or "")

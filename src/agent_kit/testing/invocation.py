@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from agent_kit.shell.split import split_commands
-from agent_kit.testing.command import package_script
+from agent_kit.testing.package_scripts import package_script
 from agent_kit.testing.runners import registry
 from agent_kit.testing.runners.protocol import Runner
 

@@ -6,11 +6,18 @@ import re
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import Literal
+    from collections.abc import Iterable, Sequence
+    from typing import Any, Literal
 
     # A test is flaky once a second run on the same code disagrees with the first.
     Status = Literal["passed", "failed", "skipped", "flaky"]
+    Failure = Literal[
+        "",  # the test did not fail
+        "behaviour",  # an assertion failed, or the product's own code raised an error
+        "missing",  # the test's own line asked for a name, module or fixture that is not there
+        "load",  # the tests did not compile or load, or the run never reached them
+        "placeholder",  # the test fails whatever the product does, as `assert False` does
+    ]
 
 WHOLE = "the test command"  # the id that stands for a run in which no single test can be named
 NOT_RUN = "It is locked, and did not run."  # the detail of such a failure
@@ -20,24 +27,45 @@ class Result:
     """What became of one test in one run."""
 
     def __init__(
-        self, status: Status, file: str = "", detail: str = "", seconds: float = 0
+        self,
+        status: Status,
+        file: str = "",
+        detail: str = "",
+        seconds: float = 0,
+        failure: Failure = "",
+        is_inline: bool = False,
     ) -> None:
         self.status: Status = status
-        self.file = file  # from the project's root; empty if the runner does not say
+        self.file = file  # from the folder that the command runs in; empty if it is not known
         self.detail = detail  # of a failure: the line and the assertion
         self.seconds = seconds
+        self.failure: Failure = failure
+        self.is_inline = is_inline  # the test is in a file of the product, as a doctest is
 
     def __repr__(self) -> str:
-        return f"Result({self.status!r}, {self.file!r}, {self.detail!r}, {self.seconds!r})"
+        return f"Result{tuple(self.to_row())!r}"
+
+    def to_row(self) -> list[object]:
+        """Return the fields as a list, to be stored as JSON."""
+        return [self.status, self.file, self.detail, self.seconds, self.failure, self.is_inline]
+
+    @staticmethod
+    def from_row(row: Sequence[Any]) -> Result:
+        """Return the result that was stored. Earlier kits stored only the first two fields."""
+        return Result(*row)
+
+    def replace(self, **changes: Any) -> Result:
+        """Return a copy in which the named fields differ."""
+        return Result(**{**vars(self), **changes})
 
     def with_file(self, file: str) -> Result:
-        return Result(self.status, file, self.detail, self.seconds)
+        return self.replace(file=file)
 
     def with_detail(self, detail: str) -> Result:
-        return Result(self.status, self.file, detail, self.seconds)
+        return self.replace(detail=detail)
 
     def as_flaky(self) -> Result:
-        return Result("flaky", self.file, self.detail, self.seconds)
+        return self.replace(status="flaky")
 
 
 def ids_with_status(results: dict[str, Result], status: Status) -> set[str]:

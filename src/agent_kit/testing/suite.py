@@ -7,10 +7,11 @@ import re
 import tempfile
 import time
 
-from agent_kit.testing import process
+from agent_kit.testing import languages, process
 from agent_kit.testing.invocation import find_invocation
 from agent_kit.testing.results import WHOLE, Result, ids_with_status
-from agent_kit.testing.runners import junit, registry, tap
+from agent_kit.testing.runners import failures, junit, registry, tap
+from agent_kit.testing.runners.protocol import Wanted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,6 +64,27 @@ class Suite:
         run.files = files
         return run
 
+    def run_only(
+        self, tests: dict[str, Result], files: list[str], seconds: float | None
+    ) -> SuiteRun:
+        """Run these tests and all tests of these files afresh, with as few others as can be.
+
+        `tests` come from an earlier run, and need not exist here.
+        """
+        wanted = Wanted(tests, files)
+        arguments = [*self.invocation.arguments, *self.invocation.runner_type.uncached_options]
+        run = self._run(arguments, None, seconds, wanted)
+        run.files = wanted.all_files()
+        return run
+
+    def languages(self) -> set[str]:
+        """Return the languages whose code the command tests. It is empty if that is not known."""
+        return languages.of_command(self.invocation.script)
+
+    def results_in_output(self, output: str) -> dict[str, Result] | None:
+        """Return the results in the output of someone else's run, if it names every test."""
+        return self.invocation.runner_type(self.root, "").read_plain_output(output)
+
     def mark_flaky(
         self, results: dict[str, Result], files: list[str] | None, seconds: float | None
     ) -> dict[str, Result]:
@@ -73,13 +95,25 @@ class Suite:
         for test_id, first in results.items():
             second = second_results.get(test_id, first)
             if {first.status, second.status} == {"passed", "failed"}:
-                marked[test_id] = first.as_flaky().with_detail(first.detail or second.detail)
+                marked[test_id] = first.replace(
+                    status="flaky", detail=first.detail or second.detail
+                )
         return marked
 
-    def _run(self, arguments: list[str], files: list[str] | None, limit: float | None) -> SuiteRun:
+    def _run(
+        self,
+        arguments: list[str],
+        files: list[str] | None,
+        limit: float | None,
+        wanted: Wanted | None = None,
+    ) -> SuiteRun:
         with tempfile.TemporaryDirectory() as scratch_folder:
             runner = self.invocation.runner_type(self.root, scratch_folder)
-            command = " ".join([self.invocation.program, *runner.arguments(arguments, files)])
+            if wanted:
+                arguments = runner.arguments_for_only(arguments, wanted)
+            else:
+                arguments = runner.arguments(arguments, files)
+            command = " ".join([self.invocation.program, *arguments])
             start_mtime = os.stat(scratch_folder).st_mtime
             start = time.monotonic()
             status, output = process.run(command, self.root, runner.environment(self.env), limit)
@@ -101,17 +135,21 @@ class Suite:
                 return SuiteRun({}, seconds, f"`{self.command}` could not start ({last_words})")
             if has_reported and status in (0, runner.no_tests_status):
                 return SuiteRun({}, seconds, NO_TESTS)
-        elif files and _lacks_coverage(output):
+        elif (files or wanted) and _lacks_coverage(output):
             status = 0  # part of the suite cannot reach the coverage that is asked of all of it
 
         # A build error, say, fails the run without failing any test.
         if status and not ids_with_status(results, "failed"):
             detail = _failure_excerpt(output) or f"exit status {status}"
-            results[WHOLE] = Result("failed", detail=detail)
+            results[WHOLE] = Result(
+                "failed", detail=detail, failure=failures.kind_in_output(output)
+            )
         elif not results:
             results[WHOLE] = Result("passed")
         for result in results.values():
             result.detail = result.detail.replace(self.root + os.sep, "")
+            if result.status == "failed" and not result.failure:
+                result.failure = failures.kind_in_output(result.detail)
         return SuiteRun(results, seconds)
 
     def _read_tap(self, output: str, status: int) -> dict[str, Result]:

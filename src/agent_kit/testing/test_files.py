@@ -56,6 +56,20 @@ def keeps_tests_in_source(file: str) -> bool:
     return _runner_for(file).keeps_tests_in_source
 
 
+def language_of(file: str) -> str:
+    """Return a file's language. Data, settings, templates and shell scripts have none."""
+    from agent_kit.testing import languages
+
+    return languages.of_file(file)
+
+
+def with_tests_of(file: str, old_text: str, new_text: str) -> str:
+    """Return a file's old code with its new tests, where a language keeps both in one file."""
+    from agent_kit.testing import inline_tests
+
+    return inline_tests.transplant(file, old_text, new_text)
+
+
 class _FilePatterns:
     def __init__(self, runners: tuple[type[Runner], ...]) -> None:
         self.test = _path_ending(runner.test_files for runner in runners)

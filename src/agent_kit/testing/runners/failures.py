@@ -4,6 +4,17 @@ from __future__ import annotations
 
 import re
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agent_kit.testing.results import Failure
+
+_NEVER_RAN = (
+    r"\b(?:Syntax|Indentation|Import|ModuleNotFound|Load|Compile|Parse)Error\b",
+    r"(?i:syntax error|parse error|compilation (?:error|failed|failure)|could not compile)",
+    r"Cannot find (?:module|package)|No module named|undefined reference to|ld returned \d",
+    r"command not found|: not found$|\[(?:build|setup) failed\]",
+    r"\berror(?:\[E\d+\]| [A-Z]{2,3}\d{4}):|^\S+\.\w+:\d+:\d+: (?:fatal )?[eE]rror\b",
+)
 _COLOUR = r"\x1b\[[\d;]*m"
 
 
@@ -26,3 +37,10 @@ def summarize_trace(trace: str, file: str) -> str:
     if file and line_number:
         return summarize(trace, f"{file}:{line_number[1]}")
     return summarize(trace, file)
+
+
+def kind_in_output(output: str) -> Failure:
+    """Return how a command that names no tests failed, going by all that it printed."""
+    if re.search("|".join(_NEVER_RAN), output, re.MULTILINE):
+        return "load"
+    return "behaviour"

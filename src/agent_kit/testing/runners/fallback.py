@@ -7,7 +7,7 @@ import os
 from agent_kit.testing.results import Result
 from agent_kit.testing.runners import junit, pytest
 from agent_kit.testing.runners.javascript import JavaScriptRunner
-from agent_kit.testing.runners.protocol import Runner
+from agent_kit.testing.runners.protocol import TEST_FOLDERS, Runner
 
 
 class Fallback(Runner):
@@ -19,7 +19,7 @@ class Fallback(Runner):
     )
     no_tests_status = pytest.Pytest.no_tests_status
     not_installed_errors = ("is not recognized as an internal or external command",)  # cmd.exe
-    support_files = ("/tests?/.*",)
+    support_files = TEST_FOLDERS
     config_files = (r"\.lock", r"/\.env[^/]*")
 
     def environment(self, inherited: dict[str, str]) -> dict[str, str]:

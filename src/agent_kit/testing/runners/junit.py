@@ -11,6 +11,7 @@ from agent_kit.testing.runners import failures
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from xml.etree.ElementTree import Element
 
 MAX_FOLDERS = 5000
@@ -30,18 +31,25 @@ def read_new_reports(root: str, command: str, since: float) -> dict[str, Result]
     return results
 
 
-def read(path: str) -> dict[str, Result]:
-    """Return the results in one report. There are none if it is missing or is not XML."""
+def read_cases(path: str) -> list[Element]:
+    """Return the tests in one report. There are none if it is missing or is not XML."""
     from xml.etree import ElementTree
 
     data = re.sub(_CONTROL_CHARACTER, b"", read_bytes(path) or b"")
     try:
         document = ElementTree.fromstring(data)
     except (ElementTree.ParseError, ValueError):
-        return {}
+        return []
+    return list(document.iter("testcase"))
+
+
+def read(path: str, refine: Callable[[Element, Result], None] | None = None) -> dict[str, Result]:
+    """Return the results in one report, after `refine` has added what only its runner knows."""
     results: dict[str, Result] = {}
-    for case in document.iter("testcase"):
+    for case in read_cases(path):
         result = _result(case)
+        if refine:
+            refine(case, result)
         test_id = _test_id(case, result.file)
         if test_id not in results or results[test_id].status != "failed":
             results[test_id] = result

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 from agent_kit.testing import shells
 
@@ -10,13 +11,31 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Literal
 
-    from agent_kit.testing.results import Result
+    from agent_kit.testing.results import Failure, Result
+    from agent_kit.testing.runners.traces import Trace
 
     Selection = Literal[
         "none",  # it always runs the whole suite
         "test_files",  # it is given the test files to run
         "changed_files",  # it is given the changed files, and finds their tests itself
     ]
+
+TEST_FOLDERS = ("/tests?/.*",)  # in any language
+
+
+class Wanted:
+    """The tests that a narrowed run has to include."""
+
+    def __init__(self, tests: dict[str, Result], files: list[str]) -> None:
+        self.tests = tests  # by id, as an earlier run gave them
+        self.files = files  # test files, each with all its tests
+
+    def all_files(self) -> list[str] | None:
+        """Return the files that hold the tests, or None if some test's file is not known."""
+        files = {*self.files, *(result.file for result in self.tests.values())}
+        if "" in files:
+            return None
+        return sorted(files)
 
 
 class Runner:
@@ -66,6 +85,12 @@ class Runner:
         """
         return configured
 
+    def arguments_for_only(self, configured: list[str], wanted: Wanted) -> list[str]:
+        """Return the arguments that run the wanted tests, and as few others as can be."""
+        if self.selection == "test_files":
+            return self.arguments(configured, wanted.all_files())
+        return self.arguments(configured, None)
+
     def environment(self, inherited: dict[str, str]) -> dict[str, str]:
         """Return the variables to run with."""
         return inherited
@@ -73,6 +98,10 @@ class Runner:
     def read_results(self, output: str) -> dict[str, Result]:
         """Return the results by test id, from the output or from the file at `report_path`."""
         raise NotImplementedError
+
+    def read_plain_output(self, output: str) -> dict[str, Result] | None:
+        """Return the results of a run without the kit's options, if its output names them all."""
+        return None
 
     def has_reported(self) -> bool:
         """Tell whether `read_results` can be believed. If not, JUnit XML and TAP are looked for."""
@@ -92,6 +121,15 @@ class Runner:
     def is_empty_test(title: str, text: str) -> bool:
         """Tell whether a test in a file's text is seen to do nothing."""
         return False
+
+    def is_test_code(self, file: str) -> bool:
+        """Tell whether a file is one of this runner's tests, or a fixture or helper of one."""
+        patterns = "|".join([*self.test_files, *self.support_files, *TEST_FOLDERS])
+        return bool(re.search(f"(?:{patterns})$", f"/{file}"))
+
+    def classify(self, trace: Trace, test_file: str) -> Failure:
+        """Return how a test in a file failed."""
+        return trace.classify(self.root, lambda file: file == test_file or self.is_test_code(file))
 
     def relative(self, path: str) -> str:
         """Return a path as test ids have it: from the root, with forward slashes."""

@@ -4,11 +4,16 @@ from __future__ import annotations
 
 import glob
 import os
+import re
 
 from agent_kit.testing.results import Result
 from agent_kit.testing.runners import junit
 from agent_kit.testing.runners.protocol import quote_all
-from agent_kit.testing.runners.python import PythonRunner
+from agent_kit.testing.runners.python import PythonRunner, error_type
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
 
 
 class Pytest(PythonRunner):
@@ -30,7 +35,25 @@ class Pytest(PythonRunner):
         return [*configured, *quote_all(options)]
 
     def read_results(self, output: str) -> dict[str, Result]:
-        return junit.read(self.report_path)
+        return junit.read(self.report_path, self._refine)
+
+    def _refine(self, case: Element, result: Result) -> None:
+        from agent_kit.testing.runners.traces import Frame, Trace
+
+        is_doctest = "." in case.get("name", "").partition("[")[0] and case.get("classname")
+        result.is_inline = bool(is_doctest) and not self.is_test_code(result.file)
+        for fault in [*case.findall("failure"), *case.findall("error")][:1]:
+            text = fault.text or ""
+            if re.search(r"(?m)^E +fixture '.*' not found\n>", text):
+                result.failure = "missing"
+                return
+            places = re.findall(r"(?m)^(\S.*?\.py):(\d+):(?: in \S+| \w*)$", text)
+            frames = [Frame(self.relative(path), int(line)) for path, line in reversed(places)]
+            errors = re.findall(r"(?m)^E   +(\w.*)", text) or [""]
+            is_loading = fault.get("message") == "collection failure"
+            error = errors[-1] if is_loading else fault.get("message", "")
+            trace = Trace(error_type(error), frames, is_loading)
+            result.failure = self.classify(trace, result.file)
 
 
 def with_report_options(variables: dict[str, str], report_path: str) -> dict[str, str]:

@@ -10,6 +10,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import ast
 
+    from agent_kit.testing.runners.traces import ErrorType
+
 
 class PythonRunner(Runner):
     no_tests_status = 5
@@ -53,6 +55,19 @@ class PythonRunner(Runner):
             return False
         nodes = (node for statement in statements for node in ast.walk(statement))
         return not any(isinstance(node, ast.Name) for node in nodes)
+
+
+def error_type(error_line: str) -> ErrorType:
+    """Return the type of an exception, from the `Type: message` that Python prints for it."""
+    name, _, message = error_line.partition(":")
+    if name in ("SyntaxError", "IndentationError", "TabError"):
+        return "syntax"
+    if name in ("ImportError", "ModuleNotFoundError", "NameError"):
+        return "unknown_name"
+    # Python words the first for a module, and mock.patch the second.
+    if name == "AttributeError" and message.startswith((" module ", " <module ")):
+        return "unknown_name"
+    return "other"
 
 
 def _parse(text: str) -> ast.Module | None:
