@@ -18,7 +18,13 @@ COMMANDS = {
     "changes nothing": "mkdir -p out",
     "changes a file": "date +%N > notes.txt",
     "adds a file": "mktemp out/XXXXXX.txt",
-    "makes a commit": "git commit -q --allow-empty -m 'Add a note'",
+    "commits a file": "git add notes.txt && git commit -q -m 'Add a note'",
+    "switches branch": "git switch -q -",
+}
+# What the agent runs first in each round, untimed.
+PREPARATIONS = {
+    "commits a file": "date +%N > notes.txt",
+    "switches branch": "git rev-parse -q --verify side || git switch -qc side HEAD~",
 }
 
 
@@ -30,9 +36,9 @@ def run(scratch):
         projects.append(make(scratch, f"{size} old", counts, released))
         first, _ = [around(project, "mkdir -p out") for project in projects]
         bare = Contender(projects[0], [PYTHON, "-I", "-S", "-c", "pass"])
-        for name, command in COMMANDS.items():
+        for name in COMMANDS:
             rounds = [
-                [bare.once()[0], *(around(project, command) for project in projects)]
+                [bare.once()[0], *(one_round(project, name) for project in projects)]
                 for _ in range(ROUNDS)
             ]
             start, new, old = map(statistics.median, zip(*rounds, strict=True))
@@ -55,6 +61,12 @@ def make(scratch, name, counts, released):
     time.sleep(2)  # git cannot vouch for a file that is as new as its index
     project.git("status")
     return project
+
+
+def one_round(project, name):
+    if name in PREPARATIONS:
+        around(project, PREPARATIONS[name])
+    return around(project, COMMANDS[name])
 
 
 def around(project, command):

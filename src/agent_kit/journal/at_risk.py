@@ -6,6 +6,7 @@ import os
 import stat
 
 from agent_kit import git
+from agent_kit.errors import KitError
 from agent_kit.guard.finding import Finding
 from agent_kit.journal import checkpoint, copies, coverage, records
 from agent_kit.journal.records import CONTENT, MTIME, SIZE
@@ -13,6 +14,7 @@ from agent_kit.project import Project, is_within
 from agent_kit.wording import listed
 
 MAX_FILES = 10_000
+MAX_FILES_AT_FIRST = 100_000  # with no checkpoint yet, the committed files count too
 MAX_OUTPUT_FILES = 200
 MAX_PATHS_BESIDE = 500
 
@@ -37,6 +39,8 @@ def judge(project: Project, destroyed: dict[str, bool], finding: Finding) -> Non
     del finding.overwrites[MAX_FILES:]
     if cause := search.why_no_copy():
         finding.refuse("ask", question(cause), entry="no copy")
+    elif search.failures:
+        finding.refuse("ask", _question_in_doubt(search.failures[0]), entry="no copy")
     else:
         finding.at_risk = list(search.sizes)
         if search.is_output_small():
@@ -50,6 +54,13 @@ def question(cause: str) -> str:
     )
 
 
+def _question_in_doubt(cause: str) -> str:
+    return (
+        f"The kit could not tell whether this would destroy files that are in no commit: {cause}. "
+        "It keeps no copy of them, so a person decides. Moving them aside needs no one's yes."
+    )
+
+
 class _Search:
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -59,13 +70,15 @@ class _Search:
         self.beside: list[str] = []  # uncommitted, in the repository but outside the project
         self.repositories: list[str] = []
         self.worktrees: list[str] = []
+        self.failures: list[str] = []  # why some of what goes could not be looked at
+        self.max_files = MAX_FILES if self.last else MAX_FILES_AT_FIRST
 
     def add(self, top: str, is_recursive: bool) -> None:
         above = coverage.parents(top)
         if any(self._is_disposable(folder) for folder in above):
             return
         pending = [(top, any(map(self._is_output, above)))]
-        while pending and len(self.sizes) <= MAX_FILES:
+        while pending and len(self.sizes) <= self.max_files:
             name, is_output = pending.pop()
             name = name.removeprefix("./")
             is_output = is_output or self._is_output(name)
@@ -78,8 +91,11 @@ class _Search:
                 elif stat.S_ISREG(status.st_mode) and self._needs_copy(name, status):
                     sizes = self.output_sizes if is_output else self.sizes
                     sizes[name] = status.st_size
-            except OSError:
+            except (FileNotFoundError, NotADirectoryError):
                 continue
+            except OSError as error:
+                if not is_output:
+                    self.failures.append(f"{name} cannot be read ({error.strerror})")
 
     def is_output_small(self) -> bool:
         sizes = self.output_sizes.values()
@@ -89,10 +105,9 @@ class _Search:
         """Note uncommitted work in the rest of a monorepo, which the journal does not cover."""
         top = self.project.top()
         for start in range(0, len(paths), MAX_PATHS_BESIDE):
-            options = ("--porcelain", "-z", "--no-renames", "--ignored=matching", "-uall")
+            options = ("--ignored=matching", "-uall")
             some = paths[start : start + MAX_PATHS_BESIDE]
-            listing = git.ask(top, "--literal-pathspecs", "status", *options, "--", *some) or ""
-            for row in listing.split("\0")[:-1]:
+            for row in self._git_status(top, *options, "--", *some):
                 name = row[3:].rstrip("/")
                 is_made = any(map(coverage.is_made_by_tools, name.split("/")))
                 if not (row.startswith("!!") and is_made):
@@ -100,7 +115,7 @@ class _Search:
 
     def add_in_other_worktree(self, root: str, path: str) -> None:
         """Note uncommitted work there. The hooks of this call journal only their own worktree."""
-        if git.ask(root, "--literal-pathspecs", "status", "--porcelain", "--", path):
+        if self._git_status(root, "-unormal", "--", path):  # a setting may hide untracked files
             self.worktrees.append(root)
 
     def why_no_copy(self) -> str:
@@ -109,8 +124,8 @@ class _Search:
             return (
                 f"the limit for a file is {limit} MB, which leaves out {listed(sorted(large), 3)}"
             )
-        if self.last and len(self.sizes) > MAX_FILES:
-            return f"there are more than {MAX_FILES:,} of them"
+        if len(self.sizes) > self.max_files:
+            return f"there are more than {self.max_files:,} of them"
         if sum(self.sizes.values()) > copies.MAX_CURRENT:
             return f"together they pass {copies.MAX_CURRENT // copies.MEGABYTE:,} MB"
         if self.repositories:
@@ -120,6 +135,16 @@ class _Search:
         if self.worktrees:
             return f"they are in another worktree, {self.worktrees[0]}"
         return ""
+
+    def _git_status(self, folder: str, *arguments: str) -> list[str]:
+        """Return the rows of `git status`. If it fails, note why."""
+        command = ("--literal-pathspecs", "status", "--porcelain", "-z", "--no-renames")
+        try:
+            listing = git.run(folder, *command, *arguments, seconds=git.QUICK_SECONDS)
+        except KitError as error:
+            self.failures.append(f"`git status` failed in {folder} ({error})")
+            return []
+        return listing.split("\0")[:-1]
 
     def _children(self, folder: str) -> list[str]:
         path = self.project.path(folder)
@@ -154,8 +179,9 @@ class _Search:
         return coverage.may_be_output(name) and self._is_ignored(name)
 
     def _is_ignored(self, name: str) -> bool:
-        if self.last and (name in self.last.ignored or name in self.last.skipped):
-            return True
+        """Tell whether git ignores a path. If git cannot say, it may be someone's work."""
         if self.last and self.last.get(name):
-            return False
+            return name in self.last.ignored
+        if self.project.git_dir:
+            return bool(git.ignored(self.project.root, [name]))
         return bool(coverage.ignored(self.project, [name]))

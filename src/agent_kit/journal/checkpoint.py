@@ -20,7 +20,10 @@ if TYPE_CHECKING:
 
     Owner = Literal["agent", "other"]  # "other" if anyone but the agent had a hand in it
 
-FORMAT = 1
+FORMAT = 2
+
+# The bytes that were decoded last, and their checkpoint. One hook may load it several times.
+_last_loaded: dict[bytes, Checkpoint] = {}
 
 
 class Checkpoint:
@@ -29,8 +32,8 @@ class Checkpoint:
         self.committed = Committed(project)
         self.scope = scope
         self.git: GitState = repository.nothing_known()
-        self.surveyed_at = 0.0  # when `committed` was listed
-        self.committed_count = 0
+        self.surveyed_at = 0.0  # when `committed` was listed, or brought up to a new HEAD
+        self.is_watched_by_git = False  # whether the committed files are too many to look at
         # The committed files that are looked at one by one: those that may have changed since, or
         # all of them if they are few. `files` has them, unless they are gone.
         self.touched: set[str] = set()
@@ -65,22 +68,35 @@ class Checkpoint:
 
     def save(self) -> None:
         # marshal reads 100,000 records several times faster than JSON.
-        stored = {**vars(self), "project": FORMAT, "committed": self.committed.key}
+        committed = (self.committed.key, self.committed.corrections)
+        stored = {**vars(self), "project": FORMAT, "committed": committed}
         write_bytes(_path(self.project), marshal.dumps(stored, 4))
 
 
 def load(project: Project) -> Checkpoint | None:
-    """Return the last checkpoint, or None if it is missing or damaged."""
+    """Return the last checkpoint, or None if it is missing or damaged. Change only a copy."""
+    data = read_bytes(_path(project)) or b""
+    checkpoint = _last_loaded.get(data)
+    if not checkpoint or checkpoint.project is not project:
+        checkpoint = _decode(project, data)
+    if not checkpoint or not checkpoint.committed.is_stored():
+        return None
+    _last_loaded.clear()
+    _last_loaded[data] = checkpoint
+    return checkpoint
+
+
+def _decode(project: Project, data: bytes) -> Checkpoint | None:
     try:
-        stored = marshal.loads(read_bytes(_path(project)) or b"")
+        stored = marshal.loads(data)
         checkpoint = Checkpoint(project, stored["scope"])
         if stored["project"] != FORMAT or stored.keys() != vars(checkpoint).keys():
             return None
     except (EOFError, ValueError, TypeError, KeyError):
         return None
-    committed = Committed(project, stored["committed"])
-    if not committed.is_stored():
-        return None
+    key, corrections = stored["committed"]
+    committed = Committed(project, key)
+    committed.corrections = corrections
     vars(checkpoint).update(stored, project=project, committed=committed)
     return checkpoint
 

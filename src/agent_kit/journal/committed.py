@@ -1,7 +1,8 @@
 """The files that hold exactly what is committed. git has their content, and watches them.
 
-They are listed when HEAD moves, and a private copy of git's index is frozen with them. Comparing
-the disk with that copy is several times as fast as looking at each file from Python.
+A survey lists them, and freezes a private copy of git's index with them. Comparing the disk with
+that copy is several times as fast as looking at each file from Python. When HEAD moves, the list
+is corrected where the two commits differ. So it names only blobs of HEAD, which `git gc` keeps.
 """
 
 from __future__ import annotations
@@ -21,10 +22,14 @@ from agent_kit.project import Project
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
+    from typing import Optional
 
     from agent_kit.journal.records import Record, Records
 
+    Corrections = dict[str, Optional[Record]]  # None for a file that has left the list
+
 MAX_SECONDS = 5  # for each call to git
+MAX_COMPARED_BYTES = 100 * copies.MEGABYTE  # a survey is quicker than reading more
 _PREFIX = "committed-"
 # The user's settings must not make git overlook a change, or run a hook of theirs.
 _SETTINGS = (
@@ -38,11 +43,15 @@ _OPTIONS = [word for setting in _SETTINGS for word in ("-c", setting)]
 
 
 class Committed:
-    """A record for each committed file. With no `key`, there are none."""
+    """A record for each committed file. With no `key`, there are none.
+
+    The frozen index knows nothing of `corrections`, so those files must be looked at one by one.
+    """
 
     def __init__(self, project: Project, key: str = "") -> None:
         self.project = project
         self.key = key
+        self.corrections: Corrections = {}
         self.index = copies.journal_path(project, f"{_PREFIX}{key}.index")
         self.file = copies.journal_path(project, f"{_PREFIX}{key}.records")
         # Most sweeps look at no folder or at one, so each is decoded only when it is needed.
@@ -53,17 +62,18 @@ class Committed:
         return not self.key or (os.path.exists(self.file) and os.path.exists(self.index))
 
     def get(self, name: str) -> Record | None:
+        if name in self.corrections:
+            return self.corrections[name]
         return self._in_folder(name.rpartition("/")[0]).get(name)
-
-    def __getitem__(self, name: str) -> Record:
-        return self._in_folder(name.rpartition("/")[0])[name]
 
     def __iter__(self) -> Iterator[str]:
         for folder in self._folders():
-            yield from self._in_folder(folder)
+            yield from self._in_folder(folder).keys() - self.corrections.keys()
+        yield from (name for name, record in self.corrections.items() if record)
 
     def differences(self, other: Committed) -> Iterator[str]:
-        """Yield the files of each folder whose records are not the same in both."""
+        """Yield the files whose records are not the same in both, and some beside them."""
+        yield from {*self.corrections, *other.corrections}
         for folder in {*self._folders(), *other._folders()}:
             if self._in_folder(folder) != other._in_folder(folder):
                 yield from {*self._in_folder(folder), *other._in_folder(folder)}
@@ -78,7 +88,7 @@ class Committed:
             return list(self)
 
     def remove_others(self) -> None:
-        """Remove the lists that were made for earlier commits."""
+        """Remove the lists that earlier surveys made."""
         for entry in list(os.scandir(copies.journal_path(self.project, ""))):
             if entry.name.startswith(_PREFIX) and entry.path not in (self.index, self.file):
                 os.remove(entry.path)
@@ -174,3 +184,76 @@ class Survey(Committed):
                 self.others.append(name)
                 self.clean.add(name)
         return files
+
+
+class Update(Committed):
+    """The list after HEAD has moved. Raises KitError where it takes a survey instead.
+
+    judged  the paths that were compared with the new HEAD
+    clean   those of them in which git would see no change
+    """
+
+    def __init__(self, earlier: Committed, old_head: str, head: str) -> None:
+        super().__init__(earlier.project, earlier.key)
+        self._encoded = earlier._encoded
+        self._decoded = earlier._decoded
+        self.corrections = earlier.corrections.copy()
+        self.clean: set[str] = set()
+        self._head = head
+        self._blobs: dict[str, str] = {}  # HEAD's, by path; all zeros or empty if it has none
+        options = ("-r", "--relative", "--no-renames", "--ignore-submodules")
+        # It needs no index, but would read a large one all the same.
+        listing = git.run(
+            self.project.root,
+            *("diff-tree", "-z", *options, old_head, head, "--"),
+            index=f"{self.index}.none",
+            seconds=MAX_SECONDS,
+        )
+        fields = listing.split("\0")[:-1]
+        for summary, name in zip(fields[::2], fields[1::2]):
+            self._blobs[name] = summary.split()[3]
+        self.judged = set(self._blobs)
+
+    def compare(self, changed: set[str]) -> None:
+        """Compare with HEAD the paths that the move changed, and those `changed` on the disk."""
+        self._look_up(sorted(changed - self.judged))
+        self.judged |= changed
+        unlike_blob = []
+        total_size = 0
+        for name in self.judged:
+            if self.get(name):
+                self.corrections[name] = None
+            blob = self._blobs.get(name, "")
+            path = self.project.path(name)
+            if not blob.strip("0") or not os.path.lexists(path):
+                continue
+            status = os.lstat(path)
+            total_size += status.st_size
+            if total_size > MAX_COMPARED_BYTES:
+                raise KitError("the files that differ are too large to compare")
+            if stat.S_ISLNK(status.st_mode):
+                if records.blob_id(os.fsencode(os.readlink(path)), like=blob) == blob:
+                    self.clean.add(name)
+            elif stat.S_ISREG(status.st_mode) and records.has_blob(path, blob):
+                self.corrections[name] = records.of_status(status, records.IN_GIT + blob)
+                self.clean.add(name)
+            elif stat.S_ISREG(status.st_mode):
+                unlike_blob.append(name)
+        self._find_converted(unlike_blob)
+
+    def _look_up(self, names: list[str]) -> None:
+        """Note HEAD's blob for each of the paths that it has."""
+        names = [name for name in names if "\n" not in name]  # git reads one from each line
+        if not names:
+            return
+        feed = "".join(f"{self._head}:./{name}\n" for name in names)
+        rows = self._git("cat-file", "--batch-check=%(objectname)", "--buffer", feed=feed)
+        for name, row in zip(names, rows.split("\n")):
+            if not row.endswith(" missing"):
+                self._blobs[name] = row
+
+    def _find_converted(self, names: list[str]) -> None:
+        """Note as clean the files that differ from their blobs only by line endings or a filter."""
+        if names:
+            blobs = self._git("hash-object", "--", *names).split()
+            self.clean.update(name for name, blob in zip(names, blobs) if blob == self._blobs[name])

@@ -33,8 +33,11 @@ def add_to(entry: Entry, old: Checkpoint, new: Checkpoint) -> None:
     if dropped := {commit: stashes[commit] for commit in stashes if commit not in end["stashes"]}:
         entry["stashes"] = dropped
         entry["stash_order"] = list(stashes)
-    if pack := _keep_commits(new.project, [*branches.values(), *dropped]):
-        entry["pack"] = pack
+    try:
+        if pack := _keep_commits(new.project, [*branches.values(), *dropped]):
+            entry["pack"] = pack
+    except KitError:
+        entry["pack"] = ""  # the loss is told all the same, and can be undone until `git gc`
     if start["merging"]:
         if not end["merging"]:
             entry["has_ended_merge"] = True
@@ -105,13 +108,10 @@ def _keep_commits(project: Project, commits: list[str]) -> str:
     """Copy what only these commits lead to, before git collects it. Empty if there is nothing."""
     if not commits:
         return ""
-    try:
-        tips = git.run(project.root, "rev-parse", "--not", "--all").split()
-        feed = "".join(f"{line}\n" for line in [*commits, *tips])
-        if not git.run(project.root, "rev-list", "-1", "--stdin", feed=feed):
-            return ""
-        packing = ("pack-objects", "--revs", "--stdout", "-q")
-        pack = git.run(project.root, *packing, feed=feed, seconds=MAX_SECONDS)
-    except KitError:
+    tips = git.run(project.root, "rev-parse", "--not", "--all").split()
+    feed = "".join(f"{line}\n" for line in [*commits, *tips])
+    if not git.run(project.root, "rev-list", "-1", "--stdin", feed=feed):
         return ""
+    packing = ("pack-objects", "--revs", "--stdout", "-q")
+    pack = git.run(project.root, *packing, feed=feed, seconds=MAX_SECONDS)
     return copies.keep_bytes(project, os.fsencode(pack))

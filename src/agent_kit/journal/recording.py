@@ -201,7 +201,7 @@ class Recording:
         owners = self.new.owners
         was_surveyed = self.new.surveyed_at != self.old.surveyed_at
         for name, (_, after) in entry["files"].items():
-            # A survey has just dropped the files in which git sees no change.
+            # A comparison with HEAD has just dropped the files in which git sees no change.
             is_committed = bool(records.blob_of(after)) or (was_surveyed and name not in owners)
             is_listed_folder = records.is_folder(after) and name not in self.new.skipped
             if is_committed or not after or is_listed_folder:
@@ -219,7 +219,8 @@ class Recording:
             if self.old.owners.get(name) == "other" and before and before[SIZE]:
                 digests.add(records.copy_of(before))
         for name, (_, after) in entry["files"].items():
-            if records.copy_of(after) and records.copy_of(after) in digests:
+            is_uncommitted = name in self.new.owners
+            if is_uncommitted and records.copy_of(after) and records.copy_of(after) in digests:
                 self.new.owners[name] = "other"
 
 

@@ -58,13 +58,17 @@ def read(project: Project, last: GitState) -> GitState:
         return last  # git cannot answer now, which must not look like deleted branches
     has_moved = state["head"] != last["head"]
     if has_moved or _may_differ(state["index_stamps"], last["index_stamps"]):
-        state["staged"] = _staged(project, state["head"])
+        staged = _staged(project, state["head"])
+        if staged is None:  # likewise, this must not look like an emptied index
+            state["index_stamps"] = [_UNKNOWN_STAMP]
+        else:
+            state["staged"] = staged
     return state
 
 
 def reflog(project: Project, count: int) -> list[str]:
     """Return HEAD's latest moves, newest first, each as its commit, its time and its message."""
-    return _log(project, "HEAD", f"-{count}", "--date=unix", "--format=%H %gd %gs")
+    return _log(project, "HEAD", f"-{count}", "--date=unix", "--format=%H %gd %gs") or []
 
 
 def _ref_files(project: Project) -> list[str]:
@@ -102,7 +106,10 @@ def _read_refs(project: Project, state: GitState) -> bool:
     for row in listing.split("\n")[:-1]:
         commit, _, ref = row[2:].partition(" ")
         if ref == "refs/stash":
-            state["stashes"] = _stashes(project)
+            stashes = _stashes(project)
+            if stashes is None:
+                return False
+            state["stashes"] = stashes
             continue
         name = ref.removeprefix("refs/heads/")
         state["branches"][name] = commit
@@ -125,23 +132,32 @@ def _merging(project: Project) -> list[str]:
     return commits
 
 
-def _stashes(project: Project) -> dict[str, str]:
+def _stashes(project: Project) -> dict[str, str] | None:
+    """Return each stash's message, by commit. None if git cannot answer."""
+    lines = _log(project, "refs/stash", "--format=%H %gs")
+    if lines is None:
+        return None
     stashes = {}
-    for line in _log(project, "refs/stash", "--format=%H %gs"):
+    for line in lines:
         commit, _, message = line.partition(" ")
         stashes[commit] = message
     return stashes
 
 
-def _log(project: Project, ref: str, *options: str) -> list[str]:
+def _log(project: Project, ref: str, *options: str) -> list[str] | None:
     output = git.ask(project.root, "log", "-g", "--no-show-signature", *options, ref, "--")
-    return (output or "").split("\n")[:-1]
+    if output is None:
+        return None
+    return output.split("\n")[:-1]
 
 
-def _staged(project: Project, head: str) -> dict[str, str]:
+def _staged(project: Project, head: str) -> dict[str, str] | None:
+    """Return what the index has that HEAD has not. None if git cannot answer."""
     if not head:
         return {}
-    fields = git.paths(project.root, "diff-index", "--cached", "--relative", head, "--") or []
+    fields = git.paths(project.root, "diff-index", "--cached", "--relative", head, "--")
+    if fields is None:
+        return None
     staged = {}
     for summary, name in zip(fields[::2], fields[1::2]):
         _, mode, _, blob, status = summary.split()

@@ -10,7 +10,7 @@ from agent_kit.errors import KitError
 from agent_kit.guard.paths import Guarded
 from agent_kit.journal import copies, coverage, records, repository
 from agent_kit.journal.checkpoint import Checkpoint
-from agent_kit.journal.committed import Survey
+from agent_kit.journal.committed import Survey, Update
 from agent_kit.journal.coverage import MAX_IGNORED_FILES, MAX_IGNORED_FOLDER, parents
 from agent_kit.journal.records import CONTENT, CTIME, MODE, MTIME, SIZE
 from agent_kit.project import Project
@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 MAX_FILES = 200_000  # of those that git does not watch
 MAX_UNGUARDED_FILES = 100_000
 MAX_TOUCHED = 1500  # looking at this many files takes about as long as starting git
-COPY_SECONDS = 2  # for each sweep; later ones copy what is left
 MAX_SECONDS = 10
+_STAND_IN = (0, 0, 0, 0, "")  # the record of a path until it is looked at
 
 
 class Scan:
@@ -37,9 +37,10 @@ class Scan:
         self.old = old
         self.new = old.copy()
         self.suspects: set[str] = set()  # the paths whose records may differ
-        self.survey: Survey | None = None  # set if the committed files were listed afresh
+        self.judged: set[str] = set()  # the paths that were compared with HEAD
+        self.clean: set[str] = set()  # those of them in which git sees no change
         self._stale_folders: list[str] = []
-        self._uncopied: list[str] = []
+        self.uncopied: list[str] = []  # the files that were found to have no copy
         self._deadline = time.monotonic() + MAX_SECONDS
 
     def look_everywhere(self) -> None:
@@ -47,11 +48,7 @@ class Scan:
         new.git = repository.read(self.project, self.old.git)
         new.scope = self.guarded.scope
         new.is_guarded_only = False
-        if self._needs_survey():
-            self._survey_committed()
-        elif len(new.touched) < new.committed_count:
-            self._note_touched(new.committed.touched())
-        self._look_at_each({"", *new.files, *new.touched})
+        self._look_at_known_paths()
         if new.scope != self.old.scope or self._have_ignore_rules_changed():
             for name in new.skipped.intersection(new.files):
                 del new.files[name]  # so that it is judged afresh
@@ -71,16 +68,70 @@ class Scan:
             self.new.files[folder] = records.to_be_read_again(self.new.files[folder])
         self._stale_folders.clear()
 
+    def _look_at_known_paths(self) -> None:
+        """Look at all that is on record, and keep the list of committed files true to HEAD."""
+        new = self.new
+        if not self._needs_survey():
+            if new.is_watched_by_git:
+                self._note_touched(new.committed.touched())
+            self._look_at_each({"", *new.files, *new.touched})
+            if new.git["head"] == self.old.git["head"] or self._update_committed():
+                return
+        self._survey_committed()
+        self._look_at_each({"", *new.files, *new.touched})
+
     def _needs_survey(self) -> bool:
         new = self.new
-        if not new.surveyed_at or new.git["head"] != self.old.git["head"]:
+        if not new.surveyed_at:
             return True
-        return len(new.touched) > MAX_TOUCHED and time.time() > new.surveyed_at + 3
+        if new.git["head"] != self.old.git["head"] and not (new.committed.key and new.git["head"]):
+            return True
+        count = max(len(new.touched), len(new.committed.corrections))
+        return count > MAX_TOUCHED and time.time() > new.surveyed_at + 3
+
+    def _update_committed(self) -> bool:
+        """Correct the list where HEAD's move has outdated it. Return False if it takes a survey."""
+        new = self.new
+        started = time.time()
+        try:
+            update = Update(new.committed, self.old.git["head"], new.git["head"])
+            changed = self._changed_since_survey()
+            if len(update.judged | changed) > MAX_TOUCHED:
+                return False
+            update.compare(changed)
+        except (KitError, OSError):  # as when the earlier commit was amended, and then collected
+            return False
+        new.committed = update
+        new.surveyed_at = started
+        self.judged = update.judged
+        self.clean = update.clean
+        self.suspects |= update.judged
+        for name in update.judged:
+            if record := update.get(name):
+                new.touched.add(name)
+                new.ignored.discard(name)
+                new.files[name] = _distrusted_if_recent(record)
+                continue
+            new.touched.discard(name)
+            if name not in new.files or records.blob_of(new.files[name]):
+                new.files[name] = _STAND_IN
+        self._look_at_each(update.judged)
+        return True
+
+    def _changed_since_survey(self) -> set[str]:
+        """Return the uncommitted files that may have changed, and so have come to equal HEAD's."""
+        new = self.new
+        since = (new.surveyed_at - 2) * 10**9  # some disks keep pairs of seconds
+        changed = set()
+        for name, record in new.files.items():
+            is_recent = name in self.suspects or not record[CTIME] or record[CTIME] >= since
+            if is_recent and not records.is_folder(record) and not records.blob_of(record):
+                changed.add(name)
+        return changed
 
     def _survey_committed(self) -> None:
         new = self.new
         survey = Survey(self.project, new.git["head"], self.old.committed)
-        self.survey = survey
         new.committed = survey
         new.surveyed_at = time.time()
         new.touched = set(survey.recent)
@@ -92,12 +143,13 @@ class Scan:
             *survey.differences(self.old.committed),
         }
         new.ignored -= committed_names
-        # These stand in until each is looked at.
-        new.files = dict.fromkeys(names - committed_names, (0, 0, 0, 0, ""))
-        new.committed_count = len(committed_names)
-        if new.committed_count <= MAX_TOUCHED:
+        new.files = dict.fromkeys(names - committed_names, _STAND_IN)
+        self.judged = {*new.files, *new.owners}
+        self.clean = survey.clean | survey.recent
+        new.is_watched_by_git = len(committed_names) > MAX_TOUCHED
+        if not new.is_watched_by_git:
             for name in committed_names - survey.recent:
-                new.files[name] = survey[name]
+                new.files[name] = survey.get(name) or _STAND_IN
             new.touched = committed_names
         self._deadline = time.monotonic() + MAX_SECONDS
 
@@ -126,7 +178,7 @@ class Scan:
                 and known[MODE] == status.st_mode
             ):
                 if not known[CONTENT] and stat.S_ISREG(status.st_mode):
-                    self._uncopied.append(name)
+                    self.uncopied.append(name)
                 elif stat.S_ISLNK(status.st_mode) and self.guarded.leads_to_guarded(name):
                     self._stale_folders.append(name)
             else:
@@ -155,10 +207,8 @@ class Scan:
         elif content := self._known_content(name, record):
             record = records.with_content(record, content)
         else:
-            self._uncopied.append(name)
-        if records.is_too_recent(max(status.st_mtime_ns, status.st_ctime_ns)):
-            record = records.to_be_read_again(record)
-        self.new.files[name] = record
+            self.uncopied.append(name)
+        self.new.files[name] = _distrusted_if_recent(record)
 
     def _known_content(self, name: str, record: Record) -> str:
         """Return where a file's content is held already. Empty if it has to be copied."""
@@ -262,47 +312,11 @@ class Scan:
             self.new.skipped.add(name)  # the folder itself is followed, to tell if it goes
         return len(self.new.ignored) < room
 
-    def copy_files(self, at_risk: set[str]) -> None:
-        """Copy what fits the limits. What is at risk goes first, and small before large."""
-        files = self.new.files
-        queue = []
-        for name in set(self._uncopied).intersection(files):
-            size = files[name][SIZE]
-            if size <= self._size_limit(name, at_risk):
-                queue.append((name not in at_risk and self._can_wait(name), size, name))
-        if not queue:
-            return
-        held = sum(record[SIZE] for record in files.values() if records.copy_of(record))
-        started = time.monotonic()
-        for can_wait, size, name in sorted(queue):
-            seconds = COPY_SECONDS if can_wait else MAX_SECONDS
-            is_over_budget = held + size > copies.MAX_CURRENT and size > copies.MEGABYTE
-            if is_over_budget or time.monotonic() >= started + seconds:
-                continue
-            path = self.project.path(name)
-            digest = copies.keep(self.project, path)
-            held += size
-            # A first copy of newer content than the record's would hide that change for good.
-            if not can_wait or _has_mtime(path, files[name][MTIME]):
-                files[name] = records.with_content(files[name], digest)
 
-    def _size_limit(self, name: str, at_risk: set[str]) -> int:
-        if self.new.files[name][SIZE] <= copies.MAX_LOG:  # the least, so no more need be asked
-            return copies.MAX_LOG
-        if name in at_risk or self.guarded.rule(name):
-            return copies.MAX_FILE
-        if name in self.new.ignored and coverage.is_log(name):
-            return copies.MAX_LOG
-        if name in self.new.ignored:
-            return copies.MAX_IGNORED_FILE
-        return copies.MAX_UNTRACKED_FILE
-
-    def _can_wait(self, name: str) -> bool:
-        """Tell whether a later sweep may copy this file instead."""
-        earlier = self.old.get(name)
-        if earlier and earlier[CONTENT]:
-            return False  # only reading it tells a change from a touch
-        return not name.startswith(".claude/")
+def _distrusted_if_recent(record: Record) -> Record:
+    if records.is_too_recent(max(record[MTIME], record[CTIME])):
+        return records.to_be_read_again(record)
+    return record
 
 
 def _is_sqlite_litter(name: str, status: os.stat_result) -> bool:
@@ -315,10 +329,3 @@ def _count_entries(path: str) -> int:
         return len(os.listdir(path))
     except OSError:
         return 0
-
-
-def _has_mtime(path: str, mtime: int) -> bool:
-    try:
-        return os.lstat(path).st_mtime_ns == mtime
-    except OSError:
-        return False

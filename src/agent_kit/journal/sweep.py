@@ -81,7 +81,10 @@ class Sweep:
             scan.look_everywhere()
         if names := [*(self.only or ()), *self.at_risk]:
             scan.look_at(names)
-        scan.copy_files({*self.at_risk, *(self.only or ())})
+        if scan.uncopied:
+            from agent_kit.journal import copying
+
+            copying.copy_files(scan, {*self.at_risk, *(self.only or ())})
         return scan
 
     def _begin_afresh(self, new: Checkpoint) -> None:
@@ -101,8 +104,8 @@ class Sweep:
             recording.log(self.guarded, self.session, self.call_id, self.expected)
 
     def _tidy(self, scan: Scan) -> None:
-        if scan.survey:
-            scan.survey.remove_others()
+        if scan.new.committed.key != scan.old.committed.key:
+            scan.new.committed.remove_others()
         if self._has_released_state():
             from agent_kit.journal import released
 
@@ -165,14 +168,10 @@ def _note_uncommitted(scan: Scan) -> None:
     """Note which files hold uncommitted work. What no change explains is not the agent's."""
     new = scan.new
     names = {name for name in scan.suspects if name not in scan.old.files}
-    clean: set[str] = set()
-    if scan.survey:
-        names = {*new.files, *new.owners}
-        clean = scan.survey.clean
-    for name in names:
+    for name in names | scan.judged:
         record = new.files.get(name)
         is_listed_folder = records.is_folder(record) and name not in new.skipped
-        if not record or name in clean or is_listed_folder or records.blob_of(record):
+        if not record or name in scan.clean or is_listed_folder or records.blob_of(record):
             new.owners.pop(name, None)
         else:
             new.owners.setdefault(name, "other")

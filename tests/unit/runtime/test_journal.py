@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from agent_kit.journal import copies, history, pruning, records, scan
+from agent_kit.journal import copies, copying, history, pruning, records
 from agent_kit.journal.state import WATCH
 from agent_kit.journal.sweep import Sweep
 from agent_kit.project import Project
@@ -36,11 +36,11 @@ def test_the_budget_goes_to_the_kit_and_then_to_small_files(folder, monkeypatch)
     folder.write(
         {SETTINGS: "{}", "data/small": "x" * 2 * MEGABYTE, "data/large": "y" * 3 * MEGABYTE}
     )
-    monkeypatch.setattr(scan, "COPY_SECONDS", 0)
+    monkeypatch.setattr(copying, "COPY_SECONDS", 0)
     first = take(folder)
     assert not first.lacks_copy(SETTINGS) and first.lacks_copy("data/small")
 
-    monkeypatch.setattr(scan, "COPY_SECONDS", 60)
+    monkeypatch.setattr(copying, "COPY_SECONDS", 60)
     monkeypatch.setattr(copies, "MAX_CURRENT", 4 * MEGABYTE)
     later = take(folder)
     assert not later.lacks_copy("data/small") and later.lacks_copy("data/large")
