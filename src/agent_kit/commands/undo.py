@@ -7,19 +7,23 @@ import os
 import re
 import time
 
+from agent_kit import git
 from agent_kit.commands.guard import project_paths
 from agent_kit.errors import KitError
-from agent_kit.journal import history, purge, records, sweep, trees
+from agent_kit.journal import history, purge, records, ref_changes, sweep, trees
 from agent_kit.journal import undo as undoing
+from agent_kit.journal.pruning import KEEP_DAYS
 from agent_kit.journal.state import WATCH
 from agent_kit.project import Project
 from agent_kit.secrets.display import mask_secrets
 from agent_kit.wording import listed
 from agent_kit.workflow import pruning
+from agent_kit.workflow.state import storage
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agent_kit.journal.history import Actor, Entry
+    from agent_kit.journal.reversal import Reversal
 
 MAX_LINES = 20
 AUTHORS: dict[Actor, str] = {
@@ -45,9 +49,21 @@ def undo(project: Project, arguments: argparse.Namespace) -> bool:
     if arguments.list:
         print("\n".join(_listing(project, selection)))
         return True
-    outcome = undoing.undo(project, selection)
+    outcome = undoing.undo(project, selection, _commits_of_workflow(project))
     print("\n".join(_describe(project, outcome)))
     return not outcome.restorer.failures and not outcome.git_failures
+
+
+def _commits_of_workflow(project: Project) -> list[str]:
+    """List the commits that the open workflow counts as done, or began from."""
+    run = storage.load_running(project)
+    if not run:
+        return []
+    commits = [run.baselines.start_commit, run.baselines.last_good_commit]
+    commits += [lane["base"] for lane in run.lanes.open.values()]
+    if run.lanes.merged:
+        commits.append(git.ask_line(project.root, "rev-list", "-1", "--merges", "HEAD", "--"))
+    return commits
 
 
 def _selection(project: Project, words: list[str]) -> undoing.Selection:
@@ -84,10 +100,10 @@ def _describe(project: Project, outcome: undoing.Outcome) -> list[str]:
         )
     heading = f"From {subject}:" if lines else f"Nothing is left to undo from {subject}."
     footer = []
-    if not reversal.switch and any("heads" in entry for entry in outcome.whole_turn):
-        footer.append("HEAD moved in that turn, and stays where it is: undo changes no commit.")
-    if any(entry.get("has_ended_merge") for entry in outcome.whole_turn):
+    if _has_ended_merge(reversal):
         footer.append("A merge or a rebase ended in that turn. Undo does not begin it again.")
+    if outcome.turn and reversal.refs.has_work():
+        footer.append(f"Commits that this took off a branch are kept for {KEEP_DAYS} days.")
     if not lines:
         footer.append(f"`{project.command('undo --list')}` shows the earlier turns.")
     if restorer.displaced:
@@ -95,6 +111,14 @@ def _describe(project: Project, outcome: undoing.Outcome) -> list[str]:
     if outcome.turn:
         footer.append(f"To take this back: {project.command(f'undo {outcome.turn}')}")
     return [heading, *(f"  {line}" for line in lines), *footer]
+
+
+def _has_ended_merge(reversal: Reversal) -> bool:
+    """Tell whether the turn finished or aborted a merge that was under way when it began."""
+    moves = [entry["head"] for entry in reversal.entries if "head" in entry]
+    if not moves:
+        return False
+    return bool(moves[0][0]["merging"]) and not moves[-1][1]["merging"]
 
 
 def _why_left(name: str, earlier_path: str) -> str:
@@ -148,8 +172,10 @@ def _contents(entries: list[Entry]) -> str:
         for name, (before, after) in entry["files"].items():
             if not records.is_folder(before or after):
                 names.add(f"{name} (unsure)" if entry["by"] == "unsure" else name)
-        names.update(f"the branch {name}" for name in entry.get("branches", ()))
-        if "stashes" in entry:
+        names.update(map(ref_changes.describe, entry.get("refs", ())))
+        if "head" in entry and "refs" not in entry:
+            names.add("HEAD")
+        if "stashes" in entry or "new_stashes" in entry:
             names.add("a stash")
     return listed(sorted(names), 4) or "no file"
 

@@ -6,7 +6,7 @@ import re
 
 from agent_kit import git
 from agent_kit.guard.paths import Guarded
-from agent_kit.journal import copies, coverage, history, records
+from agent_kit.journal import copies, coverage, history, records, ref_changes
 from agent_kit.journal.checkpoint import Checkpoint
 from agent_kit.journal.records import SIZE
 from agent_kit.project import Project
@@ -63,7 +63,11 @@ def _discarded_refs(entry: Entry, current_branch: str) -> list[str]:
     """List lost branches and stashes. The rules ask before a reset drops commits."""
     if "pack" not in entry:
         return []
-    lost = [f"the branch {name}" for name in entry.get("branches", ()) if name != current_branch]
+    lost = []
+    for ref in entry.get("lost_refs", ()):
+        is_deleted = not entry["refs"][ref][1]
+        if is_deleted or ref != ref_changes.BRANCHES + current_branch:
+            lost.append(ref_changes.describe(ref))
     applied = re.findall(r"\bstash\s+(?:pop|apply|branch)\b", entry["title"])
     count = len(entry.get("stashes", ())) - len(applied)
     if count > 0:
@@ -107,7 +111,11 @@ def _newly_reachable(old: Checkpoint, new: Checkpoint) -> set[str]:
     if not made:
         return set()
     listing = git.ask(new.project.root, "rev-list", "--objects", *made, "--not", *before, "--")
-    return {line.partition(" ")[0] for line in (listing or "").splitlines()}
+    objects = {line.partition(" ")[0] for line in (listing or "").splitlines()}
+    if not made.isdisjoint(new.git["stashes"]):
+        # A stash has the whole index, in which a renamed file is no new object.
+        objects.update(entry.partition(" ")[2] for entry in old.git["staged"].values())
+    return objects - {""}
 
 
 def _tips(checkpoint: Checkpoint) -> set[str]:

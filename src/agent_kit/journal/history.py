@@ -22,6 +22,11 @@ if TYPE_CHECKING:
     # "unsure" is a change between calls while a job of the agent's may have been running.
     Actor = Literal["agent", "other", "git", "unsure", "undo"]
 
+    class Head(TypedDict):
+        branch: str  # empty if it is detached
+        commit: str  # empty before the first
+        merging: list[str]  # commits that are half merged
+
     class _RequiredOfEntry(TypedDict):
         turn: int
         step: int
@@ -32,16 +37,16 @@ if TYPE_CHECKING:
         files: dict[str, Change]
 
     class Entry(_RequiredOfEntry, total=False):
-        branches: dict[str, str]  # those that it deleted or overwrote, each with its commit
-        overwritten: dict[str, str]  # where each of the latter was put
+        head: list[Head]  # before and after, if it moved
+        moved_by: int  # for git's own changes, the step that moved HEAD
+        refs: dict[str, list[str]]  # each branch or tag before and after; empty if absent
+        lost_refs: list[str]  # those of them whose commits nothing leads to now
         stashes: dict[str, str]  # those that it dropped: each one's message, by commit
         stash_order: list[str]  # all the stashes before, newest first
-        has_ended_merge: bool  # or a rebase or a cherry-pick, by finishing or aborting it
+        new_stashes: list[str]
         pack: str  # a copy that holds the commits which nothing else leads to now
         staged: dict[str, list[str]]  # each path in the index before and after; empty as in HEAD
         is_discard: bool  # it threw away work that the agent did not write
-        heads: list[str]  # the commit before and after, if it moved
-        switched: list[str]  # the branch or commit before and after, if switching lost work
 
 
 UNDO_SESSION = "undo"  # each undo is a turn of its own

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from agent_kit.guard.paths import Guarded
-from agent_kit.journal import copies, history, records, running
+from agent_kit.journal import copies, history, records, repository, running
 from agent_kit.journal.checkpoint import Checkpoint
 from agent_kit.journal.coverage import parents
 from agent_kit.journal.records import SIZE
@@ -114,7 +114,7 @@ class Recording:
                 group = ("agent", culprit)
             groups.setdefault(group, {})[name] = change
 
-        entries = []
+        entries: list[Entry] = []
         for (author, group_call), files in groups.items():
             has_git_part = (author, group_call) == main_group and self._has_git_part(author)
             if not files and not has_git_part:
@@ -126,12 +126,9 @@ class Recording:
             entry["files"] = files
             if (author, group_call) == main_group:
                 self._add_git_part(entry)
-            if self.old.git["head"] != self.new.git["head"]:
-                entry["heads"] = [self.old.git["head"], self.new.git["head"]]
+            elif author == "git" and entries and "head" in entries[0]:
+                entry["moved_by"] = entries[0]["step"]
             self._follow_up(entry, call)
-            if "switched" in entry:  # undo goes back to the branch, and so needs all its files
-                files.update(groups.get(("git", command), {}))
-                groups.get(("git", command), {}).clear()
             entries.append(entry)
         return entries
 
@@ -152,18 +149,25 @@ class Recording:
         return "other"
 
     def _has_git_part(self, author: Actor) -> bool:
-        """Tell whether a ref was lost, or the agent changed the index or moved a branch."""
+        """Tell whether a ref was lost, or the agent changed anything of git's own."""
         start = self.old.git
         end = self.new.git
         if start["branches"].keys() - end["branches"] or start["stashes"].keys() - end["stashes"]:
             return True
         if author not in ("agent", "undo") or self.old.is_guarded_only:
             return False
-        has_moved = any(end["branches"][name] != tip for name, tip in start["branches"].items())
-        return has_moved or (start["staged"] != end["staged"] and start["head"] == end["head"])
+        if not repository.has_changed(start, end):
+            return False
+        from agent_kit.journal import ref_changes
+
+        if ref_changes.head_of(start) != ref_changes.head_of(end):
+            return True
+        if start["staged"] != end["staged"] or start["stashes"] != end["stashes"]:
+            return True
+        return bool(ref_changes.between(self.project, start, end))
 
     def _add_git_part(self, entry: Entry) -> None:
-        if self.old.git == self.new.git or self.old.is_guarded_only:
+        if not repository.has_changed(self.old.git, self.new.git) or self.old.is_guarded_only:
             return
         from agent_kit.journal import git_changes
 

@@ -24,11 +24,13 @@ if TYPE_CHECKING:
         last_move: str  # the newest line of HEAD's reflog
         merging: list[str]  # commits that are half merged
         branches: dict[str, str]  # each one's commit
+        tags: str  # a line for each, as git lists them: there may be thousands to load
         stashes: dict[str, str]  # each one's message, by commit, newest first
         staged: dict[str, str]  # each path's mode and blob, where they differ from HEAD's
 
 
-_MERGE_FILES = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD")
+UNMERGED = "unmerged"  # stands in `staged` for a path with conflicts
+_MERGE_FILES = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD")
 _WORKTREE_FILES = ("HEAD", "logs/HEAD", "reftable", *_MERGE_FILES)
 _SHARED_FILES = ("packed-refs", "reftable", "refs/stash", "logs/refs/stash")
 _UNKNOWN_STAMP = -1
@@ -43,6 +45,7 @@ def nothing_known() -> GitState:
         "last_move": "",
         "merging": [],
         "branches": {},
+        "tags": "",
         "stashes": {},
         "staged": {},
     }
@@ -66,6 +69,22 @@ def read(project: Project, last: GitState) -> GitState:
     return state
 
 
+def has_changed(start: GitState, end: GitState) -> bool:
+    """Tell whether more than time stamps differ."""
+    parts = ("head", "branch", "merging", "branches", "tags", "stashes", "staged")
+    return any(start.get(part) != end.get(part) for part in parts)
+
+
+def is_rebasing(project: Project) -> bool:
+    folders = ("rebase-merge", "rebase-apply")
+    return any(os.path.isdir(f"{project.git_dir}/{name}") for name in folders)
+
+
+def commit_or_empty_tree(project: Project, commit: str) -> str:
+    """Return what to compare with, also before the first commit."""
+    return commit or git.ask_line(project.root, "hash-object", "-t", "tree", "--stdin")
+
+
 def reflog(project: Project, count: int) -> list[str]:
     """Return HEAD's latest moves, newest first, each as its commit, its time and its message."""
     return _log(project, "HEAD", f"-{count}", "--date=unix", "--format=%H %gd %gs") or []
@@ -75,7 +94,9 @@ def _ref_files(project: Project) -> list[str]:
     files = [f"{project.git_dir}/{name}" for name in _WORKTREE_FILES]
     files += [f"{project.common_dir}/{name}" for name in _SHARED_FILES]
     # git replaces a branch's file to move it, which shows on the folder.
-    return files + [folder for folder, _, _ in os.walk(f"{project.common_dir}/refs/heads")]
+    for kind in ("heads", "tags"):
+        files += [folder for folder, _, _ in os.walk(f"{project.common_dir}/refs/{kind}")]
+    return files
 
 
 def _stamps(files: list[str]) -> list[int]:
@@ -96,15 +117,20 @@ def _may_differ(stamps: list[int], earlier: list[int]) -> bool:
 def _read_refs(project: Project, state: GitState) -> bool:
     """Fill in what the refs say. Return False if git cannot answer."""
     row_format = "--format=%(HEAD) %(objectname) %(refname)"
-    listing = git.ask(project.root, "for-each-ref", row_format, "refs/heads", "refs/stash")
+    kinds = ("refs/heads", "refs/stash", "refs/tags")
+    listing = git.ask(project.root, "for-each-ref", row_format, *kinds)
     if listing is None:
         return False
     state["head"] = ""
     state["branch"] = ""
     state["branches"] = {}
     state["stashes"] = {}
+    tags = []
     for row in listing.split("\n")[:-1]:
         commit, _, ref = row[2:].partition(" ")
+        if ref.startswith("refs/tags/"):
+            tags.append(row[2:])
+            continue
         if ref == "refs/stash":
             stashes = _stashes(project)
             if stashes is None:
@@ -116,8 +142,11 @@ def _read_refs(project: Project, state: GitState) -> bool:
         if row.startswith("*"):
             state["branch"] = name
             state["head"] = commit
+    state["tags"] = "\n".join(tags)
     if not state["head"]:
         state["head"] = git.resolve(project.root, "HEAD")
+    if not state["head"]:  # a branch that has no commit yet
+        state["branch"] = git.ask_line(project.root, "branch", "--show-current")
     state["last_move"] = "".join(reflog(project, 1))
     state["merging"] = _merging(project)
     return True
@@ -126,6 +155,8 @@ def _read_refs(project: Project, state: GitState) -> bool:
 def _merging(project: Project) -> list[str]:
     commits = []
     for name in _MERGE_FILES:
+        if name == "REBASE_HEAD" and not is_rebasing(project):
+            continue  # git may leave it behind
         commits += read_text(f"{project.git_dir}/{name}", 200).split()[:1]
         if name != "MERGE_HEAD" and os.path.isdir(f"{project.common_dir}/reftable"):
             commits += git.resolve(project.root, name).split()  # it has no file there
@@ -153,14 +184,15 @@ def _log(project: Project, ref: str, *options: str) -> list[str] | None:
 
 def _staged(project: Project, head: str) -> dict[str, str] | None:
     """Return what the index has that HEAD has not. None if git cannot answer."""
-    if not head:
-        return {}
-    fields = git.paths(project.root, "diff-index", "--cached", "--relative", head, "--")
+    base = commit_or_empty_tree(project, head)
+    fields = git.paths(project.root, "diff-index", "--cached", "--relative", base, "--")
     if fields is None:
         return None
     staged = {}
     for summary, name in zip(fields[::2], fields[1::2]):
         _, mode, _, blob, status = summary.split()
-        if status != "U":
+        if status == "U":
+            staged[name] = UNMERGED
+        else:
             staged[name] = f"{mode} {blob}"
     return staged

@@ -6,7 +6,7 @@ import os
 import time
 
 from agent_kit.guard.paths import Guarded
-from agent_kit.journal import checkpoint, copies, coverage, records
+from agent_kit.journal import checkpoint, copies, coverage, records, repository
 from agent_kit.journal.checkpoint import Checkpoint
 from agent_kit.journal.records import SIZE
 from agent_kit.journal.scan import Scan
@@ -96,7 +96,7 @@ class Sweep:
         new.save()
 
     def _record(self, old: Checkpoint, new: Checkpoint, changes: dict[str, Change]) -> None:
-        if changes or _has_git_changed(old, new):
+        if changes or repository.has_changed(old.git, new.git):
             from agent_kit.journal.recording import Recording
 
             recording = Recording(self.state, old, new, changes)
@@ -154,14 +154,6 @@ def _compare(old: Checkpoint, new: Checkpoint, names: set[str]) -> dict[str, Cha
 def _is_ignored_log(name: str, checkpoint: Checkpoint) -> bool:
     """A server may be writing to one all the time, and undo must not take it away."""
     return name in checkpoint.ignored and coverage.is_log(name)
-
-
-def _has_git_changed(old: Checkpoint, new: Checkpoint) -> bool:
-    return (
-        old.git["branches"] != new.git["branches"]
-        or old.git["stashes"] != new.git["stashes"]
-        or old.git["staged"] != new.git["staged"]
-    )
 
 
 def _note_uncommitted(scan: Scan) -> None:

@@ -58,11 +58,11 @@ class Outcome:
         self.git_lines: list[str] = []
         self.git_failures: list[str] = []
         self.unsure: list[str] = []  # paths of the same turn that may not be the agent's
-        self.whole_turn: list[Entry] = []  # by any author
         self.turn = 0  # the undo's own, if it changed a file
 
 
-def undo(project: Project, selection: Selection) -> Outcome:
+def undo(project: Project, selection: Selection, needed_commits: list[str]) -> Outcome:
+    """Take back the selected changes, but for a move of HEAD that would lose a needed commit."""
     with WATCH.locked(project) as state:
         scope = scope_on_record(project, state)
         if not scope:
@@ -70,12 +70,10 @@ def undo(project: Project, selection: Selection) -> Outcome:
         _give_up_on_other_commands(state)
         now = Sweep(project, state, scope).run()
         entries = history.read(project)
-        reversal = _choose(entries, selection, now)
+        reversal = _choose(entries, selection, now, needed_commits)
         outcome = Outcome(reversal, Restorer(project, Guarded(project.root, scope)))
-        number = reversal.entries[0]["turn"]
-        outcome.whole_turn = [entry for entry in entries if entry["turn"] == number]
         if "unsure" not in selection.authors():
-            unsure = [entry for entry in outcome.whole_turn if entry["by"] == "unsure"]
+            unsure = [entry for entry in reversal.whole_turn if entry["by"] == "unsure"]
             outcome.unsure = sorted({name for entry in unsure for name in entry["files"]})
         _apply(outcome)
         if reversal.has_work():
@@ -86,6 +84,8 @@ def undo(project: Project, selection: Selection) -> Outcome:
             sweep.run()
             if not running.commands(state):
                 files = reversal.files.keys() - outcome.folders
+                if reversal.refs.has_work():
+                    files.add("git's HEAD or branches")
                 state["undone"] = sorted(files.union(state.get("undone", ())))
             if turn["steps"]:
                 outcome.turn = turn["number"]
@@ -99,20 +99,27 @@ def _give_up_on_other_commands(state: WatchState) -> None:
     running.give_up_on(state, [key for key in others if "edits" not in calls[key]])
 
 
-def _choose(entries: list[Entry], selection: Selection, now: Checkpoint) -> Reversal:
+def _choose(
+    entries: list[Entry], selection: Selection, now: Checkpoint, needed_commits: list[str]
+) -> Reversal:
     """Reverse the last turn that matches. If that is undone already, reverse the undo."""
+
+    def reverse_last_turn(chosen: list[Entry]) -> Reversal:
+        whole_turn = [entry for entry in entries if entry["turn"] == chosen[-1]["turn"]]
+        return Reversal(_last_turn(chosen), whole_turn, selection.paths, now, needed_commits)
+
     matching = [entry for entry in entries if selection.matches(entry)]
     candidates = [entry for entry in matching if entry["by"] in selection.authors()]
     # Going past a turn that has only unsure changes would take back good work instead.
     unsure_turns = [entry["turn"] for entry in matching if entry["by"] == "unsure"]
     if not candidates or max(unsure_turns, default=0) > candidates[-1]["turn"]:
         raise KitError(_why_nothing(matching, selection, now.project))
-    reversal = Reversal(_last_turn(candidates), selection.paths, now)
+    reversal = reverse_last_turn(candidates)
     if reversal.has_work() or selection.turn:
         return reversal
     later = matching[matching.index(candidates[-1]) :]
     if undos := [entry for entry in later if entry["by"] == "undo"]:
-        return Reversal(_last_turn(undos), selection.paths, now)
+        return reverse_last_turn(undos)
     return reversal
 
 
@@ -144,11 +151,11 @@ def _apply(outcome: Outcome) -> None:
     for name, record in reversal.left.items():
         outcome.earlier[name] = outcome.restorer.save_beside(name, record)
     outcome.restorer.put_back(reversal.files)
-    for action in undo_git.ACTIONS:
-        try:
-            outcome.git_lines += action(reversal)
-        except KitError as error:
-            outcome.git_failures.append(str(error))
+    try:
+        for line in undo_git.put_back(reversal, are_files_back=not outcome.restorer.failures):
+            outcome.git_lines.append(line)
+    except KitError as error:
+        outcome.git_failures.append(str(error))
 
 
 def _title(reversal: Reversal, selection: Selection) -> str:

@@ -1,85 +1,127 @@
-"""Put back git's own state for undo. Each action returns lines that say what it did."""
+"""Put back git's own state for undo. The files have been put back already, from the journal."""
 
 from __future__ import annotations
 
 import os
 import posixpath
+from collections.abc import Iterator
 
 from agent_kit import git
-from agent_kit.journal import copies
+from agent_kit.journal import repository
+from agent_kit.journal.ref_changes import BRANCHES, describe
+from agent_kit.journal.ref_reversal import RefReversal
 from agent_kit.journal.reversal import Reversal
+from agent_kit.journal.stash_reversal import StashReversal
 
 
-def switch_back(reversal: Reversal) -> list[str]:
-    """Move HEAD and the index. The files have been put back already, from the journal."""
-    if not reversal.switch:
-        return []
-    state = reversal.now.git
-    root = reversal.now.project.root
-    branches = state["branches"] | reversal.branches
-    commit = branches.get(reversal.switch, reversal.switch)
-    git.run(root, "read-tree", "-i", "-m", state["head"], commit)
-    if reversal.switch == state["branch"]:
-        return []  # restore_refs has moved it
-    if reversal.switch in branches:
-        git.run(root, "symbolic-ref", "-m", "undo", "HEAD", f"refs/heads/{reversal.switch}")
-    else:
+def put_back(reversal: Reversal, are_files_back: bool) -> Iterator[str]:
+    """Yield a line for each thing done. Each part builds on the last, so a failure ends it."""
+    if not reversal.now.project.git_dir:
+        return
+    refs = reversal.refs
+    if refs.head_now["merging"] and not refs.head["merging"]:
+        _quit_merge(refs)
+        yield "ended     the unfinished merge or rebase"
+    yield from _restore_refs(refs)
+    if reversal.has_index_work():
+        yield from _restore_index(reversal)
+    yield from _restore_stashes(reversal.stashes, are_files_back)
+    for subject, reason in refs.left.items():
+        yield f"left      {subject}: {reason}"
+
+
+def _quit_merge(refs: RefReversal) -> None:
+    """Make git forget the operation. `--abort` would also rewrite the files."""
+    project = refs.project
+    if repository.is_rebasing(project):
+        git.run(project.root, "rebase", "--quit")
+        git.run(project.root, "update-ref", "-d", "REBASE_HEAD")
+    git.run(project.root, "merge", "--quit")
+    git.run(project.root, "cherry-pick", "--quit")  # or a revert
+
+
+def _restore_refs(refs: RefReversal) -> Iterator[str]:
+    root = refs.project.root
+    current = dict(refs.refs_now)
+    for ref, earlier_ref in refs.renames.items():
+        is_going = ref in current and ref not in refs.refs
+        if is_going and earlier_ref in refs.refs and earlier_ref not in current:
+            # This also brings back its upstream and its reflog.
+            earlier_name = earlier_ref.removeprefix(BRANCHES)
+            git.run(root, "branch", "--move", "--", ref.removeprefix(BRANCHES), earlier_name)
+            current[earlier_ref] = current.pop(ref)
+            yield f"renamed   {describe(ref)} back to {earlier_name}"
+    for ref, target in refs.refs.items():
+        if current.get(ref) == target:
+            continue
+        git.run(root, "update-ref", "-m", "undo", ref, target, current.get(ref, ""))
+        if ref in current:
+            yield f"moved     {describe(ref)} back to {target[:10]}, from {current[ref][:10]}"
+        else:
+            yield f"restored  {describe(ref)}"
+    yield from _switch_back(refs)
+    for ref in sorted(current.keys() - refs.refs.keys()):
+        git.run(root, "update-ref", "-m", "undo", "-d", ref, current[ref])
+        yield f"removed   {describe(ref)}, which was at {current[ref][:10]}"
+
+
+def _switch_back(refs: RefReversal) -> Iterator[str]:
+    root = refs.project.root
+    branch = refs.head["branch"]
+    commit = refs.head["commit"]
+    if branch and branch != refs.head_now["branch"]:
+        git.run(root, "symbolic-ref", "-m", "undo", "HEAD", BRANCHES + branch)
+        yield f"switched  back to {branch}"
+    elif not branch and refs.head != refs.head_now:
         git.run(root, "update-ref", "-m", "undo", "--no-deref", "HEAD", commit)
-    return [f"switched  back to {reversal.switch}"]
+        yield f"switched  back to {commit[:10]}"
 
 
-def restore_refs(reversal: Reversal) -> list[str]:
-    if not reversal.branches and not reversal.stashes:
-        return []
+def _restore_index(reversal: Reversal) -> Iterator[str]:
+    """Make the index HEAD's, but for what is to be staged."""
     project = reversal.now.project
-    for digest in reversal.packs:
-        if pack := copies.read(project, digest):
-            git.run(project.root, "unpack-objects", "-q", feed=os.fsdecode(pack))
-    lines = []
-    for name, commit in reversal.branches.items():
-        git.run(project.root, "update-ref", "-m", "undo", f"refs/heads/{name}", commit)
-        lines.append(f"restored  the branch {name}")
-    _restore_stashes(reversal)
-    return lines + [f"restored  the stash {message}" for message in reversal.stashes.values()]
-
-
-def _restore_stashes(reversal: Reversal) -> None:
-    """Put each stash back in its place. git adds only on top, so those above are stored again."""
-    root = reversal.now.project.root
-    present = reversal.now.git["stashes"]
-    messages = present | reversal.stashes
-    order = list(present)
-    for entry in reversed(reversal.entries):
-        earlier = [commit for commit in entry.get("stash_order", ()) if commit in messages]
-        order = [commit for commit in order if commit not in earlier] + earlier
-    below = list(present)
-    while below and order and below[-1] == order[-1]:
-        below.pop()
-        order.pop()
-    for commit in reversed(order):
-        git.run(root, "stash", "store", "-m", messages[commit], commit)
-    for _ in below:
-        git.run(root, "stash", "drop", "-q", f"stash@{{{len(order)}}}")
-
-
-def restore_index(reversal: Reversal) -> list[str]:
-    project = reversal.now.project
-    as_in_head = [name for name, entry in reversal.staged.items() if not entry]
-    if as_in_head:
-        options = ("-q", "--pathspec-from-file=-", "--pathspec-file-nul")
-        git.run(project.root, "--literal-pathspecs", "reset", *options, feed="\0".join(as_in_head))
+    base = repository.commit_or_empty_tree(project, reversal.refs.head["commit"])
+    listing = git.run(project.root, "diff-index", "-z", "--cached", "--relative", base, "--")
+    fields = listing.split("\0")[:-1]
+    wanted = dict(reversal.staged)
+    for summary, name in zip(fields[::2], fields[1::2]):
+        head_mode, mode, head_blob, blob, _ = summary.removeprefix(":").split()
+        wanted.setdefault(name, f"{head_mode} {head_blob}")
+        if wanted[name] == f"{mode} {blob}" and not summary.endswith("U"):
+            del wanted[name]
+    wanted = {name: entry for name, entry in wanted.items() if entry != repository.UNMERGED}
+    collected = _collected(project.root, [reversal.staged.get(name, "") for name in wanted])
     rows = []
-    for name, entry in reversal.staged.items():
-        # git may have collected a blob that was only ever staged. Mode 0 stands for a deletion.
-        mode, _, blob = entry.partition(" ")
-        if entry and (not int(mode) or git.ask(project.root, "cat-file", "-e", blob) is not None):
+    for name, entry in wanted.items():
+        if entry not in collected:
             from_top = posixpath.normpath(f"{project.prefix.replace(os.sep, '/')}/{name}")
             rows.append(f"{entry}\t{from_top}\0")
-    if rows:
-        git.run(project.root, "update-index", "-z", "--index-info", feed="".join(rows))
-    if len(as_in_head) + len(rows) < len(reversal.staged):
-        return ["left      part of what was staged: git has collected it"]
-    return ["restored  what was staged"] if reversal.staged else []
+    git.run(project.root, "update-index", "-z", "--index-info", feed="".join(rows))
+    git.run(project.root, "update-index", "-q", "--unmerged", "--refresh", ok=(0, 1))
+    if collected:
+        yield "left      part of what was staged: git has collected it"
+    elif reversal.staged != reversal.now.git["staged"]:
+        yield "restored  what was staged"
 
 
-ACTIONS = (restore_refs, switch_back, restore_index)
+def _collected(root: str, index_entries: list[str]) -> set[str]:
+    """Return the entries whose blob is gone. git may collect one that was only ever staged."""
+    # The other modes are a deletion's and a submodule's, which have no blob here.
+    files = [entry for entry in index_entries if entry.startswith(("100", "120"))]
+    feed = "".join(f"{entry.split()[1]}\n" for entry in files)
+    answers = git.run(root, "cat-file", "--batch-check", feed=feed).splitlines()
+    return {entry for entry, answer in zip(files, answers) if answer.endswith("missing")}
+
+
+def _restore_stashes(stashes: StashReversal, are_files_back: bool) -> Iterator[str]:
+    left = dict(stashes.left)
+    if stashes.dropped:
+        stashes.restore_dropped()
+        yield from (f"restored  the stash {message}" for message in stashes.dropped.values())
+    if are_files_back:
+        stashes.remove_made()
+        yield from (f"removed   the stash {message}" for message in stashes.made.values())
+    else:
+        left.update(stashes.made)
+    for message in left.values():
+        yield f"left      the stash {message}: it holds work that this did not bring back"

@@ -7,46 +7,26 @@ import time
 import pytest
 
 from agent_kit.journal import copies, scan
+from support.uncommitted import (
+    APP,
+    COMMITTED,
+    UNCOMMITTED,
+    everything,
+    turn,
+    with_commit,
+    with_uncommitted_work,
+)
 from support.wired import SILENT, Project, call
-
-APP = "src/app.py"
-COMMITTED = {
-    ".gitignore": ".env\n*.db\n*.log\ndist/\nnode_modules/\nuploads/\n",
-    ".env.example": "PORT=3000\nMODE=\n",
-    APP: "one = 1\ntwo = 2\n",
-    "src/util.py": "three = 3\n",
-    "Makefile": "clean:\n\trm -rf src/new dev.db\n",
-    "tidy.sh": "echo > src/app.py; rm .env\n",
-}
-UNCOMMITTED = {
-    APP: "one = 1\ntwo = 2\nmine = True\n",
-    "src/new/idea.py": "idea = 4\r\n",
-    ".env": "PORT=3000\nMODE=local\n",
-    "dev.db": b"SQLite\0\xff",
-    "dist/bundle.js": "built",
-    "run.log": "results",
-}
 
 
 @pytest.fixture
 def clean(project):
-    return project.policy(test_scope="off", packs=[]).write(COMMITTED).commit()
+    return with_commit(project)
 
 
 @pytest.fixture
 def dirty(clean):
-    clean.git("checkout", "-qb", "feature")
-    clean.write({APP: "feature = 1\n", "src/feature.py": "x = 1\n"}).commit()
-    clean.git("checkout", "-q", "main")
-    clean.write({"src/util.py": "stashed = 1\n"}).git("stash")
-    clean.write(UNCOMMITTED).write({"src/staged.py": "staged = 1\n"}).git("add", "src/staged.py")
-    (clean / ".env").chmod(0o600)
-    return turn(clean)
-
-
-def turn(project, prompt="Tidy up"):
-    project.fire("UserPromptSubmit", prompt=prompt)
-    return project
+    return with_uncommitted_work(clean)
 
 
 def write_by_tool(project, name, text, during=None):
@@ -56,12 +36,6 @@ def write_by_tool(project, name, text, during=None):
     if during:
         during()
     return project.fire("PostToolBatch", tool_calls=[use])
-
-
-def everything(project):
-    files = {name: value for name, value in project.tree().items() if "__pycache__" not in name}
-    queries = ("status --porcelain --branch", "stash list --format=%H", "for-each-ref refs/heads")
-    return files, [project.git(*query.split()) for query in queries]
 
 
 @pytest.mark.parametrize(
@@ -107,6 +81,8 @@ def test_a_discard_is_told_at_once_and_undone_exactly(dirty, command, lost):
         "echo more >> src/new/idea.py",
         "mv src/new src/newer",
         "git stash -u",
+        "git commit -qa --amend -m again",
+        "git stash && git switch -q feature && git commit -q --amend -m again",
         "git add -A && git commit -qm work && git checkout -q feature",
         "rm -r dist src/util.py",
         "printf more >> dev.db",
@@ -115,6 +91,11 @@ def test_a_discard_is_told_at_once_and_undone_exactly(dirty, command, lost):
 )
 def test_what_loses_no_work_is_not_called_a_discard(dirty, command):
     assert "discarded" not in dirty.bash(command).shown
+
+
+def test_a_stashed_rename_is_no_discard(dirty):
+    dirty.git("mv", "Makefile", "GNUmakefile")
+    assert dirty.bash("git stash") == SILENT
 
 
 def test_the_agent_may_discard_its_own_work_in_silence(clean):
@@ -186,7 +167,8 @@ def test_a_command_that_never_ran_owns_no_save_and_no_older_turn_goes_instead(cl
 def test_a_turn_that_only_commits_is_the_last_turn(clean):
     turn(clean).bash("touch good.py")
     turn(clean).bash("git add -A && git commit -qm good")
-    assert "HEAD moved" in clean.kit("undo") and (clean / "good.py").exists()
+    assert "the branch main back to" in clean.kit("undo")
+    assert clean.git("status", "--porcelain") == "?? good.py"
 
 
 def test_a_resolution_outlives_an_aborted_merge(dirty):
@@ -284,9 +266,10 @@ def test_what_a_job_wrote_since_the_last_hook_is_part_of_that_turn(clean):
 
 def test_a_plain_switch_is_gits_change(dirty):
     dirty.git("stash", "-u")
+    before = everything(dirty)
     assert dirty.bash("git switch feature") == SILENT
-    assert "Nothing to undo" in dirty.kit("undo", status=1)
     assert " git " in dirty.kit("undo", "--list", APP)
+    assert "back to main" in dirty.kit("undo") and everything(dirty) == before
 
 
 @pytest.mark.parametrize(("verb", "is_tested"), [("switch", False), ("merge", True)])
