@@ -102,7 +102,7 @@ def _describe(project: Project, outcome: undoing.Outcome) -> list[str]:
     footer = []
     if _has_ended_merge(reversal):
         footer.append("A merge or a rebase ended in that turn. Undo does not begin it again.")
-    if outcome.turn and reversal.refs.has_work():
+    if outcome.turn and reversal.refs.refs_now.items() - reversal.refs.refs.items():
         footer.append(f"Commits that this took off a branch are kept for {KEEP_DAYS} days.")
     if not lines:
         footer.append(f"`{project.command('undo --list')}` shows the earlier turns.")

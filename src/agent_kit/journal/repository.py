@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 
 
 UNMERGED = "unmerged"  # stands in `staged` for a path with conflicts
+INTENDED = "intended"  # likewise for one added with `git add -N`
+_EMPTY_BLOBS = ("e69de29bb2d1", "473a0f4c3be8")  # how its id begins, in SHA-1 and in SHA-256
 _MERGE_FILES = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD")
 _WORKTREE_FILES = ("HEAD", "logs/HEAD", "reftable", *_MERGE_FILES)
 _SHARED_FILES = ("packed-refs", "reftable", "refs/stash", "logs/refs/stash")
@@ -195,4 +197,10 @@ def _staged(project: Project, head: str) -> dict[str, str] | None:
             staged[name] = UNMERGED
         else:
             staged[name] = f"{mode} {blob}"
+    # An intended file is listed as an empty one, but the working tree's side shows it as new.
+    if any(entry.partition(" ")[2].startswith(_EMPTY_BLOBS) for entry in staged.values()):
+        options = ("--name-only", "--relative", "--ita-invisible-in-index", "--diff-filter=A")
+        staged.update(
+            dict.fromkeys(git.paths(project.root, "diff-files", *options) or (), INTENDED)
+        )
     return staged

@@ -32,13 +32,16 @@ class StashReversal:
         self.project = now.project
         self.present = now.git["stashes"]
         self.restored_files = restored_files
-        self.staged_blobs = {entry.partition(" ")[2] for entry in staged.values()}
+        self.kept_blobs = {entry.partition(" ")[2] for entry in staged.values()}
         wanted = dict(self.present)
         for entry in reversed(entries):
             wanted.update(entry.get("stashes", {}))
             for commit in entry.get("new_stashes", ()):
                 wanted.pop(commit, None)
         self.dropped = {commit: wanted[commit] for commit in wanted if commit not in self.present}
+        if any("new_stashes" in entry for entry in entries):
+            for commit in self.dropped:  # it may have been applied, and then stashed again
+                self.kept_blobs.update(self._contents(commit).values())
         self.made: dict[str, str] = {}
         self.left: dict[str, str] = {}
         for commit, message in self.present.items():
@@ -90,7 +93,7 @@ class StashReversal:
         """Tell whether all that a stash holds is in the working tree, or comes back with undo."""
         for path, blob in self._contents(commit).items():
             name = os.path.relpath(path, self.project.prefix).replace(os.sep, "/")
-            if name in self.restored_files or blob in self.staged_blobs:
+            if name in self.restored_files or blob in self.kept_blobs:
                 continue
             if not records.has_blob(self.project.path(name), blob):
                 return False
@@ -98,6 +101,8 @@ class StashReversal:
 
     def _contents(self, commit: str) -> dict[str, str]:
         """Return the blob of each file that a stash changes or adds, by its path from the top."""
+        if not git.resolve(self.project.root, f"{commit}^"):
+            return {}  # git has collected it
         comparisons = [(f"{commit}^", commit)]
         if untracked := git.resolve(self.project.root, f"{commit}^3"):
             comparisons.append(("--root", untracked))

@@ -10,8 +10,10 @@ from agent_kit import git
 from agent_kit.journal import repository
 from agent_kit.journal.ref_changes import BRANCHES, describe
 from agent_kit.journal.ref_reversal import RefReversal
+from agent_kit.journal.repository import INTENDED, UNMERGED
 from agent_kit.journal.reversal import Reversal
 from agent_kit.journal.stash_reversal import StashReversal
+from agent_kit.project import Project
 
 
 def put_back(reversal: Reversal, are_files_back: bool) -> Iterator[str]:
@@ -87,9 +89,11 @@ def _restore_index(reversal: Reversal) -> Iterator[str]:
     for summary, name in zip(fields[::2], fields[1::2]):
         head_mode, mode, head_blob, blob, _ = summary.removeprefix(":").split()
         wanted.setdefault(name, f"{head_mode} {head_blob}")
-        if wanted[name] == f"{mode} {blob}" and not summary.endswith("U"):
+        is_ordinary = reversal.now.git["staged"].get(name) not in (UNMERGED, INTENDED)
+        if is_ordinary and wanted[name] == f"{mode} {blob}":
             del wanted[name]
-    wanted = {name: entry for name, entry in wanted.items() if entry != repository.UNMERGED}
+    intended = [name for name, entry in wanted.items() if entry == INTENDED]
+    wanted = {name: entry for name, entry in wanted.items() if entry not in (UNMERGED, INTENDED)}
     collected = _collected(project.root, [reversal.staged.get(name, "") for name in wanted])
     rows = []
     for name, entry in wanted.items():
@@ -97,11 +101,22 @@ def _restore_index(reversal: Reversal) -> Iterator[str]:
             from_top = posixpath.normpath(f"{project.prefix.replace(os.sep, '/')}/{name}")
             rows.append(f"{entry}\t{from_top}\0")
     git.run(project.root, "update-index", "-z", "--index-info", feed="".join(rows))
+    _intend_to_add(project, intended)
     git.run(project.root, "update-index", "-q", "--unmerged", "--refresh", ok=(0, 1))
     if collected:
         yield "left      part of what was staged: git has collected it"
     elif reversal.staged != reversal.now.git["staged"]:
         yield "restored  what was staged"
+
+
+def _intend_to_add(project: Project, names: list[str]) -> None:
+    names = [name for name in names if os.path.lexists(project.path(name))]
+    if not names:
+        return
+    feed = "".join(f"{name}\0" for name in names)
+    git.run(project.root, "update-index", "--force-remove", "-z", "--stdin", feed=feed)
+    options = ("--intent-to-add", "--force", "--pathspec-from-file=-", "--pathspec-file-nul")
+    git.run(project.root, "--literal-pathspecs", "add", *options, feed=feed)
 
 
 def _collected(root: str, index_entries: list[str]) -> set[str]:

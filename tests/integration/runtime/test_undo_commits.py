@@ -37,6 +37,8 @@ def dirty(clean):
         ["git branch -M main trunk"],
         ["git checkout --orphan pages"],
         ["sh release.sh"],
+        ["git stash pop", "git stash"],
+        ["git stash pop && git stash"],
     ],
 )
 def test_commits_branches_and_stashes_go_back_and_that_can_be_undone(dirty, commands):
@@ -66,6 +68,16 @@ def test_a_conflict_that_the_agent_began_is_taken_back(dirty, commands):
     before = everything(dirty)
     for command in commands:
         dirty.bash(f"export GIT_EDITOR=true; {command}")
+    dirty.kit("undo")
+    assert everything(dirty) == before
+
+
+@pytest.mark.parametrize("command", ["git commit -qam mine", "git add -A", "git reset -q"])
+def test_a_file_that_was_only_intended_for_the_index_is_so_again(dirty, command):
+    dirty.write({"empty.py": ""}).git("add", "empty.py")
+    dirty.git("add", "--intent-to-add", "src/new")
+    before = everything(dirty)
+    dirty.bash(command)
     dirty.kit("undo")
     assert everything(dirty) == before
 
