@@ -119,15 +119,16 @@ def _editable_folders(root: str, places: Places) -> list[str]:
     return [place for place in map(places.in_copy, real_folders) if place]
 
 
-def project_suite(project: Project, command: str) -> Suite:
+def project_suite(project: Project, command: str, folder: str = ".") -> Suite:
     """Return the project's suite. A worktree with no environment uses the main checkout's."""
     is_main_checkout = project.git_dir == project.common_dir
     if is_main_checkout or any(os.path.exists(project.path(name)) for name in INSTALL_FOLDERS):
-        return Suite(command, project.root)
+        return Suite(command, os.path.normpath(project.path(folder)))
     main = Project(os.path.dirname(project.common_dir), project.home)
     places = Places(main, project.root)
     command_on_path = re.sub(r"^\.?venv[/\\](bin|Scripts)[/\\]", "", command)
-    suite = Suite(command_on_path.replace(main.root, project.root), project.root)
+    root = os.path.normpath(project.path(folder))
+    suite = Suite(command_on_path.replace(main.root, project.root), root)
     suite.env["PYTHONPATH"] = places.redirect(suite.env.get("PYTHONPATH", ""))
     _prefer_own_code(suite, source.files(main.root), _editable_folders(main.root, places))
     suite.env["PATH"] = process.environment(main.root)["PATH"]
