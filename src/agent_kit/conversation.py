@@ -19,9 +19,18 @@ if TYPE_CHECKING:
         gaps: list[str]  # what was last reported as unproven
         rules: str  # the broken rules that were last reported at a stop
         tests: str  # the last summary of the tests; a subagent's key ends in its id
+        formatter: str  # likewise, why a formatter last could not be run
 
     Topic = Literal[
-        "context", "window", "instructions", "errors", "typed", "turn", "rules", "tests"
+        "context",
+        "window",
+        "instructions",
+        "errors",
+        "typed",
+        "turn",
+        "rules",
+        "tests",
+        "formatter",
     ]
 
 

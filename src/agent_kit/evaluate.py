@@ -38,6 +38,10 @@ def _judge_further(event: Event, project: Project, policy: Policy, finding: Find
         enforce.check_call(event.calls[0], project, policy.config.rules, finding)
     if finding.verdict != "deny" and finding.shell and finding.shell.destroyed:
         _judge_destruction(project, finding.shell.destroyed, finding)
+    if finding.verdict != "deny" and event.calls[0].may_call_kit():
+        from agent_kit.control import consent
+
+        consent.ask(event, project, policy.config, finding)
     if PLUGIN:
         from agent_kit import plugin
 

@@ -127,6 +127,14 @@ class Hook:
     def checkpoint_after(self) -> None:
         self.journal.end(self.event.calls[0])
 
+    def remember_consent(self) -> None:
+        """Take it for a yes that a call ran, if the person was asked about it."""
+        call = self.event.calls[0]
+        if call.may_call_kit():
+            from agent_kit.testing import approved_hosts
+
+            approved_hosts.note_call_ran(self.project, call.id)
+
     def checkpoint_after_batch(self) -> None:
         self.journal.end_batch()
 
@@ -319,7 +327,7 @@ STEPS: dict[EventKind, tuple[Callable[[Hook], None], ...]] = {
     ),
     "typed_command": (Hook.typed_command,),
     "before_tool": (Hook.guard, Hook.name_errors, Hook.log_refusal, Hook.checkpoint_before),
-    "after_tool": (Hook.mask_output, Hook.checkpoint_after),
+    "after_tool": (Hook.mask_output, Hook.checkpoint_after, Hook.remember_consent),
     "after_batch": (
         Hook.name_errors,
         Hook.checkpoint_after_batch,

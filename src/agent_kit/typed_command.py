@@ -47,6 +47,8 @@ def at_terminal(project: Project, words: list[str]) -> bool:
     event = Event("typed_command", os.getcwd(), "")
     event.name = name.lstrip("/$")
     event.text = " ".join(rest)
+    if event.name == "database":
+        return _approve_databases(project)
     if event.name != "unlock" and not workflow_commands.is_command(project, event.name):
         raise KitError(
             f'"{event.name}" is no command to approve. Give none to approve the waiting card, or '
@@ -66,6 +68,23 @@ def at_terminal(project: Project, words: list[str]) -> bool:
     handle(event, project, decision)
     prompts = [text for text in decision.to_agent if text not in decision.to_person]
     print("\n\n".join([*decision.to_person, *(f"For the agent:\n{text}" for text in prompts)]))
+    return True
+
+
+def _approve_databases(project: Project) -> bool:
+    """Take the yes that a client cannot ask for: to test against a database on another host."""
+    from agent_kit.control import consent
+    from agent_kit.testing import approved_hosts
+
+    question = consent.about_databases(project)
+    if not question.hosts:
+        print("No database is waiting for approval.")
+    elif _person_agrees(question.text):
+        approved_hosts.approve(project, question.hosts)
+        print(f"Tests may now run with {', '.join(question.hosts)}.")
+    else:
+        print("Nothing was approved.")
+        return False
     return True
 
 

@@ -66,6 +66,7 @@ class Call:
         self.is_kits = False  # the kit runs it for the agent: a formatter, or the tests
         self.background = False
         self.detached = False  # in the background, and without the client's knowledge
+        self.leaves_sandbox = False  # the agent asks to run it outside the client's sandbox
         self.failed = False  # known only once it is over
         self.reads: tuple[str, ...] = ()  # files whose content the agent would see
         self.tool_input = ""  # of an MCP tool, as JSON: what its keys mean is not known
@@ -74,6 +75,10 @@ class Call:
         self.questions = 0  # how many it puts to the person
         self.content: str | None = None  # a file's whole new text, or else see `edits`
         self.edits: list[Edit] = []
+
+    def may_call_kit(self) -> bool:
+        """Tell whether the command names kit.py, or the installer that forwards to it."""
+        return any(name in self.command for name in ("kit.py", "agent-starter", "agent_starter"))
 
     def applied_to(self, text: str) -> str:
         """Return a file's text as it would be after this call."""
@@ -97,6 +102,7 @@ class Event:
         self.kind: EventKind = kind
         self.cwd = cwd
         self.session = session
+        self.client = ""  # its key in `registry.CLIENTS`; empty for the default one
         self.calls: list[Call] = []
         self.agent = ""  # a subagent's id; empty in the main conversation
         self.name = ""  # a typed command, how a session began, a subagent's type, a changed file
@@ -129,8 +135,8 @@ class Decision:
         self.output: object = None  # what the agent gets in place of a call's own output
 
     def set_verdict(self, verdict: Verdict, reason: str) -> None:
-        """Decide the event. A denial stands, and later reasons are added to it."""
-        if self.verdict == "deny":
+        """Decide the event. A denial stands. Later reasons are added to it, as to a question."""
+        if self.verdict == "deny" or self.verdict == verdict == "ask":
             self.reason += f"\n{reason}"
         else:
             self.verdict = verdict
@@ -164,3 +170,24 @@ class HookSettings:
         ours = [hook.as_written for hook in self.hooks]
         others = [hook.as_written for hook in other.hooks]
         return self.disables_all == other.disables_all and ours == others
+
+
+class CommandRule:
+    """One of the person's rules in the client, which denies some commands or asks before them."""
+
+    def __init__(
+        self, verdict: Literal["deny", "ask"], pattern: str, as_written: str, source: str
+    ) -> None:
+        self.verdict = verdict
+        self.pattern = pattern  # `*` is any text, and a closing ` *` may also be none
+        self.as_written = as_written
+        self.source = source  # the file that holds it
+        self.ignores_case = False
+
+
+class SafetySettings:
+    """What the person has told the client about running commands."""
+
+    def __init__(self) -> None:
+        self.rules: list[CommandRule] = []
+        self.sandbox_source = ""  # the file that turns the sandbox on; empty if it is off

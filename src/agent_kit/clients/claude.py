@@ -12,10 +12,11 @@ from agent_kit.clients import (
     Edit,
     Event,
     HookSettings,
+    SafetySettings,
     Search,
     WiredHook,
 )
-from agent_kit.project import PLUGIN, SETTINGS
+from agent_kit.project import PLUGIN, SETTINGS, Project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,6 +58,7 @@ MAX_CONTEXT = 9_500  # past 10,000 characters the model gets only a preview
 class ClaudeCode:
     settings_files: ClassVar[tuple[str, ...]] = SETTINGS
     agent_variable: ClassVar[str] = ""
+    can_ask: ClassVar[bool] = True
 
     def __init__(self) -> None:
         self.event_name = ""
@@ -100,6 +102,12 @@ class ClaudeCode:
         if not reply:
             return ""
         return json.dumps(reply)
+
+    @staticmethod
+    def safety_settings(project: Project) -> SafetySettings:
+        from agent_kit.clients import claude_settings
+
+        return claude_settings.read(project)
 
     @staticmethod
     def hook_settings(data: bytes | None) -> HookSettings:
@@ -178,6 +186,7 @@ def _call(tool_use: Payload, cwd: str, strict: bool) -> Call:
     elif tool in SHELL_TOOLS:
         call.command = subject
         call.powershell = tool == "PowerShell"
+        call.leaves_sandbox = bool(inputs.get("dangerouslyDisableSandbox"))
         call.background = tool == "Monitor" or _is_in_background(tool_use, inputs)
     elif tool in EDIT_TOOLS:
         call.paths = (os.path.join(cwd, os.path.expanduser(subject)),)

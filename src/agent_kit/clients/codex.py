@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import re
 
-from agent_kit.clients import Call, ContextSize, Decision, Edit, Event
+from agent_kit.clients import Call, ContextSize, Decision, Edit, Event, SafetySettings
 from agent_kit.clients.claude import ClaudeCode
+from agent_kit.project import Project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,10 +25,12 @@ AT_A_TERMINAL = (
 class Codex(ClaudeCode):
     settings_files: ClassVar[tuple[str, ...]] = (".codex/hooks.json", ".codex/config.toml")
     agent_variable: ClassVar[str] = "CODEX_THREAD_ID"
+    can_ask: ClassVar[bool] = False
 
     def events(self, payload: Payload, event: Event) -> list[Event]:
         """Codex has fewer events than the kit, so one of its events can be several."""
         transcript_path = payload.get("transcript_path") or ""
+        event.client = "codex"
         event.proves_person = False
         event.loads_agreement = False
         event.context_size = lambda: _context_size(transcript_path)
@@ -59,6 +62,12 @@ class Codex(ClaudeCode):
         if any("/step" in text or "/unlock" in text for text in decision.to_person):
             decision.to_person.append(AT_A_TERMINAL)
         return super().reply(decision)
+
+    @staticmethod
+    def safety_settings(project: Project) -> SafetySettings:
+        from agent_kit.clients import codex_rules
+
+        return codex_rules.read(project)
 
 
 def _with_only(event: Event, call: Call) -> Event:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import ClassVar, Protocol
 
-from agent_kit.clients import Decision, Event, HookSettings
+from agent_kit.clients import Decision, Event, HookSettings, SafetySettings
+from agent_kit.project import Project
 
 
 class Client(Protocol):
@@ -14,6 +15,8 @@ class Client(Protocol):
     settings_files: ClassVar[tuple[str, ...]]
     # Set in the agent's commands, if the client can give them a terminal. They approve nothing.
     agent_variable: ClassVar[str]
+    # Whether it can ever put a hook's question to the person.
+    can_ask: ClassVar[bool]
     # Whether the payload offers a call that could write. It is set even if `read` fails.
     offers_write: bool
 
@@ -22,6 +25,10 @@ class Client(Protocol):
 
     def reply(self, decision: Decision) -> str:
         """Return what the hook prints. Empty if there is nothing to say."""
+
+    @staticmethod
+    def safety_settings(project: Project) -> SafetySettings:
+        """Read the person's rules on commands, which the kit obeys in what it runs itself."""
 
 
 class DefaultClient(Client, Protocol):

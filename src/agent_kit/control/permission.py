@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from agent_kit.clients import Call, Event
+from agent_kit.clients import Event
 from agent_kit.config import Config
 from agent_kit.guard.finding import Finding
 from agent_kit.project import Project
@@ -24,7 +24,7 @@ def judge(event: Event, project: Project, config: Config, finding: Finding) -> N
         lane_guard.judge(event, project, run.lanes.open, finding)
     if finding.shell and any(_is_push(argv) for argv in finding.shell.commands):
         finding.refuse("ask", "Nothing is pushed without a person.")
-    if _is_routine(event.calls[0], project, config, run.commands_allowed):
+    if _is_routine(event, project, config, run.commands_allowed):
         finding.allow("The workflow allows this.")
 
 
@@ -32,10 +32,11 @@ def _is_push(argv: list[str]) -> bool:
     return argv[0] == "git" and "push" in argv[1:4] and "stash" not in argv
 
 
-def _is_routine(call: Call, project: Project, config: Config, commands_allowed: bool) -> bool:
+def _is_routine(event: Event, project: Project, config: Config, commands_allowed: bool) -> bool:
     """Tell whether a call is only notes and checks; or, once allowed, tests and commits too."""
+    call = event.calls[0]
     command = call.command.strip()
-    if not command:
+    if not command or call.leaves_sandbox:
         return False
     if command == project.command("check"):
         return True
@@ -52,7 +53,9 @@ def _is_routine(call: Call, project: Project, config: Config, commands_allowed: 
     others = [argv for argv in chain if not _starts_with_any(argv, prefixes)]
     if not others:
         return bool(chain)
-    return commands_allowed and all(_is_test_command(argv, project, config) for argv in others)
+    if not commands_allowed:
+        return False
+    return all(_is_routine_test(argv, event, project, config) for argv in others)
 
 
 def _plain_chain(command: str) -> list[list[str]]:
@@ -71,7 +74,13 @@ def _starts_with_any(argv: list[str], prefixes: list[list[str]]) -> bool:
     return any(argv[: len(prefix)] == prefix for prefix in prefixes)
 
 
-def _is_test_command(argv: list[str], project: Project, config: Config) -> bool:
+def _is_routine_test(argv: list[str], event: Event, project: Project, config: Config) -> bool:
+    """Tell whether this is the test command, and the person's settings have nothing against it."""
     from agent_kit.testing import command
+    from agent_kit.testing.door import Door
 
-    return _plain_chain(command.find(project, config.test_command)) == [argv]
+    test_command = command.find(project, config.test_command)
+    if _plain_chain(test_command) != [argv]:
+        return False
+    door = Door(project, config, event)
+    return not door.rule_for(test_command) and not door.unapproved_databases()

@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 
 from agent_kit import git
+from agent_kit.clients import registry
 from agent_kit.control import active
 from agent_kit.errors import KitError
 from agent_kit.journal import trees
@@ -31,6 +32,12 @@ class Attempt(NamedTuple):
 
 def compare(project: Project, client: HeadlessClient, count: int) -> bool:
     """Return whether the best attempt passes its tests within its paths. Nothing is merged."""
+    passes.admit_unattended(project)
+    if source := registry.DEFAULT.safety_settings(project).sandbox_source:
+        raise KitError(
+            f"The sandbox is on in {source}, and ranking would run each attempt's tests outside "
+            "it. Run the loop without --attempts: its passes test inside the sandbox."
+        )
     position = passes.begin(project, active.NEXT_STEP)  # never saved: the gates only read it
     step = position.plan.open_step()
     if not step or not step.tests or not step.paths:

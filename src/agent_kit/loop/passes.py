@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 
 from agent_kit import git
-from agent_kit.control import active
+from agent_kit.config import Config
+from agent_kit.control import active, consent
 from agent_kit.errors import KitError
 from agent_kit.files import read_text
 from agent_kit.loop.experiment import Experiment
@@ -13,6 +14,7 @@ from agent_kit.loop.headless import HeadlessClient
 from agent_kit.plan import Plan
 from agent_kit.project import Project
 from agent_kit.store import StateFile
+from agent_kit.testing.door import Door
 from agent_kit.workflow import branches, engine, report
 from agent_kit.workflow.check import Outcome
 from agent_kit.workflow.position import Position
@@ -28,6 +30,7 @@ TRIED: StateFile[dict[str, list[list[str]]]] = StateFile("loop")
 
 def repeat(project: Project, client: HeadlessClient, limit: int, benchmark: str) -> bool:
     """Run up to `limit` passes. Return whether the plan is done, or there was a gain."""
+    admit_unattended(project, benchmark)
     idle_passes = 0
     has_gained = False
     reason = _reason_to_stop(project, client, benchmark)
@@ -53,6 +56,15 @@ def repeat(project: Project, client: HeadlessClient, limit: int, benchmark: str)
     if benchmark:
         return has_gained
     return not Plan(project).open_step() and not storage.load_running(project)
+
+
+def admit_unattended(project: Project, benchmark: str = "") -> None:
+    """Raise Closed if every pass would fail at a rule, or at a question that no one answers."""
+    door = Door(project, Config(project))
+    for command in consent.test_commands(project, door.config):
+        door.admit_unattended(command.text, command.folder)
+    if benchmark:
+        door.admit_unattended(benchmark)
 
 
 def _reason_to_stop(project: Project, client: HeadlessClient, benchmark: str) -> str:

@@ -48,8 +48,13 @@ class Script:
         self.arguments = arguments or []
 
 
-def commands_inside(invocations: list[Invocation]) -> list[Invocation]:
-    """Return what the scripts that these calls run would call in turn, and each script's name."""
+def commands_inside(
+    invocations: list[Invocation], read_every_script: bool = False
+) -> list[Invocation]:
+    """Return what the scripts that these calls run would call in turn, and each script's name.
+
+    By default, only the scripts that may destroy something are read.
+    """
     deadline = time.monotonic() + MAX_SECONDS
     inside = []
     pending = list(invocations)
@@ -59,7 +64,8 @@ def commands_inside(invocations: list[Invocation]) -> list[Invocation]:
         for script in _scripts_run_by(caller):
             name = [NAME_PROGRAM, *script.name.translate(_SEPARATORS).split()]
             inside.append(Invocation(name, caller.cwd, caller.stdin, caller.variables))
-            if script.text not in texts_read:
+            is_wanted = read_every_script or _may_destroy(script)
+            if is_wanted and script.text not in texts_read:
                 texts_read.add(script.text)
                 calls = _read_script(script)
                 inside += calls
@@ -67,11 +73,12 @@ def commands_inside(invocations: list[Invocation]) -> list[Invocation]:
     return inside
 
 
-def _read_script(script: Script) -> list[Invocation]:
+def _may_destroy(script: Script) -> bool:
     lowercase_text = script.text.lower()
-    if not any(hint in lowercase_text for hint in _HINTS.split()):
-        return []
+    return any(hint in lowercase_text for hint in _HINTS.split())
 
+
+def _read_script(script: Script) -> list[Invocation]:
     def read_source(reader: Reader, text: str) -> None:
         reader.read_script(text, [script.name, *script.arguments])
 

@@ -51,7 +51,7 @@ def after_batch(journal: Calls, config: Config, scope: Scope, edited: list[str])
     journal.begin(kits_call, scope)
     try:
         handwritten = [file for file in changed if file in edited_by_tool or _is_named(file, event)]
-        _format(project, handwritten, journal.decision)
+        _format(event, project, config, handwritten, journal.decision)
         if message := _run_tests(event, project, config, test_command, scope["locked"], deadline):
             journal.decision.to_agent.append(message)
     finally:
@@ -108,10 +108,17 @@ def on_request(project: Project, config: Config, locked_files: list[str]) -> Sui
     return suite_report
 
 
-def _format(project: Project, files: list[str], decision: Decision) -> None:
+def _format(
+    event: Event, project: Project, config: Config, files: list[str], decision: Decision
+) -> None:
     from agent_kit.testing import formatters
+    from agent_kit.testing.door import Door
 
-    if formatted := formatters.apply(project, files):
+    outcome = formatters.apply(Door(project, config, event), files)
+    conversation = Conversation(project, event.session)
+    if outcome.refusal and conversation.update("formatter", outcome.refusal, event.agent):
+        decision.to_agent.append(f"Not formatted. {outcome.refusal}")
+    if formatted := outcome.changed:
         untested_edits.note_edits(project, formatted)
         decision.to_agent.append(f"Formatted {listed(formatted)}. Read again before the next edit.")
 

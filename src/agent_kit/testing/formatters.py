@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import time
@@ -13,6 +14,7 @@ from agent_kit.files import read_bytes, read_text, write_project_file
 from agent_kit.project import Project
 from agent_kit.testing import process
 from agent_kit.testing.command import has_file
+from agent_kit.testing.door import Closed, Door
 
 MAX_SECONDS = 10  # for all the files together
 
@@ -83,18 +85,28 @@ FORMATTERS = (
 )
 
 
-def apply(project: Project, files: list[str]) -> list[str]:
-    """Format the files, and return those that changed."""
-    env = process.environment(project.root)
+class Outcome:
+    def __init__(self) -> None:
+        self.changed: list[str] = []
+        self.refusal = ""  # why a formatter was not run, if the door was closed to one
+
+
+def apply(door: Door, files: list[str]) -> Outcome:
+    """Format those of the files whose formatter may run."""
+    env = process.environment(door.project.root)
     deadline = time.monotonic() + MAX_SECONDS
-    changed = []
+    outcome = Outcome()
     for file in files:
-        if _format_file(project, file, env, deadline):
-            changed.append(file)
-    return changed
+        try:
+            if _format_file(door, file, env, deadline):
+                outcome.changed.append(file)
+        except Closed as closed:
+            outcome.refusal = str(closed)
+    return outcome
 
 
-def _format_file(project: Project, file: str, env: dict[str, str], deadline: float) -> bool:
+def _format_file(door: Door, file: str, env: dict[str, str], deadline: float) -> bool:
+    project = door.project
     path = project.path(file)
     formatter = _formatter_for(project, file)
     if not formatter or os.path.islink(path):
@@ -105,7 +117,9 @@ def _format_file(project: Project, file: str, env: dict[str, str], deadline: flo
     if not program or not original:
         return False
     edition = _rust_edition(project)
-    command = [program, *(option.format(file=file, edition=edition) for option in options)]
+    arguments = [option.format(file=file, edition=edition) for option in options]
+    door.admit_tool(shlex.join([name, *arguments]))
+    command = [program, *arguments]
 
     if formatter.may_only_lint:
         committed = os.fsencode(git.ask(project.root, "show", f"HEAD:./{file}") or "")

@@ -55,8 +55,9 @@ def _run_gate(evidence: Evidence, name: str) -> GateResult:
 def _format(evidence: Evidence, files: list[str]) -> None:
     if files:
         from agent_kit.testing import formatters
+        from agent_kit.testing.door import Door
 
-        formatters.apply(evidence.project, files)
+        formatters.apply(Door(evidence.project, evidence.config), files)
         evidence.forget_tree()
 
 
