@@ -22,6 +22,19 @@ _LABELLED_VALUE = (
     r"(?P<link>=|[ \t]*[=:][ \t]*|(?: (?:for|of|to|on)(?: \S+){1,4}?)? (?:is|was|are):? +| +)"
     r"(?=(?P<value>\"[^\"\n]+\"|'[^'\n]+'|`[^`\n]+`|\S+))"
 )
+# Where a password stands by its place in a command. The first group is the password.
+_PASSWORD_OPTIONS = (
+    r"\b(?:curl|https?|xh) [^\n|;]{0,200}?(?<= )(?:-u|--user|-a|--auth)[ =]?[\"']?[^\s:]+:(\S+)",
+    r"\b(?:mysql|mariadb)\w*\b[^\n|;]{0,200}? -p(\S+)",
+    r"\b(?:sshpass|mongo\w*|(?:docker|podman|az) login)\b[^\n|;]{0,200}?(?<= )-p ?(\S+)",
+    r"\bredis-cli\b[^\n|;]{0,200}? -a (\S+)",
+)
+# Where a sentence may have one, further from its label. It counts only if it is unlike a word.
+_PASSWORD_PHRASES = (
+    r"(?i)\b(?:password|passphrase|creds|credentials|login)\b[^\n:.]{0,60}: *(\S+)",
+    r"(?i)\b(?:creds|credentials|login|(?:log|sign)(?:ged|ed)? in)\b[^\n/]{0,60}\S */ *(\S+)",
+    r"(?i)(?<![^\s(])([^\s(]+) (?:is|as) (?:the|my|our|its|their)(?: \w+)? pass(?:word|phrase)\b",
+)
 _CODE_WORD = r"(?i)test_[a-z]+_|[\w/.-]+\.[a-z]{2,4}(?::|\W*\Z)|(?:sha|md|argon|pbkdf|base|oauth)\d"
 # What follows "the password is" in a sentence about passwords.
 _ORDINARY_WORDS = """
@@ -66,7 +79,7 @@ class Masker:
                 if _is_secret(match)
             ]
             text = _hide(text, spans)
-        return text
+        return _hide(text, _unlabelled_passwords(text))
 
     def mask_code(self, text: str) -> str:
         """Mask only known values and known shapes: in code, `password = x` is no secret."""
@@ -118,7 +131,7 @@ def _is_secret(match: re.Match[str]) -> bool:
         return False
     if link == "=":
         return not (value.isdigit() and not match["password"])
-    is_unlike_a_word = bool(re.search(r"[a-zA-Z]\d|\d[a-zA-Z]{3}|\w[!@#$%^&*+]\w|\d{4}", value))
+    is_unlike_a_word = _is_unlike_a_word(value)
     if not match["password"]:
         return is_unlike_a_word and len(value) >= (6 if link else 12)
     if not link:
@@ -127,6 +140,35 @@ def _is_secret(match: re.Match[str]) -> bool:
         return True
     word = value.lower().rstrip("!")
     return word not in _ORDINARY_WORDS.split() and not word.endswith(("ed", "ing", "ly", "able"))
+
+
+def _is_unlike_a_word(value: str) -> bool:
+    return bool(re.search(r"[a-zA-Z]\d|\d[a-zA-Z]{3}|\w[!@#$%^&*+]\w|\d{4}", value))
+
+
+def _unlabelled_passwords(text: str) -> list[tuple[int, int]]:
+    """Return where the passwords are that have no label just before them."""
+    lowercase_text = text.lower()
+    patterns: list[str] = []
+    if " -" in text:
+        patterns += _PASSWORD_OPTIONS
+    if _has_hint("pass cred log sign", lowercase_text):
+        patterns += _PASSWORD_PHRASES
+    spans = []
+    for pattern in patterns:
+        for match in re.finditer(pattern, text):
+            value = match[1].rstrip(".,;)")
+            if value.lstrip("\"'`").startswith((HIDDEN, "$", "<")):
+                continue
+            if pattern in _PASSWORD_OPTIONS or _looks_like_password(value):
+                spans.append((match.start(1), match.start(1) + len(value)))
+    return sorted(spans)
+
+
+def _looks_like_password(value: str) -> bool:
+    is_code = bool(re.match(_CODE_WORD, value)) or "/" in value
+    has_letters = any(char.isalpha() for char in value)
+    return len(value) >= 7 and has_letters and _is_unlike_a_word(value) and not is_code
 
 
 def _is_about_code(match: re.Match[str]) -> bool:

@@ -281,6 +281,14 @@ def test_each_token_format_is_caught_quoted_and_bare(kit, form):
         ("API key: 9f8e7d6c5b", "9f8e7d6c5b"),
         ("fetch https://me:" + "orange@a.invalid/x", "orange"),
         (f"try {KEY} first", KEY),
+        ("creds: admin / Hunter2Hunter2 for the dashboard", "Hunter2"),
+        ("sign in with bob/Tr0ub4dor.", "Tr0ub4dor"),
+        ("Password for the wifi and the db: Sunfl0wer", "Sunfl0wer"),
+        ("as bob (Tulip$88x is the admin password)", "Tulip"),
+        ("connect with mysql -u root -porange shop", "orange"),
+        ("curl -s -u bob:" + "orange the api", "orange"),
+        ("sshpass -p orange ssh box", "orange"),
+        ("redis-cli -h cache -a orange", "orange"),
     ],
 )
 def test_typed_secrets_are_hidden(shop, text, secret):
@@ -298,6 +306,10 @@ def test_typed_secrets_are_hidden(shop, text, secret):
         "2 checks pass: test_v2_login. test_reset_password: assert ok",
         "pin react18, add login OAuth2, and the password is Argon2id",
         "max_tokens=4096 and the primary key is id",
+        "mkdir -p out, docker run -p 8080:80 -u 1000:1000 app, then mysql -u root -p shop",
+        'curl -u "bob:$PASSWORD" the api',
+        "The login page is in web/login2.html, and its route is api/v2/session",
+        "Password reset is due on: 2027-01-15, and weak is the password rule we drop",
     ],
 )
 def test_words_about_secrets_stay(shop, text):
