@@ -40,6 +40,7 @@ class Scan:
         self.judged: set[str] = set()  # the paths that were compared with HEAD
         self.clean: set[str] = set()  # those of them in which git sees no change
         self._stale_folders: list[str] = []
+        self._folders_to_list_again: set[str] = set()  # in the next sweep
         self.uncopied: list[str] = []  # the files that were found to have no copy
         self._deadline = time.monotonic() + MAX_SECONDS
 
@@ -57,6 +58,7 @@ class Scan:
                 name for name in new.files if records.is_folder(new.files[name])
             ]
         self._find_new_paths()
+        self._leave_folders_for_later()
 
     def look_at(self, names: list[str]) -> None:
         """Look at these paths and the folders above them, whether or not they are covered."""
@@ -64,8 +66,12 @@ class Scan:
         self.new.ignored.update(name for name in names if not self.new.has_looked_at(name))
         folders = {folder for name in names for folder in parents(name)}
         self._look_at_each({*names, *filter(self.new.has_looked_at, folders)})
-        for folder in self._stale_folders:
-            self.new.files[folder] = records.to_be_read_again(self.new.files[folder])
+        self._leave_folders_for_later()
+
+    def _leave_folders_for_later(self) -> None:
+        files = self.new.files
+        for folder in {*self._stale_folders, *self._folders_to_list_again}.intersection(files):
+            files[folder] = records.to_be_read_again(files[folder])
         self._stale_folders.clear()
 
     def _look_at_known_paths(self) -> None:
@@ -201,6 +207,9 @@ class Scan:
             record = records.with_content(record, os.readlink(self.project.path(name)))
             if self.guarded.leads_to_guarded(name):
                 self._stale_folders.append(name)
+        elif stat.S_ISCHR(status.st_mode) or self._is_placeholder(name, status):
+            self._pass_over(name)
+            return
         elif not stat.S_ISREG(status.st_mode) or _is_sqlite_litter(name, status):
             self._forget(name)
             return
@@ -209,6 +218,21 @@ class Scan:
         else:
             self.uncopied.append(name)
         self.new.files[name] = _distrusted_if_recent(record)
+
+    def _is_placeholder(self, name: str, status: os.stat_result) -> bool:
+        """Tell whether a new file is empty and read-only, as those that a sandbox mounts on are."""
+        if status.st_size or status.st_mode != stat.S_IFREG | 0o444:
+            return False
+        return not self.old.get(name) and self.guarded.kind(name) != "protected"
+
+    def _pass_over(self, name: str) -> None:
+        """Leave a path as it was on record. A sandbox shows a device in place of what it hides."""
+        if earlier := self.old.get(name):
+            self.new.files[name] = earlier
+            return
+        self._forget(name)
+        # A placeholder can become a real file with no change to its folder.
+        self._folders_to_list_again.add(name.rpartition("/")[0])
 
     def _known_content(self, name: str, record: Record) -> str:
         """Return where a file's content is held already. Empty if it has to be copied."""

@@ -136,7 +136,9 @@ def _build(files: _Files) -> str:
         draft.start_from_users_index()
         small_files = [*_submodules(project), *_deleted(draft, files)]
         for name in files.work:
-            if not _is_large(checkpoint, name):
+            if _is_masked(project.path(name)):
+                _add_as_recorded(draft, checkpoint, name)
+            elif not _is_large(checkpoint, name):
                 small_files.append(name)
             elif name in checkpoint.owners:  # otherwise it is committed, through a filter
                 draft.add_stand_in(name)
@@ -171,12 +173,33 @@ def _is_large(checkpoint: Checkpoint, name: str) -> bool:
     return record is not None and not records.blob_of(record) and record[SIZE] > trees.MAX_FILE
 
 
+def _is_masked(path: str) -> bool:
+    """Tell whether a sandbox shows a device in place of a file that it hides."""
+    try:
+        return stat.S_ISCHR(os.lstat(path).st_mode)
+    except OSError:
+        return False
+
+
+def _add_as_recorded(draft: trees.Draft, checkpoint: Checkpoint, name: str) -> None:
+    """Add a file that cannot be read here, so that the tree is the one that the hooks see."""
+    record = checkpoint.get(name)
+    content = records.read(draft.project, record)
+    if record and content is not None:
+        blob = trees.store_text(draft.project, os.fsdecode(content))
+        draft.put({name: f"{_git_mode(record[MODE])} {blob}"})
+
+
+def _git_mode(mode: int) -> str:
+    return "100755" if mode & stat.S_IXUSR else "100644"
+
+
 def _add_apart(draft: trees.Draft, checkpoint: Checkpoint, names: list[str], folder: str) -> None:
     """Add files that git would not commit here, under a folder of their own."""
     modes = {}
     for name in names:
         record = checkpoint.get(name)
         if record and records.is_file(record) and not _is_large(checkpoint, name):
-            modes[name] = "100755" if record[MODE] & stat.S_IXUSR else "100644"
+            modes[name] = _git_mode(record[MODE])
     blobs = trees.store_files(draft.project, list(modes))
     draft.put({folder + name: f"{modes[name]} {blob}" for name, blob in blobs.items()})

@@ -68,3 +68,19 @@ def test_a_script_stays_executable(equipped):
     (equipped / "run.py").chmod(0o755)
     equipped.edit({"run.py": UGLY})
     assert equipped.read("run.py") == TIDY and os.access(equipped / "run.py", os.X_OK)
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ('{"sandbox": {"enabled": true}}', "The sandbox is on"),
+        ('{"permissions": {"deny": ["Bash(ruff:*)"]}}', "The deny rule Bash(ruff:*)"),
+    ],
+)
+def test_the_persons_settings_hold_a_formatter_back_and_that_is_said_once(
+    equipped, settings, cause
+):
+    equipped.write({**RUFF, "../home/.claude/settings.json": settings})
+    assert f"Not formatted. {cause}" in equipped.edit({"a.py": UGLY}).told
+    assert "Not formatted" not in equipped.edit({"b.py": UGLY}).told
+    assert (equipped.read("a.py"), equipped.read("b.py")) == (UGLY, UGLY)
