@@ -22,6 +22,11 @@ test_command:
   help: The command that runs its tests (empty, and the kit finds the runner)
   default: ""
 
+suites:
+  type: json
+  help: 'For several suites, a list such as [{"folder": "web", "command": "npm test"}]'
+  default: []
+
 protected:
   type: json
   help: Paths or globs that the agent may read but not change

@@ -18,14 +18,39 @@ FORMAT = 1
 State = Literal["", "theirs", "conflict"]
 
 
+class SuiteSetting(TypedDict):
+    folder: str
+    command: str
+
+
 class Answers(TypedDict, total=False):
     """The answers to copier.yml's questions, and the clients that --agent added."""
 
     project_name: str
     stack: str
     test_command: str
+    suites: list[SuiteSetting]
     protected: list[str]
     agents: list[str]
+
+
+def override(answers: Answers, overrides: Answers) -> Answers:
+    """Return the answers with others in their place. A test command replaces the suites too."""
+    kept = answers.copy()
+    if "test_command" in overrides:
+        kept.pop("suites", None)
+    return kept | overrides
+
+
+def is_list_of_suites(value: object) -> bool:
+    if not isinstance(value, list):
+        return False
+    for suite in value:
+        if not isinstance(suite, dict):
+            return False
+        if not json_text.is_list_of_strings([suite.get("folder"), suite.get("command")]):
+            return False
+    return True
 
 
 @dataclass(frozen=True)

@@ -22,11 +22,13 @@ from agent_starter.commands import carry_out, resolve_target
 from agent_starter.errors import Misuse, Problem
 from agent_starter.lock import Answers, Lock
 from agent_starter.plan import adoption, git_advice
-from agent_starter.plan.changes import Plan
+from agent_starter.plan.changes import Facts, Plan
 from agent_starter.plan.files import Transition
 from agent_starter.plan.install import plan_install
 from agent_starter.report import Line
 from agent_starter.source import Sources
+
+_MAX_SUITES_SHOWN = 6
 
 
 @dataclass
@@ -79,10 +81,11 @@ def _first_install(plan: Plan, sources: Sources, options: Options) -> Transition
     answers = detected.copy()
     is_adopting = adoption.has_unrecorded_kit(plan)
     if is_adopting:
-        answers.update(adoption.recover_answers(plan))
+        answers = lock.override(answers, adoption.recover_answers(plan))
 
     old = Lock(template.origin_for(plan.target), answers, options.local)
-    new = Lock(old.source, answers | requested, options.local, build=template.read_stamp())
+    answers = lock.override(answers, requested)
+    new = Lock(old.source, answers, options.local, build=template.read_stamp())
     kit = render.render(template, new.answers)
     if is_adopting:
         adopted = kit
@@ -101,7 +104,7 @@ def _reinstall(plan: Plan, sources: Sources, options: Options, old: Lock) -> Tra
     if options.local and not old.local:
         raise Misuse("The kit is already installed here without --local. Uninstall it first.")
     requested = _requested_answers(plan.target, options, old.answers.get("agents", []))
-    new = replace(old, answers=old.answers | requested, files={})
+    new = replace(old, answers=lock.override(old.answers, requested), files={})
 
     is_complete = bool(old.runtime) and all(plan.read(path) is not None for path in old.runtime)
     asks_for_change = new.answers != old.answers or options.template or options.ref
@@ -150,11 +153,14 @@ def _add_policy_facts(plan: Plan) -> None:
         policy = json_text.parse(data)
         if not json_text.is_list_of_strings(policy.get("protected", [])):
             raise ValueError('"protected" is not a list of paths')
+        if not lock.is_list_of_suites(policy.get("suites", [])):
+            raise ValueError('"suites" is not a list of folders and commands')
     except ValueError as error:
         plan.problems.append(f"{layout.POLICY} cannot be used ({error}). Fix it.")
         policy = {}
     plan.facts["protected"] = policy.get("protected", [layout.DEFAULT_PROTECTED])
     plan.facts["test_command"] = policy.get("test_command") or ""
+    plan.facts["suites"] = policy.get("suites", [])
 
 
 def _add_project_notes(plan: Plan, new: Lock) -> None:
@@ -196,17 +202,31 @@ def _add_git_notes(plan: Plan, new: Lock) -> None:
         plan.notes.append(advice)
 
 
+def _test_lines(facts: Facts) -> list[Line]:
+    descriptions = []
+    if facts["test_command"]:
+        descriptions.append(str(facts["test_command"]))
+    for suite in facts["suites"]:
+        place = "at the root" if suite["folder"] == "." else f"in {suite['folder']}"
+        descriptions.append(f"{suite['command']} ({place})")
+    if len(descriptions) > _MAX_SUITES_SHOWN:
+        shown = _MAX_SUITES_SHOWN - 1
+        descriptions[shown:] = [f"and {len(descriptions) - shown} more, in {layout.POLICY}"]
+    first, *others = descriptions or ["none yet; the kit finds the runner once there is one"]
+    label = "Tests:     "
+    return [Line(label, "bold", first), *(Line(" " * len(label), "", text) for text in others)]
+
+
 def _lines(plan: Plan, dry_run: bool) -> list[Line]:
     facts = plan.facts
     stack = f" ({facts['stack']})" if facts["stack"] else ""
     lines = [report.heading(plan, dry_run, "Installed the kit in", stack), *report.file_lines(plan)]
     if facts.get("guard") == "on":
-        tests = facts["test_command"] or "none yet; the kit finds the runner once there is one"
         protected = ", ".join([*facts["protected"], "the kit itself"])
         lines += [
             report.BLANK,
             Line("Protected: ", "bold", f"{protected} (set in {layout.POLICY})"),
-            Line("Tests:     ", "bold", str(tests)),
+            *_test_lines(facts),
             Line("Undo:      ", "bold", report.COPIES_ARE_KEPT),
         ]
     lines += report.closing_lines(plan)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import ClassVar, Literal, TypedDict
 
 from agent_starter import json_text
+from agent_starter.lock import SuiteSetting
 
 Action = Literal[
     "created",
@@ -30,6 +31,7 @@ Facts = TypedDict(
         "stack": str,
         "protected": list[str],
         "test_command": str,
+        "suites": list[SuiteSetting],
         "next": list[str],
         # update
         "from": str,

@@ -1,16 +1,16 @@
-"""Work out a project's name, stack and test command from its files."""
+"""Work out a project's name, stacks and test suites from its files."""
 
 import json
 import re
-from itertools import islice
 from pathlib import Path
-from typing import TypedDict
 
-from agent_starter import clients, json_text, layout
+from agent_starter import clients, layout
+from agent_starter.detect import suites
+from agent_starter.detect.tree import ROOT, Tree
 from agent_starter.errors import Problem
-from agent_starter.lock import Answers
+from agent_starter.lock import Answers, SuiteSetting
 
-_MAX_FILES_PER_GLOB = 20
+_MAX_STACKS = 4
 _MAX_NAME_LENGTH = 60
 _NAME_PATTERNS = {
     "pyproject.toml": r"""(?ms)^\[(?:project|tool\.poetry)\].*?^name\s*=\s*["'](.+?)["']""",
@@ -29,15 +29,6 @@ _DOCKER_FILES = (
 _CHOOSES_FILES = re.compile(r"(?m)^(?:only-)?include *=|^publish *= *false|\.claude|Private :: ")
 
 
-class Stack(TypedDict, total=False):
-    """A row of stacks.json. A condition maps globs to a pattern that some such file must hold."""
-
-    stack: str
-    test: str
-    when: dict[str, str]
-    unless: dict[str, str]
-
-
 def answers(target: Path, stacks: bytes) -> Answers:
     """Return the answers that the project's files give.
 
@@ -47,16 +38,26 @@ def answers(target: Path, stacks: bytes) -> Answers:
     if (target / layout.STACKS).is_file():
         table = layout.STACKS
         stacks = (target / layout.STACKS).read_bytes()
+    tree = Tree(target)
     try:
-        row = _first_match(target, json.loads(stacks))
-        return Answers(project_name=_name(target), stack=row["stack"], test_command=row["test"])
+        found = suites.find(tree, json.loads(stacks))
     except (ValueError, KeyError, TypeError, AttributeError, re.error) as error:
         raise Problem(f"{table} cannot be used ({error}). Fix it there.") from None
+
+    stack_names = list(dict.fromkeys(suite.stack for suite in found))[:_MAX_STACKS]
+    detected = Answers(project_name=_name(tree), stack=", ".join(stack_names), test_command="")
+    if [suite.folder for suite in found] == [ROOT]:
+        detected["test_command"] = found[0].command
+    else:
+        detected["suites"] = [
+            SuiteSetting(folder=suite.folder, command=suite.command) for suite in found
+        ]
+    return detected
 
 
 def packs(target: Path, stack: str) -> list[str]:
     """Return the optional packs of rules that suit this project."""
-    names = [pack for prefix, pack in _PACK_FOR_STACK.items() if stack.startswith(prefix)]
+    names = [pack for name, pack in _PACK_FOR_STACK.items() if name in stack]
     if any((target / name).exists() for name in _DOCKER_FILES):
         names.append("docker")
     return names
@@ -70,62 +71,28 @@ def packaging(target: Path) -> str:
     names += [layout.AGREEMENT, *layout.DOCUMENTS]
     exclude = f"exclude = {json.dumps(['/' + name for name in dict.fromkeys(names)])}"
 
-    pyproject = _read(target / "pyproject.toml")
+    tree = Tree(target)
+    pyproject = tree.read(ROOT, "pyproject.toml")
     if "hatchling" in pyproject and not _CHOOSES_FILES.search(pyproject):
         return f"add {exclude} under [tool.hatch.build.targets.sdist] in pyproject.toml"
-    cargo = _read(target / "Cargo.toml")
+    cargo = tree.read(ROOT, "Cargo.toml")
     if "[package]" in cargo and not _CHOOSES_FILES.search(cargo):
         return f"add {exclude} under [package] in Cargo.toml"
-    package = _read_package_json(target)
+    package = tree.read_json(ROOT, "package.json")
     if "version" in package and "files" not in package and not package.get("private"):
         return 'list what you publish under "files" in package.json'
     return ""
 
 
-def _first_match(target: Path, rows: list[Stack]) -> Stack:
-    for row in rows:
-        required = row["when"].items()
-        ruled_out = row.get("unless", {}).items()
-        if not all(_has_file(target, globs, pattern) for globs, pattern in required):
-            continue
-        if not any(_has_file(target, globs, pattern) for globs, pattern in ruled_out):
-            return row
-    return Stack(stack="", test="")
-
-
-def _has_file(target: Path, globs: str, pattern: str) -> bool:
-    for glob in globs.split():
-        for path in islice(target.glob(glob), _MAX_FILES_PER_GLOB):
-            if not pattern or re.search(pattern, _read(path)):
-                return True
-    return False
-
-
-def _name(target: Path) -> str:
+def _name(tree: Tree) -> str:
     """Return the project's name as one short line: it goes into the agent's standing context."""
-    name = _declared_name(target) or target.name
+    name = _declared_name(tree) or tree.root.name
     printable = name.encode(errors="replace").decode()
     return " ".join(printable.split())[:_MAX_NAME_LENGTH]
 
 
-def _declared_name(target: Path) -> str:
+def _declared_name(tree: Tree) -> str:
     for file, pattern in _NAME_PATTERNS.items():
-        if match := re.search(pattern, _read(target / file)):
+        if match := re.search(pattern, tree.read(ROOT, file)):
             return match[1]
-    return str(_read_package_json(target).get("name") or "")
-
-
-def _read_package_json(target: Path) -> json_text.Object:
-    try:
-        return dict(json.loads(_read(target / "package.json")))
-    except (ValueError, TypeError, RecursionError):
-        return {}
-
-
-def _read(path: Path) -> str:
-    try:
-        if path.is_file():
-            return path.read_text("utf-8-sig", "replace")
-    except OSError:
-        pass
-    return ""
+    return str(tree.read_json(ROOT, "package.json").get("name") or "")
