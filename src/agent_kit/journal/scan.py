@@ -127,10 +127,9 @@ class Scan:
     def _changed_since_survey(self) -> set[str]:
         """Return the uncommitted files that may have changed, and so have come to equal HEAD's."""
         new = self.new
-        since = (new.surveyed_at - 2) * 10**9  # some disks keep pairs of seconds
         changed = set()
         for name, record in new.files.items():
-            is_recent = name in self.suspects or not record[CTIME] or record[CTIME] >= since
+            is_recent = name in self.suspects or _may_be_newer(record, new.surveyed_at)
             if is_recent and not records.is_folder(record) and not records.blob_of(record):
                 changed.add(name)
         return changed
@@ -341,6 +340,16 @@ def _distrusted_if_recent(record: Record) -> Record:
     if records.is_too_recent(max(record[MTIME], record[CTIME])):
         return records.to_be_read_again(record)
     return record
+
+
+def _may_be_newer(record: Record, moment: float) -> bool:
+    """Tell whether a file may have changed since a moment, allowing for the disk's coarse clock."""
+    if not record[CTIME]:  # it was too recent to trust
+        return True
+    seconds, nanoseconds = divmod(record[CTIME], 10**9)
+    if not nanoseconds:  # a disk that keeps whole seconds, or even pairs of them
+        return seconds + 2 >= moment
+    return record[CTIME] / 10**9 + 0.02 >= moment
 
 
 def _is_sqlite_litter(name: str, status: os.stat_result) -> bool:
