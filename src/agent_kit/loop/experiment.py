@@ -8,7 +8,7 @@ import shutil
 from agent_kit import git, source
 from agent_kit.control import active
 from agent_kit.errors import KitError
-from agent_kit.journal import trees
+from agent_kit.journal import coverage, trees
 from agent_kit.project import PRIVATE, Project
 from agent_kit.testing import scratch
 from agent_kit.wording import listed
@@ -54,6 +54,8 @@ class Experiment:
         workspace = Workspace(self.position)
         changed = workspace.changed_files(self.position.run.baselines.start_tree)
         changed = [file for file in changed if not workspace.is_input(file)]
+        # The client may have committed the link that stands for the person's .venv here.
+        changed = [file for file in changed if not coverage.is_made_again(file)]
         unfit = branches.unfit_files(self.worktree, self.base, changed)
         files = [file for file in changed if file not in unfit]
         sentences = []
