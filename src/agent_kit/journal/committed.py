@@ -200,7 +200,8 @@ class Update(Committed):
         self.corrections = earlier.corrections.copy()
         self.clean: set[str] = set()
         self._head = head
-        self._blobs: dict[str, str] = {}  # HEAD's, by path; all zeros or empty if it has none
+        self._modes: dict[str, str] = {}  # HEAD's, by path
+        self._blobs: dict[str, str] = {}  # likewise; all zeros or missing if it has none
         options = ("-r", "--relative", "--no-renames", "--ignore-submodules")
         # It needs no index, but would read a large one all the same.
         listing = git.run(
@@ -211,7 +212,9 @@ class Update(Committed):
         )
         fields = listing.split("\0")[:-1]
         for summary, name in zip(fields[::2], fields[1::2]):
-            self._blobs[name] = summary.split()[3]
+            _, mode, _, blob, _ = summary.split()
+            self._modes[name] = mode
+            self._blobs[name] = blob
         self.judged = set(self._blobs)
 
     def compare(self, changed: set[str]) -> None:
@@ -228,32 +231,48 @@ class Update(Committed):
             if not blob.strip("0") or not os.path.lexists(path):
                 continue
             status = os.lstat(path)
+            mode = _git_mode(status)
+            if not mode:
+                continue
+            if mode != self._modes[name]:
+                raise KitError("git's settings decide whether a mode that differs is a change")
             total_size += status.st_size
             if total_size > MAX_COMPARED_BYTES:
                 raise KitError("the files that differ are too large to compare")
             if stat.S_ISLNK(status.st_mode):
                 if records.blob_id(os.fsencode(os.readlink(path)), like=blob) == blob:
                     self.clean.add(name)
-            elif stat.S_ISREG(status.st_mode) and records.has_blob(path, blob):
+            elif records.has_blob(path, blob):
                 self.corrections[name] = records.of_status(status, records.IN_GIT + blob)
                 self.clean.add(name)
-            elif stat.S_ISREG(status.st_mode):
+            else:
                 unlike_blob.append(name)
         self._find_converted(unlike_blob)
 
     def _look_up(self, names: list[str]) -> None:
-        """Note HEAD's blob for each of the paths that it has."""
-        names = [name for name in names if "\n" not in name]  # git reads one from each line
+        """Note HEAD's mode and blob for each of the paths that it has."""
         if not names:
             return
-        feed = "".join(f"{self._head}:./{name}\n" for name in names)
-        rows = self._git("cat-file", "--batch-check=%(objectname)", "--buffer", feed=feed)
-        for name, row in zip(names, rows.split("\n")):
-            if not row.endswith(" missing"):
-                self._blobs[name] = row
+        listing = self._git("--literal-pathspecs", "ls-tree", "-z", self._head, "--", *names)
+        for row in listing.split("\0")[:-1]:
+            fields, _, name = row.partition("\t")
+            mode, _, blob = fields.split()
+            self._modes[name] = mode
+            self._blobs[name] = blob
 
     def _find_converted(self, names: list[str]) -> None:
         """Note as clean the files that differ from their blobs only by line endings or a filter."""
         if names:
             blobs = self._git("hash-object", "--", *names).split()
             self.clean.update(name for name, blob in zip(names, blobs) if blob == self._blobs[name])
+
+
+def _git_mode(status: os.stat_result) -> str:
+    """Return the mode that git would give to a link or a plain file. Empty for anything else."""
+    if stat.S_ISLNK(status.st_mode):
+        return "120000"
+    if not stat.S_ISREG(status.st_mode):
+        return ""
+    if status.st_mode & stat.S_IXUSR:
+        return "100755"
+    return "100644"

@@ -25,6 +25,7 @@ MAX_FILES = 200_000  # of those that git does not watch
 MAX_UNGUARDED_FILES = 100_000
 MAX_TOUCHED = 1500  # looking at this many files takes about as long as starting git
 MAX_SECONDS = 10
+RETRY_SECONDS = 60  # after a survey that listed nothing, as when git timed out
 _STAND_IN = (0, 0, 0, 0, "")  # the record of a path until it is looked at
 
 
@@ -92,6 +93,8 @@ class Scan:
             return True
         if new.git["head"] != self.old.git["head"] and not (new.committed.key and new.git["head"]):
             return True
+        if new.git["head"] and not new.committed.key and len(new.files) > MAX_TOUCHED:
+            return time.time() > new.surveyed_at + RETRY_SECONDS
         count = max(len(new.touched), len(new.committed.corrections))
         return count > MAX_TOUCHED and time.time() > new.surveyed_at + 3
 

@@ -144,6 +144,27 @@ def test_files_too_large_to_compare_are_surveyed(repo, monkeypatch):
     assert_true_to_disk(repo, second)
 
 
+def test_a_file_whose_mode_is_not_heads_is_not_listed_as_committed(repo):
+    take(repo)
+    repo.write({"a.py": "second\n"}).commit()
+    (repo / "a.py").chmod(0o755)
+    taken = take(repo)
+    assert not taken.committed.get("a.py")
+    assert set(taken.owners) == {"a.py"}
+
+
+def test_a_survey_that_failed_is_tried_again(repo, monkeypatch):
+    monkeypatch.setattr(scan, "MAX_TOUCHED", 2)
+    with monkeypatch.context() as broken:
+        break_git(broken, "ls-files")
+        assert_true_to_disk(repo, take(repo))
+    assert not take(repo).committed.get("a.py")
+    monkeypatch.setattr(scan, "RETRY_SECONDS", 0)
+    taken = take(repo)
+    assert taken.committed.get("a.py")
+    assert not taken.owners
+
+
 def test_a_checkpoint_is_decoded_again_only_when_it_has_changed(repo):
     project = take(repo).project
     loaded = checkpoint.load(project)
