@@ -16,7 +16,17 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 sys.path += [str(ROOT / "tests"), str(ROOT / "src")]
-NAMES = ("peers", "interfaces", "journal", "watch", "guard", "rules", "selection", "faults")
+NAMES = (
+    "peers",
+    "interfaces",
+    "journal",
+    "watch",
+    "guard",
+    "rules",
+    "selection",
+    "suites",
+    "faults",
+)
 
 
 def main():
