@@ -19,8 +19,17 @@ _MAX_SOURCES_READ = 200
 
 def find_go(survey: Survey) -> list[Suite]:
     """Return a suite for each module, since `./...` stops at a nested one."""
+    modules = survey.tree.folders_with("go.mod")
+    if not modules:
+        return []
     suites = []
-    for suite in _usual_suites(survey, "go", ["go.mod"], rf"{_NAME}_test\.go"):
+    test_files = survey.tree.files_matching(rf"{_NAME}_test\.go")
+    for folder, tests in paths.group_by_owner(test_files, modules).items():
+        # Tests get a module of their own to keep their dependencies out of the product's.
+        is_project = paths.is_project(re.sub(r"(?:^|/)tests?$", "", folder) or ROOT)
+        suite = survey.table.usual_suite(folder, "go")
+        if not suite or not tests or not is_project:
+            continue
         command = suite.command
         tags = _agreed_options(survey.ci.runs(suite.folder, "go test"), "-tags")
         if tags and not re.search(r"integration|e2e", tags):
@@ -72,7 +81,7 @@ def _is_cargo_member(tree: Tree, crate: str, root: str) -> bool:
     manifest = tree.read(root, "Cargo.toml")
     if "[workspace" not in manifest or "[workspace]" in tree.read(crate, "Cargo.toml"):
         return False
-    excluded = toml_text.arrays(toml_text.section(manifest, "workspace")).get("exclude", [])
+    excluded = toml_text.arrays(manifest, "workspace").get("exclude", [])
     for glob in excluded:
         path = paths.join(root, glob)
         if paths.is_within(crate, path) or fnmatchcase(crate, path):
@@ -97,7 +106,9 @@ def find_dotnet(survey: Survey) -> list[Suite]:
     """Return a suite for the outermost solution with tests, or else for each test project."""
     tree = survey.tree
     files = tree.files_matching(rf"{_NAME}\.(?:slnx?|[cf]sproj)")
-    files = [path for path in files if shell.is_plain(path) and paths.is_own_code(_folder(path))]
+    files = [
+        path for path in files if shell.is_plain(path) and paths.is_own_code(paths.folder_of(path))
+    ]
     solutions = [path for path in files if not path.endswith("proj")]
     test_projects = [
         path
@@ -113,22 +124,18 @@ def find_dotnet(survey: Survey) -> list[Suite]:
         if not taken:
             continue
         untaken -= taken
-        folder = _folder(solution)
+        folder = paths.folder_of(solution)
         if not all(paths.is_within(path, folder) for path in taken):
             folder = ROOT
-        is_alone = [path for path in files if _folder(path) == folder] == [solution]
+        is_alone = [path for path in files if paths.folder_of(path) == folder] == [solution]
         argument = "" if is_alone else f" {shell.quote(paths.relative(solution, folder))}"
         suites.append(Suite(folder, f"dotnet test{argument}", ".NET"))
     # The root, because the code under test is beside a test project and not inside it.
     return suites or [
         Suite(ROOT, f"dotnet test {shell.quote(path)}", ".NET")
         for path in test_projects
-        if _folder(path) != ROOT
+        if paths.folder_of(path) != ROOT
     ]
-
-
-def _folder(path: str) -> str:
-    return posixpath.dirname(path) or ROOT
 
 
 def find_ruby(survey: Survey) -> list[Suite]:
@@ -172,8 +179,7 @@ def _usual_suites(
     for folder in survey.tree.folders_with(*manifests):
         if paths.nearest_above(folder, outer_projects):
             continue
-        is_among_tests = paths.is_own_code(folder) and not paths.is_project(folder)
-        if is_among_tests and language != "go":  # a Go module never runs a nested one's tests
+        if paths.is_own_code(folder) and not paths.is_project(folder):
             continue  # a part of the tests of the project above, such as a dummy application
         projects.append(folder)
         if runs_nested and re.search(runs_nested, survey.tree.read(folder, *manifests)):

@@ -10,7 +10,7 @@ from agent_starter.detect.scripts import Script
 from agent_starter.detect.shell import Command
 from agent_starter.detect.survey import Survey
 from agent_starter.detect.table import Suite
-from agent_starter.detect.tree import ROOT, Tree
+from agent_starter.detect.tree import Tree
 
 _TEST_FILE = (
     r"(?:(?:[^/\n]*[._-])?(?:test|spec)s?|test-[^/\n]*|(?:tests?|spec|__tests__|e2e)/.*)"
@@ -61,11 +61,11 @@ def find(survey: Survey) -> list[Suite]:
     if not folders:
         return []
     packages = [folder for folder in folders if paths.is_project(folder)]
-    tests = [
-        path
-        for path in survey.tree.files_matching(_TEST_FILE)
-        if paths.is_own_code(paths.nearest_above(path, set(folders)) or ROOT)
-    ]
+    tests = []
+    test_files = survey.tree.files_matching(_TEST_FILE)
+    for folder, owned in paths.group_by_owner(test_files, folders).items():
+        if paths.is_own_code(folder):
+            tests += owned
     suites = []
     settled = set()
     for folder in packages:

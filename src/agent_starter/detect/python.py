@@ -4,7 +4,7 @@ import posixpath
 import re
 from fnmatch import fnmatchcase
 
-from agent_starter.detect import shell, toml_text
+from agent_starter.detect import shell, uv
 from agent_starter.detect import tree as paths
 from agent_starter.detect.ci import Run
 from agent_starter.detect.survey import Survey
@@ -16,6 +16,7 @@ _PYTEST_SETTINGS = ("pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
 _TEST_FILE = r"(?:test[^/\n]*|[^/\n]*_tests?|tests?/[^/\n]*)\.py"
 _PYTEST = r"pytest|py\.test"
 _DJANGO = r"(?:manage\.py|django-admin(?:\.py)?|-m django) test"
+_DJANGO_TEST_SETTINGS = r"(?:settings[/_]test(?:s|ing)?|test_settings)\.py"
 _OWN_RUNNER = r"run_?tests\.py"
 _UNITTEST = r"-m unittest"
 _NEEDS_SERVICES = re.compile(r"e2e|end.to.end|integration|playwright|selenium|bench|example|docs")
@@ -33,7 +34,8 @@ def find(survey: Survey) -> list[Suite]:
         return []
     suites = []
     for folder, own_tests in _tests_by_project(survey, tests).items():
-        if own_tests or _awaits_tests(survey, folder, tests):
+        has_tests = any(_is_test(survey.tree, path) for path in own_tests)
+        if has_tests or _awaits_tests(survey, folder, tests):
             others = [path for path in tests if paths.is_within(path, folder)]
             suites.append(_suite(survey, folder, own_tests, len(others) > len(own_tests)))
     return suites
@@ -51,15 +53,13 @@ def _tests_by_project(survey: Survey, tests: list[str]) -> dict[str, list[str]]:
             projects.append(folder)
     owned = paths.group_by_owner(tests, projects + foreign)
     return {
-        folder: [path for path in owned[folder] if _is_own_test(survey.tree, path)]
+        folder: [path for path in owned[folder] if paths.is_own_code(paths.folder_of(path))]
         for folder in projects
     }
 
 
-def _is_own_test(tree: Tree, path: str) -> bool:
+def _is_test(tree: Tree, path: str) -> bool:
     folder, name = posixpath.split(path)
-    if not paths.is_own_code(folder or ROOT):
-        return False
     if "test" in name and re.search(r"(?:^|/)tests?(?:/|$)", folder):
         return True
     # Elsewhere the name may be a script's, and beside other tests the file may be their helper.
@@ -119,7 +119,7 @@ def _suite(survey: Survey, folder: str, tests: list[str], has_other_tests: bool)
     arguments = []
     if runner == "pytest":
         if launcher == "uv run":
-            launcher += _uv_options(survey.tree, folder)
+            launcher += uv.pytest_options(survey.tree, folder)
         # `python -m` puts the folder on the import path, which the tests may count on.
         if not is_manager or (run and "-m pytest" in run.command.text):
             runner = "-m pytest"
@@ -159,7 +159,20 @@ def _choose_runner(survey: Survey, folder: str, usual: str) -> tuple[str, Run | 
             arguments = [word for word in run.arguments if word not in ("-v", "--verbose")]
             if all(shell.is_plain(word) for word in arguments):
                 return " ".join(["-m unittest", *map(shell.quote, arguments)]), run
+    if usual == "manage.py test":
+        return usual + _django_test_settings(survey.tree, folder), None
     return usual, None
+
+
+def _django_test_settings(tree: Tree, folder: str) -> str:
+    """Return the option that names the project's settings for tests, if it has just one such."""
+    modules = []
+    for path in tree.files_matching(_DJANGO_TEST_SETTINGS):
+        module = paths.relative(path, folder).removesuffix(".py").replace("/", ".")
+        is_importable = all(name.isidentifier() for name in module.split("."))
+        if is_importable and re.search(r"import \*|INSTALLED_APPS =", tree.read(ROOT, path)):
+            modules.append(module)
+    return f" --settings={modules[0]}" if len(modules) == 1 else ""
 
 
 def _unit_runs(runs: list[Run]) -> list[Run]:
@@ -233,32 +246,3 @@ def _paths_in(tree: Tree, folder: str, run: Run) -> list[str]:
         if is_path and previous not in takes_a_path and tree.exists(folder, path):
             named.append(path)
     return named
-
-
-def _uv_options(tree: Tree, folder: str) -> str:
-    """Return the option that brings pytest in, where `uv run` would not install it unasked."""
-    text = tree.read(folder, "pyproject.toml")
-    settings = toml_text.section(text, "tool.uv")
-    groups = toml_text.arrays(toml_text.section(text, "dependency-groups"))
-    extras = toml_text.arrays(toml_text.section(text, "project.optional-dependencies"))
-    uv_lists = toml_text.arrays(settings)
-
-    installed = toml_text.arrays(toml_text.section(text, "project")).get("dependencies", [])
-    installed += uv_lists.get("dev-dependencies", [])
-    installed += uv_lists.get("default-groups", ["dev"])
-    if re.search(r"""default-groups\s*=\s*["']all""", settings):
-        installed += groups
-    unread_groups = dict(groups)
-    for name in installed:  # which grows, as one group includes another
-        installed += unread_groups.pop(name, [])
-    if _has_pytest(installed):
-        return ""
-    for option, lists in (("--group", groups), ("--extra", extras)):
-        names = [name for name in lists if _has_pytest(lists[name])]
-        if names:
-            return f" {option} {min(names, key=lambda name: not name.startswith('test'))}"
-    return ""
-
-
-def _has_pytest(requirements: list[str]) -> bool:
-    return any(requirement.startswith("pytest") for requirement in requirements)

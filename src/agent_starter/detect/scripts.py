@@ -14,6 +14,7 @@ _SIDE_JOB_NAME = re.compile(
     r"watch|debug|update|snap|bench|perf|lint|format|type|size|build|clean|setup|install|report"
     r"|^pre|^post|\b(?:ui|dev|open|headed|serve|server|start|gen\w*)$"
 )
+_LINT_NAME = re.compile(r"lint|format|\btype(?:s|check)?\b")
 # The usual names for "only the unit tests, once", best first.
 _UNIT_NAME_ENDINGS = ("unit", "only", "run", "once", "spec", "node", "jest", "vitest", "ci")
 
@@ -30,6 +31,7 @@ _LINTS = re.compile(
 _PREPARES = re.compile(
     _EXEC + r"(?:echo|exit|true|rm|rimraf|del|mkdir|cp|tsc|rollup|tsup|webpack|\w+ build)(?: |$)"
 )
+_BUILDS = re.compile(r"\b(?:tsc|rollup|tsup|webpack|build|babel)(?: |$)")
 _WATCHES = re.compile(r"--watch(?:All)?(?: |$)|vitest (?:watch|dev|--ui)|nodemon")
 _NEEDS_MORE = re.compile(r"\b(?:playwright|cypress|karma|wdio|testcafe|nightwatch|docker)\b")
 _RUNS_ALL_PACKAGES = re.compile(
@@ -49,6 +51,7 @@ class Script:
     def __init__(self, tree: Tree, folder: str, scripts: dict[str, str], name: str) -> None:
         self.name = name
         self.called: list[str] = []
+        self._lint_commands: list[Command] = []  # those of scripts such as `lint` or `test:types`
         self._folder = folder
         self._scripts = scripts
         self.commands = self._expand(name)
@@ -65,8 +68,15 @@ class Script:
                 if not names or command.is_unsafe:
                     expanded.append(command)
                 for inner in names:
-                    expanded += self._expand(inner)
+                    inner_commands = self._expand(inner)
+                    expanded += inner_commands
+                    if _LINT_NAME.search(inner):
+                        self._lint_commands += inner_commands
         return expanded
+
+    def _is_lint(self, command: Command) -> bool:
+        is_named_so = command in self._lint_commands and not _RUNNER.search(command.text)
+        return is_named_so or bool(_LINTS.search(command.text))
 
     def _has(self, pattern: re.Pattern[str]) -> bool:
         return any(pattern.search(command.text) for command in self.commands)
@@ -77,7 +87,7 @@ class Script:
         return [
             command
             for command in self.commands
-            if not _LINTS.search(command.text) and not _PREPARES.search(command.text)
+            if not self._is_lint(command) and not _PREPARES.search(command.text)
         ]
 
     @property
@@ -119,7 +129,20 @@ class Script:
 
     @property
     def only_tests(self) -> bool:
-        return self.can_run and not self.needs_browser_or_docker and not self._has(_LINTS)
+        lints = any(map(self._is_lint, self.commands))
+        return self.can_run and not self.needs_browser_or_docker and not lints
+
+    def skips_a_build_of(self, whole: "Script") -> bool:
+        """Tell whether `whole` compiles before these tests, which alone may then see old code."""
+        texts = {command.text for command in self.commands}
+        tests = {command.text for command in self.test_commands}
+        builds: set[str] = set()
+        for command in whole.commands:
+            if command.text in tests and not _BUILDS.search(command.text):
+                return not builds <= texts
+            if _BUILDS.search(command.text) and not whole._is_lint(command):
+                builds.add(command.text)
+        return False
 
 
 def read_scripts(tree: Tree, folder: str) -> dict[str, str]:
@@ -178,6 +201,8 @@ def choose(tree: Tree, hints: ci.Hints, folder: str) -> Script | None:
     others.sort(key=lambda script: (script.name not in run_by_ci, _unit_rank(script.name)))
 
     focused = [script for script in others if script.only_tests]
+    if main.can_run:
+        focused = [script for script in focused if not script.skips_a_build_of(main)]
     if main.can_run and not main.needs_browser_or_docker:
         # It lints too. That is better than a script which leaves some of its tests out.
         return _same_tests(main, focused) or main
@@ -193,17 +218,10 @@ def choose(tree: Tree, hints: ci.Hints, folder: str) -> Script | None:
 def _same_tests(main: Script, scripts: list[Script]) -> Script | None:
     """Return a script that runs all the tests that `main` does."""
     wanted = {command.text for command in main.runner_commands or main.test_commands}
-    builds = {command.text for command in main.commands if _builds(command)}
     for script in scripts:
-        if wanted | builds <= {command.text for command in script.commands}:
+        if wanted <= {command.text for command in script.commands}:
             return script
     return None
-
-
-def _builds(command: Command) -> bool:
-    """Tell whether it compiles the code, so that tests without it may see the old code."""
-    is_build = re.search(r"\b(?:tsc|rollup|tsup|webpack|build|babel)\b", command.text)
-    return bool(is_build) and not _LINTS.search(command.text)
 
 
 def _unit_rank(name: str) -> int:

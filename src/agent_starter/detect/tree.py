@@ -6,7 +6,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from agent_starter import git, json_text
@@ -109,6 +109,7 @@ def _read(path: Path) -> str:
     return ""
 
 
+@cache
 def is_own_code(folder: str) -> bool:
     """Tell whether a folder is outside examples, docs, fixtures and vendored code."""
     return folder == ROOT or not _NOT_OWN_CODE.search(folder)
@@ -123,6 +124,10 @@ def join(folder: str, path: str) -> str:
     return posixpath.normpath(posixpath.join(folder, path))
 
 
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0] or ROOT
+
+
 def relative(path: str, folder: str) -> str:
     return posixpath.relpath(f"/{path}", f"/{folder}")
 
@@ -134,7 +139,7 @@ def is_within(path: str, folder: str) -> bool:
 def parents(path: str) -> Iterator[str]:
     """Yield the folders above a path, nearest first."""
     while path != ROOT:
-        path = path.rpartition("/")[0] or ROOT
+        path = folder_of(path)
         yield path
 
 

@@ -101,6 +101,18 @@ LAYOUTS = {
         },
         [".: uv run pytest"],
     ),
+    "pytest in an extra of a workspace's member": (
+        {
+            "pyproject.toml": '[tool.uv.workspace]\nmembers = ["a"]\n[tool.pytest.ini_options]',
+            "a/pyproject.toml": '[project.optional-dependencies]\ntest = ["pytest"]\n',
+            "a/test_a.py": PYTEST,
+        },
+        [".: uv run --all-packages --extra test pytest"],
+    ),
+    "Django with settings for tests": (
+        {**DJANGO, "shop/settings/test.py": "from .base import *", "shop/test_settings.py": ""},
+        [".: python3 manage.py test --settings=shop.settings.test"],
+    ),
     "Django": (DJANGO, [".: python3 manage.py test"]),
     "Django with pytest": (
         {**DJANGO, "requirements.txt": "pytest-django"},
@@ -127,6 +139,10 @@ LAYOUTS = {
     "nested Go modules": (
         {"go.mod": "", "a_test.go": "", "x/go.mod": "", "x/a_test.go": "", "tools/go.mod": ""},
         [".: go test ./...", "x: go test ./..."],
+    ),
+    "a Go module for tests": (
+        dict.fromkeys(["go.mod", "test/go.mod", "test/a_test.go", "test/a/go.mod"], ""),
+        ["test: go test ./..."],
     ),
     "go.work": (
         {
@@ -239,6 +255,8 @@ def test_code_that_is_not_the_projects_has_no_suite(find, folder):
         ({"test": "run-s test:*", "test:lint": "xo", "test:js": "ava"}, "npm run test:js"),
         ({"test": "xo && jest a && jest b", "test:unit": "jest a"}, "npm test"),
         ({"test": "xo && tsc && ava", "unit": "ava"}, "npm test"),
+        ({"test": "tsc && ava && karma start", "unit": "ava"}, "npm test"),
+        ({"test": "npm run types && ava && tsup", "types": "tsc", "unit": "ava"}, "npm run unit"),
         ({"test": "jest --watch", "test:ci": "jest --ci"}, "npm run test:ci"),
         ({"test": "TZ=UTC jest --watchAll"}, "TZ=UTC npx --no-install jest"),
         ({"test": "vitest && playwright test", "test:unit": "vitest"}, "npm run test:unit"),
