@@ -50,6 +50,16 @@ def test_it_is_asked_with_no_workflow_and_only_where_something_would_run(shop):
     assert shop.offer("echo kit.py test").verdict == ""
 
 
+def test_each_suite_is_asked_about_in_its_own_folder(shop):
+    suites = [{"folder": "web", "command": "npm test"}, {"folder": "api", "command": "pytest"}]
+    shop.write({".claude/guard.json": json.dumps({"suites": suites}), "api/.env": ENV})
+    shop.write({"web/package.json": '{"scripts": {"test": "vitest run"}}'})
+    settings(shop, ask=["Bash(vitest *)"])
+    reason = shop.offer(kit_py(shop, "test")).reason
+    assert "`npm test`" in reason
+    assert "db.shop.invalid" in reason
+
+
 def test_a_check_asks_about_the_demo_too(shop):
     settings(shop, ask=["Bash(node *)"])
     shop.write({"PLAN.md": "# Plan\n\nDemo: `node demo.js`\n"})
