@@ -18,7 +18,7 @@ if TYPE_CHECKING:
         turn: Literal["worked"] | None  # set while this turn has changed something
         gaps: list[str]  # what was last reported as unproven
         rules: str  # the broken rules that were last reported at a stop
-        tests: str  # the last summary of the tests; a subagent's key ends in its id
+        tests: str  # the last summary of a suite; the key ends in its name and a subagent's id
         formatter: str  # likewise, why a formatter last could not be run
 
     Topic = Literal[
@@ -53,9 +53,9 @@ class Conversation:
     def locked(self) -> LockedState[ConversationState]:
         return self.file.locked(self.project)
 
-    def update(self, topic: Topic, value: object, agent: str = "") -> bool:
+    def update(self, topic: Topic, value: object, whose: str = "") -> bool:
         """Store a value, and return whether it differs from the one before."""
-        key = topic + agent
+        key = topic + whose
         if self.load().get(key) == value:
             return False
         state: Any

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from agent_kit.clients.protocol import Client
     from agent_kit.guard.finding import Finding
     from agent_kit.policy import Policy
+    from agent_kit.testing.project_tests import ProjectTests
+    from agent_kit.testing.suites import ProjectSuite
 
 REFUSALS_FOR_A_LESSON = 3
 
@@ -201,12 +203,25 @@ class Hook:
 
             feedback.after_batch(self.journal, self.policy.config, self.policy.scope, edits)
 
-    def accept_agents_test_run(self) -> None:
-        last_calls = self.event.calls[-1:]
-        if any(call.command and not call.failed for call in last_calls):
-            from agent_kit.testing import agent_runs
+    @cached_property
+    def suites_passed_by_agent(self) -> list[ProjectSuite]:
+        if not any(call.command and not call.failed for call in self.event.calls[-1:]):
+            return []
+        from agent_kit.testing import agent_runs
 
-            agent_runs.accept_if_passed(self.project, self.policy.config, self.event.calls)
+        return agent_runs.passing_suites(self.event, self.project, self.policy.config)
+
+    def keep_agents_results(self) -> None:
+        if suites := self.suites_passed_by_agent:
+            from agent_kit.testing import credit
+
+            credit.keep_results(self._project_tests(), suites, self.event.calls[-1])
+
+    def accept_agents_test_run(self) -> None:
+        if suites := self.suites_passed_by_agent:
+            from agent_kit.testing import credit
+
+            credit.cover_edits(self._project_tests(), suites)
 
     def note_background_edits(self) -> None:
         """Count what a job changed since the last batch as untested."""
@@ -300,6 +315,11 @@ class Hook:
                 return
         done.report_unproven(self.event, self.project, self.decision)
 
+    def _project_tests(self) -> ProjectTests:
+        from agent_kit.testing.project_tests import ProjectTests
+
+        return ProjectTests(self.project, self.policy.config, self.event)
+
     def _add_lessons(self, texts: list[str]) -> None:
         from agent_kit.guard.paths import Guarded
         from agent_kit.memory import lessons
@@ -331,6 +351,7 @@ STEPS: dict[EventKind, tuple[Callable[[Hook], None], ...]] = {
     "after_batch": (
         Hook.name_errors,
         Hook.checkpoint_after_batch,
+        Hook.keep_agents_results,
         Hook.test_edits,
         Hook.accept_agents_test_run,
         Hook.keep_workflow_going,

@@ -5,12 +5,20 @@ from __future__ import annotations
 import os
 
 from agent_kit import git
+from agent_kit.errors import KitError
 
+MAX_PROSE = 100  # files that the code is searched for at once
 MAX_GENERATED = 200  # files
 MAX_GENERATED_BYTES = 20_000_000  # each
 _PROSE = (".md", ".markdown", ".rst", ".adoc", ".txt")
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".pdf")
 _PROSE_NAMES = ("README", "LICENSE", "CHANGELOG", "AUTHORS", "CODEOWNERS", ".gitignore")
+_KITS_DOCUMENTS = ("CLAUDE.md", "PROMPT.md", "PLAN.md", "NOTES.md", "DECISIONS.md")
+_DOCUMENT_FOLDERS = {"docs", "doc", ".github", "changelog.d", ".changeset", "news"}
+_QUOTES = ('"', "'", "`")
+_READER_ENDINGS = "py js mjs cjs jsx ts tsx go rs rb php java kt cs ex exs dart zig swift sh ini"
+# Packaging scripts name the README, and no test reads it for that.
+_READERS = (*(f"*.{ending}" for ending in _READER_ENDINGS.split()), ":!*setup.py", ":!.claude")
 _BUILD_TEXT = ("requirements", "constraints", "CMakeLists")
 _REPORTS = (".coverage", "coverage.xml", "coverage.out", "lcov.info", "junit.xml")
 _GENERATED_SOURCE = (".py", ".so", ".pyd", ".js", ".mjs", ".cjs", ".ts", ".go", ".rs")
@@ -62,8 +70,54 @@ def _is_small_file(path: str) -> bool:
     return os.path.isfile(path) and os.path.getsize(path) < MAX_GENERATED_BYTES
 
 
+def code_among(root: str, names: list[str]) -> list[str]:
+    """Return the files whose change could change what the tests do: code, and what code reads."""
+    prose = [name for name in names if not is_code(name) and _may_be_read(name)]
+    read = _read_by_code(root, prose)
+    return [name for name in names if name in read or is_code(name)]
+
+
+def _may_be_read(name: str) -> bool:
+    is_prose = name.lower().endswith((*_PROSE, *_PICTURES))
+    is_own = _FOLDERS_WITHOUT_CODE.isdisjoint(name.split("/"))
+    return is_prose and is_own and name not in _KITS_DOCUMENTS
+
+
+def _read_by_code(root: str, names: list[str]) -> set[str]:
+    """Return the files whose name or folder some code has in quotes, as a prompt's would be."""
+    clues = {name: _clues(name) for name in names[:MAX_PROSE]}
+    patterns = [word for words in clues.values() for clue in words for word in ("-e", clue)]
+    if not patterns:
+        return set()
+    options = ("-ohFI", "--untracked", "--no-color", "--no-line-number", "--no-column")
+    try:
+        search = ("grep", *options, *patterns, "--", *_READERS)
+        found = set(git.run(root, *search, seconds=git.QUICK_SECONDS, ok=(0, 1)).split("\n"))
+    except KitError:  # so go by where it is
+        return {name for name in names if "/" in name and not _is_documentation(name)}
+    return {name for name, words in clues.items() if not found.isdisjoint(words)}
+
+
+def _clues(name: str) -> list[str]:
+    *folders, base_name = name.split("/")
+    clues = [base_name + quote for quote in _QUOTES]
+    if base_name.endswith((".md", ".rst", ".txt")):
+        ending = base_name.rpartition(".")[2]
+        clues += [f"doctest-glob={quote}*.{ending}" for quote in ("", "'", '"')]
+    if folders and not _is_documentation(name):  # the name may be put together as the code runs
+        folder = folders[-1]
+        clues += [f"{quote}{folder}{quote}" for quote in _QUOTES[:2]]
+        clues += [f"{before}{folder}/" for before in (*_QUOTES, "/", "embed ")]
+    return clues
+
+
+def _is_documentation(name: str) -> bool:
+    *folders, base_name = name.split("/")
+    return base_name.startswith(_PROSE_NAMES) or not _DOCUMENT_FOLDERS.isdisjoint(folders)
+
+
 def is_code(relative: str) -> bool:
-    """Tell whether a change to this file could change what the tests do."""
+    """Tell whether a file is code, settings or data, going by its name alone."""
     *folders, name = relative.split("/")
     if _FOLDERS_WITHOUT_CODE.intersection(folders):
         return False

@@ -35,6 +35,10 @@ NUMBER = (int, float)
 STALE_SECONDS = 30 * 86400
 
 
+class Busy(KitError):
+    """Another process holds a lock."""
+
+
 class StateFile(_Holds["State"]):
     """A JSON file in the state folder. `State` is a TypedDict whose keys may all be absent."""
 
@@ -106,7 +110,7 @@ class Lock:
         while not _try_lock(self.handle):
             if time.monotonic() > deadline:
                 self.release()
-                raise KitError(f"another hook is still busy with the {self.name}")
+                raise Busy(f"another hook is still busy with the {self.name}")
             time.sleep(0.005)
 
     def release(self) -> None:

@@ -18,7 +18,7 @@ from agent_kit.journal.state import WATCH
 from agent_kit.project import Project
 from agent_kit.rules.rule import Rule, rules_on
 from agent_kit.testing.results import Result
-from agent_kit.testing.state import TEST_HISTORY
+from agent_kit.testing.state import history_file
 from agent_kit.workflow import gates
 from agent_kit.workflow.gates import Gate, changes, demo, setup
 from agent_kit.workflow.state.run import Run
@@ -55,7 +55,7 @@ LINES = [
     'print(event.kind == "{stop|stopped}")',
     'conversation.update("{turn|trun}", None)',
     'print(conversation.load()["{gaps|gap}"])',
-    'print(TEST_HISTORY.load(project)["{known|knwon}"])',
+    'print(history_file("tests").load(project)["{known|knwon}"])',
     'Result("{passed|pass}")',
     "print(run.baselines.{last_good_commit|good})",
     'print(run.lanes.open["1"]["{root|roots}"])',

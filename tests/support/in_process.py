@@ -14,7 +14,10 @@ from agent_kit import commands, events, git, project
 from agent_kit.errors import KitError
 from agent_kit.journal import snapshots, trees
 from agent_kit.journal.snapshots import Snapshot
-from agent_kit.testing import full_suite
+from agent_kit.testing import command, full_suite
+from agent_kit.testing.old_code import OldCode
+from agent_kit.testing.question import Answer
+from agent_kit.testing.recorded_run import Outcome
 from agent_kit.testing.suite import SuiteRun
 from agent_kit.workflow.state import storage
 from support import ROOT
@@ -34,11 +37,18 @@ class InProcess(Day):
         monkeypatch.setenv("AGENT_STARTER_CLOCK", self.env["AGENT_STARTER_CLOCK"])
         monkeypatch.setattr(project, "KIT_HOME", str(self))
         monkeypatch.setattr(git, "run", _no_git)
-        monkeypatch.setattr(snapshots, "take", lambda *_: Snapshot(self.snapshot(), ""))
+        monkeypatch.setattr(snapshots, "take", lambda *_: Snapshot(self.snapshot()))
         monkeypatch.setattr(trees, "head", lambda _: self.head)
         monkeypatch.setattr(trees, "changed", lambda _, old, new: self.changed(old, new))
         monkeypatch.setattr(trees, "has_file", lambda _, tree, name: name in self.snapshots[tree])
-        monkeypatch.setattr(full_suite, "run_all", lambda *_: SuiteRun(dict(self.results)))
+        monkeypatch.setattr(trees, "differences", lambda *_: [])
+        monkeypatch.setattr(trees, "files", lambda _, tree: list(self.snapshots[tree]))
+        monkeypatch.setattr(command, "find", lambda _, configured: configured or "pytest")
+        monkeypatch.setattr(full_suite, "run", self.run_suites)
+        monkeypatch.setattr(OldCode, "ask", lambda *_: Answer())
+
+    def run_suites(self, _, chosen, for_gate):
+        return {suite: Outcome(SuiteRun(dict(self.results)), "") for suite in chosen}
 
     def snapshot(self):
         files = {

@@ -95,25 +95,27 @@ def _files_changed_in_lane(evidence: Evidence) -> list[str]:
     options = ("-z", "--name-only", "--no-renames")
     names = trees.run_git(worktree, "diff", *options, fork, evidence.tree).split("\0")[:-1]
     files = [os.path.relpath(name, worktree.prefix).replace(os.sep, "/") for name in names]
-    files = [file for file in files if not file.startswith((trees.IN_SUBMODULES, trees.GENERATED))]
+    files = [file for file in files if not file.startswith(trees.KEPT_APART)]
     return [file for file in files if not any(part in CACHES for part in file.split("/"))]
 
 
 def _try_merge(evidence: Evidence, commit: str) -> None:
     """Merge and test in a scratch checkout."""
     lane_id = evidence.step.id
-    trial = evidence.clone(trees.head(evidence.position.project))
     kept = f"The lane is kept in {evidence.project.root}, and this checkout is untouched."
-    author = ("-c", "user.name=trial", "-c", "user.email=trial@invalid")
-    try:
-        git.run(trial, *author, "merge", "--no-edit", "--no-gpg-sign", commit)
-    except KitError as error:
-        raise KitError(
-            f"Lane {lane_id} conflicts with this branch. {kept} Merge this branch into it "
-            f"there.\n{error}"
-        ) from None
-    evidence.fill(trial, trees.head(evidence.position.project))
-    evidence.results = evidence.run_tests(trial)
+
+    def merge_in(root: str) -> None:
+        author = ("-c", "user.name=trial", "-c", "user.email=trial@invalid")
+        try:
+            git.run(root, *author, "merge", "--no-edit", "--no-gpg-sign", commit)
+        except KitError as error:
+            raise KitError(
+                f"Lane {lane_id} conflicts with this branch. {kept} Merge this branch into it "
+                f"there.\n{error}"
+            ) from None
+
+    with evidence.clean_copy(trees.head(evidence.position.project), merge_in) as trial:
+        evidence.results = evidence.suites.in_copy(trial)
     if missing := judge.run_gates(evidence, TEST_GATES).missing:
         raise KitError("\n".join([f"A trial merge of lane {lane_id} fails. {kept}", *missing]))
 

@@ -85,6 +85,7 @@ def make_parser() -> argparse.ArgumentParser:
 
     test = add("test", tests.test)
     test.add_argument("--json", action="store_true")
+    test.add_argument("--control", action="store_true", help="also try a scratch copy")
 
     explain = add("explain", guard.explain)
     explain.add_argument("words", metavar="SHELL_COMMAND", nargs=argparse.PARSER)

@@ -84,13 +84,9 @@ def about_databases(project: Project) -> Question:
 
 
 def test_commands(project: Project, config: Config) -> list[ProjectCommand]:
-    """Return the command of each suite."""
-    from agent_kit.testing import command
+    from agent_kit.testing import suites
 
-    commands = [ProjectCommand(suite["command"], suite["folder"]) for suite in config.suites]
-    if config.test_command or not commands:
-        commands.append(ProjectCommand(command.find(project, config.test_command)))
-    return [suite for suite in commands if suite.text]
+    return [ProjectCommand(suite.command, suite.folder) for suite in suites.find(project, config)]
 
 
 def _question_for(door: Door, commands: list[ProjectCommand]) -> Question:

@@ -61,14 +61,13 @@ def between_calls(event: Event, project: Project, decision: Decision) -> None:
 
 def _take_in_test_feedback(project: Project, run: Run) -> None:
     """Note what the runs after edits have shown. They turn the board green, but pass no gate."""
-    from agent_kit.testing.state import TEST_HISTORY, latest_outcomes
+    from agent_kit.testing.state import latest_outcomes
 
-    history = TEST_HISTORY.path(project)
-    if project.root != run.root or not run.acceptance.latest or not os.path.exists(history):
+    if project.root != run.root or not run.acceptance.latest:
         return
-    if os.path.getmtime(history) < os.path.getmtime(storage.BACKUP.path(project.shared())):
-        return  # a gate may have run since, and then knows better
-    for test, (has_passed, file) in latest_outcomes(project).items():
+    # A gate that has run since knows better.
+    last_saved = os.path.getmtime(storage.BACKUP.path(project.shared()))
+    for test, (has_passed, file) in latest_outcomes(project, last_saved).items():
         run.acceptance.update_latest(test, "passed" if has_passed else "failed", file)
 
 

@@ -50,6 +50,7 @@ def _is_routine(event: Event, project: Project, config: Config, commands_allowed
     prefixes = [project.command_words("note"), project.command_words("check")]
     if commands_allowed:
         prefixes += [["git", "add"], ["git", "commit"], project.command_words("lane")]
+        prefixes += [["cd", suite["folder"]] for suite in config.suites]
     others = [argv for argv in chain if not _starts_with_any(argv, prefixes)]
     if not others:
         return bool(chain)
@@ -75,12 +76,14 @@ def _starts_with_any(argv: list[str], prefixes: list[list[str]]) -> bool:
 
 
 def _is_routine_test(argv: list[str], event: Event, project: Project, config: Config) -> bool:
-    """Tell whether this is the test command, and the person's settings have nothing against it."""
-    from agent_kit.testing import command
+    """Tell whether this is a test command, and the person's settings have nothing against it."""
+    from agent_kit.testing import suites
     from agent_kit.testing.door import Door
 
-    test_command = command.find(project, config.test_command)
-    if _plain_chain(test_command) != [argv]:
-        return False
     door = Door(project, config, event)
-    return not door.rule_for(test_command) and not door.unapproved_databases()
+    found = suites.find(project, config)
+    matching = [suite for suite in found if _plain_chain(suite.command) == [argv]]
+    return bool(matching) and not any(
+        door.rule_for(suite.command, suite.folder) or door.unapproved_databases(suite.folder)
+        for suite in matching
+    )

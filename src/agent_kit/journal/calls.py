@@ -149,7 +149,7 @@ class Calls:
             return []
         from agent_kit import source
 
-        return [name for name in dict.fromkeys(names) if source.is_code(name)]
+        return source.code_among(self.project.root, list(dict.fromkeys(names)))
 
     def _take_unchecked(self) -> list[str]:
         """Return the paths that this agent's commands and jobs have changed. It answers once."""

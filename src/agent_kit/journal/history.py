@@ -9,7 +9,7 @@ import time
 from agent_kit import store
 from agent_kit.files import read_bytes, write_bytes
 from agent_kit.journal import copies
-from agent_kit.journal.state import RECORD
+from agent_kit.journal.state import RECORD, WATCH
 from agent_kit.project import Project
 
 TYPE_CHECKING = False
@@ -96,6 +96,12 @@ def new_entry(project: Project, state: WatchState, session: str, by: Actor, titl
         "title": title,
         "files": {},
     }
+
+
+def latest_turn(project: Project) -> int:
+    """Return the number of the turn that began last."""
+    turns = WATCH.load(project).get("turns", {})
+    return max((turn["number"] for turn in turns.values()), default=0)
 
 
 def step_name(entry: Entry) -> str:

@@ -25,13 +25,15 @@ if TYPE_CHECKING:
 class Snapshot:
     """The working tree at one moment.
 
-    tree          what would be committed, new files included; empty if there is no repository
-    surroundings  a digest of what else a program could read there: inputs and ignored files
+    tree    what would be committed, new files included; empty if there is no repository
+    inputs  a digest of the protected files
+    others  a stamp of each other file that a program could read, such as an ignored .env
     """
 
-    def __init__(self, tree: str, surroundings: str) -> None:
+    def __init__(self, tree: str, inputs: str = "", others: dict[str, str] | None = None) -> None:
         self.tree = tree
-        self.surroundings = surroundings
+        self.inputs = inputs
+        self.others = others or {}
 
 
 def take(project: Project, guarded: Guarded) -> Snapshot:
@@ -39,9 +41,10 @@ def take(project: Project, guarded: Guarded) -> Snapshot:
         scope = sweep.scope_on_record(project, state) or guarded.scope
         checkpoint = sweep.Sweep(project, state, scope).run()
     files = _Files(checkpoint, guarded)
+    inputs = _digest(checkpoint, files.inputs)
     if not project.git_dir:
-        return Snapshot("", _digest(checkpoint, [*files.work, *files.surroundings]))
-    return Snapshot(_tree(files), _digest(checkpoint, files.surroundings))
+        return Snapshot("", inputs, _stamps(checkpoint, [*files.work, *files.others]))
+    return Snapshot(_tree(files), inputs, _stamps(checkpoint, files.others))
 
 
 def current_tree(project: Project, guarded: Guarded) -> str:
@@ -59,12 +62,13 @@ class _Files:
         self.work: list[str] = []  # changed, new or deleted
         self.in_submodules: list[str] = []  # or in any other nested repository
         self.generated: list[str] = []  # source that git ignores, such as a build's _version.py
-        self.surroundings: list[str] = []
+        self.inputs: list[str] = []
+        self.others: list[str] = []
         nested = tuple(name[:-4] for name in checkpoint.skipped if name.endswith("/.git"))
         ignored = []
         for name in sorted(filter(_is_own, self._candidates())):
             if guarded.kind(name) == "protected":  # inputs can be huge
-                self.surroundings.append(name)
+                self.inputs.append(name)
             elif not name.startswith(nested):
                 self.work.append(name)
             elif name in checkpoint.ignored:
@@ -100,17 +104,20 @@ class _Files:
             if source.may_be_generated(name):
                 self.generated.append(name)
             elif not coverage.is_log(name):
-                self.surroundings.append(name)
+                self.others.append(name)
+
+
+def _stamps(checkpoint: Checkpoint, names: Iterable[str]) -> dict[str, str]:
+    """Return, for each file, a text that differs whenever its content or its mode does."""
+    stamps = dict.fromkeys(sorted(names), "")
+    for name in stamps:
+        if record := checkpoint.get(name):
+            stamps[name] = f"{record[MODE]} {record[SIZE]} {record[CONTENT] or record[MTIME]}"
+    return stamps
 
 
 def _digest(checkpoint: Checkpoint, names: Iterable[str]) -> str:
-    rows = []
-    for name in sorted(names):
-        if record := checkpoint.get(name):
-            rows.append((name, record[MODE], record[SIZE], record[CONTENT] or record[MTIME]))
-        else:
-            rows.append((name, 0, 0, ""))
-    return hashlib.sha256(ascii(rows).encode()).hexdigest()
+    return hashlib.sha256(ascii(_stamps(checkpoint, names)).encode()).hexdigest()
 
 
 def _tree(files: _Files) -> str:
@@ -145,6 +152,7 @@ def _build(files: _Files) -> str:
         draft.add_from_disk(small_files)
         _add_apart(draft, checkpoint, files.in_submodules, trees.IN_SUBMODULES)
         _add_apart(draft, checkpoint, files.generated, trees.GENERATED)
+        draft.put({trees.MARKER: f"100644 {trees.store_text(project, '')}"})
         tree = draft.write()
     trees.keep_uncommitted_objects(project, tree)
     return tree

@@ -19,6 +19,8 @@ _STAND_IN = "agent-starter keeps no copy of this large file: {size:020} bytes at
 # A snapshot keeps apart, under these, the code that git would not commit.
 IN_SUBMODULES = ".claude/in-submodules/"
 GENERATED = ".claude/generated/"
+MARKER = ".claude/snapshot"  # an empty file; a tree without it says nothing of those two
+KEPT_APART = (IN_SUBMODULES, GENERATED, MARKER)
 _ABSENT = "000000"
 _UPDATE_INDEX = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
 
@@ -203,6 +205,13 @@ class Difference:
     def is_removed(self) -> bool:
         return self.new.startswith(_ABSENT)
 
+    def is_edit(self) -> bool:
+        return self.old.startswith("100") and self.new.startswith("100")  # a file on both sides
+
+    def texts(self, project: Project) -> tuple[str, str]:
+        """Return the old text and the new, of an edit."""
+        return read_blob(project, self.old.split()[1]), read_blob(project, self.new.split()[1])
+
 
 def differences(project: Project, old: str, new: str) -> list[Difference]:
     """Compare two trees or commits, less the kit's own files. A rename is both its names."""
@@ -217,14 +226,10 @@ def differences(project: Project, old: str, new: str) -> list[Difference]:
         if not difference.name.startswith(".claude/"):
             found.append(difference)
     has_files_apart = any(difference.name != difference.stored_as for difference in found)
-    if has_files_apart and not (_is_snapshot(project, old) and _is_snapshot(project, new)):
+    if has_files_apart and not all(has_file(project, tree, MARKER) for tree in (old, new)):
         return [difference for difference in found if difference.name == difference.stored_as]
-    return found
-
-
-def _is_snapshot(project: Project, tree: str) -> bool:
-    """Tell whether a tree would hold the files that are kept apart. A commit never does."""
-    return bool(tree) and run_git(project, "cat-file", "-t", tree).strip() == "tree"
+    # A file that git has come to track is removed in one place, and then added in the other.
+    return sorted(found, key=lambda difference: (difference.name, not difference.is_removed()))
 
 
 def changed(project: Project, old: str, new: str) -> list[str]:
@@ -234,7 +239,13 @@ def changed(project: Project, old: str, new: str) -> list[str]:
 
 
 def changed_code(project: Project, old: str, new: str) -> list[str]:
-    return [name for name in changed(project, old, new) if source.is_code(name)]
+    return source.code_among(project.root, changed(project, old, new))
+
+
+def files(project: Project, tree: str) -> list[str]:
+    """List the project's files in a tree, less the kit's own."""
+    names = run_git(project, "ls-tree", "-r", "-z", "--name-only", tree).split("\0")[:-1]
+    return [name for name in names if not name.startswith(".claude/")]
 
 
 def has_file(project: Project, tree: str, name: str) -> bool:

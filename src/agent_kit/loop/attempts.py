@@ -72,7 +72,10 @@ def _attempt(position: Position, client: HeadlessClient, step: Step, branch: str
     evidence = Evidence(position, SideBuild(Project(root, position.project.home), step, base))
     test_faults = _count_test_faults(evidence)
     outside = changes.files_outside_paths(evidence)
-    summary = trees.run_git(evidence.project, "diff", "--shortstat", base, evidence.tree)
+    own_files = ("--", ".", ":!.claude")
+    summary = trees.run_git(
+        evidence.project, "diff", "--shortstat", base, evidence.tree, *own_files
+    )
     lines_changed = sum(map(int, re.findall(r"(\d+) (?:ins|del)", summary)))
     # One commit holds it all, even if the client made some of its own.
     files = evidence.changed_files(base)

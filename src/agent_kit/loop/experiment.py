@@ -40,7 +40,7 @@ class Experiment:
         self.env = scratch.suite_in(self.worktree.root, self.project, "").env
         run.move_to(self.worktree.root)
         self.position = active.position_of(self.worktree, run)
-        run.baselines.start(Workspace(self.position).tree, self.base, run.baselines.generated)
+        run.baselines.start(Workspace(self.position).tree, self.base)
 
     def _fill(self, workspace: Workspace) -> None:
         """Copy what is not committed. The client has to find the person's own settings there."""

@@ -54,7 +54,7 @@ def read(arguments: Arguments, state: State) -> Output | None:
 
 def _only_reads(subcommand: Arguments) -> bool:
     if subcommand.name == "branch":
-        return not subcommand.has("-d -D --delete -M -C -f --force")
+        return not subcommand.has("-d -D --delete -m -M --move -C -f --force")
     if subcommand.name == "reflog":
         return not any(map(subcommand.has_subcommand, ("delete", "expire", "drop")))
     return subcommand.name in _READ_ONLY_SUBCOMMANDS.split() and not subcommand.has(_RUNS_A_TOOL)

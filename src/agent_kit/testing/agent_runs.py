@@ -5,15 +5,14 @@ from __future__ import annotations
 import os
 import re
 
-from agent_kit.clients import Call
+from agent_kit.clients import Call, Event
 from agent_kit.config import Config
 from agent_kit.project import Project
-from agent_kit.testing import untested_edits
-from agent_kit.testing.state import TEST_HISTORY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agent_kit.shell.split import Redirect, SimpleCommand
+    from agent_kit.testing.suites import ProjectSuite
 
 _PYTHON = r"(?:\S*python\S*|py)"
 _KIT_TEST = rf"{_PYTHON}\s+\S*kit\.py['\"]?\s+test"
@@ -34,6 +33,8 @@ _HARMLESS_PROGRAMS = (
 )
 _HARMLESS_GIT = (["git", "status"], ["git", "diff"])
 _HARMLESS_SUBSTITUTION = r"\$\((?:pwd|nproc|git (?:rev-parse|ls-files|diff --name-only))[\w ./-]*\)"
+_HARMLESS_ENDING = r"(?:\s+(?:-[qv]+|-rA|2>&1))*\s*$"
+_CHANGE_OF_FOLDER = r"""(?:^|[;&(])\s*cd\s+["']?([^"';&|]*[^"';&|\s])"""
 _PLACEHOLDER = "the-test-command"
 
 
@@ -45,37 +46,41 @@ def only_run_tests(calls: list[Call], test_command: str) -> bool:
     )
 
 
-def accept_if_passed(project: Project, config: Config, calls: list[Call]) -> None:
-    """Take a pass to cover every edit and mend every failure. It cannot show what did not run."""
+def passing_suites(event: Event, project: Project, config: Config) -> list[ProjectSuite]:
+    """Return the suites whose whole command the batch ended with, if that passed."""
+    call = event.calls[-1]
+    if call.failed or call.background or not project.may_run_code():
+        return []
     # Most batches end with some other command, and should not pay for what is imported here.
-    configured = config.test_command.strip()
-    if configured and not any(text in calls[-1].command for text in (configured, "kit.py")):
-        return
-    if not project.may_run_code() or not os.path.exists(untested_edits.EDITS.path(project)):
-        return
-    from agent_kit.testing import command, history
+    configured = [config.test_command, *(suite["command"] for suite in config.suites)]
+    commands = [command.strip() for command in configured if command.strip()]
+    if commands and not any(text in call.command for text in (*commands, "kit.py")):
+        return []
+    from agent_kit.testing import suites
 
-    if not ended_with_passing_suite(calls, command.find(project, configured)):
-        return
-    untested_edits.mark_tested(project, untested_edits.load(project))
-    if not history.ids_with(history.read_records(TEST_HISTORY.load(project)), "broken"):
-        return
-    with TEST_HISTORY.locked(project) as state:
-        records = history.read_records(state)
-        for test_id in history.ids_with(records, "broken"):
-            records[test_id].status = "passed"
-        history.write_records(state, records)
+    found = suites.find(project, config)
+    if re.search(rf"(?:^|&&)\s*{_KIT_TEST}{_HARMLESS_ENDING}", call.command):
+        return found
+    return [suite for suite in found if _ends_with_suite(call.command, suite, event.cwd, project)]
 
 
-def ended_with_passing_suite(calls: list[Call], test_command: str) -> bool:
-    """Tell whether the last call ended with the whole test command, and it passed."""
-    if not calls or not test_command:
+def is_plain_run(command: str, suite: ProjectSuite) -> bool:
+    """Tell whether nothing but a change of folder came first, so that the run is like the kit's."""
+    pattern = rf"\s*(?:cd\s+[^\s;&|$`]+\s*&&\s*)?{re.escape(suite.command)}{_HARMLESS_ENDING}"
+    return bool(re.match(pattern, command))
+
+
+def _ends_with_suite(command: str, suite: ProjectSuite, cwd: str, project: Project) -> bool:
+    ending = re.search(rf"(?:^|&&)\s*{re.escape(suite.command)}{_HARMLESS_ENDING}", command)
+    if not ending:
         return False
-    last_call = calls[-1]
-    if last_call.failed or last_call.background:
-        return False
-    ending = rf"(?:^|&&)\s*(?:{re.escape(test_command)}|{_KIT_TEST})(?:\s+(?:-[qv]+|2>&1))*\s*$"
-    return bool(re.search(ending, last_call.command))
+    folder = os.path.realpath(project.path(suite.folder))
+    moves = re.findall(_CHANGE_OF_FOLDER, command[: ending.start()])
+    # The client reports the folder that the command ended in. Others report where it began.
+    place = os.path.join(cwd, *moves)
+    if not os.path.isdir(place):
+        place = cwd
+    return os.path.realpath(place) == folder
 
 
 def _only_runs_tests(call: Call, test_command: str) -> bool:

@@ -1,4 +1,4 @@
-"""After a batch of tool calls, or on request: test what changed, and say what is new.
+"""After a batch of tool calls: test what changed, and say what is new.
 
 Most batches change nothing, so whatever runs tests or formatters is imported late.
 """
@@ -12,21 +12,20 @@ import time
 from agent_kit.clients import Call, Decision, Event
 from agent_kit.config import Config
 from agent_kit.conversation import Conversation
-from agent_kit.errors import KitError
 from agent_kit.guard.paths import Guarded
 from agent_kit.journal.calls import Calls
 from agent_kit.project import Project
-from agent_kit.testing import agent_runs, command, untested_edits
-from agent_kit.testing.state import TEST_HISTORY
+from agent_kit.store import Busy
+from agent_kit.testing import agent_runs, command, suites, untested_edits
+from agent_kit.testing.state import history_file
 from agent_kit.wording import listed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Literal
-
     from agent_kit.guard.paths import Scope
-
-    SuiteOutcome = Literal["passed", "failing", "no-tests", "not-run"]
+    from agent_kit.testing.project_tests import ProjectTests
+    from agent_kit.testing.selection import RunScope
+    from agent_kit.testing.suites import ProjectSuite
 
 NO_COMMAND = f"Tests not checked: {command.NOT_FOUND}."
 
@@ -36,10 +35,10 @@ def after_batch(journal: Calls, config: Config, scope: Scope, edited: list[str])
     event = journal.event
     project = journal.project
     deadline = time.monotonic() + config.test_seconds
-    test_command = command.find(project, config.test_command)
     edited_by_tool = journal.written_by_tools()
-    if agent_runs.only_run_tests(event.calls, test_command):
-        edited = [file for file in edited if file in edited_by_tool]
+    commands = [suite.command for suite in suites.find(project, config)]
+    if any(agent_runs.only_run_tests(event.calls, text) for text in commands or [""]):
+        edited = [file for file in edited if file in edited_by_tool or _is_test_data(file)]
     changed = note_untested(journal, scope, edited)
     if not changed:
         return
@@ -52,8 +51,9 @@ def after_batch(journal: Calls, config: Config, scope: Scope, edited: list[str])
     try:
         handwritten = [file for file in changed if file in edited_by_tool or _is_named(file, event)]
         _format(event, project, config, handwritten, journal.decision)
-        if message := _run_tests(event, project, config, test_command, scope["locked"], deadline):
-            journal.decision.to_agent.append(message)
+        if config.test_scope != "off":
+            feedback = _Feedback(event, project, config, journal.decision, deadline)
+            feedback.test(changed, config.test_scope)
     finally:
         journal.end(kits_call)
 
@@ -69,43 +69,11 @@ def note_untested(journal: Calls, scope: Scope, edited: list[str]) -> list[str]:
     return changed
 
 
-class SuiteReport:
-    """How the whole suite stands."""
+def _is_test_data(file: str) -> bool:
+    """Tell whether a file that a test run wrote, such as a snapshot, changes what tests expect."""
+    from agent_kit.testing import test_files
 
-    def __init__(self, outcome: SuiteOutcome, summary: str) -> None:
-        self.outcome = outcome
-        self.summary = summary
-        self.details: list[str] = []
-        self.by_id = False  # whether the runner named single tests
-
-
-def on_request(project: Project, config: Config, locked_files: list[str]) -> SuiteReport:
-    """Run the whole suite with no time limit, and record the results."""
-    from agent_kit.testing import report
-    from agent_kit.testing.full_suite import FOREVER
-    from agent_kit.testing.recorded_run import RecordedRun
-    from agent_kit.testing.suite import NO_TESTS
-
-    test_command = command.find(project, config.test_command)
-    if not test_command:
-        return SuiteReport("no-tests", NO_COMMAND)
-    with TEST_HISTORY.locked(project, wait_seconds=FOREVER) as state:
-        recorded_run = RecordedRun(project, state, test_command, locked_files)
-        outcome = recorded_run.run("all", FOREVER)
-
-    suite_report = SuiteReport("passed", outcome.summary)
-    suite_report.details = outcome.changes
-    suite_report.by_id = outcome.by_id
-    not_passing = report.not_passing(recorded_run.records)
-    if not_passing:
-        suite_report.details.append(not_passing)
-    if outcome.unchecked == NO_TESTS:
-        suite_report.outcome = "no-tests"
-    elif outcome.unchecked:
-        suite_report.outcome = "not-run"
-    elif not_passing:
-        suite_report.outcome = "failing"
-    return suite_report
+    return test_files.belongs_to_tests(file) or bool(test_files.language_of(file))
 
 
 def _format(
@@ -131,41 +99,73 @@ def _is_named(file: str, event: Event) -> bool:
     return any(name in text and not re.search(r"\bgit\s", text) for text in commands)
 
 
-def _run_tests(
-    event: Event,
-    project: Project,
-    config: Config,
-    test_command: str,
-    locked_files: list[str],
-    deadline: float,
-) -> str:
-    """Return what to tell the agent. Bad news is repeated in a line; good news is said once."""
-    if config.test_scope == "off":
-        return ""
-    if not test_command:
-        if _remember_summary(event, project, NO_COMMAND):
-            return NO_COMMAND
-        return ""
+class _Feedback:
+    """What the agent hears. Bad news is repeated in a line; good news is said once."""
 
-    from agent_kit.testing import history
-    from agent_kit.testing.recorded_run import RecordedRun
+    def __init__(
+        self, event: Event, project: Project, config: Config, decision: Decision, deadline: float
+    ) -> None:
+        from agent_kit.testing.project_tests import ProjectTests
 
-    try:
-        with TEST_HISTORY.locked(project, wait_seconds=config.test_seconds / 2) as state:
-            recorded_run = RecordedRun(project, state, test_command, locked_files)
-            limit = max(1, deadline - time.monotonic())
-            outcome = recorded_run.run(config.test_scope, limit)
-    except KitError:
-        return "Tests not checked: another run in this worktree is still going."
+        self.event = event
+        self.project = project
+        self.decision = decision
+        self.deadline = deadline
+        self.tests: ProjectTests = ProjectTests(project, config, event)
 
-    is_new_summary = _remember_summary(event, project, outcome.summary)
-    owed_ids = history.ids_with(recorded_run.records, "broken", "not run")
-    if is_new_summary or outcome.changes or outcome.unchecked or owed_ids:
-        return "\n".join([*outcome.changes, outcome.summary])
-    return ""
+    def test(self, changed: list[str], scope: RunScope) -> None:
+        """Run each suite that owns one of the changed files."""
+        from agent_kit.testing import ownership, test_files
 
+        tests = self.tests
+        if not tests.suites:
+            self._say_once("tests", NO_COMMAND)
+            return
+        owners = {suite for file in changed for suite in tests.ownership.candidates(file)}
+        edits = untested_edits.load(self.project)
+        covered = {suite: self._run(suite, scope) for suite in tests.suites if suite in owners}
+        tests.mark_tested(edits, covered)
+        if unowned := tests.unowned(filter(test_files.language_of, changed)):
+            self._say_once("unowned", ownership.nothing_tests(unowned))
 
-def _remember_summary(event: Event, project: Project, summary: str) -> bool:
-    """Store a summary, and tell whether it differs from the last in more than time and passes."""
-    without_figures = re.sub(r"[\d.]+ s\b|\d+ pass", "", summary)
-    return Conversation(project, event.session).update("tests", without_figures, event.agent)
+    def _run(self, suite: ProjectSuite, scope: RunScope) -> list[str] | None:
+        """Return the edits that the run covers. None if it proves nothing."""
+        from agent_kit.testing import history, report
+        from agent_kit.testing.door import Closed
+        from agent_kit.testing.recorded_run import RecordedRun
+
+        config = self.tests.config
+        not_checked = f"{report.heading(suite)} not checked"
+        try:
+            self.tests.door.admit(suite.command, suite.folder)
+            file = history_file(suite.state_name)
+            with file.locked(self.project, wait_seconds=config.test_seconds / 2) as state:
+                limit = max(1, self.deadline - time.monotonic())
+                recorded_run = RecordedRun(self.tests, suite, state)
+                outcome = recorded_run.after_edits(scope, limit)
+        except Closed as closed:
+            if self._say_once(suite.state_name, f"{not_checked}. {closed}") and closed.tell_person:
+                self.decision.to_person.append(f"{not_checked}. {closed}")
+            return None
+        except Busy:
+            self.decision.to_agent.append(
+                f"{not_checked}: another run in this worktree is still going."
+            )
+            return None
+        is_new = self._is_new(suite.state_name, outcome.summary)
+        owed_ids = history.ids_with(outcome.records, "broken", "not run")
+        if is_new or outcome.changes or outcome.run.unchecked or owed_ids:
+            self.decision.to_agent.append("\n".join([*outcome.changes, outcome.summary]))
+        return outcome.covered
+
+    def _say_once(self, topic: str, message: str) -> bool:
+        is_new = self._is_new(topic, message)
+        if is_new:
+            self.decision.to_agent.append(message)
+        return is_new
+
+    def _is_new(self, topic: str, message: str) -> bool:
+        """Store a message, and tell whether it differs from the last in more than its figures."""
+        without_figures = re.sub(r"[\d.]+ s\b|\d+ pass", "", message)
+        conversation = Conversation(self.project, self.event.session)
+        return conversation.update("tests", without_figures, topic + self.event.agent)

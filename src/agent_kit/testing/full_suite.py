@@ -1,67 +1,69 @@
-"""The whole suite's results by test id, for callers that judge them themselves."""
+"""Run whole suites on request: for `kit.py test`, and for the gates."""
 
 from __future__ import annotations
 
-import os
-
-from agent_kit.config import Config
-from agent_kit.guard import locks
-from agent_kit.project import Project
-from agent_kit.testing import command, history, locked_tests, scratch
-from agent_kit.testing.history import Record
-from agent_kit.testing.results import Result
-from agent_kit.testing.state import TEST_HISTORY
+from agent_kit.store import Busy
+from agent_kit.testing import locked_tests, report, untested_edits
+from agent_kit.testing.door import Closed
+from agent_kit.testing.recorded_run import Outcome, RecordedRun
+from agent_kit.testing.results import ids_with_status
+from agent_kit.testing.state import history_file
 from agent_kit.testing.suite import SuiteRun
+from agent_kit.testing.suite_runner import SuiteRunner
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Container
 
+    from agent_kit.testing.project_tests import ProjectTests
+    from agent_kit.testing.scratch import ScratchCopy
+    from agent_kit.testing.suites import ProjectSuite
+
 FOREVER = 10**6  # seconds
+MIN_GATE_SECONDS = 30
 
 
-def run_all(project: Project, root: str = "", red: Container[str] = ()) -> SuiteRun:
-    """Run every test with no time limit, in the project or in a copy of it at `root`.
-
-    Each of the run's `results` is passed, failed, skipped or flaky. A locked test that did not run
-    has failed. If the run proves nothing, there are none, and `unchecked` says why. The command and
-    the locks are the project's, and nothing is recorded. A failure is confirmed by a second run,
-    unless it is of a test that is meant to be `red` for now.
-    """
-    test_command = command.find(project, Config(project).test_command)
-    if not test_command:
-        return SuiteRun({}, unchecked=command.NOT_FOUND)
-    root = os.path.realpath(root or project.root)
-    if root == project.root:
-        suite = scratch.project_suite(project, test_command)
-    else:
-        suite = scratch.suite_in(root, project, test_command)
-
-    with TEST_HISTORY.locked(project, wait_seconds=FOREVER) as state:
-        records = history.read_records(state)
-        run = suite.run(None, None)
-        if not run.has_finished():
-            return run
-        results = run.results
-        if _needs_second_run(results, records, red):
-            results = suite.mark_flaky(results, None, None)
-
-    for test_id in history.ids_with(records, "flaky"):
-        if test_id in results and results[test_id].status == "passed":
-            results[test_id] = results[test_id].as_flaky()
-    results = locked_tests.enforce(root, results, sorted(locks.require(project)), records)
-    if not results:
-        return run
-    return SuiteRun(results, run.seconds)
+def gate_seconds(tests: ProjectTests, suite: ProjectSuite) -> float:
+    """Return a gate's limit for one run. By default it ends before the client stops waiting."""
+    known = history_file(suite.state_name).load(tests.project).get("seconds") or 0
+    return max(MIN_GATE_SECONDS, 2.5 * tests.config.test_seconds, 3 * known)
 
 
-def _needs_second_run(
-    results: dict[str, Result], records: dict[str, Record], red: Container[str]
-) -> bool:
-    passed_before = set(history.ids_with(records, "passed"))
-    for test_id, result in results.items():
-        if result.status == "failed" and test_id not in red:
-            return True
-        if result.status != "failed" and test_id in red and test_id not in passed_before:
-            return True
-    return history.needs_second_run(records, results)
+def run(
+    tests: ProjectTests, suites: list[ProjectSuite], for_gate: bool
+) -> dict[ProjectSuite, Outcome]:
+    """Run suites in the real tree. A gate has a time limit, and takes results that are known."""
+    edits = untested_edits.load(tests.project)
+    outcomes = {suite: _run_one(tests, suite, for_gate) for suite in suites}
+    tests.mark_tested(edits, {suite: outcome.covered for suite, outcome in outcomes.items()})
+    return outcomes
+
+
+def _run_one(tests: ProjectTests, suite: ProjectSuite, for_gate: bool) -> Outcome:
+    limit = gate_seconds(tests, suite) if for_gate else None
+    try:
+        tests.door.admit(suite.command, suite.folder)
+        with history_file(suite.state_name).locked(tests.project, limit or FOREVER) as state:
+            return RecordedRun(tests, suite, state).whole(limit, may_remember=for_gate)
+    except Closed as closed:
+        cause = str(closed)
+    except Busy:
+        cause = "Another run in this worktree is still going. Try again when it has ended."
+    return Outcome(SuiteRun({}, unchecked=cause), f"{report.heading(suite)} not checked. {cause}")
+
+
+def run_in_copy(
+    tests: ProjectTests, suite: ProjectSuite, copy: ScratchCopy, red: Container[str]
+) -> SuiteRun:
+    """Run a suite in a copy, and record nothing. A failure is confirmed, unless it is `red`."""
+    limit = gate_seconds(tests, suite)
+    runner = SuiteRunner.in_copy(copy, suite, tests.door)
+    suite_run = runner.run(None, limit)
+    if suite_run.has_finished():
+        failed_ids = ids_with_status(suite_run.results, "failed")
+        failures = [test for test in failed_ids if test not in red]
+        results = runner.confirm(suite_run.results, failures, limit)
+        locked_files = tests.locked_files_of(suite)
+        records = tests.records_of(suite)
+        suite_run.results = locked_tests.enforce(copy.root, results, locked_files, records)
+    return suite_run

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 STEADY_STREAK = 5  # like results in a row after which a flaky test is believed again
 # Line numbers, addresses, durations, temporary paths and dates.
-_DIFFERS_BETWEEN_RUNS = r":\d+|0x[0-9a-f]+|[\d.]+ ?m?s\b|/tmp/\S+|\d{4}-[\dT:+Z-]+"
+_DIFFERS_BETWEEN_RUNS = r":\d+|0x[0-9a-f]+|[\d.]+ ?m?s\b|/(?:tmp|var/folders)/\S+|\d{4}-[\dT:+Z-]+"
 
 
 class Record:
@@ -103,14 +103,13 @@ def _has_red_stand_in(test_id: str, records: dict[str, Record]) -> bool:
     return any(name in records and records[name].status == "red" for name in (file, WHOLE))
 
 
-def needs_second_run(records: dict[str, Record], results: dict[str, Result]) -> bool:
-    """Tell whether a test turned green or red, which a second run should confirm."""
+def surprises(records: dict[str, Record], results: dict[str, Result], with_new: bool) -> list[str]:
+    """Return the tests that turned green or red, which a second run should confirm."""
     turns = {("red", "passed"), ("broken", "passed"), ("passed", "failed")}
-    for test_id, previous in previous_records(records, results).items():
-        result = results[test_id]
-        if (previous.status, result.status) in turns and result.detail != NOT_RUN:
-            return True
-    return False
+    if with_new:
+        turns.add(("", "failed"))
+    previous = previous_records(records, results)
+    return [test for test in results if (previous[test].status, results[test].status) in turns]
 
 
 def next_record(previous: Record, result: Result) -> Record:

@@ -1,4 +1,4 @@
-"""Run the tests on the code as it stands, confirm surprises, and record what has changed."""
+"""Run a suite on the code as it stands, confirm surprises, and record what has changed."""
 
 from __future__ import annotations
 
@@ -6,80 +6,135 @@ import glob
 import os
 import time
 
-from agent_kit.project import Project
-from agent_kit.testing import baseline, history, locked_tests, report, scratch, untested_edits
+from agent_kit.errors import KitError
+from agent_kit.journal import history as journal_history
+from agent_kit.testing import history, locked_tests, report, untested_edits
 from agent_kit.testing.history import Record
+from agent_kit.testing.ledger import KnownRun, Ledger
+from agent_kit.testing.question import Answer, Question
 from agent_kit.testing.results import NOT_RUN, WHOLE, enclosing_ids, ids_with_status
 from agent_kit.testing.selection import Selector
 from agent_kit.testing.suite import SuiteRun
+from agent_kit.testing.suite_runner import SuiteRunner
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from agent_kit.journal.snapshots import Snapshot
     from agent_kit.testing.history import Change
+    from agent_kit.testing.project_tests import ProjectTests
     from agent_kit.testing.selection import RunScope
     from agent_kit.testing.state import HistoryState
+    from agent_kit.testing.suites import ProjectSuite
 
 
 class Outcome:
-    """A run, in words."""
+    """A run, and the words for it."""
 
-    def __init__(self, summary: str, unchecked: str = "") -> None:
+    def __init__(self, run: SuiteRun, summary: str) -> None:
+        self.run = run
         self.summary = summary
-        self.unchecked = unchecked  # why the run proves nothing
         self.changes: list[str] = []  # lines about the tests that stand differently now
-        self.by_id = False  # whether the runner named single tests
+        self.records: dict[str, Record] = {}
+        self.covered: list[str] | None = None  # the edits that it speaks for, if it can
+        self.is_remembered = False  # it is an earlier run's, on the same code
 
 
 class RecordedRun:
     """A run that updates `state`, which the caller holds locked."""
 
-    def __init__(
-        self, project: Project, state: HistoryState, command: str, locked_files: list[str]
-    ) -> None:
-        self.project = project
+    def __init__(self, tests: ProjectTests, suite: ProjectSuite, state: HistoryState) -> None:
+        self.tests = tests
+        self.project = tests.project
+        self.suite = suite
         self.state = state
-        self.locked_files = locked_files
-        self.suite = scratch.project_suite(project, command)
+        self.runner = SuiteRunner.in_project(self.project, suite, tests.door)
+        self.selector = Selector(self.project, self.runner, state)
+        self.ledger = Ledger(self.project, suite)
         self.records = history.read_records(state)
-        self.untested = untested_edits.load(project)
-        if state.get("command") != command:
-            state["command"] = command
+        self.locked_files = tests.locked_files_of(suite)
+        edits = untested_edits.load(self.project)
+        self.untested = [file for file in edits if suite in tests.ownership.candidates(file)]
+        self.deadline: float | None = None
+        if state.get("command") != suite.command:
+            state["command"] = suite.command
             state["seconds"] = None
             state["file_seconds"] = {}
             state["seen_all"] = False
+            state["is_too_slow"] = False
         # Until a whole run has seen every test, any earlier edit may be behind a failure.
-        state["edited"] = sorted({*state.get("edited", ()), *self.untested})
+        if edits and not state.get("edited"):
+            state["since_turn"] = journal_history.latest_turn(self.project)
+        state["edited"] = sorted({*state.get("edited", ()), *edits})
 
-    def run(self, scope: RunScope, limit: float) -> Outcome:
-        deadline = time.monotonic() + limit
+    def after_edits(self, scope: RunScope, limit: float) -> Outcome:
+        """Run as much as the scope and the time allow."""
+        self.deadline = time.monotonic() + limit
+        before = self.tests.snapshot()
+        if outcome := self._remembered(before):
+            return outcome
         self._remove_bytecode()
-        run = Selector(self.project, self.suite, self.state).run(list(self.untested), scope, limit)
-        if not run.has_finished():
-            return self._unchecked(run, scope)
+        return self._take_in(self.selector.run_after_edits(self.untested, scope, limit), before)
 
-        unknown_ids = self._learn_from_baseline(run, deadline)
-        seconds_left = deadline - time.monotonic()
-        if history.needs_second_run(self.records, run.results) and seconds_left > 1.5 * run.seconds:
-            run.results = self.suite.mark_flaky(run.results, run.files, seconds_left)
-        locked_files = sorted(run.covered(self.locked_files))
-        run.results = locked_tests.enforce(
-            self.project.root, run.results, locked_files, self.records
-        )
-        if not run.results:
-            return self._unchecked(run, scope)
+    def whole(self, limit: float | None, may_remember: bool) -> Outcome:
+        """Run every test, unless `may_remember` and the results on this code are known."""
+        before = self.tests.snapshot()
+        if may_remember and (outcome := self._remembered(before)):
+            return outcome
+        self._remove_bytecode()
+        run = self.selector.run_whole(limit)
+        self.selector.note_time_allowed(self.tests.config.test_seconds)
+        self.tests.run_seconds = limit
+        return self._take_in(run, before)
 
-        changes = self._record(run, unknown_ids)
-        self._note_what_is_covered(run)
-        outcome = Outcome(report.summary(self.suite.command, run, self.records))
-        outcome.changes = report.describe_changes(changes, run.results)
-        outcome.by_id = not run.is_anonymous()
+    def _remembered(self, snapshot: Snapshot) -> Outcome | None:
+        known = self.ledger.whole_run_on(snapshot)
+        if not known:
+            return None
+        outcome = self._judge(SuiteRun(known.results, known.seconds), [])
+        outcome.is_remembered = True
         return outcome
 
-    def _unchecked(self, run: SuiteRun, scope: RunScope) -> Outcome:
-        summary = f"Tests not checked: {run.unchecked}."
-        if scope != "all" or run.timed_out:
+    def _take_in(self, run: SuiteRun, before: Snapshot) -> Outcome:
+        if not run.has_finished():
+            return self._unchecked(run)
+        unknown_ids = self._learn_from_old_code(run, before)
+        self._confirm_surprises(run)
+        if run.results:
+            known = KnownRun(before, run.results)
+            known.is_whole = run.files is None
+            known.seconds = run.seconds
+            self.ledger.add_real(known, self.tests.snapshot())
+        return self._judge(run, unknown_ids)
+
+    def _confirm_surprises(self, run: SuiteRun) -> None:
+        seconds = self.tests.run_seconds
+        if self.deadline is not None:
+            seconds = self.deadline - time.monotonic()
+            if seconds < 1.5 * run.seconds or seconds <= 0:
+                return
+        # In a workflow a new test's failure may become proof.
+        surprises = history.surprises(self.records, run.results, self.project.has_workflow())
+        run.results = self.runner.confirm(run.results, surprises, seconds)
+
+    def _judge(self, run: SuiteRun, unknown_ids: list[str]) -> Outcome:
+        locked_files = sorted(run.covered(self.locked_files))
+        run.results = locked_tests.enforce(
+            self.project.root, dict(run.results), locked_files, self.records
+        )
+        if not run.results:
+            return self._unchecked(run)
+        changes = self._record(run, unknown_ids)
+        outcome = Outcome(run, report.summary(self.suite, run, self.records))
+        outcome.changes = report.describe_changes(changes, run.results)
+        outcome.records = self.records
+        outcome.covered = self._note_what_is_covered(run)
+        return outcome
+
+    def _unchecked(self, run: SuiteRun) -> Outcome:
+        summary = f"{report.heading(self.suite)} not checked: {run.unchecked}."
+        if self.deadline is not None or run.timed_out:
             summary += f" `{self.project.command('test')}` runs them all with no time limit."
-        return Outcome(summary, run.unchecked)
+        return Outcome(run, summary)
 
     def _remove_bytecode(self) -> None:
         """Remove the edited files' caches: Python trusts one of the same size and second."""
@@ -88,35 +143,51 @@ class RecordedRun:
             for cache in glob.glob(f"{folder}/__pycache__/{name.removesuffix('.py')}.*.pyc"):
                 os.remove(cache)
 
-    def _learn_from_baseline(self, run: SuiteRun, deadline: float) -> list[str]:
+    def _learn_from_old_code(self, run: SuiteRun, now: Snapshot) -> list[str]:
         """Find out how failures that no run has seen stood before. Return those it cannot tell."""
         previous = history.previous_records(self.records, run.results)
-        unseen_failures = {
-            test_id: result
-            for test_id, result in run.results.items()
-            if result.status == "failed" and not previous[test_id].status
-        }
-        if not unseen_failures or self.state.get("seen_all"):
+        failed_ids = ids_with_status(run.results, "failed")
+        unseen = [test for test in run.results if test in failed_ids and not previous[test].status]
+        if not unseen or self.state.get("seen_all"):
             return []
-
-        old_results = run.results
-        if edited := self.state["edited"]:
-            old_run = baseline.run(self.project, self.suite.command, edited, run.files, deadline)
-            if old_run is None or (WHOLE in old_run.results and WHOLE not in run.results):
-                return list(unseen_failures)
-            old_results = old_run.results
-
-        passed_before = enclosing_ids(ids_with_status(old_results, "passed"))
+        answer = Answer()
+        answer.results = run.results
+        if self.state["edited"]:
+            answer = self._before_the_edits(run, now, unseen)
+        passed_before = enclosing_ids(ids_with_status(answer.results, "passed"))
         unknown_ids = []
-        for test_id, result in unseen_failures.items():
-            old_result = old_results.get(test_id)
-            if old_result and history.is_same_failure(old_result, result):
-                self.records[test_id] = Record("red", result.file)
-            elif test_id in passed_before:
-                self.records[test_id] = Record("passed", result.file, must_pass=True)
-            elif old_result:  # it may only miss something that was not copied
+        for test_id in unseen:
+            file = run.results[test_id].file
+            old = answer.results.get(test_id)
+            if test_id in answer.doubts:
                 unknown_ids.append(test_id)
+            elif old and old.status == "failed":
+                self.records[test_id] = Record("red", file)
+            elif test_id in passed_before:
+                self.records[test_id] = Record("passed", file, must_pass=True)
         return unknown_ids
+
+    def _before_the_edits(self, run: SuiteRun, now: Snapshot, tests: list[str]) -> Answer:
+        from agent_kit.testing.old_code import OldCode
+        from agent_kit.testing.old_trees import BeforeEdits
+
+        unknown = Answer()
+        unknown.doubts = dict.fromkeys(tests, "the code before the edits is not known")
+        if not now.tree:
+            return unknown
+        bench = self.tests.bench(now)
+        try:
+            turn = self.state.get("since_turn", 0)
+            before = BeforeEdits(self.project, now.tree, set(self.state["edited"]), turn)
+            if not before.tree:
+                return unknown
+            bench.changed_since = before.since
+            bench.deadline = self.deadline
+            return OldCode(bench, self.suite, run.results).ask(before.tree, Question(tests))
+        except KitError:
+            return unknown
+        finally:
+            bench.close()
 
     def _record(self, run: SuiteRun, unknown_ids: list[str]) -> dict[str, Change]:
         """Take the run into the history, and return what has changed for each test."""
@@ -165,11 +236,14 @@ class RecordedRun:
                 obsolete_ids.append(test_id)
         return obsolete_ids
 
-    def _note_what_is_covered(self, run: SuiteRun) -> None:
+    def _note_what_is_covered(self, run: SuiteRun) -> list[str] | None:
         may_be_cut_short = WHOLE in run.results and self.records[WHOLE].status != "passed"
         if run.files is None and not may_be_cut_short:
             self.state["seen_all"] = True
             self.state["edited"] = []
         # A command that failed before and fails now says nothing about the edits.
-        if not (run.is_anonymous() and self.records[WHOLE].status == "red"):
-            untested_edits.mark_tested(self.project, self.untested)
+        if run.is_anonymous() and self.records[WHOLE].status == "red":
+            return None
+        tested_files = {record.file for record in self.records.values()}
+        reaches = self.tests.ownership.reaches
+        return [file for file in self.untested if reaches(self.suite, file, tested_files)]

@@ -14,6 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agent_kit.testing.history import Change
     from agent_kit.testing.state import HistoryStatus
+    from agent_kit.testing.suites import ProjectSuite
 
 MAX_DETAILED = 3  # failures given in full; the rest are named
 _FAILURE_HEADINGS: dict[Change, str] = {
@@ -68,10 +69,16 @@ def not_passing(records: dict[str, Record]) -> str:
     return f"Not passing: {_list_ids(test_ids)}."
 
 
-def summary(command: str, run: SuiteRun, records: dict[str, Record]) -> str:
+def heading(suite: ProjectSuite) -> str:
+    if suite.is_only:
+        return "Tests"
+    return f"Tests ({suite})"
+
+
+def summary(suite: ProjectSuite, run: SuiteRun, records: dict[str, Record]) -> str:
     if run.is_anonymous():
         outcome = _COMMAND_OUTCOMES.get(records[WHOLE].status, run.results[WHOLE].status)
-        return f"Tests: `{command}` {outcome} ({run.seconds:.1f} s)."
+        return f"Tests: {suite} {outcome} ({run.seconds:.1f} s)."
     counts = Counter(records[test_id].status for test_id in run.results)
     figures = [f"{counts[key]} {label}" for key, label in _COUNT_LABELS.items() if counts[key]]
     notes = f"{run.seconds:.1f} s"
@@ -79,7 +86,7 @@ def summary(command: str, run: SuiteRun, records: dict[str, Record]) -> str:
         notes = f"related tests only, {notes}"
     if run.left_out:
         notes += f"; {run.left_out} more related files did not fit the time"
-    return f"Tests: {', '.join(figures)} ({notes})."
+    return f"{heading(suite)}: {', '.join(figures)} ({notes})."
 
 
 def _describe_failures(test_ids: list[str], results: dict[str, Result]) -> list[str]:

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import os
+
 from agent_kit.project import Project
 from agent_kit.store import NUMBER, StateFile
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Literal, TypedDict
+
+    from agent_kit.store import Shape
 
     HistoryStatus = Literal[
         "",  # no run has seen the test
@@ -28,21 +32,31 @@ if TYPE_CHECKING:
         seen_all: bool  # whether a run has seen every test
         seconds: float | None  # what the whole suite takes
         file_seconds: dict[str, float]  # what each test file takes
-        timed_out: bool  # whether the last run of the whole suite did
+        is_too_slow: bool  # an automatic run has timed out, so no more are tried
+        since_turn: int  # the journal's turn in which the first of `edited` was noted
 
 
-TEST_HISTORY: StateFile[HistoryState] = StateFile(
-    "tests",
-    {
-        "known": {str: [str, str, bool, int, int]},
-        "edited": [str],
-        "seconds": (*NUMBER, type(None)),
-        "file_seconds": {str: NUMBER},
-    },
-)
+_SHAPES: dict[str, Shape] = {
+    "known": {str: [str, str, bool, int, int]},
+    "edited": [str],
+    "seconds": (*NUMBER, type(None)),
+    "file_seconds": {str: NUMBER},
+    "since_turn": int,
+}
 
 
-def latest_outcomes(project: Project) -> dict[str, tuple[bool, str]]:
-    """Return, for each known test id, whether it last passed and which file it is in."""
-    records = TEST_HISTORY.load(project).get("known", {})
-    return {test_id: (status == "passed", file) for test_id, (status, file, *_) in records.items()}
+def history_file(name: str) -> StateFile[HistoryState]:
+    """Return the file that holds a suite's history, by the suite's `state_name`."""
+    return StateFile(name, _SHAPES)
+
+
+def latest_outcomes(project: Project, since: float) -> dict[str, tuple[bool, str]]:
+    """Return whether each test last passed, and its file, for the suites run since a time."""
+    outcomes = {}
+    for name in os.listdir(project.state) if os.path.isdir(project.state) else ():
+        is_history = name.startswith("tests") and name.endswith(".json")
+        if is_history and os.path.getmtime(f"{project.state}/{name}") >= since:
+            records = history_file(name.removesuffix(".json")).load(project).get("known", {})
+            for test_id, (status, file, *_) in records.items():
+                outcomes[test_id] = (status == "passed", file)
+    return outcomes

@@ -87,6 +87,11 @@ def _note_failure(position: Position, judgement: judge.Judgement) -> str:
     faults = "\n".join(f"- {fault}" for fault in judgement.missing)
     count = run.gates.note_failure(judgement.failed_gate, faults)
     message = f"{position.label()}: not yet ({judgement.failed_gate}).\n{faults}"
+    if judgement.is_remembered and count > 1:
+        message += (
+            "\nNo file has changed, so the tests were not run again. If something else has, run "
+            f"`{position.project.command('test')}` first."
+        )
     if count % STUCK_AFTER or run.approvals.question:
         return message
     timeline.add(position.project, run, f"Stuck in {position.label()}")

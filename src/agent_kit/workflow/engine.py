@@ -5,7 +5,8 @@ from __future__ import annotations
 from agent_kit import plan
 from agent_kit.project import Project
 from agent_kit.step import Step
-from agent_kit.workflow import actions, artifacts, checkouts, prompts, report, status, timeline
+from agent_kit.testing import suites
+from agent_kit.workflow import actions, artifacts, prompts, report, status, timeline
 from agent_kit.workflow.gates.registry import GATES
 from agent_kit.workflow.position import Position
 from agent_kit.workflow.state.run import Run
@@ -26,7 +27,8 @@ def begin(project: Project, run: Run, kind: RunKind) -> Position:
     position.read_plan()
     if project.git_dir:
         workspace = Workspace(position)
-        run.baselines.start(workspace.tree, workspace.head, checkouts.store_generated(project))
+        run.baselines.start(workspace.tree, workspace.head)
+        run.baselines.note_suites([str(suite) for suite in suites.find(project, workspace.config)])
     timeline.add(project, run, f"{position.workflow.title} began")
     return position
 

@@ -20,6 +20,7 @@ class Judgement:
     def __init__(self) -> None:
         self.failed_gate = ""
         self.missing: list[str] = []  # what that gate lacks, and how to supply it
+        self.is_remembered = False  # whether its failing tests were not run again for it
         self.proofs: dict[str, list[str]] = {}  # what each gate that passed found
 
     def shown(self) -> list[str]:
@@ -36,6 +37,7 @@ def run_gates(evidence: Evidence, names: list[str]) -> Judgement:
         if result.missing:
             judgement.failed_gate = name
             judgement.missing = _first_few(result.missing)
+            judgement.is_remembered = evidence.has_remembered_failures()
             break
         judgement.proofs[name] = result.shown
     return judgement

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from agent_kit.workflow.gates import NOT_CHECKED
 from agent_kit.workflow.gates.registry import GATES
 from agent_kit.workflow.position import Position
 from agent_kit.workflow.state.run import Run
@@ -33,7 +34,10 @@ def _outcome(run: Run, name: str) -> list[str]:
     reasons = [override["reason"] for override in run.gates.overrides if override["gate"] == name]
     proof = run.gates.proofs.get(name)
     if proof and not reasons:
-        return [f"{gate.outcome}:", *(f"  {line}" for line in proof)]
+        heading = f"{gate.outcome}:"
+        if any(line.startswith(NOT_CHECKED) for line in proof):
+            heading += " unverified in part"
+        return [heading, *(f"  {line}" for line in proof)]
     heading = f"{gate.outcome}: unverified"
     if reasons:
         heading += f" (overridden: {reasons[0]})"

@@ -10,12 +10,13 @@ from agent_kit.guard import locks
 from agent_kit.guard.paths import Guarded
 from agent_kit.journal import snapshots, trees
 from agent_kit.project import Project
-from agent_kit.workflow import checkouts
 from agent_kit.workflow.position import Position
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from tempfile import TemporaryDirectory
+    from collections.abc import Callable
+
+    from agent_kit.testing.scratch import ScratchCopy
 
 
 class Workspace:
@@ -28,7 +29,6 @@ class Workspace:
         self.config = Config(position.project)
         self.locked_files, _ = locks.read(position.project)
         self.guarded = Guarded(self.project.root, self.config.scope(self.locked_files))
-        self._scratch_folders: dict[str, TemporaryDirectory[str]] = {}  # by the root in each
 
     @cached_property
     def tree(self) -> str:
@@ -65,38 +65,26 @@ class Workspace:
     def is_input(self, path: str) -> bool:
         return self.guarded.kind(path) == "protected"
 
-    def check_out(self, tree: str) -> str:
-        """Make a clean checkout that lasts as long as this object, and return its root."""
-        root = self.clone(tree)
-        self.fill(root, tree)
-        return root
+    def clean_copy(self, tree: str, prepare: Callable[[str], None] | None = None) -> ScratchCopy:
+        """Check out what a teammate would get from a commit or a tree, with the inputs."""
+        from agent_kit.testing.scratch import ScratchCopy
 
-    def clone(self, tree: str) -> str:
-        """Check out only what git has. Nothing may run there until it has been filled."""
-        import tempfile
-
-        folder = tempfile.TemporaryDirectory()
-        root = checkouts.clone(self.position.project, tree, folder.name)
-        self._scratch_folders[root] = folder
-        return root
-
-    def fill(self, root: str, tree: str) -> None:
-        """Give a clone of a tree its own copy of whatever else the code needs."""
         main = self.position.project
-        large_files = {name: self.project.path(name) for name in trees.stand_ins(main, tree)}
-        checkouts.fill(main, root, Guarded(main.root, self.guarded.scope), large_files)
-        if generated := self.run.baselines.generated:
-            is_current = tree in (self.tree, self.head)
-            checkouts.add_generated(self.project, root, generated, is_current)
+        return ScratchCopy.clean(main, Guarded(main.root, self.guarded.scope), tree, prepare)
 
-    def remove_checkout(self, root: str) -> None:
-        """Free the room that a checkout takes, with its copies of the inputs."""
-        self._scratch_folders.pop(root).cleanup()
+    def whole_copy(self, tree: str) -> ScratchCopy:
+        """Copy the working tree with all that git ignores, and give it a tree's code."""
+        from agent_kit.testing.scratch import ScratchCopy
+
+        built_before = self.run.baselines.started_at if tree != self.tree else 0
+        copy = ScratchCopy.whole(self.project, self.guarded, self.tree, built_before)
+        copy.move_to(tree)
+        return copy
 
     @cached_property
-    def head_checkout(self) -> str:
-        """The root of a clean checkout of HEAD."""
+    def head_copy(self) -> ScratchCopy:
+        """A clean checkout of HEAD."""
         commit = self.head
         if not commit:
             raise KitError("Nothing is committed yet.")
-        return self.check_out(commit)
+        return self.clean_copy(commit)

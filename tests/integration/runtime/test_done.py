@@ -102,6 +102,7 @@ def test_code_without_tests_is_unverified(project):
 
 
 def test_a_command_that_was_failing_already_covers_nothing(shop):
-    told = shop.write({"shop.py": "wrong = 1\n"}).commit().edit({"shop.py": "wrong = 2\n"}).told
+    shop.write({"check.sh": "python3 shop.py; exit 1\n", "shop.py": "wrong = 1\n"}).commit()
+    told = shop.edit({"shop.py": "wrong = 2\n"}).told
     assert told.startswith("Tests: `sh check.sh` failed, as it did before")
     assert "No test run has covered shop.py" in shop.fire("Stop").reason

@@ -37,40 +37,6 @@ def shop(project):
     return project.write({"shop.py": SHOP, "test_shop.py": TEST}).commit()
 
 
-def run_all(project, root=""):
-    code = (
-        "import json, os, sys; import runpy\n"
-        "runpy.run_path('.claude/hooks/kit.py')['install_importer']()\n"
-        "from agent_kit.project import Project\n"
-        "from agent_kit.testing.full_suite import run_all\n"
-        "results = run_all(Project(os.getcwd()), sys.argv[1]).results\n"
-        "print(json.dumps(results, default=lambda r: [r.status, r.file, r.detail]))"
-    )
-    done = project.run("python3", "-c", code, root)
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
-
-
-def test_run_all_judges_a_copy_and_not_the_project(shop, tmp_path):
-    shop.write({"test_tax.py": RED}).kit("lock", "test_tax.py")
-    copy = shutil.copytree(shop.path, tmp_path / "copy", ignore=shutil.ignore_patterns(".git"))
-    (copy / "conftest.py").write_text("collect_ignore = ['test_tax.py']\n")
-    shop.write({"shop.py": WRONG})
-    results = run_all(shop, copy)
-    assert results["test_shop.py::test_total"][:2] == ["passed", "test_shop.py"]
-    assert results["test_tax.py::test_tax"][:3] == [
-        "failed",
-        "test_tax.py",
-        "It is locked, and did not run.",
-    ]
-    assert "assert 4 == 3" in run_all(shop)["test_shop.py::test_total"][2]
-
-
-def test_run_all_marks_a_flaky_test(shop):
-    shop.write({"test_coin.py": FLAKY, "../home/coin": ""})
-    assert run_all(shop)["test_coin.py::test_coin"][0] == "flaky"
-
-
 def test_a_regression_is_told_at_once_and_green_once(shop):
     told = shop.edit({"shop.py": WRONG}).told
     assert told.startswith(
@@ -241,7 +207,8 @@ def test_runs_in_one_worktree_take_turns(project):
     project.policy(test_command='echo in >> "$HOME/runs"; sleep 0.5; echo out >> "$HOME/runs"')
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda name: project.edit({name: ""}), ("a.py", "b.py")))
-    assert runs(project) == ["in", "out", "in", "out"]
+    # The second is spared its run if the first had both edits before it.
+    assert runs(project) in (["in", "out"], ["in", "out", "in", "out"])
 
 
 def test_an_edit_during_a_long_run_stays_untested(project):

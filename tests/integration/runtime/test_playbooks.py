@@ -110,9 +110,10 @@ def test_a_crash_in_javascript_is_told_from_a_call_to_something_new(project):
     day.replace("shop.test.js", "shop.g", "shop.f").kit("check")
 
 
-def test_a_test_that_fails_in_every_clean_checkout_proves_nothing(shop):
+def test_a_test_that_only_needs_an_ignored_file_proves_nothing(shop):
     shop.write({".gitignore": "local.cfg\n", "local.cfg": ""}).commit().type("/fix it")
-    assert "any clean checkout" in shop.write(case("open('local.cfg')")).fails()
+    shop.append("shop.py", "# no fix\n").write(case("open('local.cfg')"))
+    assert "test_new.py::test_new passes on the old code too" in shop.fails()
     shop.type("/step abandon")
     shop.type("/refactor it")
     shop.append("shop.py", "Y = 2\n").kit("check")

@@ -52,7 +52,8 @@ def test_the_tree_is_what_git_would_commit(shop, seed, monkeypatch):
         elif path.exists():
             path.chmod(path.stat().st_mode ^ 0o111)
         if chance.random() < 0.6:
-            assert take(shop).tree == tree_by_git(shop), step
+            project = Project(str(shop), str(shop))
+            assert trees.changed(project, tree_by_git(shop), take(shop).tree) == [], step
 
 
 def test_inputs_and_ignored_settings_change_the_surroundings_and_not_the_tree(shop):

@@ -252,7 +252,7 @@ def test_red_tests_are_recorded_even_if_formatting_them_fails(kit, monkeypatch):
 
     monkeypatch.setattr(formatters, "apply", full_disk)
     kit.write({"PLAN.md": "- [ ] 1. First (must)\n  - Tests: test_a.py\n", "test_a.py": ""})
-    kit.results = {"test_a.py::it": Result("failed", "test_a.py", "assert 1 == 2")}
+    kit.results = {"test_a.py::it": Result("failed", "test_a.py", failure="behaviour")}
     kit.workflow("red", "## Red\n- gates: tests-red\nGo.\n").type("/red")
     assert "No space" in kit.fails()
     assert kit.running().acceptance.files == ["test_a.py"]

@@ -87,7 +87,8 @@ def test_all_that_the_released_kit_stored_is_read_and_written_back():
     run = stored_form.decode(RELEASED)
     assert run.is_build_day and run.main_workflow == "build-day"
     assert run.gates.last_failure.count == 2
-    assert stored_form.encode(run) == {**RELEASED, "build_day": True}
+    added = {"build_day": True, "first_at": 0, "first_suites": []}
+    assert stored_form.encode(run) == {**RELEASED, **added}
 
 
 def test_every_field_of_a_run_is_stored():

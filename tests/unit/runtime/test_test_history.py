@@ -7,10 +7,11 @@ from agent_kit import files, store
 from agent_kit.testing import history
 from agent_kit.testing.history import Record
 from agent_kit.testing.results import NOT_RUN, Result
-from agent_kit.testing.state import TEST_HISTORY, latest_outcomes
+from agent_kit.testing.state import history_file, latest_outcomes
 from support import ROOT
 from support.ranking import project_in
 
+TEST_HISTORY = history_file("tests")
 PASS = Result("passed")
 SKIP = Result("skipped")
 FAIL = Result("failed", detail="a.py:3: assert 1 == 2")
@@ -72,13 +73,13 @@ def test_the_stored_rows_are_read_and_written_unchanged(project):
 
 
 def test_the_latest_outcomes(project):
-    assert latest_outcomes(project) == {
+    assert latest_outcomes(project, 0) == {
         "a.py::one": (True, "a.py"),
         "b.py::two": (False, "b.py"),
         "b.py::three": (False, "b.py"),
     }
     TEST_HISTORY.remove(project)
-    assert latest_outcomes(project) == {}
+    assert latest_outcomes(project, 0) == {}
 
 
 def test_what_hooks_import_loads_nothing_slow():

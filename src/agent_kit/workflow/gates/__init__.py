@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
     Check = Callable[[Evidence], "GateResult"]
 
+NOT_CHECKED = "Not checked."  # starts a line of evidence that says what a gate could not reach
+
 
 class RedTests:
     """The acceptance tests that were seen to fail, and the files to lock for them."""

@@ -6,9 +6,10 @@ import os
 import re
 
 from agent_kit.step import Step, is_planned_as
+from agent_kit.testing.question import Question
 from agent_kit.testing.results import NOT_RUN, Result
 from agent_kit.workflow import status
-from agent_kit.workflow.gates import GateResult, RedTests, failed, passed
+from agent_kit.workflow.gates import GateResult, RedTests, doubt, failed, passed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 def tests_red(evidence: Evidence) -> GateResult:
     """Each step needs a test that fails on behaviour. Others beside it may pass already."""
+    evidence.require_ids()
     change = evidence.run.change
     missing = []
     new_tests: dict[Step, Results] = {}
@@ -44,7 +46,8 @@ def tests_red(evidence: Evidence) -> GateResult:
 
 def _not_passing_at_start(evidence: Evidence, step: Step) -> Results:
     tests = evidence.tests_of(step)
-    return {test: result for test, result in tests.items() if not evidence.passed_at_start(test)}
+    start = evidence.at_start(Question(tests))
+    return {test: result for test, result in tests.items() if not start.has_passed(test)}
 
 
 def _was_seen_red(evidence: Evidence, step: Step) -> bool:
@@ -53,10 +56,8 @@ def _was_seen_red(evidence: Evidence, step: Step) -> bool:
 
 def _is_red(test: str, result: Result) -> bool:
     """Tell whether a test ran, and failed on the behaviour that it checks."""
-    from agent_kit.testing import test_files
-
     has_run = test != result.file and result.detail != NOT_RUN
-    return result.status == "failed" and has_run and not test_files.is_load_error(result.detail)
+    return result.status == "failed" and has_run and result.failure == "behaviour"
 
 
 def _faults_in_red_tests(tests: Results) -> list[str]:
@@ -124,6 +125,7 @@ def _expected_answers(new_tests: dict[Step, Results]) -> list[str]:
 
 
 def one_test_green(evidence: Evidence) -> GateResult:
+    evidence.require_ids()
     acceptance = evidence.run.acceptance
     rewritten = set(acceptance.files) - set(acceptance.seen_red.values())  # after an /unlock
     tests = {
@@ -140,6 +142,7 @@ def one_test_green(evidence: Evidence) -> GateResult:
 
 
 def step_green(evidence: Evidence) -> GateResult:
+    evidence.require_ids()
     step = evidence.step
     tests = evidence.tests_of(step)
     not_passing = {test: result for test, result in tests.items() if result.status != "passed"}
@@ -150,20 +153,21 @@ def step_green(evidence: Evidence) -> GateResult:
     if any(test in evidence.run.acceptance.seen_red for test in tests):
         return passed()
     # No gate saw them red. An earlier step may have solved this one, so the stubs are tried too.
-    older_trees = (evidence.base, *evidence.run.baselines.stub_trees[:1])
-    if any(_any_fails_on(evidence, tree) for tree in older_trees):
-        return passed()
+    base = evidence.base
+    if base == evidence.run.baselines.start_tree:
+        base = evidence.suites.start_tree
+    doubts = {}
+    for tree in (base, *evidence.run.baselines.stub_trees[:1]):
+        old = evidence.on_old_code(Question(tests), tree, step.test_files())
+        if any(old.is_known_not_to_pass(test) for test in tests):
+            return passed()
+        doubts.update(old.doubts)
+    if doubts:
+        return failed(doubt.about_old_code(evidence, doubts, base))
     return failed(
         f"Step {step.id}'s tests pass without its change too, so they prove nothing. Add one that "
         "fails on the old code."
     )
-
-
-def _any_fails_on(evidence: Evidence, tree: str) -> bool:
-    """Tell whether one of the step's tests, as they are now, fails on older code."""
-    step = evidence.step
-    old = evidence.run_new_tests_on(tree, step.test_files())
-    return any(test not in old or old[test].status == "failed" for test in evidence.tests_of(step))
 
 
 def describe_failure(test: str, result: Result) -> str:

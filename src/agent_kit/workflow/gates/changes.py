@@ -34,7 +34,7 @@ def files_outside_paths(evidence: Evidence) -> list[str]:
     stubs = _stubs_left_by_a_change(evidence)
     outside = []
     for file in evidence.changed_code(evidence.base):
-        if file in stubs or _is_covered(file, owned):
+        if not source.is_code(file) or file in stubs or _is_covered(file, owned):
             continue
         if not test_files.is_test(file) or evidence.has_file(evidence.base, file):
             outside.append(file)

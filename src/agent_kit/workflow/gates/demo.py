@@ -37,7 +37,7 @@ def demo_runs(evidence: Evidence) -> GateResult:
 def _run_demo(evidence: Evidence) -> str:
     """Return what the demo prints at HEAD."""
     command = evidence.position.plan.demo
-    exit_status, output = evidence.prepare_command(command, evidence.head_checkout)(MAX_SECONDS)
+    exit_status, output = evidence.prepare_command(command, evidence.head_copy)(MAX_SECONDS)
     if exit_status is None:
         how = f"did not end within {MAX_SECONDS} s"
     elif exit_status:
@@ -128,7 +128,7 @@ def _prints_expected(evidence: Evidence, expected_file: str, files: list[str]) -
         else:
             shutil.copy(inputs[0], copy)
         command = evidence.position.plan.demo.replace(argument, shells.quote(copy))
-        exit_status, output = evidence.prepare_command(command, evidence.head_checkout)(MAX_SECONDS)
+        exit_status, output = evidence.prepare_command(command, evidence.head_copy)(MAX_SECONDS)
     printed = [line.split() for line in output.splitlines()]
     expected = [line.split() for line in read_text(expected_file).splitlines() if line.strip()]
     return exit_status == 0 and all(line in printed for line in expected)
@@ -141,14 +141,13 @@ def _run_test_files(evidence: Evidence, files: list[str]) -> dict[str, bool]:
     folder = ""
     if acceptance_files := evidence.run.acceptance.files:
         folder = os.path.dirname(acceptance_files[0])
-    root = evidence.check_out(evidence.head)
     copies = [posixpath.join(folder, os.path.basename(file)) for file in files]
-    for file, copy in zip(files, copies):
-        shutil.copyfile(file, os.path.join(root, copy))
+    with evidence.clean_copy(evidence.head) as checkout:
+        for file, copy in zip(files, copies):
+            shutil.copyfile(file, os.path.join(checkout.root, copy))
+        results = evidence.suites.in_copy(checkout)
     outcomes = {
-        test: result.status == "passed"
-        for test, result in evidence.run_tests_and_remove(root).items()
-        if result.file in copies
+        test: result.status == "passed" for test, result in results.items() if result.file in copies
     }
     return outcomes or {copies[0]: False}
 

@@ -43,20 +43,20 @@ GATES = {
     "checks-ran": Gate(
         lambda: gates.setup.checks_ran, outcome="The team's checks pass", needs_commands=True
     ),
-    "fails-on-old-code": Gate(
-        lambda: gates.behaviour.fails_on_old_code, outcome="A test shows the fix"
-    ),
-    "preview-ready": Gate(lambda: gates.behaviour.preview_ready),
-    "criteria-noted": Gate(lambda: gates.behaviour.criteria_noted),
+    "fails-on-old-code": Gate(lambda: gates.fix.fails_on_old_code, outcome="A test shows the fix"),
+    "preview-ready": Gate(lambda: gates.feature.preview_ready),
+    "criteria-noted": Gate(lambda: gates.feature.criteria_noted),
     "criteria-met": Gate(
-        lambda: gates.behaviour.criteria_met,
+        lambda: gates.feature.criteria_met,
         outcome="Each acceptance criterion holds",
         proves_notes="criterion",
     ),
-    "tests-untouched": Gate(lambda: gates.behaviour.tests_untouched, outcome="No test was edited"),
-    "same-results": Gate(lambda: gates.behaviour.same_results, outcome="The tests see no change"),
+    "tests-untouched": Gate(
+        lambda: gates.refactoring.tests_untouched, outcome="No test was edited"
+    ),
+    "same-results": Gate(lambda: gates.refactoring.same_results, outcome="The tests see no change"),
     "fault-caught": Gate(
-        lambda: gates.behaviour.fault_caught, outcome="The tests catch more than they did"
+        lambda: gates.faults.fault_caught, outcome="The tests catch more than they did"
     ),
     "benchmark-noted": Gate(lambda: gates.speed.benchmark_noted),
     "idea-noted": Gate(lambda: gates.speed.idea_noted),
@@ -69,11 +69,14 @@ def load_check(name: str) -> Check:
     """Return a gate's function."""
     from agent_kit.workflow.gates import (  # noqa: F401
         acceptance,
-        behaviour,
         changes,
         demo,
         documents,
+        faults,
+        feature,
+        fix,
         planning,
+        refactoring,
         regressions,
         setup,
         shipping,

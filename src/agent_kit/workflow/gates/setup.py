@@ -8,9 +8,10 @@ import re
 from agent_kit import documents
 from agent_kit.files import read_bytes
 from agent_kit.project import AGREEMENTS, ENTRY, WIRING, Project
+from agent_kit.testing.question import Question
 from agent_kit.wording import listed
 from agent_kit.workflow import notes
-from agent_kit.workflow.gates import GateResult, failed, passed
+from agent_kit.workflow.gates import GateResult, doubt, failed, passed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -70,7 +71,12 @@ def _is_refused(project: Project, path: str) -> bool:
 
 
 def runner_works(evidence: Evidence) -> GateResult:
-    results = evidence.results_at_start
+    if evidence.run.is_build_day:
+        evidence.require_ids()
+    start = evidence.at_start(Question.whole())
+    results = start.results
+    if start.doubts:
+        return failed(doubt.about_start(evidence, start.doubts))
     if not results:
         return passed("There are no tests yet.")
     shown = [f"The test runner works: {len(results)} tests."]

@@ -11,6 +11,7 @@ from agent_kit.workflow.gates import GateResult, failed, passed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from agent_kit.testing.scratch import ScratchCopy
     from agent_kit.workflow.evidence import Evidence
 
 ROUNDS = 7
@@ -88,21 +89,28 @@ def _is_part_of_benchmark(evidence: Evidence, file: str) -> bool:
 
 def _time_in_turn(evidence: Evidence, command: str) -> tuple[list[float], list[float]]:
     """Return the seconds of each run on the old code, and of each on the new."""
-    old_root = evidence.check_out(evidence.base)
-    new_root = evidence.check_out(evidence.tree)
     old = []
     new = []
-    for _ in range(ROUNDS + 1):
-        old.append(_time_once(evidence, command, old_root))
-        new.append(_time_once(evidence, command, new_root))
+    old_copy = evidence.whole_copy(evidence.base)
+    new_copy = evidence.whole_copy(evidence.tree)
+    with old_copy, new_copy:
+        for _ in range(ROUNDS + 1):
+            old.append(_time_once(evidence, command, old_copy))
+            new.append(_time_once(evidence, command, new_copy))
     return old[1:], new[1:]  # the first round only warms the caches
 
 
-def _time_once(evidence: Evidence, command: str, root: str) -> float:
-    run = evidence.prepare_command(command, root)
+def _time_once(evidence: Evidence, command: str, copy: ScratchCopy) -> float:
+    run = evidence.prepare_command(command, copy)
     started = time.perf_counter()
     exit_status, output = run(MAX_SECONDS)
     if exit_status != 0:
-        fault = f"`{command}` failed or took over {MAX_SECONDS} s, in a clean checkout."
+        fault = f"`{command}` failed or took over {MAX_SECONDS} s, in a scratch copy."
         raise KitError(f"{fault}\n{output[-400:]}")
-    return time.perf_counter() - started
+    seconds = time.perf_counter() - started
+    if leaks := copy.leaks():
+        raise KitError(
+            f"Could not tell: in a scratch copy, `{command}` loads the real {listed(leaks, 3)}. "
+            "Have it find the code from its own folder."
+        )
+    return seconds

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Literal, TypedDict
@@ -35,14 +37,19 @@ class Baselines:
         self.reviewed_tree = ""
         self.stub_trees: list[str] = []  # each time the tests were locked
         self.last_good_commit = ""  # the last that passed a gate
-        self.generated: dict[str, str] = {}  # source that git ignores, as blobs from the start
+        self.generated: dict[str, str] = {}  # for a 0.2 kit on another branch, which shares this
+        self.started_at = 0.0  # by the real clock, which a pause does not move
+        self.suites: list[str] = []  # each one's command and folder at the start
 
-    def start(self, tree: str, commit: str = "", generated: dict[str, str] | None = None) -> None:
+    def note_suites(self, suites: list[str]) -> None:
+        self.suites = suites
+
+    def start(self, tree: str, commit: str = "") -> None:
         self.start_tree = tree
         self.step_tree = tree
         self.reviewed_tree = tree
         self.start_commit = commit
-        self.generated = generated or {}
+        self.started_at = time.time()
 
     def begin_step(self, tree: str) -> None:
         self.step_tree = tree
@@ -73,6 +80,10 @@ class Acceptance:
             return ""
         status, _ = self.latest[test]
         return status
+
+    @property
+    def still_red(self) -> set[str]:
+        return {test for test in self.seen_red if self.status_of(test) != "passed"}
 
     def set_files(self, files: list[str]) -> None:
         self.files = files

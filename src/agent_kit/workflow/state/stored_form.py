@@ -82,6 +82,8 @@ FIELDS: dict[str, tuple[str, Shape]] = {
     "stubbed": ("baselines.stub_trees", _NAMES),
     "good": ("baselines.last_good_commit", str),
     "generated": ("baselines.generated", _TEXTS),
+    "first_at": ("baselines.started_at", NUMBER),
+    "first_suites": ("baselines.suites", _NAMES),
     "acceptance": ("acceptance.files", _NAMES),
     "locked": ("acceptance.is_locked", bool),
     "red": ("acceptance.seen_red", _TEXTS),

@@ -1,0 +1,145 @@
+"""Put together the trees that stand for "the old code"."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from agent_kit import git
+from agent_kit.journal import history, records, trees
+from agent_kit.journal.trees import Difference
+from agent_kit.project import Project
+from agent_kit.testing import test_files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection
+
+    from agent_kit.journal.records import Record
+
+# How the reflog words a commit that was made here, and not brought from elsewhere.
+_MADE_HERE = (
+    r"(?m)^(\w+) (\d+) (?:commit|cherry-pick|revert|am\b|[^:\n]*\((?:pick|continue|re|sq|fi))"
+)
+
+
+def with_new_tests(project: Project, old: str, new: str, more_files: Collection[str]) -> str:
+    """Return the old tree with the new one's tests, their fixtures, and `more_files`."""
+    entries = {}
+    for difference in trees.differences(project, old, new):
+        name = difference.name
+        if test_files.belongs_to_tests(name):
+            entries[difference.stored_as] = difference.new
+        elif test_files.keeps_tests_in_source(name) and difference.is_edit():
+            entries[difference.stored_as] = _with_new_inline_tests(project, difference)
+        elif name in more_files:
+            entries[difference.stored_as] = difference.new
+    return _edited(project, old, entries)
+
+
+def _with_new_inline_tests(project: Project, difference: Difference) -> str:
+    old_text, new_text = difference.texts(project)
+    text = test_files.with_tests_of(difference.name, old_text, new_text)
+    return f"{difference.old.split()[0]} {trees.store_text(project, text)}"
+
+
+def with_arrivals(project: Project, start: str, start_commit: str, since: float, now: str) -> str:
+    """Return the start with the commits that a pull or a merge has brought since.
+
+    What those fix or break is not the work that is being judged.
+    """
+    if not start_commit:
+        return start
+    current = {item.stored_as: item.new for item in trees.differences(project, start, now)}
+    entries = {}
+    for tip in _arrived_tips(project, start_commit, since):
+        fork = git.ask_line(project.root, "merge-base", start_commit, tip)
+        differs_at_start = set(trees.changed(project, fork, start))
+        for arrival in trees.differences(project, fork, tip):
+            if arrival.name not in differs_at_start:
+                entries[arrival.name] = arrival.new
+            elif arrival.name in current:  # the two cannot be told apart, so it proves nothing
+                entries[arrival.name] = current[arrival.name]
+    return _edited(project, start, entries)
+
+
+def _arrived_tips(project: Project, start_commit: str, since: float) -> list[str]:
+    """Return the newest commits of HEAD that were not made here since the start, oldest first."""
+    listing = git.ask(project.root, "rev-list", "--parents", "HEAD", f"^{start_commit}", "--")
+    if not listing:
+        return []
+    log = ("log", "-g", "--all", "-2000", "--no-show-signature", "--format=%H %ct %gs")
+    moves = re.findall(_MADE_HERE, git.ask(project.root, *log) or "")
+    own = {commit for commit, made_at in moves if int(made_at) >= int(since)}
+    arrived: dict[str, list[str]] = {}  # and the parents of each
+    for row in reversed(listing.splitlines()):
+        commit, *parents = row.split()
+        if commit in own or own.intersection(parents):  # or it merges or builds on our work
+            own.add(commit)
+        else:
+            arrived[commit] = parents
+    ancestors = {parent for parents in arrived.values() for parent in parents}
+    return [commit for commit in arrived if commit not in ancestors]
+
+
+class BeforeEdits:
+    """The working tree with the agent's edits to some files taken back, by the journal.
+
+    tree   empty if the earlier content of one of them is not known
+    since  when the first of those edits was seen; 0 if that is not known
+    """
+
+    def __init__(self, project: Project, now: str, files: Collection[str], turn: int) -> None:
+        self.project = project
+        self.since = 0.0
+        self.tree = ""
+        earlier = self._earlier_records(files, turn)
+        head = trees.head(project)
+        if not head and not earlier.keys() >= set(files):
+            return
+        # The journal has no record of an edit from before its first checkpoint.
+        entries = {
+            difference.name: difference.old
+            for difference in trees.differences(project, head, now)
+            if difference.name in files
+        }
+        for name, record in earlier.items():
+            entry = self._entry(record, like=now)
+            if not entry:
+                return
+            is_apart = trees.has_file(project, now, trees.IN_SUBMODULES + name)
+            entries[trees.IN_SUBMODULES + name if is_apart else name] = entry
+        self.tree = _edited(project, now, entries)
+
+    def _earlier_records(self, files: Collection[str], turn: int) -> dict[str, Record | None]:
+        earlier: dict[str, Record | None] = {}
+        for entry in reversed(history.read(self.project)):
+            if entry["turn"] < turn:
+                continue
+            names = [name for name in entry["files"] if name in files]
+            if entry["by"] == "git" and earlier:
+                break  # before it, the other files were different too
+            for name in names:
+                # Someone else's change stays, unless no other is on record.
+                if entry["by"] != "other" or name not in earlier:
+                    earlier[name] = entry["files"][name][0]
+                    self.since = entry["at"]
+        return earlier
+
+    def _entry(self, record: Record | None, like: str) -> str:
+        if not record or not records.is_file(record):
+            return f"0 {'0' * len(like)}"
+        content = records.read(self.project, record)
+        if content is None:
+            return ""
+        mode = "100755" if record[records.MODE] & 0o100 else "100644"
+        return f"{mode} {trees.store_text(self.project, os.fsdecode(content))}"
+
+
+def _edited(project: Project, tree: str, entries: dict[str, str]) -> str:
+    if not entries:
+        return tree
+    with trees.Draft(project) as draft:
+        draft.start_from(tree)
+        draft.put(entries)
+        return draft.write()

@@ -1,0 +1,195 @@
+"""The gate that a fix has to pass: a test fails on the old code, and passes on the new."""
+
+from __future__ import annotations
+
+import posixpath
+
+from agent_kit.journal import trees
+from agent_kit.testing.question import Answer, Question
+from agent_kit.testing.results import WHOLE, Result
+from agent_kit.wording import listed
+from agent_kit.workflow.gates import GateResult, doubt, failed, passed
+from agent_kit.workflow.gates.acceptance import describe_failure
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from agent_kit.workflow.evidence import Evidence, Results
+
+_NO_PROOF = "No test fails on the old code and passes on the new."
+_WRITE_ONE = "Write one that shows the fault through code that was already there."
+# Files that say what a test command does.
+_DEFINITIONS = ("Makefile", "makefile", "GNUmakefile", "justfile", "package.json", "Rakefile")
+
+
+def fails_on_old_code(evidence: Evidence) -> GateResult:
+    return _Fix(evidence).judge()
+
+
+class _Fix:
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence = evidence
+        self.results = evidence.results
+        self.start = evidence.suites.start_tree
+        self.changed = evidence.changed_code(self.start)
+        old_tree = evidence.suites.with_new_tests(self.start)
+        self.changed_tests = trees.changed(evidence.project, self.start, old_tree)
+        self.has_fix = bool(trees.changed_code(evidence.project, old_tree, evidence.tree))
+        self.edited: Results = {
+            test: result
+            for test, result in self.results.items()
+            if result.file in self.changed_tests
+        }
+        self.old = Answer()
+        self.tried: list[str] = []
+
+    def judge(self) -> GateResult:
+        if self.has_fix:
+            for question in self._questions():
+                if proof := self._try(question):
+                    return passed(*self._describe(proof))
+        return failed(self._why_not())
+
+    def _questions(self) -> Iterator[Question]:
+        """Yield the tests to try, the likeliest and cheapest first."""
+        new = self._seemingly_new()
+        if not all(self.results[test].status in ("passed", "skipped") for test in new):
+            return  # the work is not done, whatever the old code does
+        yield Question(new)
+        yield Question(test for test in self.edited if test not in new)
+        if not self._failing() and not self.old.doubts:
+            yield Question.whole()
+
+    def _seemingly_new(self) -> list[str]:
+        from agent_kit.workflow.gates.missing_tests import is_in_text
+
+        project = self.evidence.project
+        old_texts = {
+            difference.name: difference.texts(project)[0]
+            for difference in trees.differences(project, self.start, self.evidence.tree)
+            if difference.is_edit() and difference.name in self.changed_tests
+        }
+        return [
+            test
+            for test, result in self.edited.items()
+            if not is_in_text(test, old_texts.get(result.file, ""))
+        ]
+
+    def _failing(self) -> Results:
+        """Return the failures that may be the work's own: in its tests, or of a whole build."""
+        return {
+            test: result
+            for test, result in self.results.items()
+            if result.status in ("failed", "flaky")
+            and (test in self.edited or (not result.file and "::" not in test))
+        }
+
+    def _try(self, question: Question) -> list[str]:
+        """Return the tests that show the fault."""
+        question.tests = [test for test in question.tests if self._passes(test)]
+        tests = [test for test in question.tests_among(self.results) if self._passes(test)]
+        if not tests:
+            return []
+        answer = self.evidence.on_old_code(question, self.start)
+        self.old.results.update(answer.results)
+        self.old.doubts.update(
+            {test: answer.doubts[test] for test in tests if test in answer.doubts}
+        )
+        self.tried += [test for test in tests if test not in self.tried]
+        return [test for test in tests if self._shows_a_fault(test)]
+
+    def _passes(self, test: str) -> bool:
+        return self.results[test].status == "passed"
+
+    def _old_failure(self, test: str) -> Result | None:
+        if not self.old.is_known_not_to_pass(test):
+            return None
+        return self.old.results.get(test) or self.old.stand_in(test)
+
+    def _shows_a_fault(self, test: str) -> bool:
+        """Tell whether a test fails on the old code, other than by asking it for something new."""
+        failure = self._old_failure(test)
+        if not failure:
+            return False
+        if self.evidence.suites.is_exit_status(test):
+            return failure.failure == "behaviour" and not self._changed_command(test)
+        if not self.changed_tests:
+            return True  # the tests are as they were, so whatever kept it from passing was a fault
+        is_of_whole_run = failure is self.old.results.get(WHOLE)
+        return failure.failure == "behaviour" and not is_of_whole_run
+
+    def _changed_command(self, test: str) -> str:
+        """Say how a suite's command has changed since the start, which may be why it passes."""
+        from agent_kit.testing import test_files
+        from agent_kit.workflow.mentions import names_file
+
+        suite = self.evidence.suites.suite_of(test)
+        if str(suite) not in self.evidence.run.baselines.suites:
+            return "the command is not the one from the start"
+        for file in filter(suite.holds, self.changed):
+            is_named = names_file(suite.command, posixpath.relpath(file, suite.folder))
+            defines_it = is_named or posixpath.basename(file) in _DEFINITIONS
+            if file not in self.changed_tests and (defines_it or test_files.is_config(file)):
+                return f"{file}, which says what the command does, has changed too"
+        return ""
+
+    def _describe(self, proof: list[str]) -> list[str]:
+        suites = self.evidence.suites
+        by_id = [test for test in proof if not suites.is_exit_status(test)]
+        if not by_id:
+            return [
+                f"{suites.suite_of(proof[0])} fails on the old code and passes now. It names no "
+                "single test, so its exit status is all that the kit had."
+            ]
+        if len(by_id) == 1:
+            return [f"{by_id[0]} fails on the old code and passes now."]
+        return [f"{listed(by_id, 3)} fail on the old code and pass now."]
+
+    def _why_not(self) -> str:
+        if self.old.doubts:
+            return doubt.about_old_code(self.evidence, self.old.doubts, self.start)
+        return f"{_NO_PROOF} {self._cause()}"
+
+    def _cause(self) -> str:
+        from agent_kit.testing import command, ownership, test_files
+
+        if not self.evidence.suites.suites:
+            return f"There is none to run: {command.NOT_FOUND}."
+        if failing := self._failing():
+            newest = [test for test in self._seemingly_new() if test in failing] or list(failing)
+            return f"On the new code, {describe_failure(newest[0], failing[newest[0]])}"
+        reported = {result.file for result in self.results.values()}
+        written = [file for file in self.changed if test_files.is_test(file)]
+        unrun = [file for file in written if self.evidence.has_file(self.evidence.tree, file)]
+        if (any(reported) or not self.results) and unrun and reported.isdisjoint(unrun):
+            return f"No suite ran a test of {listed(unrun, 3)}. {ownership.REMEDY}"
+        if not self.has_fix:
+            return self._nothing_fixed()
+        for test in self.tried:
+            if failure := self._old_failure(test):
+                return self._fails_for_nothing(test, failure)
+        if edited := [test for test in self.tried if test in self.edited]:
+            verb = "passes" if len(edited) == 1 else "pass"
+            return f"{listed(edited, 3)} {verb} on the old code too. {_WRITE_ONE}"
+        return f"Every test that passes now passes on the old code too. {_WRITE_ONE}"
+
+    def _nothing_fixed(self) -> str:
+        cause = "No code has changed since the command was typed"
+        if self.changed_tests:
+            cause = f"Only tests have changed ({listed(self.changed_tests, 3)})"
+        if self.start != self.evidence.run.baselines.start_tree:
+            cause += ", apart from the commits that a pull or a merge brought"
+        return f"{cause}. {_WRITE_ONE} Then make it pass."
+
+    def _fails_for_nothing(self, test: str, failure: Result) -> str:
+        if self.evidence.suites.is_exit_status(test) and (change := self._changed_command(test)):
+            return (
+                f"The kit has only an exit status, and {change}. Put that back, or have the "
+                "command print TAP or write JUnit XML."
+            )
+        how = "only asks for something that is new"
+        if failure.failure != "missing":
+            how = "does not build or load"
+        detail = "\n    ".join(failure.detail.splitlines()[:4])
+        return f"On the old code, {test} {how}:\n    {detail}\n  {_WRITE_ONE}"

@@ -1,0 +1,94 @@
+"""Gates on a refactoring: the tests are as they were, and give the results that they gave."""
+
+from __future__ import annotations
+
+from agent_kit.journal import trees
+from agent_kit.testing.question import Question
+from agent_kit.testing.results import WHOLE
+from agent_kit.wording import listed
+from agent_kit.workflow.gates import NOT_CHECKED, GateResult, doubt, failed, passed, regressions
+from agent_kit.workflow.gates.acceptance import describe_failure
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agent_kit.workflow.evidence import Evidence, Results
+
+
+def tests_untouched(evidence: Evidence) -> GateResult:
+    start = evidence.suites.start_tree
+    changed = evidence.changed_code(start)
+    if not changed:
+        return failed("No code has changed yet.")
+    if edited := trees.changed_code(evidence.project, start, evidence.suites.with_new_tests(start)):
+        return failed(
+            f"A refactoring changes no test, and these changed: {listed(edited)}. Put them back."
+        )
+    return passed(f"Changed: {listed(changed)}.")
+
+
+def same_results(evidence: Evidence) -> GateResult:
+    from agent_kit.testing import ownership, test_files
+
+    after = evidence.results
+    start = evidence.at_start(Question.whole())
+    if start.doubts:
+        failing = {test: cause for test, cause in start.doubts.items() if _fails(after, test)}
+        return failed(doubt.about_start(evidence, {**failing, **start.doubts}))
+    left_out = evidence.suites.left_out
+    before = {
+        test: result
+        for test, result in start.results.items()
+        if test in after or not any(suite.holds(result.file) for suite in left_out)
+    }
+    if not any(result.status == "passed" for result in before.values()):
+        return failed(
+            "No test passed before, so nothing would show a change. Ask the person for /harden "
+            "first."
+        )
+    if changes := _changes(before, after):
+        return GateResult(changes)
+    if unowned := list(filter(test_files.language_of, regressions.unowned_changes(evidence))):
+        return failed(
+            f"Could not tell. {ownership.nothing_tests(unowned)} {ownership.REMEDY} If not, put "
+            "it back, or ask them to type /step override REASON."
+        )
+    shown = _what_is_the_same(evidence, after) + regressions.not_checked(evidence)
+    if start.is_unreached:
+        shown.append(f"{NOT_CHECKED} No test was seen to load the project's code.")
+    return passed(*shown)
+
+
+def _fails(results: Results, test: str) -> bool:
+    return test in results and results[test].status == "failed"
+
+
+def _changes(before: Results, after: Results) -> list[str]:
+    """Describe each test that stands differently, with the failures first."""
+    failures = []
+    others = []
+    for test in {**before, **after}:
+        was = before[test].status if test in before else "absent"
+        now = after[test].status if test in after else "absent"
+        if was == now:
+            continue
+        change = f"{test}: {was} before, {now} now."
+        if now == "failed":
+            details = describe_failure(test, after[test]).splitlines()[1:]
+            failures.append("\n".join([change, *details]))
+        else:
+            others.append(change)
+    return failures + others
+
+
+def _what_is_the_same(evidence: Evidence, results: Results) -> list[str]:
+    named = [test for test in results if not test.startswith(WHOLE)]
+    lines = []
+    if named:
+        lines.append(f"The same {len(named)} tests give the same results.")
+    for test in results.keys() - named:
+        suite = evidence.suites.suite_of(test)
+        if results[test].status == "passed":
+            lines.append(f"{suite} passes as it did, and its exit status is all that the kit had.")
+    if failing := [test for test in results if _fails(results, test)]:
+        lines.append(f"Failing before and now: {listed(failing, 5)}.")
+    return lines

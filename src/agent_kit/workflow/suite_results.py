@@ -1,0 +1,163 @@
+"""The test results that one check judges: on the code as it is, and on older code."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from agent_kit.errors import KitError
+from agent_kit.testing import full_suite, history, old_trees, report
+from agent_kit.testing.old_code import OldCode
+from agent_kit.testing.project_tests import ProjectTests
+from agent_kit.testing.question import Answer, Question
+from agent_kit.testing.results import Result
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Container
+
+    from agent_kit.testing.control import Bench
+    from agent_kit.testing.scratch import ScratchCopy
+    from agent_kit.testing.suites import ProjectSuite
+    from agent_kit.workflow.workspace import Workspace
+
+    Results = dict[str, Result]
+
+
+class SuiteResults:
+    """Ids here are unique in the project. A side build's tests run in a clean copy of its work."""
+
+    def __init__(self, workspace: Workspace, is_side_build: bool) -> None:
+        self.workspace = workspace
+        self.is_side_build = is_side_build
+        self.tests = ProjectTests(workspace.position.project, workspace.config)
+        self.left_out: list[ProjectSuite] = []  # the suites that no change of this run can reach
+        self.is_remembered = False  # whether a failure is an earlier run's, on the same code
+
+    @cached_property
+    def suites(self) -> list[ProjectSuite]:
+        """The suites to run. With no plan, only those that the changes could reach."""
+        suites = self.tests.suites
+        if len(suites) < 2 or self.workspace.position.steps or self.workspace.run.is_build_day:
+            return suites
+        changed = self.workspace.code_changed_in_run()
+        may_feel = self.tests.ownership.may_feel
+        reached = [suite for suite in suites if any(may_feel(suite, file) for file in changed)]
+        if not reached:
+            return suites
+        self.left_out = [suite for suite in suites if suite not in reached]
+        return reached
+
+    @cached_property
+    def by_suite(self) -> dict[ProjectSuite, Results]:
+        if self.is_side_build:
+            with self.workspace.clean_copy(self.workspace.tree) as copy:
+                return self._in_copy(copy, ())
+        by_suite = {}
+        for suite, outcome in full_suite.run(self.tests, self.suites, for_gate=True).items():
+            if not outcome.run.has_finished():
+                raise KitError(f"Could not tell. {outcome.summary}")
+            results = dict(outcome.run.results)
+            for test in history.ids_with(outcome.records, "flaky"):
+                if test in results and results[test].status == "passed":
+                    results[test] = results[test].as_flaky()
+            by_suite[suite] = results
+            if outcome.is_remembered and report.not_passing(outcome.records):
+                self.is_remembered = True
+        return by_suite
+
+    @cached_property
+    def results(self) -> Results:
+        return _merged(self.by_suite)
+
+    def in_copy(self, copy: ScratchCopy, red: Container[str] = ()) -> Results:
+        """Run the suites in a copy. A failure is confirmed, unless it is meant to be `red`."""
+        return _merged(self._in_copy(copy, red))
+
+    def _in_copy(self, copy: ScratchCopy, red: Container[str]) -> dict[ProjectSuite, Results]:
+        by_suite = {}
+        for suite in self.suites:
+            run = full_suite.run_in_copy(self.tests, suite, copy, red)
+            if not run.has_finished():
+                heading = report.heading(suite)
+                raise KitError(f"Could not tell. {heading} not checked in a copy: {run.unchecked}.")
+            by_suite[suite] = run.results
+        return by_suite
+
+    def suite_of(self, test: str) -> ProjectSuite:
+        return self._places[test][0]
+
+    def is_exit_status(self, test: str) -> bool:
+        """Tell whether an id stands for a suite that names no single test."""
+        suite, own_id = self._places[test]
+        return list(self.by_suite[suite]) == [own_id] and not self.results[test].file
+
+    @cached_property
+    def _places(self) -> dict[str, tuple[ProjectSuite, str]]:
+        """Each test's suite, and its id there."""
+        return {
+            suite.display_id(test): (suite, test)
+            for suite, results in self.by_suite.items()
+            for test in results
+        }
+
+    @cached_property
+    def start_tree(self) -> str:
+        """The code from the start of the run, with what a pull or a merge has brought since."""
+        run = self.workspace.run
+        baselines = run.baselines
+        if run.is_build_day:  # whose lanes arrive by merges
+            return baselines.start_tree
+        return old_trees.with_arrivals(
+            self.workspace.project,
+            baselines.start_tree,
+            baselines.start_commit,
+            baselines.started_at,
+            self.workspace.tree,
+        )
+
+    def with_new_tests(self, tree: str, more_files: Collection[str] = ()) -> str:
+        """Return an older tree with the tests as they are now."""
+        own_files = {result.file for result in self.results.values() if not result.is_inline}
+        files = {*more_files, *own_files}
+        return old_trees.with_new_tests(self.workspace.project, tree, self.workspace.tree, files)
+
+    def ask(self, tree: str, question: Question) -> Answer:
+        """Find out how some tests fare on another tree."""
+        answer = Answer()
+        for suite, results in self.by_suite.items():
+            places = [self._places[test] for test in question.tests if test in self._places]
+            files = [
+                file for file in question.files if suite in self.tests.ownership.candidates(file)
+            ]
+            part = question.narrowed([test for owner, test in places if owner is suite], files)
+            if part.is_empty():
+                continue
+            self.bench.run_seconds = full_suite.gate_seconds(self.tests, suite)
+            found = OldCode(self.bench, suite, results).ask(tree, part)
+            answer.results.update(_merged({suite: found.results}))
+            answer.is_unreached = answer.is_unreached or found.is_unreached
+            answer.doubts.update({suite.display_id(key): found.doubts[key] for key in found.doubts})
+        return answer
+
+    @cached_property
+    def bench(self) -> Bench:
+        workspace = self.workspace
+        tests = self.tests
+        if self.is_side_build:
+            tests = ProjectTests(workspace.project, workspace.config)
+        bench = tests.bench(tests.snapshot())
+        bench.changed_since = workspace.run.baselines.started_at
+        if self.is_side_build:
+            bench.make_copy = lambda: workspace.clean_copy(workspace.tree)
+        return bench
+
+
+def _merged(by_suite: dict[ProjectSuite, Results]) -> Results:
+    """Put the suites' results together. If two run one test, a failure in either stands."""
+    merged: Results = {}
+    for suite, results in by_suite.items():
+        for test, result in results.items():
+            earlier = merged.get(suite.display_id(test))
+            if not earlier or earlier.status in ("passed", "skipped"):
+                merged[suite.display_id(test)] = result
+    return merged

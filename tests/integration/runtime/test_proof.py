@@ -1,0 +1,239 @@
+"""What the gates prove about old code: the real tree first, a copy after a control, else doubt."""
+
+import json
+import re
+
+import pytest
+
+from support import TOOLS
+from support.day import Day
+
+BUGGY = "def tax(n):\n    return 0\n\n\ndef fee():\n    return 5\n"
+FIXED = BUGGY.replace("return 0", "return n // 10")
+# Each test notes that it ran, and where.
+HEADER = """import os, unittest
+import shop
+
+
+class T(unittest.TestCase):
+    def setUp(self):
+        place = "real" if os.path.isdir(".git/agent-starter") else "copy"
+        with open(os.path.expanduser("~/runs"), "a") as log:
+            print(self._testMethodName, place, file=log)
+
+"""
+FEE = "    def test_fee(self):\n        self.assertEqual(shop.fee(), 5)\n"
+TAX = "    def test_tax(self):\n        self.assertEqual(shop.tax(710), 71)\n"
+PROVED = "test_tax fails on the old code and passes now"
+
+
+@pytest.fixture
+def shop(project):
+    project.env["PATH"] += f":{TOOLS}/bin"
+    project.policy(test_command="python3 -m unittest")
+    project.write({"shop.py": BUGGY, "test_fee.py": HEADER + FEE}).commit()
+    return Day(project.path, project.env).at_minute(0)
+
+
+def take_runs(shop):
+    log = shop / "../home/runs"
+    lines = log.read_text().splitlines() if log.exists() else []
+    log.write_text("")
+    return lines
+
+
+def follow_way_on(shop, said):
+    """Run the commands that a "could not tell" names."""
+    for command in re.findall(r"`(.+?)`", said.partition("in the real tree:")[2]):
+        shop.run("sh", "-c", command)
+
+
+def test_a_failure_seen_in_the_real_tree_needs_no_copy_and_no_further_run(shop):
+    shop.type("/fix the tax")
+    shop.edit({"test_tax.py": HEADER + TAX})
+    shop.edit({"shop.py": FIXED})
+    assert "copy" not in str(take_runs(shop))
+    assert PROVED in shop.kit("check") and take_runs(shop) == []
+
+
+def test_a_copy_runs_only_the_test_in_question(shop):
+    shop.type("/fix the tax")
+    shop.write({"shop.py": FIXED, "test_fee.py": HEADER + FEE + TAX})
+    assert PROVED in shop.kit("check")
+    assert [run for run in take_runs(shop) if "fee" in run] == ["test_fee real"]
+
+
+def test_a_second_check_of_the_same_code_runs_nothing(shop):
+    shop.type("/fix the tax")
+    shop.write({"shop.py": BUGGY + "# later\n", "test_new.py": HEADER + FEE})
+    assert "test_new.py::T::test_fee passes on the old code too" in shop.fails()
+    take_runs(shop)
+    assert "passes on the old code too" in shop.append("NOTES.md", "Hm.\n").fails()
+    assert take_runs(shop) == []
+
+
+def test_a_test_that_still_fails_is_named_and_no_old_code_is_run(shop):
+    shop.type("/fix the tax")
+    said = shop.write({"shop.py": BUGGY + "# later\n", "test_tax.py": HEADER + TAX}).fails()
+    assert "On the new code, test_tax.py::T::test_tax fails" in said and "0 != 71" in said
+    assert "copy" not in str(take_runs(shop))
+
+
+def test_a_test_that_was_rewritten_after_it_failed_proves_nothing(shop):
+    shop.type("/fix the tax")
+    shop.edit({"test_tax.py": HEADER + TAX})
+    shop.edit({"test_tax.py": HEADER + TAX.replace("71)", "0)"), "shop.py": BUGGY + "# done\n"})
+    assert "passes on the old code too" in shop.fails()
+
+
+def test_a_failure_for_want_of_a_setting_is_no_proof_once_the_setting_is_there(shop):
+    needs_setting = "    def test_tax(self):\n        self.assertTrue(os.path.exists('a.cfg'))\n"
+    shop.write({".gitignore": "*.cfg\n"}).commit().type("/fix the tax")
+    shop.edit({"test_tax.py": HEADER + needs_setting})
+    assert "passes on the old code too" in shop.write({"a.cfg": "", "shop.py": FIXED}).fails()
+
+
+def test_a_break_is_not_red_already_because_it_needs_an_ignored_file(shop):
+    reads = FEE.replace("5)", "int(open('config.yaml').read()))")
+    shop.write({".gitignore": "config.yaml\n", "config.yaml": "5", "test_fee.py": HEADER + reads})
+    shop.commit().type("/fix the tax")
+    shop.write({"shop.py": FIXED.replace("5", "6"), "test_tax.py": HEADER + TAX})
+    assert "(no-regression).\n- test_fee.py::T::test_fee fails" in shop.fails()
+
+
+def test_a_failure_from_before_is_named_and_holds_nothing_up(shop):
+    shop.write({"test_old.py": HEADER + FEE.replace("5)", "9)")}).commit().type("/fix the tax")
+    said = shop.write({"shop.py": FIXED, "test_tax.py": HEADER + TAX}).kit("check")
+    assert "Failing before this change too: test_old.py::T::test_fee" in said
+
+
+def test_where_a_copy_cannot_stand_in_the_real_tree_is_the_way_on(shop):
+    only_here = TAX + "        self.assertTrue(os.path.isdir('.git/agent-starter'))\n"
+    shop.type("/fix the tax")
+    said = shop.write({"shop.py": FIXED, "test_tax.py": HEADER + only_here}).fails()
+    assert "Could not tell whether test_tax.py::T::test_tax fails on the old code" in said
+    follow_way_on(shop, said)
+    assert PROVED in shop.kit("check")
+
+
+def test_tests_that_reach_the_real_code_from_a_copy_excuse_no_break(shop):
+    shop.write({"../home/where": str(shop), "rates.py": "print(5)\n"})
+    asks = "os.popen('cd $(cat ~/where); cat rates.py').read(), 'print(5)\\n'"
+    test = HEADER.replace("import shop\n", "") + FEE.replace("shop.fee(), 5", asks)
+    shop.write({"test_fee.py": test}).commit().type("/refactor it")
+    assert "no earlier run to compare with" in shop.edit({"rates.py": "print(6)\n"}).told
+    said = shop.fails()
+    assert "Could not tell how test_fee.py::T::test_fee stood" in said
+    follow_way_on(shop, said)
+    assert "test_fee: passed before, failed now" in shop.fails()
+
+
+def test_a_refactoring_that_no_test_loads_says_so(shop):
+    shop.write(
+        {"test_fee.py": HEADER.replace("import shop\n", "") + FEE.replace("shop.fee()", "5")}
+    )
+    shop.commit().type("/refactor it")
+    said = shop.append("shop.py", "X = 1\n").kit("check")
+    assert "unverified in part" in said and "No test was seen to load" in said
+
+
+@pytest.mark.parametrize("how", ["--no-rebase", "--rebase"])
+def test_a_pull_proves_nothing_and_hides_no_fix(shop, scratch, how):
+    teammate = scratch("teammate")
+    teammate.git("clone", "-q", shop, ".")
+    teammate.write({"shop.py": FIXED, "test_tax.py": HEADER + TAX}).commit()
+    shop.type("/fix the fee")
+    shop.write({"other.py": "# nothing\n"}).commit().git("pull", "-q", "--no-edit", how, teammate)
+    assert "No test fails on the old code" in shop.fails()
+    shop.replace("shop.py", "5", "6").replace("test_fee.py", "5)", "6)").commit()
+    assert "test_fee fails on the old code" in shop.kit("check")
+
+
+def test_a_submodule_is_in_the_old_code_and_a_fix_in_it_counts(shop, scratch):
+    library = scratch("library").write({"rates.py": "RATE = 1\n"}).commit()
+    shop.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", library, "lib")
+    shop.commit().type("/feature a rate")
+    shop.kit("note", "criterion", "it is there", "test_rate.py::test_rate")
+    shop.kit("check")
+    body = (
+        "    def test_rate(self):\n        from lib import rates\n        assert rates.RATE == 1\n"
+    )
+    assert "proves nothing" in shop.write({"test_rate.py": HEADER + body}).fails()
+    shop.write({"lib/rates.py": "RATE = 2\n"}).replace("test_rate.py", "== 1", "== 2")
+    assert "+RATE = 2" in shop.read(re.search(r"\S+\.diff", shop.review())[0])
+    assert "went from red to green" in shop.kit("check")
+
+
+def test_a_shallow_clone_and_helpers_named_tests(shop, scratch):
+    shop.policy(test_command="python3 -m unittest discover -t . -s tests")
+    shop.write({"tests/__init__.py": "", "tests/helpers.py": "N = 710\n"}).commit()
+    clone = scratch("shallow")
+    clone.git("clone", "-q", "--depth=1", f"file://{shop}", ".")
+    clone = Day(clone.path, clone.env).at_minute(0)
+    clone.type("/fix the tax")
+    test = "from tests.helpers import N\n" + HEADER + TAX.replace("710", "N")
+    clone.write({"shop.py": FIXED, "tests/test_tax.py": test}).git("gc", "-q", "--prune=now")
+    assert PROVED in clone.kit("check")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"test_fee.py": HEADER + FEE + "\n\ndel T\n"},
+        {"shop.py": FIXED + "import unittest\nunittest.TestLoader.testMethodPrefix = 'test_t'\n"},
+    ],
+)
+def test_a_test_that_no_longer_runs_is_found_without_running_all_the_old(shop, files):
+    shop.write({"test_other.py": HEADER + TAX.replace("71)", "shop.tax(710))")}).commit()
+    shop.type("/fix the tax")
+    shop.write({"shop.py": FIXED, "test_tax.py": HEADER + TAX, **files})
+    done = shop.run("python3", ".claude/hooks/kit.py", "check")
+    assert re.search(r"(no longer run|removed or renamed): test_fee.py::T::test_fee", done.stdout)
+    assert "test_other.py" not in done.stdout
+
+
+class TestExitStatus:
+    @pytest.fixture
+    def shop(self, shop):
+        shop.write({"check.sh": "for t in tests/*.py; do PYTHONPATH=. python3 $t || exit; done\n"})
+        shop.write({"tests/fee.py": "import shop\nassert shop.fee() == 5\n"})
+        shop.policy(test_command="sh check.sh").commit().type("/fix the tax")
+        return shop.write({"tests/tax.py": "import shop\nassert shop.tax(710) == 71\n"})
+
+    def test_it_proves_a_fix_and_the_report_says_that_was_all(self, shop):
+        assert "its exit status is all that the kit had" in shop.write({"shop.py": FIXED}).kit(
+            "check"
+        )
+
+    def test_a_changed_script_or_command_proves_nothing(self, shop):
+        assert "check.sh, which says what" in shop.write({"check.sh": "python3 shop.py\n"}).fails()
+        shop.write({"shop.py": FIXED}).policy(test_command="PYTHONPATH=. python3 tests/tax.py")
+        assert "not the one from the start" in shop.fails()
+
+    def test_old_code_that_does_not_load_proves_nothing(self, shop):
+        shop.write({"tests/tax.py": "import rates\n", "rates.py": ""})
+        assert "No test fails on the old code" in shop.fails()
+
+
+def test_a_break_in_a_workspace_package_is_not_red_already(shop):
+    test = "require('node:test')('uses a', () => require('assert').equal(require('a'), 1))\n"
+    manifest = {"workspaces": ["packages/*"], "scripts": {"test": "node --test"}}
+    shop.write({"package.json": json.dumps(manifest), ".gitignore": "node_modules\n"})
+    shop.write({"packages/a/index.js": "module.exports = 1\n", "packages/b/b.test.js": test})
+    (shop / "node_modules").mkdir()
+    (shop / "node_modules/a").symlink_to("../packages/a")
+    shop.policy(test_command="node --test").commit().type("/refactor it")
+    assert (
+        "Broken by this change" in shop.edit({"packages/a/index.js": "module.exports = 2\n"}).told
+    )
+    assert "uses a: passed before, failed now" in shop.fails()
+
+
+def test_rust_tests_inside_the_fixed_file(shop):
+    code = "pub fn tax(n: u32) -> u32 {\n    n / 100\n}\n"
+    tests = "#[cfg(test)]\nmod tests {\n#[test]\nfn tax() { assert_eq!(super::tax(710), 71) }\n}\n"
+    shop.write({"Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n'})
+    shop.write({"src/lib.rs": code, ".gitignore": "target\nCargo.lock\n"})
+    shop.policy(test_command="cargo test --offline").commit().type("/fix the tax")
+    said = shop.write({"src/lib.rs": code.replace("100", "10") + tests}).kit("check")
+    assert "tests::tax fails on the old code" in said
