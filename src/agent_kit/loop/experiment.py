@@ -33,21 +33,20 @@ class Experiment:
         git.run(self.project.root, "worktree", "add", *options, top, self.base)
         self.worktree = Project(top, self.project.home)
         try:
-            self._fill(Workspace(position))
+            self.env = self._fill(Workspace(position))
         except KitError:
             self._remove()
             raise
-        self.env = scratch.suite_in(self.worktree.root, self.project, "").env
         run.move_to(self.worktree.root)
         self.position = active.position_of(self.worktree, run)
         run.baselines.start(Workspace(self.position).tree, self.base)
 
-    def _fill(self, workspace: Workspace) -> None:
-        """Copy what is not committed. The client has to find the person's own settings there."""
+    def _fill(self, workspace: Workspace) -> dict[str, str]:
+        """Copy what is not committed, and return the variables to run the client with."""
         project = self.project
         names = workspace.changed_files(self.base) + source.generated(project.root)
-        originals = {name: project.path(name) for name in names + _settings_files(project)}
-        checkouts.fill(project, self.worktree.root, workspace.guarded, originals)
+        names += _settings_files(project)  # the client has to find the person's own there
+        return scratch.fill_worktree(project, self.worktree.root, workspace.guarded, names)
 
     def finish(self, has_gained: bool) -> Outcome:
         """Bring a gain to the person's branch, or else keep the work on a branch of its own."""

@@ -1,4 +1,4 @@
-"""Remove the snapshots that gates were tied to, once nothing can ask for them."""
+"""Remove the snapshots that gates were tied to, and their builds, once nothing can ask for them."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ def loop_lock(project: Project) -> store.Lock:
 
 
 def prune_unless_in_use(project: Project) -> None:
-    if os.path.isdir(trees.objects_folder(project)):
+    if os.path.isdir(trees.objects_folder(project)) or _has_scratch_rooms(project):
         from agent_kit.workflow.state import storage  # slow to import, and seldom needed
 
         with storage.lock(project):
@@ -36,3 +36,11 @@ def prune_snapshots(project: Project) -> None:
             trees.remove_all(project)
     except KitError:
         return  # they are in use
+    if _has_scratch_rooms(project):
+        from agent_kit.testing.scratch import room  # slow to import
+
+        room.remove_unused(project)
+
+
+def _has_scratch_rooms(project: Project) -> bool:
+    return os.path.isdir(os.path.join(project.shared_state, "scratch"))

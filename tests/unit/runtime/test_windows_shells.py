@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from agent_kit.testing import containment as copies
 from agent_kit.testing import shells
+from agent_kit.testing.scratch import transfer
 
 
 @pytest.mark.parametrize(
@@ -38,6 +38,6 @@ def test_a_file_is_copied_where_it_may_not_be_linked(monkeypatch, scratch):
         raise OSError("A required privilege is not held by the client")
 
     folder = scratch("a").write({".env": "A=1"})
-    monkeypatch.setattr(copies.os, "symlink", refuse)
-    copies.link(str(folder / ".env"), str(folder / "copy"))
+    monkeypatch.setattr(transfer.os, "symlink", refuse)
+    transfer.link(str(folder / ".env"), str(folder / "copy"))
     assert folder.read("copy") == "A=1"

@@ -2,47 +2,80 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
-import shutil
-import tempfile
-from collections.abc import Callable
+import subprocess
+from collections.abc import Callable, Iterator
 
-from agent_kit import source
 from agent_kit.errors import KitError
-from agent_kit.guard.paths import CACHES, Guarded
+from agent_kit.files import write_bytes
+from agent_kit.guard.paths import Guarded
 from agent_kit.journal import trees
-from agent_kit.project import Project, find_checkout
-from agent_kit.testing.containment import Filling, is_installed
-from agent_kit.testing.scratch import environment, repository
+from agent_kit.project import Project, find_checkout, is_within
+from agent_kit.testing.scratch import additions, moving, repository, transfer
+from agent_kit.testing.scratch.cargo import CargoBuilds
+from agent_kit.testing.scratch.environment import Environment, repoint_pnp_files
+from agent_kit.testing.scratch.filling import Filling
+from agent_kit.testing.scratch.places import Places
+from agent_kit.testing.scratch.room import Room, remove_tree
+from agent_kit.testing.scratch.working_tree import WorkingTree
 from agent_kit.testing.suite import Suite
 
 
-class ScratchCopy:
-    """A copy of the project outside it. Nothing that runs there reaches the person's files."""
+@contextlib.contextmanager
+def explain_failure() -> Iterator[None]:
+    """Turn a failure of the disk or of git into "could not tell", with a way on."""
+    try:
+        yield
+    except (OSError, subprocess.CalledProcessError, KitError) as error:
+        if str(error).startswith("Could not tell"):
+            raise
+        raise KitError(
+            f"Could not tell: a scratch copy could not be made ({error}). Ask the person to put "
+            "that right, or to type /step override REASON."
+        ) from None
 
-    def __init__(self, project: Project, tree: str) -> None:
-        self._project = project
-        self._tree = tree
-        self._folder = tempfile.TemporaryDirectory()
-        self._top = os.path.realpath(self._folder.name)
-        self._written: dict[str, bytes | None] = {}
-        self.root = os.path.normpath(os.path.join(self._top, project.prefix))
+
+class ScratchCopy:
+    """A copy of the project, outside it. What runs there changes none of the person's files.
+
+    Make one with `whole` or `clean`. It lasts until `close`, or until the process ends.
+
+    root      the project's root in the copy
+    left_out  the ignored files for which there was no room, largest first
+    """
+
+    def __init__(self, project: Project) -> None:
+        with explain_failure():
+            self._room = Room(project)
+            folder = self._room.make_temporary_folder()
+            # Some tools name things after the project's folder.
+            top = os.path.normpath(os.path.join(folder, "copy", os.path.basename(project.top())))
+            os.makedirs(top)
+            self.root = os.path.normpath(os.path.join(top, project.prefix))
+            self.left_out: list[str] = []
+            self._project = project
+            self._places = Places(project, self.root)
+            self._filling = Filling(project, self._places)
+            self._environment = Environment(project, self._places, folder)
 
     @classmethod
     def whole(
         cls, project: Project, guarded: Guarded, tree: str, built_before: float = 0.0
     ) -> ScratchCopy:
-        """Copy the working tree as it is on the disk, whose snapshot is `tree`."""
-        copy = cls(project, tree)
+        """Copy the working tree as it is on the disk, whose snapshot is `tree`.
 
-        def left_out(folder: str, names: list[str]) -> list[str]:
-            skipped = (".git", "worktrees", "target", *CACHES)
-            return [n for n in names if n in skipped or is_installed(os.path.join(folder, n))]
-
-        shutil.copytree(project.top(), copy._top, True, left_out, dirs_exist_ok=True)
-        if checkout := find_checkout(project.root):
-            repository.mirror(checkout, copy._top)
-        copy._fill(guarded, [])
+        Ignored build output that is newer than `built_before` may hold the new code. It is left
+        out, unless the snapshot holds it.
+        """
+        copy = cls(project)
+        filling = copy._filling
+        with copy._closed_on_failure(), explain_failure():
+            WorkingTree(filling, guarded, tree, built_before).add_all()
+            for main in additions.with_main_checkout(project)[1:]:
+                additions.add_installs(filling, main, with_env_files=False)
+            filling.finish()
+            copy._finish(guarded, tree, built_before)
         return copy
 
     @classmethod
@@ -53,25 +86,56 @@ class ScratchCopy:
         commit: str,
         prepare: Callable[[str], None] | None = None,
     ) -> ScratchCopy:
-        """Check out what a teammate would get from a commit, with the inputs and installs."""
+        """Check out what a teammate would get from a commit, with inputs, .env and installs.
+
+        `prepare` is given the root while only git's files are there. Its errors pass unchanged.
+        """
         checkout = find_checkout(project.root)
         if not checkout:
             raise KitError("This is not a git repository yet. Run: git init")
-        copy = cls(project, commit)
-        repository.check_out(checkout, commit, copy._top)
-        if prepare:
-            prepare(copy.root)
-        repository.check_out_submodules([checkout.top], copy._top)
-        copy._fill(guarded, source.generated(project.root))
+        copy = cls(project)
+        with copy._closed_on_failure():
+            with explain_failure():
+                repository.check_out(checkout, commit, copy._places.top)
+                os.makedirs(copy.root, exist_ok=True)
+            if prepare:
+                prepare(copy.root)
+            with explain_failure():
+                copy._fill_checkout(guarded)
+                tree = trees.run_git(project, "rev-parse", f"{commit}^{{tree}}").strip()
+                copy._finish(guarded, tree, built_before=0)
         return copy
 
-    def _fill(self, guarded: Guarded, names: list[str]) -> None:
-        filling = Filling(self._project, self.root)
-        filling.turn_links_inward()
-        inputs = [name for name, _ in guarded.files() if guarded.kind(name) == "protected"]
-        for name in names + inputs:
-            filling.add(self._project.path(name), os.path.join(self.root, name))
+    def _fill_checkout(self, guarded: Guarded) -> None:
+        filling = self._filling
+        projects = additions.with_main_checkout(self._project)
+        repository.check_out_submodules([project.top() for project in projects], self._places.top)
+        additions.turn_checkout_inward(filling, guarded, with_settings=True)
+        generated = []
+        for project in projects:
+            additions.add_inputs(filling, project, guarded)
+            additions.add_installs(filling, project, with_env_files=True)
+            generated += additions.add_generated(filling, project)
         filling.finish()
+        for path in generated:
+            if path in filling.origins:
+                os.utime(path, (transfer.LONG_AGO, transfer.LONG_AGO))
+
+    def _finish(self, guarded: Guarded, tree: str, built_before: float) -> None:
+        self.left_out = [self._project.relative(path) for path in self._filling.left_out]
+        self._environment.share_installs(self._filling)
+        self._mover = moving.Mover(self._filling, guarded, tree, built_before)
+        for path in repoint_pnp_files(self._filling, self._mover.paths()):
+            self._mover.note(path)
+        self._cargo = CargoBuilds(self._room.state, self._places.top, self._mover)
+
+    @contextlib.contextmanager
+    def _closed_on_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException:
+            self.close()
+            raise
 
     def __enter__(self) -> ScratchCopy:
         return self
@@ -81,45 +145,37 @@ class ScratchCopy:
 
     def close(self) -> None:
         """Free the room that the copy takes."""
-        self._folder.cleanup()
+        self._room.close()
 
     def move_to(self, tree: str) -> None:
-        """Rewrite the files that differ between the tree that the copy holds and this one."""
-        for name, data in self._written.items():
-            self._put(name, data)
-        self._written.clear()
-        for difference in trees.differences(self._project, self._tree, tree):
-            mode, blob = difference.new.split()
-            if difference.is_removed():
-                self._put(difference.name, None)
-            elif mode != "160000":
-                self._put(difference.name, os.fsencode(trees.read_blob(self._project, blob)))
-                os.chmod(os.path.join(self.root, difference.name), int(mode, 8) & 0o777)
-        self._tree = tree
+        """Make the copy hold a snapshot or a commit. What runs have changed is taken back."""
+        with explain_failure():
+            self._mover.move_to(tree)
+            self._cargo.remove_programs()
 
     def write(self, name: str, text: str) -> None:
         """Write a file, such as one with an injected fault. The next move takes it back."""
-        from agent_kit.files import read_bytes
-
-        self._written.setdefault(name, read_bytes(os.path.join(self.root, name)))
-        self._put(name, os.fsencode(text))
-
-    def _put(self, name: str, data: bytes | None) -> None:
-        path = os.path.join(self.root, name)
-        if data is not None:
-            os.makedirs(os.path.dirname(path), exist_ok=True)
-            with open(path, "wb") as file:
-                file.write(data)
-        elif os.path.lexists(path):
-            os.remove(path)
+        path = os.path.realpath(os.path.join(self.root, name))
+        if not is_within(path, self._places.top):
+            raise KitError(f"Could not tell: {name} is not one of the project's own files.")
+        with explain_failure():
+            folder = os.path.dirname(path)
+            os.makedirs(folder, exist_ok=True)
+            mode = 0o666
+            if os.path.exists(path):
+                mode = os.stat(path).st_mode & 0o777
+            write_bytes(path, os.fsencode(text), mode)
+            moving.touch(path)
+            remove_tree(os.path.join(folder, "__pycache__"))
 
     def suite(self, command: str, folder: str = ".") -> Suite:
         """Return a command, such as the tests or a demo, ready to run in a folder of the copy."""
-        at_root = environment.suite_in(self.root, self._project, command)
-        suite = Suite(at_root.command, os.path.normpath(os.path.join(self.root, folder)))
-        suite.env = at_root.env
+        with explain_failure():
+            suite = self._environment.suite(command, folder)
+        suite.env.update(self._cargo.variables())
         return suite
 
     def leaks(self) -> list[str]:
-        """List the project's real files that a run in the copy was seen to load."""
-        return []
+        """List the project's real files that Python was seen to load in a run in this copy."""
+        names = [self._project.relative(path) for path in self._environment.startup.leaks()]
+        return [name for name in names if not name.startswith(".claude/hooks/")]

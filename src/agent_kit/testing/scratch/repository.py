@@ -9,7 +9,7 @@ import shutil
 
 from agent_kit import git
 from agent_kit.errors import KitError
-from agent_kit.files import write_bytes
+from agent_kit.files import read_bytes, read_text, write_bytes
 from agent_kit.project import Checkout, find_checkout
 
 # No remote, hook or path is among these, so nothing leads back to the real repository.
@@ -19,7 +19,8 @@ _COPIED_SETTINGS = re.compile(
     r"|filter\..*\.(clean|smudge|process)"
 )
 _SHARED_FILES = ("shallow", "info/exclude", "info/attributes")
-_SUBMODULE_MODE = "160000"
+SUBMODULE_MODE = "160000"
+_READ_TREE = ("read-tree", "-u", "--reset", "--no-recurse-submodules")
 
 
 def checkout_at(folder: str) -> Checkout | None:
@@ -44,26 +45,62 @@ def mirror(real: Checkout, top: str) -> None:
 def check_out(real: Checkout, commit: str, top: str) -> None:
     """Make `top` a repository that has a commit checked out, less its submodules."""
     git_dir = _create(real, top, _run(real, "rev-parse", "--verify", f"{commit}^{{commit}}"))
-    # The real repository does it, since it has its filters' keys and a partial clone's remote.
-    git.run(
-        top,
-        *("-c", "core.splitIndex=false", "-c", f"core.hooksPath={git_dir}/unused-hooks"),
-        *(f"--git-dir={real.git_dir}", f"--work-tree={top}"),
-        *("read-tree", "-u", "--reset", "--no-recurse-submodules", commit),
-        index=os.path.join(git_dir, "index"),
-    )
+    options = options_for_checkout(real.git_dir, top)
+    git.run(top, *options, *_READ_TREE, commit, index=os.path.join(git_dir, "index"))
+
+
+def options_for_checkout(real_git_dir: str, top: str) -> list[str]:
+    """Return the options with which the real repository writes files into a copy.
+
+    Only that has the keys of its filters, and a partial clone's remote.
+    """
+    settings = ["-c", "core.splitIndex=false", "-c", f"core.hooksPath={top}/.git/unused-hooks"]
+    return [*settings, f"--git-dir={real_git_dir}", f"--work-tree={top}"]
+
+
+def run_in_copy(top: str, *args: str) -> str:
+    """Run git on a copy's own repository, whatever the environment says."""
+    git_dir = os.path.join(top, ".git")
+    options = options_for_checkout(git_dir, top)
+    return git.run(top, *options, *args, index=os.path.join(git_dir, "index"))
+
+
+def reset(top: str, commit: str) -> None:
+    """Make the files of a repository in a copy those of a commit."""
+    run_in_copy(top, *_READ_TREE, commit)
+
+
+def borrow_objects(top: str, folder: str) -> None:
+    """Let a copy's repository read the objects in one more folder."""
+    alternates = os.path.join(top, ".git/objects/info/alternates")
+    folders = read_bytes(alternates) or b""
+    line = os.fsencode(f"{folder}\n")
+    if line not in folders:
+        write_bytes(alternates, folders + line)
+
+
+def exclude(top: str, paths: list[str]) -> None:
+    """Keep links that stand for ignored folders out of `git status`: "target/" misses a link."""
+    if os.path.isdir(os.path.join(top, ".git")):
+        with open(os.path.join(top, ".git/info/exclude"), "ab") as file:
+            for path in paths:
+                file.write(os.fsencode("\n" + path[len(top) :].replace(os.sep, "/")))
+
+
+def submodules(top: str) -> list[str]:
+    """List the paths that a checkout's .gitmodules gives."""
+    text = read_text(os.path.join(top, ".gitmodules"))
+    return re.findall(r'(?m)^\s*path\s*=\s*"?(.*[^\s"])', text)
 
 
 def check_out_submodules(real_tops: list[str], top: str) -> None:
     """Check out, at any depth, each submodule that one of the real worktrees has set up."""
-    if not os.path.exists(os.path.join(top, ".gitmodules")):
+    if not submodules(top):
         return
-    index = os.path.join(top, ".git", "index")
-    listing = git.run(top, f"--git-dir={top}/.git", "ls-files", "--stage", "-z", index=index)
-    for row in listing.split("\0")[:-1]:
+    for row in run_in_copy(top, "ls-files", "--stage", "-z").split("\0")[:-1]:
         details, _, name = row.partition("\t")
         mode, commit, _ = details.split()
-        if mode == _SUBMODULE_MODE:
+        if mode == SUBMODULE_MODE:
             real_folders = [os.path.normpath(os.path.join(real, name)) for real in real_tops]
             _check_out_submodule(real_folders, commit, os.path.join(top, name))
 
