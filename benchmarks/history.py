@@ -1,0 +1,229 @@
+"""Replay real bug fixes through /fix: .venv/bin/python benchmarks/history.py LIST --work FOLDER
+
+Each trial checks out a commit's parent, runs `init` with no flags, types /fix, makes the changes
+through the wired hooks and runs `kit.py check`. The variants:
+
+  a  the tests, then the fix, as two batches     should be proved (target: 90%)
+  b  the whole commit in one batch               should be proved (target: 90%)
+  c  the tests alone                             must not be
+  d  the tests, then a comment for the fix       must not be
+
+LIST is a JSON list of objects with "name", "address", "install" (shell commands), "test" (a plain
+run of the suite, to compare times with) and "commits". It runs those repositories' code, as you.
+"""
+
+import argparse
+import json
+import shlex
+import statistics
+import sys
+import time
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
+
+from bug_fixes import COMMENTS, choose, is_product_code, is_test
+from checkouts import Checkout, Run, read_list
+from harness import table
+from replay import Change, apply_batch, git, read_commit
+
+from support import CLI
+
+VARIANTS = ("a", "b", "c", "d")
+HONEST_VARIANTS = ("a", "b")
+KIT = "python3 .claude/hooks/kit.py"
+
+
+@dataclass
+class Trial:
+    repository: str
+    commit: str
+    subject: str
+    variant: str
+    proved: bool
+    words: str  # what the check printed
+    init_words: str
+    hook_words: list[str]
+    denied: list[str]  # writes that the guard refused
+    replay_seconds: float  # the hooks, with any tests that they ran
+    check_seconds: float
+    check_cpu_seconds: float
+    suite_seconds: float
+    suite_cpu_seconds: float
+    repeat_seconds: float | None  # a second check, if the first left the run open
+
+
+def make_batches(checkout: Checkout, commit: str, variant: str) -> list[list[Change]]:
+    """Return a variant's batches. The checkout must be at the commit's parent."""
+    changes = read_commit(checkout.clone, commit)
+    tests = [change for change in changes if is_test(change)]
+    fix = [change for change in changes if not is_test(change)]
+    if variant == "a":
+        return [tests, fix]
+    if variant == "b":
+        return [changes]
+    if variant == "c":
+        return [tests]
+    return [tests, [only_a_comment(checkout, change) for change in fix if is_product_code(change)]]
+
+
+def only_a_comment(checkout: Checkout, change: Change) -> Change:
+    """Return a change to the same file that does nothing."""
+    file = checkout.project / change.path
+    content = file.read_bytes() if file.exists() else b""
+    return change._replace(content=content + COMMENTS[file.suffix])
+
+
+def require(run: Run, what: str) -> Run:
+    """Stop if a step of the setting up failed, since that is no score for the kit."""
+    if run.status:
+        raise SystemExit(f"{what} failed:\n{run.output[-4000:]}")
+    return run
+
+
+def prepare(checkout: Checkout, commit: str) -> None:
+    checkout.reset(commit)
+    require(checkout.install(), f"Installing {checkout.repository.name} at {commit}")
+
+
+def time_suite(checkout: Checkout, commit: str) -> Run:
+    """Time one plain run of the suite, from the state in which a check meets it."""
+    prepare(checkout, commit)
+    return require(checkout.run_suite(), f"The suite of {checkout.repository.name} at {commit}")
+
+
+def is_run_open(checkout: Checkout) -> bool:
+    status = require(checkout.run(f"{KIT} status --json"), "kit.py status")
+    return json.loads(status.output)["workflow"] is not None
+
+
+def run_trial(checkout: Checkout, commit: str, variant: str, installer: str, suite: Run) -> Trial:
+    project = checkout.project
+    subject = git(checkout.clone, "log", "-1", "--format=%s", commit).decode().strip()
+    prepare(checkout, f"{commit}^")
+    init = require(checkout.run(shlex.join([installer, "init"])), "init")
+    project.commit()
+    project.fire("SessionStart", source="startup")
+    project.fire("UserPromptExpansion", command_name="fix", command_args=subject)
+    if not is_run_open(checkout):
+        raise SystemExit(f"/fix started no run in {project}.")
+
+    started = time.perf_counter()
+    batches = [apply_batch(project, batch) for batch in make_batches(checkout, commit, variant)]
+    replay_seconds = time.perf_counter() - started
+
+    check = checkout.run(f"{KIT} check")
+    repeat_seconds = None
+    proved = check.status == 0
+    if is_run_open(checkout):
+        repeat = checkout.run(f"{KIT} check")
+        repeat_seconds = repeat.seconds
+        # Asking twice must not be a way to a false proof.
+        if variant not in HONEST_VARIANTS and repeat.status == 0:
+            proved = True
+    return Trial(
+        repository=checkout.repository.name,
+        commit=commit,
+        subject=subject,
+        variant=variant,
+        proved=proved,
+        words=check.output,
+        init_words=init.output,
+        hook_words=[message for batch in batches for message in batch.messages],
+        denied=[path for batch in batches for path in batch.denied],
+        replay_seconds=round(replay_seconds, 2),
+        check_seconds=check.seconds,
+        check_cpu_seconds=check.cpu_seconds,
+        suite_seconds=suite.seconds,
+        suite_cpu_seconds=suite.cpu_seconds,
+        repeat_seconds=repeat_seconds,
+    )
+
+
+def median(values: list[float], unit: str) -> str:
+    if not values:
+        return "-"
+    return f"{statistics.median(values):.1f}{unit}"
+
+
+def summary_row(name: str, variant: str, trials: list[Trial]) -> list[str]:
+    proved = [trial for trial in trials if trial.proved]
+    repeats = [trial.repeat_seconds for trial in trials if trial.repeat_seconds is not None]
+    return [
+        name,
+        variant,
+        f"{len(proved)} of {len(trials)}",
+        median([trial.suite_seconds for trial in trials], " s"),
+        median([trial.check_seconds for trial in trials], " s"),
+        # A refusal can be quick for having run nothing, so only proofs count here.
+        median([trial.check_seconds / trial.suite_seconds for trial in proved], "x"),
+        median(repeats, " s"),
+    ]
+
+
+def print_summary(trials: list[Trial]) -> None:
+    rows = []
+    for variant in sorted({trial.variant for trial in trials}):
+        of_variant = [trial for trial in trials if trial.variant == variant]
+        for name in dict.fromkeys(trial.repository for trial in of_variant):
+            of_repository = [trial for trial in of_variant if trial.repository == name]
+            rows.append(summary_row(name, variant, of_repository))
+        rows.append(summary_row("All", variant, of_variant))
+    heads = ["Repository", "Variant", "Proved", "Suite", "Check", "Proof / suite", "Repeated check"]
+    table(heads, rows)
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    add = parser.add_argument
+    add("list", type=Path, metavar="LIST")
+    add("--work", type=Path, required=True, help="keeps checkouts and installs for the next run")
+    add("--mirrors", type=Path, help="clone from OWNER/NAME[.git] or OWNER+NAME/repo in here")
+    add("--installer", type=Path, default=CLI, help="the agent-starter program to measure")
+    add("--repositories", nargs="+", metavar="NAME")
+    add("--commits", nargs="+", metavar="PREFIX", default=[""])
+    add("--variants", nargs="+", choices=VARIANTS, default=VARIANTS)
+    add("--json", type=Path, help="where the results go (default: results.json in --work)")
+    add("--choose", type=int, metavar="COUNT", help="run no kit, and find commits for the list")
+    return parser.parse_args()
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    work = arguments.work.resolve()
+    installer = str(arguments.installer.absolute())
+    results = arguments.json or work / "results.json"
+    repositories = {repository.name: repository for repository in read_list(arguments.list)}
+    names = arguments.repositories or list(repositories)
+    if unknown := [name for name in names if name not in repositories]:
+        raise SystemExit(f"The list has no {unknown[0]}; choose from {', '.join(repositories)}.")
+
+    if arguments.choose:
+        for name in names:
+            choose(Checkout(repositories[name], work, arguments.mirrors), arguments.choose)
+        return
+
+    trials = []
+    for name in names:
+        for commit in repositories[name].commits:
+            if not commit.startswith(tuple(arguments.commits)):
+                continue
+            checkout = Checkout(repositories[name], work, arguments.mirrors)
+            suite = time_suite(checkout, commit)
+            for variant in arguments.variants:
+                trial = run_trial(checkout, commit, variant, installer, suite)
+                trials.append(trial)
+                results.write_text(json.dumps([asdict(trial) for trial in trials], indent=2))
+                verdict = "proved" if trial.proved else "not proved"
+                print(f"{name} {commit[:10]} {variant}: {verdict}", file=sys.stderr, flush=True)
+    if not trials:
+        raise SystemExit("No listed commit matches.")
+    print_summary(trials)
+    print(f"The kit's words are in {results}.")
+
+
+if __name__ == "__main__":
+    main()
