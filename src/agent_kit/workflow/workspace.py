@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from functools import cached_property
 
 from agent_kit.config import Config
@@ -70,7 +71,13 @@ class Workspace:
         from agent_kit.testing.scratch import ScratchCopy
 
         main = self.position.project
-        return ScratchCopy.clean(main, Guarded(main.root, self.guarded.scope), tree, prepare)
+        copy = ScratchCopy.clean(main, Guarded(main.root, self.guarded.scope), tree, prepare)
+        # Source that has come to be ignored during the run may be work that was never committed.
+        for difference in trees.differences(self.project, self.run.baselines.start_tree, self.tree):
+            path = os.path.join(copy.root, difference.name)
+            if difference.is_generated() and difference.is_added() and os.path.isfile(path):
+                os.remove(path)
+        return copy
 
     def whole_copy(self, tree: str) -> ScratchCopy:
         """Copy the working tree with all that git ignores, and give it a tree's code."""

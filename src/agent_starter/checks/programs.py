@@ -9,6 +9,7 @@ from agent_starter.hook_shell import Result
 
 _KIT = f"python3 {layout.ENTRY}"
 _MISUSE = 2  # how a runtime from before --json answers that option
+_NAME_TESTS = "Have the command print TAP or write JUnit XML."
 _UPDATE = "For a runtime that says more, run: agent-starter update"
 
 
@@ -49,42 +50,60 @@ def check_policy(target: Path) -> Check:
     return Check("policy", "failed", hook_shell.last_line(reply["summary"]), remedy)
 
 
-def check_tests(target: Path) -> Check:
-    result = hook_shell.with_kit_python(target, layout.ENTRY, "test", "--json")
-    is_json = result.status != _MISUSE
-    if not is_json:
-        result = hook_shell.with_kit_python(target, layout.ENTRY, "test")
+def check_tests(target: Path) -> list[Check]:
+    """Run each suite and its control. Older runtimes know fewer options."""
+    for options in (["--json", "--control"], ["--json"], []):
+        result = hook_shell.with_kit_python(target, layout.ENTRY, "test", *options)
+        if result.status != _MISUSE:
+            break
     if result.status is None:
         detail = f"they started, and were stopped after {hook_shell.SECONDS} s"
-        return Check("tests", "warning", detail, f"Run them whole with: {_KIT} test")
-    if not is_json:
+        return [Check("tests", "warning", detail, f"Run them whole with: {_KIT} test --control")]
+    if not options:
         detail = f"kit.py test exits {result.status}, and this runtime tells doctor no more"
-        return Check("tests", "warning", detail, f"See the result with: {_KIT} test. {_UPDATE}")
+        return [Check("tests", "warning", detail, f"See the result with: {_KIT} test. {_UPDATE}")]
 
     reply = result.parse_json()
     if "outcome" not in reply:
-        return _failure("tests", result, f"Put that right, then check with: {_KIT} test")
-    return _describe_tests(reply)
+        return [_failure("tests", result, f"Put that right, then check with: {_KIT} test")]
+    suites = reply.get("suites") or [reply]
+    checks = []
+    for suite in suites:
+        label = f"`{suite['command']}` in {suite['folder']}: " if len(suites) > 1 else ""
+        checks.append(_describe_tests(suite, label))
+        if "proves" in suite:
+            checks.append(_describe_proof(suite, label))
+    return checks
 
 
-def _describe_tests(reply: json_text.Object) -> Check:
-    # The summary is only shown, without the label and the advice that doctor gives itself.
-    summary = hook_shell.last_line(reply["summary"]).removeprefix("Tests: ").partition(". `")[0]
-    outcome = reply["outcome"]
-    if outcome == "passed" and reply["by_id"]:
-        return Check("tests", "ok", summary)
+def _describe_tests(suite: json_text.Object, label: str) -> Check:
+    # The summary is only shown, without the heading and the advice that doctor gives itself.
+    summary = re.sub(r"^Tests(?: \(`.*?`[^)]*\))?: ", "", hook_shell.last_line(suite["summary"]))
+    summary = summary.partition(". `")[0]
+    outcome = suite["outcome"]
+    if outcome == "passed" and not suite["by_id"] and "proves" not in suite:
+        detail = f"{label}they pass, but name no single test"
+        return Check("tests", "warning", detail, _NAME_TESTS)
     if outcome == "passed":
-        detail = "they pass, but name no single test, and the playbooks need that"
-        remedy = f"Have test_command in {layout.POLICY} print TAP or write JUnit XML."
-        return Check("tests", "warning", detail, remedy)
+        return Check("tests", "ok", label + summary)
     if outcome == "no-tests":
-        remedy = f"If there are, set test_command in {layout.POLICY}."
-        return Check("tests", "warning", "there are none yet", remedy)
+        remedy = f"If there are, set test_command or suites in {layout.POLICY}."
+        return Check("tests", "warning", f"{label}there are none yet", remedy)
     if outcome == "failing":
-        detail = f"they run, but not all pass: {summary}"
+        detail = f"{label}they run, but not all pass: {summary}"
         return Check("tests", "warning", detail, f"See which with: {_KIT} test")
-    remedy = f"Install what it needs, or correct test_command in {layout.POLICY}."
+    remedy = f"Install what it needs, or correct the command in {layout.POLICY}."
     return Check("tests", "failed", summary, remedy)
+
+
+def _describe_proof(suite: json_text.Object, label: str) -> Check:
+    detail = label + suite["proves"]
+    if suite["can_prove"] == "by-test":
+        return Check("proof", "ok", detail)
+    if suite["can_prove"] == "by-exit-status":
+        return Check("proof", "warning", detail, _NAME_TESTS)
+    remedy = "Have the tests find their files from their own folder, if they do not."
+    return Check("proof", "warning", detail, remedy)
 
 
 def _failure(name: str, result: Result, remedy: str) -> Check:

@@ -51,7 +51,7 @@ def _run_checks(view: Plan, installed: Lock) -> Iterator[Check]:
     yield from _check_other_clients(view, installed)
     if not has_lost_packs:  # that runtime's own check does not look for them
         yield programs.check_policy(view.target)
-    yield programs.check_tests(view.target)
+    yield from programs.check_tests(view.target)
 
 
 def _check_other_clients(view: Plan, installed: Lock) -> Iterator[Check]:

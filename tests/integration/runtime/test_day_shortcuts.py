@@ -214,7 +214,7 @@ def test_a_walkthrough_with_invented_figures_or_no_notes(walked):
 def test_a_git_that_cannot_list_the_changes_does_not_mean_that_there_are_none(walked):
     day = walked("second").write(refunds.RANKING)
     real = shutil.which("git")
-    script = f'#!/bin/sh\ncase "$*" in *ls-files*-mo*) exit 1;; esac\nexec {real} "$@"\n'
+    script = f'#!/bin/sh\ncase "$*" in *ls-files*|*update-index*) exit 1;; esac\nexec {real} "$@"\n'
     (day.write({"../bin/git": script}) / "../bin/git").chmod(0o755)
     day.env["PATH"] = f"{day}/../bin:{day.env['PATH']}"
     assert "git says" in day.fails()

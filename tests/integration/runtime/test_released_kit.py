@@ -88,7 +88,7 @@ def test_both_kits_read_a_day_alike_at_every_stage_whichever_wrote_it(released, 
             shutil.copytree(tmp_path / kit / folder, day / ".claude" / folder)
 
     for number, stage in enumerate(STAGES):
-        writer, reader = ("old", "new") if number % 3 != 2 else ("new", "old")
+        writer, reader = ("old", "new") if number < 6 else ("new", "old")
         use(writer)
         day.reach(stage)
         expected = (day.status(), day.kit("status"))
