@@ -229,6 +229,23 @@ def test_a_clean_copy_is_prepared_before_anything_is_added(shop):
         assert set(files(copy)) == {".gitignore", "shop.py", ".env", "_version.py", "data/a"}
 
 
+def test_a_clean_copy_of_a_snapshot(shop, folder):
+    library = folder("library").write({"lib.py": "1", "gone.py": ""}).commit()
+    shop.write({".gitignore": "_version.py\nconfig.yaml\n"}).commit()
+    shop.git("-c", "protocol.file.allow=always", "submodule", "add", library, "lib")
+    old = shop.commit().snapshot()
+    (shop / "lib/gone.py").unlink()
+    work = {"new.py": b"1", "_version.py": b"2", "lib/lib.py": b"3", "dump": b"4" * 6_000_000}
+    with shop.write({**work, "config.yaml": ""}).clean(shop.snapshot()) as copy:
+        assert files(copy).items() >= work.items()
+        assert set(files(copy)) == {".gitignore", ".gitmodules", "shop.py", *work}
+        copy.move_to(old)
+        assert run(copy, "cat lib/*.py; ls . lib").split() == [
+            *("1.:", "lib", "shop.py"),
+            *("lib:", "gone.py", "lib.py"),
+        ]
+
+
 FINDER = """import importlib.util, sys
 class Finder:
     def find_spec(name, path=None, target=None):

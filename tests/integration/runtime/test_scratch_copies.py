@@ -60,8 +60,10 @@ def test_a_workspace_package_and_an_editable_install_lead_to_the_copy(shop):
     shop.write({**files, ".gitignore": "node_modules\nenv\n"}).commit()
     shop.write({"node_modules/dep/index.js": "2", "node_modules/@shop/.keep": ""})
     (shop / "node_modules/@shop/a").symlink_to("../../packages/a")
-    shop.write({"env/pyvenv.cfg": "", "env/lib/python3/site-packages/a.pth": f"{shop}/python\n"})
-    python = """python3 -c 'import tax; open(tax.__file__, "w").write("lost")'"""
+    shop.run("python3", "-m", "venv", "--without-pip", "env")
+    (packages,) = (shop / "env").glob("lib/*/site-packages")
+    (packages / "a.pth").write_text(f"{shop}/python\n")
+    python = """env/bin/python -c 'import tax; open(tax.__file__, "w").write("lost")'"""
     run_in_copy(shop, f"{python} && cat node_modules/dep/index.js | tee node_modules/@shop/a/*.js")
     assert {name: shop.read(name) for name in files} == files
 
@@ -81,6 +83,7 @@ def test_a_large_file_is_stored_nowhere_and_is_whole_in_a_copy(shop):
     shop.type("/refactor it")
     stored = [path.stat().st_size for path in (shop / PRIVATE_OBJECTS).rglob("*")]
     assert max(stored) < 100_000 and shop.git("count-objects", "-v") == objects
+    shop.kit("test")  # no copy can show how the tests stood with the file as it is now
     said = shop.write({"dump.bin": LARGE}).kit("check")
     assert "Changed: dump.bin" in said and "The same 1 tests" in said
 

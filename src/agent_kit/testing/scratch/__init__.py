@@ -12,7 +12,6 @@ worktrees     the same for a git worktree that has no installs
 """
 
 from agent_kit.testing.scratch.copy import ScratchCopy
-from agent_kit.testing.scratch.old import suite_in
 from agent_kit.testing.scratch.worktrees import fill_worktree, project_suite
 
-__all__ = ["ScratchCopy", "fill_worktree", "project_suite", "suite_in"]
+__all__ = ["ScratchCopy", "fill_worktree", "project_suite"]

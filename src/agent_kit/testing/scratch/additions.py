@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from agent_kit import source
 from agent_kit.guard.paths import Guarded
 from agent_kit.project import Project, is_within
 from agent_kit.testing.scratch import inventory, kinds, repository, transfer
@@ -54,10 +53,10 @@ def add_inputs(filling: Filling, project: Project, guarded: Guarded) -> None:
             filling.add(os.path.realpath(original), os.path.realpath(copy), "input")
 
 
-def add_generated(filling: Filling, project: Project) -> list[str]:
+def add_generated(filling: Filling, project: Project, names: list[str]) -> list[str]:
     """Add the generated source that belongs beside the copy's files, and return its paths."""
     paths = []
-    for name in source.generated(project.root):
+    for name in names:
         copy = os.path.normpath(os.path.join(filling.places.root, name))
         if os.path.isdir(os.path.dirname(copy)) and not filling.has(copy):
             filling.add(project.path(name), copy, "ignored")

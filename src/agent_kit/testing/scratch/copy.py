@@ -7,6 +7,7 @@ import os
 import subprocess
 from collections.abc import Callable, Iterator
 
+from agent_kit import source
 from agent_kit.errors import KitError
 from agent_kit.files import write_bytes
 from agent_kit.guard.paths import Guarded
@@ -88,34 +89,49 @@ class ScratchCopy:
     ) -> ScratchCopy:
         """Check out what a teammate would get from a commit, with inputs, .env and installs.
 
-        `prepare` is given the root while only git's files are there. Its errors pass unchanged.
+        `commit` may also be a snapshot. `prepare` is given the root while only git's files are
+        there, and its errors pass unchanged.
         """
         checkout = find_checkout(project.root)
         if not checkout:
             raise KitError("This is not a git repository yet. Run: git init")
         copy = cls(project)
+        top = copy._places.top
         with copy._closed_on_failure():
             with explain_failure():
-                repository.check_out(checkout, commit, copy._places.top)
+                is_snapshot = trees.run_git(project, "cat-file", "-t", commit).strip() == "tree"
+                checked_out = commit
+                if is_snapshot:
+                    checked_out = moving.plain_part(project, commit)
+                    objects = trees.objects_folder(project)
+                    repository.check_out_tree(checkout, checked_out, top, objects)
+                else:
+                    repository.check_out(checkout, commit, top)
                 os.makedirs(copy.root, exist_ok=True)
             if prepare:
                 prepare(copy.root)
             with explain_failure():
-                copy._fill_checkout(guarded)
-                tree = trees.run_git(project, "rev-parse", f"{commit}^{{tree}}").strip()
-                copy._finish(guarded, tree, built_before=0)
+                copy._fill_checkout(guarded, is_snapshot)
+                copy._finish(guarded, moving.as_snapshot(project, checked_out), built_before=0)
+            if is_snapshot:
+                copy.move_to(commit)
         return copy
 
-    def _fill_checkout(self, guarded: Guarded) -> None:
+    def _fill_checkout(self, guarded: Guarded, is_snapshot: bool) -> None:
         filling = self._filling
         projects = additions.with_main_checkout(self._project)
-        repository.check_out_submodules([project.top() for project in projects], self._places.top)
+        # A lane may have moved a submodule to a commit that only the lane has.
+        tops = [root.removesuffix(os.sep + self._project.prefix) for root in self._project.roots()]
+        repository.check_out_submodules(tops, self._places.top)
         additions.turn_checkout_inward(filling, guarded, with_settings=True)
         generated = []
         for project in projects:
             additions.add_inputs(filling, project, guarded)
             additions.add_installs(filling, project, with_env_files=True)
-            generated += additions.add_generated(filling, project)
+            names = source.generated(project.root)
+            if is_snapshot:  # it holds the others
+                names = [name for name in names if trees.is_large(project.path(name))]
+            generated += additions.add_generated(filling, project, names)
         filling.finish()
         for path in generated:
             if path in filling.origins:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 
+from agent_kit.files import write_bytes
 from agent_kit.project import Project, folder_and_parents, is_within
 from agent_kit.testing import process
 from agent_kit.testing.runners import registry
@@ -61,7 +62,9 @@ class Environment:
                 transfer.link_entries(real, copy, _GEM_DEPTH)
             else:
                 transfer.link(real, copy)
-        repository.exclude(places.top, list(installs))
+                repository.exclude(places.top, [copy])
+                continue
+            write_bytes(os.path.join(copy, ".gitignore"), b"*\n", 0o666)
 
     def stand_in(self, real: str) -> str:
         """Return the Python environment that stands for a real one, which is made if need be."""

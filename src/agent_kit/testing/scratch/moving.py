@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import re
 import time
 
 from agent_kit import git
@@ -11,7 +12,7 @@ from agent_kit.errors import KitError
 from agent_kit.files import read_bytes, write_bytes
 from agent_kit.guard.paths import Guarded
 from agent_kit.journal import trees
-from agent_kit.project import find_checkout, folder_and_parents, is_within
+from agent_kit.project import Project, find_checkout, folder_and_parents, is_within
 from agent_kit.testing.scratch import inventory, repository, room, transfer
 from agent_kit.testing.scratch.filling import Filling
 from agent_kit.testing.scratch.inventory import FOLDER, Stamp
@@ -19,7 +20,7 @@ from agent_kit.testing.scratch.inventory import FOLDER, Stamp
 _COMPILED_FURTHER = (".rs", ".go", ".ts")
 _LINK_MODE = "120000"
 _MAX_PLACEHOLDER = 1024
-_STAND_IN = b"agent-starter keeps no copy of this large file: "
+_STAND_IN = rb"agent-starter keeps no copy of this large file: (\d+) bytes at (\d+)\s*"
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 
@@ -80,10 +81,6 @@ class Mover:
     def _path(self, name: str) -> str:
         return os.path.normpath(os.path.join(self._places.root, name))
 
-    def _names_in(self, tree: str, folder: str) -> list[str]:
-        listing = ("ls-tree", "-r", "-z", "--name-only", tree, "--", folder)
-        return trees.run_git(self._project, *listing).split("\0")[:-1]
-
     def _submodules_without_files(self, tree: str) -> dict[str, str]:
         """Return the commit of each submodule of which the tree has nothing more, by folder."""
         commits = {}
@@ -94,7 +91,7 @@ class Mover:
                 continue
             entry = self._entry(tree, name)
             is_submodule = entry.startswith(repository.SUBMODULE_MODE)
-            if is_submodule and not self._names_in(tree, f"{trees.IN_SUBMODULES}{name}/"):
+            if is_submodule and not _names_in(self._project, tree, f"{trees.IN_SUBMODULES}{name}/"):
                 commits[folder] = entry.split()[1]
         return commits
 
@@ -115,10 +112,24 @@ class Mover:
                 continue
             if difference.is_removed() and self._guarded.kind(difference.name) == "protected":
                 continue  # a snapshot lacks an input that was not committed yet
-            # A file that git has begun or ceased to ignore is there twice, once as removed.
-            if path not in wanted or not difference.is_removed():
-                wanted[path] = difference
-        return wanted
+            wanted[path] = difference
+        return {**self._removed_from_submodules(wanted), **wanted}
+
+    def _removed_from_submodules(
+        self, wanted: dict[str, trees.Difference]
+    ) -> dict[str, trees.Difference]:
+        """Return what a submodule's commit has and a snapshot lacks, which no base can show."""
+        removed = {}
+        stored = [path for path in wanted if wanted[path].stored_as.startswith(trees.IN_SUBMODULES)]
+        for name in repository.submodules(self._places.top):
+            folder = os.path.normpath(os.path.join(self._places.top, name))
+            if not any(is_within(path, folder) for path in stored):
+                continue
+            for path, stamp in self._as_filled.items():
+                is_checked_out = stamp.mode and path not in self._filling.origins
+                if is_checked_out and is_within(path, folder) and stamp.size <= trees.MAX_FILE:
+                    removed[path] = trees.Difference(path, "", "000000 0")
+        return removed
 
     def _remove_additions(self, on_disk: dict[str, Stamp]) -> None:
         for path, stamp in reversed(on_disk.items()):
@@ -181,7 +192,7 @@ class Mover:
         links = [path for path, file in present.items() if file.new.startswith(_LINK_MODE)]
         for path, file in present.items():
             if path not in links:
-                self._refuse_placeholder(path, file.name)
+                self._replace_placeholder(path, file.name)
                 self._settle(path)
             if file.is_generated() and not path.endswith(_COMPILED_FURTHER):
                 os.utime(path, (transfer.LONG_AGO, transfer.LONG_AGO))
@@ -208,9 +219,18 @@ class Mover:
                 raise KitError(f"the snapshot no longer has {file.name}")
             write_bytes(path, content, int(file.new.split()[0], 8) & 0o777)
 
-    def _refuse_placeholder(self, path: str, name: str) -> None:
+    def _replace_placeholder(self, path: str, name: str) -> None:
+        """Give a large file its content, of which a tree has none. Raise if it is not to be had."""
         opening = read_bytes(path, _MAX_PLACEHOLDER) or b""
-        if opening.startswith(_STAND_IN):
+        if stand_in := re.fullmatch(_STAND_IN, opening):
+            size, modified = map(int, stand_in.groups())
+            for root in self._project.roots():  # the tree may be a lane's
+                real = os.path.join(root, name)
+                stamp = inventory.stamp(real)
+                if stamp and stamp.size == size and stamp.modified == modified:
+                    os.remove(path)
+                    transfer.copy_file(real, path)
+                    return
             raise KitError(
                 f"Could not tell: {name} has changed, and the kit kept no copy of it as it was, "
                 f"since it was over {trees.MAX_FILE // 10**6} MB and not committed. Put it back as "
@@ -249,15 +269,39 @@ class Mover:
                     folder = os.path.dirname(folder)
 
     def _remove_newer_generated(self, tree: str) -> None:
-        """Remove what may hold the new code, if `tree` is a commit, which has no older version."""
-        if trees.run_git(self._project, "cat-file", "-t", tree).strip() == "tree":
+        """Remove generated source that may hold the new code, unless `tree` is a snapshot."""
+        if trees.has_file(self._project, tree, trees.MARKER):
             return
-        for stored_as in self._names_in(self._base, trees.GENERATED):
+        for stored_as in _names_in(self._project, self._base, trees.GENERATED):
             path = self._path(stored_as.removeprefix(trees.GENERATED))
             origin = self._filling.origins.get(path)
             is_newer = origin and origin.modified > self._built_before * 10**9
             if is_newer and path not in self._moved and self._is_inside(path):
                 _remove(path)
+
+
+def plain_part(project: Project, snapshot: str) -> str:
+    """Return a snapshot less what git cannot check out: stand-ins, and the files kept apart."""
+    names = trees.stand_ins(project, snapshot)
+    for folder in trees.KEPT_APART:
+        names += _names_in(project, snapshot, folder)
+    with trees.Draft(project) as draft:
+        draft.start_from(snapshot)
+        draft.put(dict.fromkeys(names, f"0 {'0' * len(snapshot)}"))
+        return draft.write()
+
+
+def as_snapshot(project: Project, commit: str) -> str:
+    """Return a commit's tree as a snapshot that keeps no file apart, to be the base of moves."""
+    with trees.Draft(project) as draft:
+        draft.start_from(commit)
+        draft.put({trees.MARKER: f"100644 {trees.store_text(project, '')}"})
+        return draft.write()
+
+
+def _names_in(project: Project, tree: str, folder: str) -> list[str]:
+    listing = ("--literal-pathspecs", "ls-tree", "-r", "-z", "--name-only", tree, "--", folder)
+    return trees.run_git(project, *listing).split("\0")[:-1]
 
 
 def touch(path: str) -> None:

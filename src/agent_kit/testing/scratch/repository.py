@@ -33,10 +33,7 @@ def checkout_at(folder: str) -> Checkout | None:
 
 def mirror(real: Checkout, top: str) -> None:
     """Make `top` a repository with the real one's branch and index. No file is checked out."""
-    head = _ask(real, "rev-parse", "--verify", "--quiet", "HEAD")
-    if branch := _ask(real, "symbolic-ref", "--quiet", "HEAD"):
-        head = f"ref: {branch}"
-    git_dir = _create(real, top, head)
+    git_dir = _create(real, top, _head(real))
     git.copy_index(real.git_dir, os.path.join(git_dir, "index"))
     for shared_index in glob.glob(f"{glob.escape(real.git_dir)}/sharedindex.*"):
         shutil.copy(shared_index, git_dir)
@@ -47,6 +44,14 @@ def check_out(real: Checkout, commit: str, top: str) -> None:
     git_dir = _create(real, top, _run(real, "rev-parse", "--verify", f"{commit}^{{commit}}"))
     options = options_for_checkout(real.git_dir, top)
     git.run(top, *options, *_READ_TREE, commit, index=os.path.join(git_dir, "index"))
+
+
+def check_out_tree(real: Checkout, tree: str, top: str, object_folder: str) -> None:
+    """Make `top` a repository in which a tree is staged, whose objects are in `object_folder`."""
+    git_dir = _create(real, top, _head(real))
+    borrow_objects(top, object_folder)
+    arguments = [*options_for_checkout(real.git_dir, top), *_READ_TREE, tree]
+    git.run(top, *arguments, index=os.path.join(git_dir, "index"), object_folder=object_folder)
 
 
 def options_for_checkout(real_git_dir: str, top: str) -> list[str]:
@@ -117,6 +122,12 @@ def _check_out_submodule(real_folders: list[str], commit: str, top: str) -> None
             f"the submodule {checkouts[0].top} lacks the commit {commit[:12]}, which "
             "`git submodule update` would fetch"
         )
+
+
+def _head(real: Checkout) -> str:
+    if branch := _ask(real, "symbolic-ref", "--quiet", "HEAD"):
+        return f"ref: {branch}"
+    return _run(real, "rev-parse", "HEAD")
 
 
 def _create(real: Checkout, top: str, head: str) -> str:
