@@ -13,7 +13,7 @@ ROOT = Path(__file__).resolve().parent.parent
 TEMPLATE = ROOT / "template"
 RUNTIME = ROOT / "src/agent_kit"
 LAUNCHER = RUNTIME / "launcher.py"
-BUNDLED_SUFFIXES = (".py", ".json", ".md", ".css", ".js")
+BUNDLED_SUFFIXES = (".py", ".json", ".md", ".css", ".js", ".rb", ".sh")
 # kit.py is the only Python file that a repository receives. Its own rules should not apply to it.
 LINT_OFF = (
     b"# fmt: off\n"

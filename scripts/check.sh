@@ -19,6 +19,12 @@ if [ -n "${CI:-}" ] && [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null &&
   ! command -v chromium >/dev/null; then
   apt-get update -qq && apt-get install -y -qq chromium >/dev/null
 fi
+# Likewise for Ruby's and PHP's test runners.
+if [ -n "${CI:-}" ] && [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null &&
+  ! command -v phpunit >/dev/null; then
+  apt-get update -qq
+  apt-get install -y -qq --no-install-recommends rake ruby-rspec ruby-minitest phpunit >/dev/null
+fi
 
 .venv/bin/ruff check --quiet
 .venv/bin/ruff format --check --quiet

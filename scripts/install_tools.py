@@ -17,7 +17,15 @@ CONDA = [
     "go-nocgo=1",
     "rust=1",
 ]
-NPM = ["prettier@3", "jest@30", "vitest@4", "mocha@11", "tape@5", "@openai/codex@0.177"]
+NPM = [
+    "prettier@3",
+    "jest@30",
+    "vitest@4",
+    "mocha@11",
+    "tape@5",
+    "@playwright/test@1",
+    "@openai/codex@0.177",
+]
 
 
 async def install_conda() -> None:

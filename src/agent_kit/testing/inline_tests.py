@@ -29,15 +29,18 @@ def transplant(file: str, old_text: str, new_text: str) -> str:
     """Return the old text with the new text's tests in place of its own."""
     if not file.endswith((".rs", ".zig")):
         return old_text
+    old_spans = _test_spans(file, old_text)
+    new_spans = _test_spans(file, new_text)
+    old_tests = [(span.path, old_text[span.start : span.end]) for span in old_spans]
+    if old_tests == [(span.path, new_text[span.start : span.end]) for span in new_spans]:
+        return old_text
     text = old_text
-    for span in reversed(_test_spans(file, old_text)):
+    for span in reversed(old_spans):
         text = text[: span.start] + text[span.end :]
-    for span in _test_spans(file, new_text):
+    for span in new_spans:
         position = _end_of_block(file, text, span.path)
         if position is not None:  # a block that the old code lacks has no old behaviour to test
             text = f"{text[:position]}\n{new_text[span.start : span.end]}\n{text[position:]}"
-    if _filled_lines(text) == _filled_lines(old_text):
-        return old_text
     return text
 
 
@@ -51,11 +54,7 @@ def test_lines(file: str, text: str) -> set[int]:
     return lines
 
 
-def _filled_lines(text: str) -> list[str]:
-    return [line for line in text.splitlines() if line.strip()]
-
-
-def code_only(file: str, text: str) -> str:
+def _code_only(file: str, text: str) -> str:
     """Return the text with spaces in place of its strings and comments."""
     pattern = re.compile(_ZIG_TEXT if file.endswith(".zig") else _RUST_TEXT, re.DOTALL)
     pieces = []
@@ -80,7 +79,7 @@ def _end_of_comment(text: str, start: int) -> int:
 
 
 def _test_spans(file: str, text: str) -> list[_Span]:
-    code = code_only(file, text)
+    code = _code_only(file, text)
     pattern = re.compile(_ZIG_TEST if file.endswith(".zig") else _RUST_TEST)
     blocks = _blocks(code)
     spans = []
@@ -119,11 +118,10 @@ def _end_of_item(code: str, start: int) -> int:
             return mark.start()
         if depth > 0 or mark[0] in "])":
             continue
-        is_item = re.search(
-            r"\b(?:fn|impl|struct|enum|type|static|const)\b", code[start : mark.end()]
-        )
-        if mark[0] == "," and is_item:  # between type parameters
-            continue
+        heading = code[start : mark.start()]
+        is_item = re.search(r"\b(?:fn|impl|struct|enum|type|static|const)\b", heading)
+        if mark[0] == "," and (is_item or heading.count("<") > heading.count(">")):
+            continue  # between type parameters
         if mark[0] == "}" and (ending := re.compile(r"\s*[;,]").match(code, mark.end())):
             return ending.end()
         return mark.end()
@@ -153,7 +151,7 @@ def _blocks(code: str) -> list[_Span]:
 def _end_of_block(file: str, text: str, path: list[str]) -> int | None:
     if not path:
         return len(text)
-    for block in _blocks(code_only(file, text)):
+    for block in _blocks(_code_only(file, text)):
         if block.path == path:
             return block.end
     return None

@@ -34,8 +34,7 @@ _COMMANDS = {
     "python": r"pytest|py\.test|-m\s+unittest|tox|nox|nose2|hatch\s+test"
     r"|(?:manage\.py|django-admin|-m\s+django)\s+test|runtests\.py",
     "javascript": r"jest|vitest|_?mocha|ava|tape?|uvu|jasmine|karma|playwright\s+test"
-    r"|(?:react-scripts|craco|ng|bun|deno)\s+test|(?:node|tsx)\s[^;&|]*?--test|tsx\s+--test"
-    r"|node\s+--test",
+    r"|(?:react-scripts|craco|ng|bun|deno)\s+test|(?:node|tsx)\s[^;&|]*?--test",
     "go": r"go\s+test|gotestsum",
     "rust": r"cargo\s+(?:\+\S+\s+)?(?:test|nextest)",
     "ruby": r"rspec|rake|rails\s+test|ruby",
@@ -52,6 +51,10 @@ _COMMANDS = {
     "perl": r"prove",
     "lua": r"busted",
 }
+_PACKAGE_TOOLS = r"\b(?:npm|npx|pnpm|yarn|bun|turbo|nx|lerna)\s"
+_OTHER_PROGRAMS = (
+    r"(?:^|[\s&;])(?:make|just|sh|bash|docker|python3?|uv|poetry|\S+\.(?:sh|py))(?!\S)"
+)
 
 
 def of_file(file: str) -> str:
@@ -65,3 +68,12 @@ def of_command(command: str) -> set[str]:
         for language, pattern in _COMMANDS.items()
         if re.search(rf"(?<![\w.=-])(?:{pattern})(?:\.(?:exe|bat|cmd|js))?(?![\w./:=-])", command)
     }
+
+
+def of_script(command: str, script: str) -> set[str]:
+    """Return the languages that a command tests, given the package scripts that it stands for."""
+    if named := of_command(script):
+        return named
+    if re.search(_PACKAGE_TOOLS, command) and not re.search(_OTHER_PROGRAMS, script):
+        return {"javascript"}
+    return set()

@@ -13,7 +13,14 @@ import threading
 from agent_kit.testing import shells
 
 MAX_OUTPUT = 50_000_000
-_PROGRAM_FOLDERS = (".venv/bin", ".venv/Scripts", "venv/bin", "venv/Scripts", "node_modules/.bin")
+_PROGRAM_FOLDERS = (
+    ".venv/bin",
+    ".venv/Scripts",
+    "venv/bin",
+    "venv/Scripts",
+    "node_modules/.bin",
+    "vendor/bin",
+)
 
 
 def environment(root: str) -> dict[str, str]:

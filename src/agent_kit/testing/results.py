@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 WHOLE = "the test command"  # the id that stands for a run in which no single test can be named
 NOT_RUN = "It is locked, and did not run."  # the detail of such a failure
+_WORST_LAST = ("skipped", "passed", "flaky", "failed")
 
 
 class Result:
@@ -66,6 +67,28 @@ class Result:
 
     def as_flaky(self) -> Result:
         return self.replace(status="flaky")
+
+
+def add_test(results: dict[str, Result], test_id: str, result: Result) -> None:
+    """Add a test. If another has its name, it is numbered, so add them in their file's order."""
+    unique_id = test_id
+    count = 1
+    while unique_id in results:
+        count += 1
+        unique_id = f"{test_id} ({count})"
+    results[unique_id] = result
+
+
+def without_number(test_id: str) -> str:
+    """Return an id as it was before `add_test` numbered it."""
+    return re.sub(r" \(\d+\)$", "", test_id)
+
+
+def add_repeat(results: dict[str, Result], test_id: str, result: Result) -> None:
+    """Add a test that may have run already, as under another Python. Its worst result counts."""
+    earlier = results.get(test_id)
+    if not earlier or _WORST_LAST.index(result.status) > _WORST_LAST.index(earlier.status):
+        results[test_id] = result
 
 
 def ids_with_status(results: dict[str, Result], status: Status) -> set[str]:

@@ -7,10 +7,12 @@ import re
 import tempfile
 import time
 
-from agent_kit.testing import languages, process
+from agent_kit.testing import languages, package_scripts, process
 from agent_kit.testing.invocation import find_invocation
+from agent_kit.testing.outcome import Outcome
 from agent_kit.testing.results import WHOLE, Result, ids_with_status
-from agent_kit.testing.runners import failures, junit, registry, tap
+from agent_kit.testing.runners import failures
+from agent_kit.testing.runners.preload import Plan, Preloads
 from agent_kit.testing.runners.protocol import Wanted
 
 TYPE_CHECKING = False
@@ -18,8 +20,20 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
 NO_TESTS = "no tests ran"
-_CANNOT_EXECUTE = (126, 127)  # the shell's own exit statuses
-_FIRST_FAILURE = r"(?m)^(?:error(\[\w+\])?:|FAIL\b|not ok | *\d+ failing)"
+
+# Snapshot libraries rewrite their files when one of these is set.
+_SNAPSHOT_VARIABLES = r"UPDATE_(?:SNAP\w*|EXPECT\w*|GOLDEN\w*)|TAP_SNAPSHOT|SNAPSHOTS?(?:_UPDATE)?"
+_VARIABLES = {
+    "CI": "true",  # no watch mode, no prompts and no new snapshots
+    "INSTA_UPDATE": "no",
+    # A task's cached pass is no run, and a narrowed run must not be cached as a whole one.
+    "TURBO_CACHE": "local:,remote:",
+    "NX_SKIP_NX_CACHE": "true",
+    "WIREIT_CACHE": "none",
+    # A daemon would keep the run's variables after their files are gone.
+    "NX_DAEMON": "false",
+    "DISABLE_SPRING": "1",
+}
 
 
 class SuiteRun:
@@ -30,6 +44,7 @@ class SuiteRun:
         self.seconds = seconds
         self.unchecked = unchecked  # why the run proves nothing
         self.timed_out = False
+        self.stopped_early = False  # a failure kept later tests from running
         self.files: list[str] | None = None  # what the runner was given; None for the whole suite
         self.left_out = 0  # related test files that did not fit the time
 
@@ -50,7 +65,7 @@ class SuiteRun:
 
 
 class Suite:
-    """A test command in one folder."""
+    """A test command in one folder. Test ids and files are relative to that folder."""
 
     def __init__(self, command: str, root: str) -> None:
         self.command = command
@@ -72,18 +87,39 @@ class Suite:
         `tests` come from an earlier run, and need not exist here.
         """
         wanted = Wanted(tests, files)
-        arguments = [*self.invocation.arguments, *self.invocation.runner_type.uncached_options]
-        run = self._run(arguments, None, seconds, wanted)
+        run = self._run(self.invocation.arguments, None, seconds, wanted)
         run.files = wanted.all_files()
+        # Some runners report the tests that a filter left out as skipped.
+        for test_id in ids_with_status(run.results, "skipped"):
+            if not wanted.includes(test_id, run.results[test_id]):
+                del run.results[test_id]
+        if not run.results and not run.unchecked:
+            run.unchecked = NO_TESTS
         return run
 
     def languages(self) -> set[str]:
         """Return the languages whose code the command tests. It is empty if that is not known."""
-        return languages.of_command(self.invocation.script)
+        if "cd " in self.command:  # its scripts are in another folder
+            return languages.of_script(self.command, self.invocation.script)
+        tested = set()
+        for step in self.command.split("&&"):
+            tested |= languages.of_script(step, package_scripts.expand(step, self.root))
+        return tested
 
     def results_in_output(self, output: str) -> dict[str, Result] | None:
         """Return the results in the output of someone else's run, if it names every test."""
-        return self.invocation.runner_type(self.root, "").read_plain_output(output)
+        test_steps = [step for step in self.invocation.steps() if not step.startswith("cd ")]
+        if len(test_steps) > 1:
+            return None  # the output does not show what became of the other steps
+        runner = self.invocation.runner_type(self.root, "")
+        runner.cwd = os.path.join(self.root, self.invocation.folder)
+        output = failures.without_colours(output)
+        results = runner.read_plain_output(output)
+        if not results:
+            return None
+        if ids_with_status(results, "failed") and runner.may_have_stopped(test_steps[0], output):
+            return None
+        return self._with_short_paths(results)
 
     def mark_flaky(
         self, results: dict[str, Result], files: list[str] | None, seconds: float | None
@@ -109,78 +145,71 @@ class Suite:
     ) -> SuiteRun:
         with tempfile.TemporaryDirectory() as scratch_folder:
             runner = self.invocation.runner_type(self.root, scratch_folder)
-            if wanted:
+            runner.cwd = os.path.join(self.root, self.invocation.folder)
+            if self.invocation.takes_arguments and wanted:
                 arguments = runner.arguments_for_only(arguments, wanted)
-            else:
+            elif self.invocation.takes_arguments:
                 arguments = runner.arguments(arguments, files)
-            command = " ".join([self.invocation.program, *arguments])
+            plan = self._plan(files, wanted)
+            preloads = Preloads(scratch_folder, plan, self._preloaded_languages())
+            command = preloads.adapt_command(self.invocation.command_with(arguments))
+            env = preloads.install(runner.environment(self._environment()))
+
             start_mtime = os.stat(scratch_folder).st_mtime
             start = time.monotonic()
-            status, output = process.run(command, self.root, runner.environment(self.env), limit)
+            status, output = process.run(command, self.root, env, limit)
             seconds = time.monotonic() - start
             if status is None:
                 run = SuiteRun({}, seconds, f"the tests were stopped after {seconds:.0f} s")
                 run.timed_out = True
                 return run
-            results = runner.read_results(output)
-            has_reported = runner.has_reported()
+            outcome = Outcome(self.invocation, runner, status, failures.without_colours(output))
+            outcome.read_reports(preloads, start_mtime)
+        return self._conclude(outcome, plan, seconds)
 
-        if not has_reported:
-            results = junit.read_new_reports(self.root, command, start_mtime)
-            if not results:
-                results = self._read_tap(output, status)
-        if not results:
-            if _could_not_start(status, output):
-                last_words = " ".join(output[-1000:].split())[-200:]
-                return SuiteRun({}, seconds, f"`{self.command}` could not start ({last_words})")
-            if has_reported and status in (0, runner.no_tests_status):
-                return SuiteRun({}, seconds, NO_TESTS)
-        elif (files or wanted) and _lacks_coverage(output):
-            status = 0  # part of the suite cannot reach the coverage that is asked of all of it
-
-        # A build error, say, fails the run without failing any test.
-        if status and not ids_with_status(results, "failed"):
-            detail = _failure_excerpt(output) or f"exit status {status}"
-            results[WHOLE] = Result(
-                "failed", detail=detail, failure=failures.kind_in_output(output)
-            )
+    def _conclude(self, outcome: Outcome, plan: Plan, seconds: float) -> SuiteRun:
+        results = outcome.results
+        if not results and outcome.could_not_start():
+            last_words = " ".join(outcome.output[-1000:].split())[-200:]
+            return SuiteRun({}, seconds, f"`{self.command}` could not start ({last_words})")
+        if not results and outcome.found_no_tests():
+            return SuiteRun({}, seconds, NO_TESTS)
+        if failure := outcome.failure_outside_tests(plan):
+            results[WHOLE] = failure
         elif not results:
             results[WHOLE] = Result("passed")
+        run = SuiteRun(self._with_short_paths(results), seconds)
+        run.stopped_early = outcome.has_stopped_early()
+        return run
+
+    def _plan(self, files: list[str] | None, wanted: Wanted | None) -> Plan:
+        plan = Plan(self.root, self.invocation.may_go_past_failures())
+        if wanted:
+            plan.wanted = wanted
+        elif files and self.invocation.runner_type.selection == "changed_files":
+            plan.changed_files = files
+        elif files is not None and self.invocation.runner_type.selection == "test_files":
+            plan.wanted = Wanted({}, files)
+        return plan
+
+    def _preloaded_languages(self) -> set[str]:
+        """Return the languages whose runners the command may start. Empty means any."""
+        if len(self.invocation.steps()) > 1:
+            return set()
+        return languages.of_command(self.invocation.script)
+
+    def _environment(self) -> dict[str, str]:
+        env = {
+            name: value
+            for name, value in self.env.items()
+            if not re.fullmatch(_SNAPSHOT_VARIABLES, name)
+        }
+        if "pnpm" in self.invocation.script:  # one red package must not keep the rest from running
+            env["npm_config_bail"] = "false"
+            env["pnpm_config_bail"] = "false"
+        return {**env, **_VARIABLES}
+
+    def _with_short_paths(self, results: dict[str, Result]) -> dict[str, Result]:
         for result in results.values():
             result.detail = result.detail.replace(self.root + os.sep, "")
-            if result.status == "failed" and not result.failure:
-                result.failure = failures.kind_in_output(result.detail)
-        return SuiteRun(results, seconds)
-
-    def _read_tap(self, output: str, status: int) -> dict[str, Result]:
-        results = tap.read(output, self.root)
-        has_passed = status == 0 and "|" not in self.invocation.script  # a pipe hides the status
-        if has_passed and ids_with_status(results, "failed"):
-            return {}  # it was only text that a passing test printed
         return results
-
-
-def _could_not_start(status: int, output: str) -> bool:
-    if status in _CANNOT_EXECUTE:
-        return True
-    patterns = {pattern for runner in registry.RUNNERS for pattern in runner.not_installed_errors}
-    return any(re.search(pattern, output) for pattern in patterns)
-
-
-def _lacks_coverage(output: str) -> bool:
-    patterns = {pattern for runner in registry.RUNNERS for pattern in runner.coverage_errors}
-    return any(re.search(pattern, output, re.IGNORECASE) for pattern in patterns)
-
-
-def _failure_excerpt(output: str) -> str:
-    """Return the output from the first line that looks like a failure, or else its last lines."""
-    if failure := re.search(_FIRST_FAILURE, output):
-        lines = _telling_lines(output[failure.start() :][:20_000])[:12]
-    else:
-        lines = _telling_lines(output[-20_000:])[-12:]
-    return "\n".join(lines)
-
-
-def _telling_lines(text: str) -> list[str]:
-    """Return the lines that are neither blank nor stack frames."""
-    return [line[:200] for line in text.splitlines() if not re.match(r"\s*$|\s+at ", line)]

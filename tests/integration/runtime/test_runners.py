@@ -273,8 +273,8 @@ def test_tap_is_read_from_the_output(build):
     ("scripts", "said"),
     [
         ({"test": "nyc=1 mocha"}, "Tests: 1 pass, 5 red"),
-        ({"test": "mocha -g strips", "posttest": "exit 1"}, "failed"),
-        ({"test": "mocha -g strips && sh -c 'test $# = 1' --env mocha"}, "passed"),
+        ({"test": "mocha -g strips", "posttest": "exit 1"}, "Not passing: the test command"),
+        ({"test": "mocha -g strips && sh -c 'test $# = 1' --env mocha"}, "Tests: 1 pass ("),
         ({"test": "printf 'ok 1 a\\nnot ok 2 b\\n1..2\\n'"}, "passed"),
         ({"test": "tape twins.js | cat"}, "Tests: 2 pass, 1 red"),
     ],
@@ -291,7 +291,7 @@ test("a", (t) => { t.pass(); t.comment("at " + Date.now()); t.pass(); t.end(); }
         "package.json": json.dumps({"scripts": scripts}),
     }
     project = build(STACKS["mocha"]._replace(files=files))
-    assert said in project.kit("test", status=said != "passed")
+    assert said in project.kit("test", status=said not in ("passed", "Tests: 1 pass ("))
 
 
 def test_a_run_that_is_cut_short_shows_its_first_failure(project):

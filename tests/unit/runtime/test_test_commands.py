@@ -22,6 +22,11 @@ from agent_kit.testing.invocation import find_invocation
         ("tsc && vitest", ["run"], "Vitest"),
         ("nyc --all mocha", ["-R", "dot"], "Mocha"),
         ("node --import tsx --test", ["test/"], "Node"),
+        ("npx playwright test", ["e2e"], "Playwright"),
+        ("python3 web/manage.py test", ["shop"], "Django"),
+        ("bundle exec rspec", [], "RSpec"),
+        ("bin/rails test", [], "Minitest"),
+        ("vendor/bin/phpunit", ["tests"], "PhpUnit"),
         ("go test", ["./..."], "Go"),
         ("cargo +nightly test", ["--", "--nocapture"], "Cargo"),
     ],
@@ -58,19 +63,49 @@ def test_a_command_that_takes_no_options_is_left_as_it_is(tmp_path, command):
 
 
 @pytest.mark.parametrize(
-    ("scripts", "program", "arguments"),
+    ("scripts", "runner", "script"),
     [
-        ({"pretest": "tsc", "test": "jest -i", "posttest": "xo"}, "tsc && jest", ["-i", "-u"]),
-        ({"test": "mocha"}, "mocha", ["-u"]),
-        ({"test": "mocha", "posttest": "xo"}, "npm test -- -u", []),
-        ({"build": "tsc"}, "npm test -- -u", []),
-        (["jest"], "npm test -- -u", []),
+        (
+            {"pretest": "tsc", "test": "jest -i", "posttest": "xo"},
+            "Jest",
+            "tsc && jest -i -u && xo",
+        ),
+        ({"test": "mocha"}, "Mocha", "mocha -u"),
+        ({"test": "mocha", "posttest": "xo"}, "Mocha", "mocha -u && xo"),
+        ({"test": "yarn unit && xo", "unit": "vitest"}, "Vitest", "vitest && xo -u"),
+        ({"test": "react-scripts test"}, "Jest", "react-scripts test -u"),
+        ({"test": "npm test"}, "Fallback", "npm test -u"),
+        ({"build": "tsc"}, "Fallback", "npm test -- -u"),
+        (["jest"], "Fallback", "npm test -- -u"),
     ],
 )
-def test_the_runner_behind_a_package_script(tmp_path, scripts, program, arguments):
+def test_a_package_script_is_run_by_its_package_manager(tmp_path, scripts, runner, script):
     (tmp_path / "package.json").write_text(json.dumps({"scripts": scripts}))
     invocation = find_invocation("npm test -- -u", str(tmp_path))
-    assert (invocation.program, invocation.arguments) == (program, arguments)
+    assert (invocation.runner_type.__name__, invocation.script) == (runner, script)
+    assert invocation.command_with(invocation.arguments) == "npm test -- -u"
+
+
+def test_a_runner_that_needs_options_gets_them_in_the_middle_of_a_chain(tmp_path):
+    invocation = find_invocation("cd api && go test ./... && go vet", str(tmp_path))
+    assert invocation.folder == "api"
+    assert invocation.command_with(["-json"]) == "cd api && go test -json && go vet"
+
+
+@pytest.mark.parametrize(
+    ("command", "may_go_on"),
+    [
+        ("tsc && jest && npx mocha && eslint .", True),
+        ("uv run pytest a && python3 -m pytest b && ruff check", True),
+        ("jest", False),
+        ("jest && npm publish", False),
+        ("pytest && ./deploy.sh", False),
+        ("make release && jest", False),
+        ("jest || echo failed", False),
+    ],
+)
+def test_only_tests_and_checks_run_after_a_red_test(tmp_path, command, may_go_on):
+    assert find_invocation(command, str(tmp_path)).may_go_past_failures() == may_go_on
 
 
 @pytest.mark.parametrize(

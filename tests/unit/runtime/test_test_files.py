@@ -72,3 +72,62 @@ def test_the_tests_that_can_be_seen_in_a_file(file, text, test_ids):
 def test_only_rust_keeps_its_tests_in_the_source():
     files = ["src/lib.rs", "a.py", "a.go", "a.js", "A.java", ""]
     assert list(filter(test_files.keeps_tests_in_source, files)) == ["src/lib.rs"]
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        "shop/tests.py",
+        "test.py",
+        "spec/test_shop.py",
+        "spec/models/shop_spec.rb",
+        "test/test_shop.rb",
+        "tests/Unit/ShopTest.php",
+        "test/shop_test.exs",
+        "crates/a/tests/sums.rs",
+        "src/prices/tests.rs",
+        "Shop.Tests/CartTests.cs",
+        "app/src/test/java/shop/CartTest.java",
+    ],
+)
+def test_the_tests_of_each_language(file):
+    assert test_files.is_test(file)
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        "spec/helpers.py",
+        "engine/spec/spec_helper.rb",
+        "test/test_helper.rb",
+        "Shop.Tests/Builders.cs",
+        "src/test/resources/cart.json",
+        "tests/common/mod.rs",
+    ],
+)
+def test_their_helpers(file):
+    assert test_files.belongs_to_tests(file) and not test_files.is_test(file)
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        "src/click/testing.py",
+        "shop/testutils.py",
+        "shop/testimonials.py",
+        "src/werkzeug/test.py",
+        "src/test-utils.ts",
+        "src/main/java/shop/SplitTest.java",
+        "app/Models/ABTest.php",
+        "shop/spec/parser.py",
+        "spec/openapi.yaml",
+    ],
+)
+def test_product_files_that_only_sound_like_tests(file):
+    assert not test_files.belongs_to_tests(file)
+
+
+def test_the_language_of_a_file():
+    files = ["a.py", "a.tsx", "a.vue", "A.kt", "A.java", "a.json", "a.sh", "a.html", "Makefile"]
+    languages = ["python", "javascript", "javascript", "jvm", "jvm", "", "", "", ""]
+    assert [test_files.language_of(file) for file in files] == languages

@@ -13,15 +13,32 @@ _NEVER_RAN = (
     r"(?i:syntax error|parse error|compilation (?:error|failed|failure)|could not compile)",
     r"Cannot find (?:module|package)|No module named|undefined reference to|ld returned \d",
     r"command not found|: not found$|\[(?:build|setup) failed\]",
+    r"^(?:ERROR: )?[uU]sage: |No rule to make target|Missing script",
     r"\berror(?:\[E\d+\]| [A-Z]{2,3}\d{4}):|^\S+\.\w+:\d+:\d+: (?:fatal )?[eE]rror\b",
 )
-_COLOUR = r"\x1b\[[\d;]*m"
+_COLOUR = r"\x1b\[[\d;?]*[A-Za-z]"
+_RUNNER_FAILURE = r"^(?:FAIL\b|not ok | *\d+ failing| *1\) |\[ERROR\] |\*\* \()"
+_COMPILER_ERROR = (
+    r"^error(?:\[\w+\])?:|^\S+[:(]\d+[:,]\d+\)?:? (?:- )?(?:fatal )?[eE]rror\b|^\S+:\d+\n.*\n *\^"
+)
+_ANY_FAILURE = (
+    r"^(?!npm |.*\b(?:0|[nN]o) (?:error|fail)).*"
+    r"(?:(?:Error|Exception)\b|\b(?:error|ERROR|FAILED|[fF]ailed|panic)\b|\[E\])"
+)
+MAX_SEARCHED = 2_000_000  # characters
+_TASK_PREFIX = r"(?m)^[\w@/.-]+[: ](?:test|build|lint|type)[\w:-]*: "  # from turbo or pnpm
+_NOISE = r"\s*$|\s+at |npm (?:error|ERR!) "
+MAX_EXCERPT = 12  # lines
+
+
+def without_colours(text: str) -> str:
+    return re.sub(_COLOUR, "", text)
 
 
 def summarize(message: str, place: str = "") -> str:
     """Return where a test failed and the start of its message, without colours or stack frames."""
     lines = []
-    for line in re.sub(_COLOUR, "", message[:5000]).splitlines():
+    for line in without_colours(message[:5000]).splitlines():
         if line.strip() and not line.lstrip().startswith("at "):
             lines.append(line.strip()[:200])
     summary = "\n".join(lines[:5])
@@ -44,3 +61,23 @@ def kind_in_output(output: str) -> Failure:
     if re.search("|".join(_NEVER_RAN), output, re.MULTILINE):
         return "load"
     return "behaviour"
+
+
+def excerpt(output: str, has_failed_tests: bool = False) -> str:
+    """Return the output from the first line that looks like a failure, or else its last lines.
+
+    Where tests failed too, most such lines are theirs, so only a compiler's error is looked for.
+    """
+    patterns = [f"{_RUNNER_FAILURE}|{_COMPILER_ERROR}", _ANY_FAILURE]
+    if has_failed_tests:
+        patterns = [_COMPILER_ERROR]
+    output = re.sub(_TASK_PREFIX, "", output[-MAX_SEARCHED:])
+    for pattern in patterns:
+        if failure := re.search(pattern, output, re.MULTILINE):
+            return "\n".join(_telling_lines(output[failure.start() :][:20_000])[:MAX_EXCERPT])
+    return "\n".join(_telling_lines(output[-20_000:])[-MAX_EXCERPT:])
+
+
+def _telling_lines(text: str) -> list[str]:
+    """Return the lines that are not blank, stack frames or npm's account of itself."""
+    return [line[:200] for line in text.splitlines() if not re.match(_NOISE, line)]

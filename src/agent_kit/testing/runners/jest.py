@@ -2,94 +2,85 @@
 
 from __future__ import annotations
 
-import json
 import re
 
-from agent_kit.files import read_bytes
-from agent_kit.testing.results import Result
+from agent_kit.files import read_text
+from agent_kit.testing.results import Result, add_repeat, add_test
 from agent_kit.testing.runners import failures
-from agent_kit.testing.runners.javascript import JavaScriptRunner
-from agent_kit.testing.runners.protocol import quote_all
+from agent_kit.testing.runners.javascript import JavaScriptRunner, read_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import TypedDict
-
-    from agent_kit.testing.results import Status
 
     class ReportedTest(TypedDict):
         fullName: str
         status: str
         failureMessages: list[str] | None
 
-
-_STATUSES: dict[str, Status] = {"passed": "passed", "failed": "failed"}
+    class ReportedFile(TypedDict):
+        name: str
+        status: str
+        message: str
+        assertionResults: list[ReportedTest]
 
 
 class Jest(JavaScriptRunner):
-    command_pattern = r"\bjest(?:\.js)?"
+    command_pattern = r"\b(?:jest(?:\.js)?|(?:react-scripts|craco|react-app-rewired) test)"
     agent_commands = ("jest",)
+    preload_name = "jest"
     selection = "changed_files"
 
-    def arguments(self, configured: list[str], files: list[str] | None) -> list[str]:
-        options = [
-            "--ci",  # a run that nobody asked for must not write new snapshots
-            "--bail=0",
-            "--passWithNoTests",
-            "--json",
-            f"--outputFile={self.report_path}",
-        ]
-        if files:
-            options += ["--findRelatedTests", *files]
-        return [*_without_watch_or_bail(configured), *quote_all(options)]
-
     def read_results(self, output: str) -> dict[str, Result]:
-        report = json.loads(read_bytes(self.report_path) or "{}")
-        results = {}
-        for suite in report.get("testResults", ()):
-            file = self.relative(suite["name"])
-            tests: list[ReportedTest] = suite["assertionResults"]
-            for test in tests:
-                test_id = f"{file}::{test['fullName'].strip()}"
-                if test_id not in results or test["status"] == "failed":
-                    results[test_id] = _result(test, file)
-            if suite["status"] == "failed" and all(test["status"] != "failed" for test in tests):
-                results[file] = Result("failed", file, _summarize_load_error(suite["message"]))
+        results: dict[str, Result] = {}
+        for reported in read_json(self.report_path).get("testResults", ()):
+            # A file is listed once for each of the configured projects that run it.
+            for test_id, result in self._read_file(reported, output).items():
+                add_repeat(results, test_id, result)
         return results
+
+    def _read_file(self, reported: ReportedFile, output: str) -> dict[str, Result]:
+        file = self.relative(reported["name"])
+        tests = reported["assertionResults"]
+        is_inline = self._has_tests_in_source(file)
+        results: dict[str, Result] = {}
+        for test in tests:
+            result = Result("passed" if test["status"] == "passed" else "skipped", file)
+            if test["status"] == "failed":
+                message = "\n".join(test.get("failureMessages") or ())
+                result = self.failed(self._full_trace(message, output), file)
+            result.is_inline = is_inline
+            add_test(results, f"{file}::{test['fullName'].strip()}", result)
+        if reported["status"] == "failed" and all(test["status"] != "failed" for test in tests):
+            # Jest puts a page of general advice before the error itself.
+            message = failures.without_colours(reported["message"]).rpartition("Details:")[2]
+            message = message.replace("\u25cf Test suite failed to run", "")
+            detail = failures.summarize(re.sub(r"(?m)^ +(?:\d+ )?\|.*", "", message))
+            trace = self._full_trace(message, output)
+            results[file] = self.failed(trace, file, is_loading=True).replace(detail=detail)
+        return results
+
+    def _has_tests_in_source(self, file: str) -> bool:
+        return False
+
+    def _full_trace(self, message: str, output: str) -> str:
+        return message
 
 
 class Vitest(Jest):
     command_pattern = r"\bvitest"
     agent_commands = ("vitest",)
+    preload_name = "vitest"
 
-    def arguments(self, configured: list[str], files: list[str] | None) -> list[str]:
-        subcommand = ["run"]
-        if files:
-            subcommand = ["related", *files]
-        kept = [word for word in configured if word not in ("run", "watch", "--run")]
-        options = [
-            "--run",
-            "--passWithNoTests",
-            "--reporter=json",
-            f"--outputFile.json={self.report_path}",
-        ]
-        return [*quote_all(subcommand), *_without_watch_or_bail(kept), *quote_all(options)]
+    def _has_tests_in_source(self, file: str) -> bool:
+        if self.is_test_code(file):
+            return False
+        return "import.meta.vitest" in read_text(f"{self.root}/{file}")
 
-
-def _without_watch_or_bail(arguments: list[str]) -> list[str]:
-    return [word for word in arguments if not word.startswith(("--watch", "--bail"))]
-
-
-def _result(test: ReportedTest, file: str) -> Result:
-    status = _STATUSES.get(test["status"], "skipped")
-    trace = "\n".join(test.get("failureMessages") or ())
-    if not trace:
-        return Result(status, file)
-    return Result(status, file, failures.summarize_trace(trace, file))
-
-
-def _summarize_load_error(message: str) -> str:
-    # Jest puts a page of general advice before the error itself.
-    error = message.rpartition("Details:")[2].replace("\u25cf Test suite failed to run", "")
-    without_source_lines = re.sub(r"(?m)^ +(?:\d+ )?\|.*", "", error)
-    return failures.summarize(without_source_lines)
+    def _full_trace(self, message: str, output: str) -> str:
+        """Return the error's type and frames, which at times only the printed report has."""
+        if re.search(r"(?m)^\s+at ", message):
+            return message
+        first_line = re.escape(message.strip().partition("\n")[0])
+        printed = re.search(rf"(?s)\w*Error: {first_line}.*?(?=\u23af|\Z)", output)
+        return printed[0] if printed else message

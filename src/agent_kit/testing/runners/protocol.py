@@ -6,6 +6,7 @@ import os
 import re
 
 from agent_kit.testing import shells
+from agent_kit.testing.results import enclosing_ids, without_number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +21,14 @@ if TYPE_CHECKING:
         "changed_files",  # it is given the changed files, and finds their tests itself
     ]
 
-TEST_FOLDERS = ("/tests?/.*",)  # in any language
+# In any language. A folder named spec may also hold a specification, which is no test.
+TEST_FOLDERS = (
+    "/[tT]ests?/.*",
+    r"\.\w*Tests?/.*",
+    r"/src/[a-z]+Test/.*",
+    r"^/spec/(?!.*\.(?:ya?ml|json|md|proto)$).*",
+    "/spec/(?:fixtures|support|factories)/.*",
+)
 
 
 class Wanted:
@@ -37,6 +45,25 @@ class Wanted:
             return None
         return sorted(files)
 
+    def names_by_file(self) -> dict[str, list[str]] | None:
+        """Return each file's wanted tests, as their ids less the file. No names means all."""
+        if self.all_files() is None:
+            return None
+        whole_files = {*self.files}
+        names: dict[str, list[str]] = {}
+        for test_id, result in self.tests.items():
+            if test_id == result.file:
+                whole_files.add(test_id)
+            name = test_id.removeprefix(f"{result.file}::")
+            # A number at the end may be the kit's or the test's own.
+            names.setdefault(result.file, []).extend(sorted({name, without_number(name)}))
+        return {**names, **{file: [] for file in whole_files}}
+
+    def includes(self, test_id: str, result: Result) -> bool:
+        if result.file in self.files or result.file in self.tests:
+            return True
+        return not enclosing_ids([test_id]).isdisjoint(self.tests)
+
 
 class Runner:
     """A test runner. The class says what is known about it, and an instance serves one run.
@@ -49,8 +76,8 @@ class Runner:
     command_pattern: str = ""
     # How the agent's own commands for it start, after a launcher such as `npx` or `uv run`.
     agent_commands: tuple[str, ...] = ()
-    # Whether it has to leave the command alone when package.json has a `posttest` script.
-    defers_to_posttest: bool = False
+    # What the script in preload/ that sets its options calls it. Without one, `arguments` does.
+    preload_name: str = ""
     selection: Selection = "none"
     # The options that make it run a test again that has just passed.
     uncached_options: tuple[str, ...] = ()
@@ -58,8 +85,10 @@ class Runner:
     no_tests_status: int | None = None
     # In the command's output: the runner is not installed.
     not_installed_errors: tuple[str, ...] = ()
-    # In the command's output, in any case: too little of the code is covered.
+    # In the command's output: too little of the code is covered.
     coverage_errors: tuple[str, ...] = ()
+    # In the command's output: a failure ended the run before its last test.
+    early_stop_marks: tuple[str, ...] = ()
     # In a failure's detail: the test did not reach the behaviour that it is meant to check.
     load_errors: tuple[str, ...] = ()
 
@@ -75,6 +104,8 @@ class Runner:
 
     def __init__(self, root: str, scratch_folder: str) -> None:
         self.root = root
+        self.cwd = root  # where the runner started, as in one package of a workspace
+        self.base_folder = ""  # what its report's paths start from, if that is not `cwd`
         self.report_path = f"{scratch_folder}/report"
 
     def arguments(self, configured: list[str], files: list[str] | None) -> list[str]:
@@ -103,9 +134,17 @@ class Runner:
         """Return the results of a run without the kit's options, if its output names them all."""
         return None
 
+    def classify_crash(self, output: str) -> Failure:
+        """Return how a run failed that ended before it reported any test."""
+        return "load"
+
+    def may_have_stopped(self, command: str, output: str) -> bool:
+        """Tell whether a failure may have ended such a run before its last test."""
+        return any(re.search(pattern, output) for pattern in self.early_stop_marks)
+
     def has_reported(self) -> bool:
         """Tell whether `read_results` can be believed. If not, JUnit XML and TAP are looked for."""
-        return True
+        return not self.preload_name or os.path.exists(self.report_path)
 
     @staticmethod
     def variables_for_copy(root: str) -> dict[str, str]:
@@ -133,11 +172,28 @@ class Runner:
 
     def relative(self, path: str) -> str:
         """Return a path as test ids have it: from the root, with forward slashes."""
+        path = os.path.join(self.cwd, path)
         try:
-            path = os.path.relpath(os.path.join(self.root, path), self.root)
+            relative = os.path.relpath(path, self.root)
+            if relative.startswith(".."):  # the root may be behind a link, which runners resolve
+                relative = os.path.relpath(os.path.realpath(path), os.path.realpath(self.root))
         except ValueError:  # it is on another drive
-            path = os.path.normpath(path)
-        return path.replace(os.sep, "/")
+            relative = os.path.normpath(path)
+        return relative.replace(os.sep, "/")
+
+
+def without_options(words: list[str], flags: tuple[str, ...]) -> list[str]:
+    """Return the arguments less these options, also as `--name=value` or in a group like `-xv`."""
+    letters = "".join(flag[1] for flag in flags if len(flag) == 2)
+    kept = []
+    for word in words:
+        if word.partition("=")[0] in flags:
+            continue
+        if re.fullmatch(rf"-[{letters}bqsv]+", word):
+            word = "-" + "".join(letter for letter in word[1:] if letter not in letters)
+        if word != "-":
+            kept.append(word)
+    return kept
 
 
 def quote_all(words: list[str]) -> list[str]:

@@ -25,7 +25,14 @@ class PythonRunner(Runner):
         "can't open file",
         r": assert (?:False|0)\b",
     )
-    test_files = (r"/test[^/]*\.py", r"_test\.py")
+    # Not every test*.py: testing.py, testutils.py and a package's test.py are often the product's.
+    test_files = (
+        r"/test(?:s?_[^/]*|s|[A-Z\d][^/]*)\.py",
+        r"_tests?\.py",
+        r"^/test\.py",
+        r"/tests/(?:.*/)?test[^/]*\.py",
+    )
+    support_files: tuple[str, ...] = (r"/conftest\.py",)
     config_files: tuple[str, ...] = (
         r"/pyproject\.toml",
         r"/setup\.(?:py|cfg)",
@@ -57,17 +64,22 @@ class PythonRunner(Runner):
         return not any(isinstance(node, ast.Name) for node in nodes)
 
 
-def error_type(error_line: str) -> ErrorType:
+def error_type(error_line: str, trace: str) -> ErrorType:
     """Return the type of an exception, from the `Type: message` that Python prints for it."""
     name, _, message = error_line.partition(":")
-    if name in ("SyntaxError", "IndentationError", "TabError"):
-        return "syntax"
+    if name in ("SyntaxError", "IndentationError", "TabError") and _is_compiling(trace):
+        return "syntax"  # and not from `ast.parse`, which a product may call
     if name in ("ImportError", "ModuleNotFoundError", "NameError"):
         return "unknown_name"
     # Python words the first for a module, and mock.patch the second.
     if name == "AttributeError" and message.startswith((" module ", " <module ")):
         return "unknown_name"
     return "other"
+
+
+def _is_compiling(trace: str) -> bool:
+    """Tell whether a trace ends in a source file that was being compiled, and not run."""
+    return bool(re.search(r'(?m)File ".+\.py", line \d+$', trace))
 
 
 def _parse(text: str) -> ast.Module | None:

@@ -15,10 +15,11 @@ if TYPE_CHECKING:
 
     from agent_kit.testing.results import Failure
 
-    ErrorType = Literal["assertion", "unknown_name", "syntax", "other"]
+    ErrorType = Literal["unknown_name", "syntax", "other"]
 
 _DEPENDENCY = (
-    r"(?:^|/)(?:node_modules|site-packages|dist-packages|vendor|\.venv|\.tox|\.yarn)/|^\.\./|^<"
+    r"(?:^|/)(?:node_modules|site-packages|dist-packages|vendor|\.(?:bundle|venv|tox|yarn))/"
+    r"|^\.\./|^<"
 )
 _TEST_HEADING = r"\b(?:def|fn|func|function)\s+\w+|\b(?:it|test|specify)(?:\.\w+)*\s*[('\"]"
 _ALWAYS_FAILS = {
