@@ -116,6 +116,8 @@ class Outcome:
         if ids_with_status(results, "failed"):
             self._red_folders.append(os.path.realpath(runner.cwd))
         for test_id, result in results.items():
+            if result.status == "failed" and not result.failure:
+                result.failure = "behaviour"  # the runner says no more than that it failed
             add_repeat(self.results, test_id, result)
         return results
 

@@ -75,7 +75,7 @@ class Suite:
 
     def run(self, files: list[str] | None, seconds: float | None) -> SuiteRun:
         """Run the whole suite, or the tests for `files`, within a number of seconds."""
-        run = self._run(self.invocation.arguments, files, seconds)
+        run = self._run(files, seconds)
         run.files = files
         return run
 
@@ -87,7 +87,7 @@ class Suite:
         `tests` come from an earlier run, and need not exist here.
         """
         wanted = Wanted(tests, files)
-        run = self._run(self.invocation.arguments, None, seconds, wanted)
+        run = self._run(None, seconds, wanted)
         run.files = wanted.all_files()
         # Some runners report the tests that a filter left out as skipped.
         for test_id in ids_with_status(run.results, "skipped"):
@@ -121,28 +121,13 @@ class Suite:
             return None
         return self._with_short_paths(results)
 
-    def mark_flaky(
-        self, results: dict[str, Result], files: list[str] | None, seconds: float | None
-    ) -> dict[str, Result]:
-        """Run again. A test that both passes and fails on the same code is flaky."""
-        arguments = [*self.invocation.arguments, *self.invocation.runner_type.uncached_options]
-        second_results = self._run(arguments, files, seconds).results
-        marked = dict(results)
-        for test_id, first in results.items():
-            second = second_results.get(test_id, first)
-            if {first.status, second.status} == {"passed", "failed"}:
-                marked[test_id] = first.replace(
-                    status="flaky", detail=first.detail or second.detail
-                )
-        return marked
-
     def _run(
         self,
-        arguments: list[str],
         files: list[str] | None,
         limit: float | None,
         wanted: Wanted | None = None,
     ) -> SuiteRun:
+        arguments = self.invocation.arguments
         with tempfile.TemporaryDirectory() as scratch_folder:
             runner = self.invocation.runner_type(self.root, scratch_folder)
             runner.cwd = os.path.join(self.root, self.invocation.folder)

@@ -1,4 +1,4 @@
-"""Answer questions about test files and failures, from what all the runners know together."""
+"""Answer questions about test files, from what all the runners know together."""
 
 from __future__ import annotations
 
@@ -30,12 +30,6 @@ def belongs_to_tests(file: str) -> bool:
 def is_config(file: str) -> bool:
     """Tell whether a file holds settings, which reach tests that do not import it."""
     return bool(_file_patterns().config.search(f"/{file}"))
-
-
-def is_load_error(detail: str) -> bool:
-    """Tell whether a test failed before it reached the behaviour that it is meant to check."""
-    patterns = [pattern for runner in _all_runners() for pattern in runner.load_errors]
-    return bool(re.search(_any_of(patterns), detail))
 
 
 def visible_tests(file: str, text: str) -> list[str]:

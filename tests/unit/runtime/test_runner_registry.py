@@ -20,7 +20,6 @@ class Quiz(Runner):
     selection = "test_files"
     no_tests_status = 9
     not_installed_errors = ("quiz has no licence",)
-    load_errors = ("unknown word",)
     test_files = (r"\.quiz",)
     support_files = ("/answers/.*",)
     file_endings = (".quiz",)
@@ -66,7 +65,6 @@ def run_quiz(with_quiz, monkeypatch, tmp_path):
 def test_it_is_unknown_until_it_is_registered(tmp_path):
     assert suite.Suite("quiz", str(tmp_path)).invocation.runner_type is registry.RUNNERS[-1]
     assert not test_files.is_test("sums.quiz")
-    assert not test_files.is_load_error("unknown word: tax")
     assert not agent_runs.only_run_tests([Call("1", "quiz")], "")
 
 
@@ -93,8 +91,7 @@ def test_its_files_are_taken_for_tests(with_quiz, scratch):
     assert results["sums.quiz::add"].detail == NOT_RUN
 
 
-def test_its_load_error_and_the_agents_own_run_are_recognised(with_quiz):
-    assert test_files.is_load_error("unknown word: tax")
+def test_the_agents_own_run_is_recognised(with_quiz):
     assert agent_runs.only_run_tests([Call("1", "npx quiz | tail")], "")
 
 

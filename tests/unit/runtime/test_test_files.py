@@ -19,25 +19,6 @@ def test_what_belongs_to_the_tests():
 
 
 @pytest.mark.parametrize(
-    ("detail", "is_load_error"),
-    [
-        ("ImportError: cannot import name 'tax'", True),
-        ("AttributeError: module 'shop' has no attribute 'tax'", True),
-        ("fixture 'db' not found", True),
-        ("test_a.py:2: assert False", True),
-        ("test_a.py:2: pytest.fail('later')", True),
-        ("TypeError: tax is not a function", True),
-        ("Cannot find module './tax'", True),
-        ("test_a.py:2: assert tax(10) == 2", False),
-        ("AttributeError: 'NoneType' object has no attribute 'total'", False),
-        ("", False),
-    ],
-)
-def test_a_load_error_is_told_from_a_wrong_answer(detail, is_load_error):
-    assert test_files.is_load_error(detail) == is_load_error
-
-
-@pytest.mark.parametrize(
     ("file", "title", "text", "is_empty"),
     [
         ("test_a.py", "test_a", "def test_a():\n    pass", True),

@@ -16,7 +16,6 @@ _TEST_FUNCTION = r"(?m)^func ((?:Test|Example|Fuzz)\w*)\("
 class Go(Runner):
     command_pattern = r"\bgo\s+test"
     agent_commands = ("go test",)
-    uncached_options = ("-count=1",)
     early_stop_marks = (r'(?m)(?:^|"Output":")panic: ',)
     test_files = (r"_test\.go",)
     support_files = ("/testdata/.*",)

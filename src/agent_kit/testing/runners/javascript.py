@@ -35,12 +35,6 @@ _NOT_CALLABLE = (
 
 class JavaScriptRunner(Runner):
     coverage_errors = ("(?i)coverage.*threshold",)
-    load_errors = (
-        "ReferenceError",
-        "SyntaxError",
-        "Cannot find (?:module|package)",
-        "is not a function",
-    )
     test_files = (
         rf"\.(?:test|spec){_ENDING}",
         rf"_(?:test|spec){_ENDING}",

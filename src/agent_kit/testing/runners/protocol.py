@@ -79,8 +79,6 @@ class Runner:
     # What the script in preload/ that sets its options calls it. Without one, `arguments` does.
     preload_name: str = ""
     selection: Selection = "none"
-    # The options that make it run a test again that has just passed.
-    uncached_options: tuple[str, ...] = ()
     # Its exit status on finding no tests, if that is not 0.
     no_tests_status: int | None = None
     # In the command's output: the runner is not installed.
@@ -89,8 +87,6 @@ class Runner:
     coverage_errors: tuple[str, ...] = ()
     # In the command's output: a failure ended the run before its last test.
     early_stop_marks: tuple[str, ...] = ()
-    # In a failure's detail: the test did not reach the behaviour that it is meant to check.
-    load_errors: tuple[str, ...] = ()
 
     # Each of these matches the end of a path, in which a slash comes before every name. One that
     # starts with a plain character is much quicker to look for among thousands of files.

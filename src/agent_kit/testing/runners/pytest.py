@@ -39,7 +39,6 @@ class Pytest(PythonRunner):
     not_installed_errors = (r": No module named pytest\b",)
     coverage_errors = ("(?i)required test coverage",)
     early_stop_marks = (r"(?m)^!+ (?:[\w.]*Interrupted|stopping after|_pytest\.outcomes\.Exit)",)
-    load_errors = (*PythonRunner.load_errors, "fixture '.*' not found", r"pytest\.fail\(")
     config_files = (*PythonRunner.config_files, r"/conftest\.py", r"/pytest\.ini")
 
     def arguments(self, configured: list[str], files: list[str] | None) -> list[str]:

@@ -15,16 +15,6 @@ if TYPE_CHECKING:
 
 class PythonRunner(Runner):
     no_tests_status = 5
-    load_errors: tuple[str, ...] = (
-        "ImportError",
-        "ModuleNotFoundError",
-        "NameError",
-        "SyntaxError",
-        "No module named",
-        "module .* has no attribute",
-        "can't open file",
-        r": assert (?:False|0)\b",
-    )
     # Not every test*.py: testing.py, testutils.py and a package's test.py are often the product's.
     test_files = (
         r"/test(?:s?_[^/]*|s|[A-Z\d][^/]*)\.py",
