@@ -20,6 +20,8 @@ PYTHON = {
     "shop.py": "def total(): return 0\ndef ok(code): return False\ndef crash(): return nowhere\n",
     "broken.py": "import nowhere\n",
     "test_broken_product.py": "import broken\n",
+    "garbled.py": "def (\n",
+    "test_garbled_product.py": "import garbled\n",
     "test_missing_name.py": "from shop import tax\n",
     "pytest.ini": "[pytest]\naddopts = --sw --lf -x --tb=no\n",
     "tests/helpers.py": "",
@@ -132,6 +134,7 @@ def test_pytest(suite_of):
     assert kinds(run_only(suite, run, "test_stub")) == {"test_stub": "behaviour"}
     assert kinds(run) == {
         "test_broken_product.py": "behaviour",
+        "test_garbled_product.py": "behaviour",
         "test_missing_name.py": "missing",
         "test_syntax.py": "load",
         "test_raises.py": "load",

@@ -133,6 +133,7 @@ class Pytest(PythonRunner):
         # Of a chain of exceptions, the last is the one that failed the test.
         last_trace = re.split(r"(?m)^(?:During handling of|The above exception) .*:$", trace)[-1]
         places = re.findall(r"(?m)^(\S.*?\.py):(\d+):(?: in \S+| \w*)?$", last_trace)
+        places += re.findall(r'(?m)^E +File "(.+\.py)", line (\d+)$', last_trace)  # did not compile
         frames = [Frame(self.relative(path), int(line)) for path, line in reversed(places)]
         error_lines = re.findall(r"(?m)^E( +)(\S.*)", last_trace) or [("", "")]
         # A syntax error's excerpt comes before its type, and is indented further.

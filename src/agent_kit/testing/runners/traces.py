@@ -66,14 +66,12 @@ class Trace:
 
     def classify(self, root: str, is_test_code: Callable[[str], bool]) -> Failure:
         """Return how the test failed. `is_test_code` tells a test's file from the product's."""
-        if self.error_type == "syntax":
-            return "load"
         frames = self.project_frames(root)
         if frames and not is_test_code(frames[0].file):
             return "behaviour"
         if self.error_type == "unknown_name":
             return "missing"
-        if self.is_loading:
+        if self.is_loading or self.error_type == "syntax":
             return "load"
         # Below a helper or a callback, whether the line is reached depends on its caller.
         if len(frames) == 1 and is_placeholder(root, frames[0]):
