@@ -24,8 +24,8 @@ NAMES = (
     "guard",
     "rules",
     "selection",
-    "suites",
     "faults",
+    "suites",
 )
 
 
