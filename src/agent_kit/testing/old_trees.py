@@ -74,7 +74,8 @@ def _arrived_tips(project: Project, start_commit: str, since: float) -> list[str
     arrived: dict[str, list[str]] = {}  # and the parents of each
     for row in reversed(listing.splitlines()):
         commit, *parents = row.split()
-        if commit in own or own.intersection(parents):  # or it merges or builds on our work
+        merges_own_work = len(parents) > 1 and not own.isdisjoint(parents)
+        if commit in own or merges_own_work:
             own.add(commit)
         else:
             arrived[commit] = parents
