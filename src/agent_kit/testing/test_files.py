@@ -7,29 +7,29 @@ from functools import cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from typing import Literal
 
     from agent_kit.testing.runners.protocol import Runner
 
 
 def is_test(file: str) -> bool:
-    return bool(_file_patterns().test.search(f"/{file}"))
+    return bool(_file_patterns("test_files").search(f"/{file}"))
 
 
 def tests_among(files: list[str]) -> list[str]:
     """Return the files that are tests. For thousands, it is quicker than `is_test` on each."""
-    pattern = _file_patterns().test
+    pattern = _file_patterns("test_files")
     return [file for file in files if pattern.search(f"/{file}")]
 
 
 def belongs_to_tests(file: str) -> bool:
     """Tell whether a file is a test, or a fixture, snapshot or helper of one."""
-    return is_test(file) or bool(_file_patterns().support.search(f"/{file}"))
+    return is_test(file) or bool(_file_patterns("support_files").search(f"/{file}"))
 
 
 def is_config(file: str) -> bool:
     """Tell whether a file holds settings, which reach tests that do not import it."""
-    return bool(_file_patterns().config.search(f"/{file}"))
+    return bool(_file_patterns("config_files").search(f"/{file}"))
 
 
 def visible_tests(file: str, text: str) -> list[str]:
@@ -64,25 +64,12 @@ def with_tests_of(file: str, old_text: str, new_text: str) -> str:
     return inline_tests.transplant(file, old_text, new_text)
 
 
-class _FilePatterns:
-    def __init__(self, runners: tuple[type[Runner], ...]) -> None:
-        self.test = _path_ending(runner.test_files for runner in runners)
-        self.support = _path_ending(runner.support_files for runner in runners)
-        self.config = _path_ending(runner.config_files for runner in runners)
-
-
-def _path_ending(groups: Iterable[tuple[str, ...]]) -> re.Pattern[str]:
-    patterns = [pattern for group in groups for pattern in group]
-    return re.compile(f"(?:{_any_of(patterns)})$")
-
-
-def _any_of(patterns: list[str]) -> str:
-    return "|".join(dict.fromkeys(patterns))
-
-
 @cache
-def _file_patterns() -> _FilePatterns:
-    return _FilePatterns(_all_runners())
+def _file_patterns(kind: Literal["test_files", "support_files", "config_files"]) -> re.Pattern[str]:
+    """Join all runners' patterns of one kind. Compiling is slow, and a hook may need just one."""
+    patterns = [pattern for runner in _all_runners() for pattern in getattr(runner, kind)]
+    alternatives = "|".join(dict.fromkeys(patterns))
+    return re.compile(f"(?:{alternatives})$")
 
 
 def _all_runners() -> tuple[type[Runner], ...]:

@@ -26,7 +26,7 @@ TEST_FOLDERS = (
     "/[tT]ests?/.*",
     r"\.\w*Tests?/.*",
     r"/src/[a-z]+Test/.*",
-    r"^/spec/(?!.*\.(?:ya?ml|json|md|proto)$).*",
+    r"/(?<=^/)spec/(?!.*\.(?:ya?ml|json|md|proto)$).*",
     "/spec/(?:fixtures|support|factories)/.*",
 )
 

@@ -19,7 +19,7 @@ class PythonRunner(Runner):
     test_files = (
         r"/test(?:s?_[^/]*|s|[A-Z\d][^/]*)\.py",
         r"_tests?\.py",
-        r"^/test\.py",
+        r"/(?<=^/)test\.py",  # only at the top
         r"/tests/(?:.*/)?test[^/]*\.py",
     )
     support_files: tuple[str, ...] = (r"/conftest\.py",)
