@@ -61,7 +61,7 @@ def test_inputs_and_ignored_settings_change_the_surroundings_and_not_the_tree(sh
     for name in ("data/orders.csv", ".env"):
         seen.append(take(shop.write({name: "new"})))
     assert len({snapshot.tree for snapshot in seen}) == 1
-    assert len({snapshot.surroundings for snapshot in seen}) == 3
+    assert len({(snapshot.inputs, *snapshot.others.values()) for snapshot in seen}) == 3
 
 
 def test_a_change_in_a_submodule_is_seen_and_generated_code_is_no_ones_work(shop, scratch):
