@@ -19,11 +19,12 @@ if [ -n "${CI:-}" ] && [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null &&
   ! command -v chromium >/dev/null; then
   apt-get update -qq && apt-get install -y -qq chromium >/dev/null
 fi
-# Likewise for Ruby's and PHP's test runners.
+# Likewise for Ruby's and PHP's test runners, and the sandbox.
 if [ -n "${CI:-}" ] && [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null &&
   ! command -v phpunit >/dev/null; then
   apt-get update -qq
-  apt-get install -y -qq --no-install-recommends rake ruby-rspec ruby-minitest phpunit >/dev/null
+  apt-get install -y -qq --no-install-recommends \
+    rake ruby-rspec ruby-minitest phpunit bubblewrap >/dev/null
 fi
 
 .venv/bin/ruff check --quiet
@@ -34,10 +35,15 @@ fi
 .venv/bin/mypy
 .venv/bin/mypy --platform win32 --cache-dir .mypy_cache/win32
 
-# Users' hooks may run on the oldest Python the runtime supports.
+# Users' hooks may run on the oldest Python the runtime supports. To save time, it gets the unit
+# tests and one file for each part that only a hook or a real tool reaches.
 [ -d .tools/py39 ] || "$uv" venv --quiet --python .tools/bin/python3.9 .tools/py39
 "$uv" pip install --quiet --python .tools/py39 'pytest==8.4.*' 'pytest-xdist==3.8.*'
 [ $# -gt 0 ] || .tools/py39/bin/python -m pytest --quiet --numprocesses auto \
-  tests/unit/runtime tests/integration/runtime
+  tests/unit/runtime \
+  tests/integration/runtime/test_bundle.py tests/integration/runtime/test_wiring.py \
+  tests/integration/runtime/test_guard.py tests/integration/runtime/test_undo.py \
+  tests/integration/runtime/test_lanes.py tests/integration/runtime/test_proof.py \
+  tests/integration/runtime/test_scratch_copies.py tests/integration/runtime/test_rules.py
 
 .venv/bin/python -m pytest --quiet --numprocesses auto "$@"

@@ -251,7 +251,8 @@ class Trial:
 
 
 def _cause(error: Exception) -> str:
-    return str(error).removeprefix("Could not tell: ").rstrip(".")
+    """Return an error's cause without its remedy, since there is a better way on."""
+    return str(error).removeprefix("Could not tell: ").partition(". Ask the person")[0].rstrip(".")
 
 
 def _is_same(one: Result | None, other: Result, exactly: bool = True) -> bool:

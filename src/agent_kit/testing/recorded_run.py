@@ -101,7 +101,7 @@ class RecordedRun:
         self._confirm_surprises(run)
         if run.results:
             known = KnownRun(before, run.results)
-            known.is_whole = run.files is None
+            known.is_whole = run.files is None and not run.stopped_early
             known.seconds = run.seconds
             self.ledger.add_real(known, self.tests.snapshot())
         return self._judge(run, unknown_ids)
@@ -237,6 +237,8 @@ class RecordedRun:
         return obsolete_ids
 
     def _note_what_is_covered(self, run: SuiteRun) -> list[str] | None:
+        if run.stopped_early:
+            return None
         may_be_cut_short = WHOLE in run.results and self.records[WHOLE].status != "passed"
         if run.files is None and not may_be_cut_short:
             self.state["seen_all"] = True

@@ -84,6 +84,8 @@ def summary(suite: ProjectSuite, run: SuiteRun, records: dict[str, Record]) -> s
     notes = f"{run.seconds:.1f} s"
     if run.files is not None:
         notes = f"related tests only, {notes}"
+    if run.stopped_early:
+        notes += "; a failure kept later tests from running"
     if run.left_out:
         notes += f"; {run.left_out} more related files did not fit the time"
     return f"{heading(suite)}: {', '.join(figures)} ({notes})."

@@ -31,6 +31,7 @@ class SuiteResults:
         self.is_side_build = is_side_build
         self.tests = ProjectTests(workspace.position.project, workspace.config)
         self.left_out: list[ProjectSuite] = []  # the suites that no change of this run can reach
+        self.cut_short: list[ProjectSuite] = []  # those in which a failure stopped the run
         self.is_remembered = False  # whether a failure is an earlier run's, on the same code
 
     @cached_property
@@ -61,6 +62,8 @@ class SuiteResults:
                 if test in results and results[test].status == "passed":
                     results[test] = results[test].as_flaky()
             by_suite[suite] = results
+            if outcome.run.stopped_early:
+                self.cut_short.append(suite)
             if outcome.is_remembered and report.not_passing(outcome.records):
                 self.is_remembered = True
         return by_suite

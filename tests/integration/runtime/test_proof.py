@@ -237,3 +237,14 @@ def test_rust_tests_inside_the_fixed_file(shop):
     shop.policy(test_command="cargo test --offline").commit().type("/fix the tax")
     said = shop.write({"src/lib.rs": code.replace("100", "10") + tests}).kit("check")
     assert "tests::tax fails on the old code" in said
+
+
+def test_a_run_that_stops_at_an_old_failure_does_not_show_that_nothing_broke(shop):
+    tests = 'package shop\nimport "testing"\nfunc TestOld(t *testing.T) { panic(1) }\n'
+    tests += "func TestFee(t *testing.T) { if Fee != 5 { t.Fail() } }\n"
+    shop.env["GOCACHE"] = str(TOOLS / "go-cache")
+    shop.write({"go.mod": "module shop\n", "shop.go": "package shop\nvar Fee = 5\n"})
+    shop.write({"shop_test.go": tests}).policy(test_command="go test ./...").commit()
+    shop.write({".claude/kit/workflows/ours.md": "## One\n- gates: no-regression\nDo it.\n"})
+    shop.type("/ours")
+    assert "stops at a failure" in shop.replace("shop.go", "5", "6").fails()

@@ -23,6 +23,9 @@ STAND_INS = {
     "os": seen(os),
     "signal": seen(signal),
     "sys": seen(sys, platform="win32"),
+    "winreg": types.SimpleNamespace(
+        OpenKey=lambda hive, _: open(hive), HKEY_CURRENT_USER="", HKEY_LOCAL_MACHINE=""
+    ),
     "msvcrt": types.SimpleNamespace(LK_NBLCK=os.F_TLOCK, locking=os.lockf),
 }
 

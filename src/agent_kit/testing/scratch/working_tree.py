@@ -103,6 +103,8 @@ class WorkingTree:
             origin = Origin(path, role)
         except FileNotFoundError:
             return  # a running program has just removed it
+        if not origin.size and not os.path.isfile(path):
+            return  # a sandbox has mounted a device over it
         if role != "ignored" or is_install or not self._may_hold_new_code(origin):
             self._filling.add_file(origin, copy)
 

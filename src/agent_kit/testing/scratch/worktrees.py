@@ -8,6 +8,7 @@ import re
 from agent_kit.guard.paths import Guarded
 from agent_kit.project import Project, is_within
 from agent_kit.testing import process
+from agent_kit.testing.door import Closed
 from agent_kit.testing.scratch import additions, kinds, node, virtualenvs
 from agent_kit.testing.scratch.copy import explain_failure
 from agent_kit.testing.scratch.environment import Environment
@@ -17,6 +18,9 @@ from agent_kit.testing.scratch.room import Room, remove_tree
 from agent_kit.testing.suite import Suite
 
 _borrowed: dict[str, Environment] = {}  # by worktree; each lasts as long as the process
+
+# These find modules by themselves, and cannot be told of the worktree's own packages.
+_OWN_RESOLVER = r"\b(?:jest|vitest|react-scripts|turbo|nx|lerna)\b|--workspaces|\s-r\b"
 
 
 def project_suite(project: Project, command: str, folder: str = ".") -> Suite:
@@ -49,6 +53,12 @@ def _suite_with_main_installs(project: Project, main: Project, command: str, fol
     installs = _installs(main, folder)
     node_folders = [path for path in installs if path.endswith("node_modules")]
     environment.has_workspace_links = bool(node.NodeModules(node_folders, places).own_names)
+    if environment.has_workspace_links and re.search(_OWN_RESOLVER, suite.invocation.script):
+        raise Closed(
+            "This worktree has no node_modules, so its tests could load the main checkout's "
+            "workspace packages. Install the dependencies here.",
+            agent_can_run=True,
+        )
     environments = [path for path in installs if kinds.is_virtual_environment(path)]
     stand_ins = [environment.stand_in(real) for real in environments]
     environment.redirect(suite, folder)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import shlex
 
 from agent_kit.journal import trees
+from agent_kit.wording import listed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,6 +35,19 @@ def about_start(evidence: Evidence, doubts: dict[str, str]) -> str:
         lines += ["It fails now:", *(f"  {line}" for line in result.detail.splitlines()[:4])]
     lines.append(_way_on(evidence, evidence.suites.start_tree, "your changes"))
     return "\n  ".join(lines)
+
+
+def about_runs_cut_short(evidence: Evidence) -> list[str]:
+    """Say of each suite that stopped at an old failure that the tests after it did not run."""
+    faults = []
+    for suite in evidence.suites.cut_short:
+        results = evidence.suites.by_suite[suite]
+        failing = [test for test, result in results.items() if result.status == "failed"]
+        faults.append(
+            f"Could not tell: {suite} stops at a failure ({listed(failing, 2)}), so the tests "
+            "after it did not run. Mend that, or ask the person to type /step override REASON."
+        )
+    return faults
 
 
 def _way_on(evidence: Evidence, old_tree: str, what: str) -> str:

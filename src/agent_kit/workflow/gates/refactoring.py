@@ -45,7 +45,7 @@ def same_results(evidence: Evidence) -> GateResult:
             "No test passed before, so nothing would show a change. Ask the person for /harden "
             "first."
         )
-    if changes := _changes(before, after):
+    if changes := _changes(before, after) or doubt.about_runs_cut_short(evidence):
         return GateResult(changes)
     if unowned := list(filter(test_files.language_of, regressions.unowned_changes(evidence))):
         return failed(

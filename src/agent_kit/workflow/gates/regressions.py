@@ -39,6 +39,12 @@ def not_checked(evidence: Evidence) -> list[str]:
     lines = []
     if unowned := unowned_changes(evidence):
         lines.append(f"{NOT_CHECKED} {ownership.nothing_tests(unowned)}")
+    for test, result in evidence.results.items():
+        if test.startswith(WHOLE) and result.status == "failed":
+            suite = evidence.suites.suite_of(test)
+            lines.append(
+                f"{NOT_CHECKED} A step of {suite} that is no test fails, as it did before."
+            )
     if left_out := evidence.suites.left_out:
         lines.append(f"Not run, as none of its code changed: {listed(list(map(str, left_out)))}.")
     return lines
@@ -108,7 +114,9 @@ def _faults(evidence: Evidence, results: Results, start: Answer) -> list[str]:
         ]
     if doubts := _doubts_that_matter(start, results, edited):
         return [doubt.about_start(evidence, doubts)]
-    return []
+    if steps:  # whose tests are red by design, and are each looked for once they are built
+        return []
+    return doubt.about_runs_cut_short(evidence)
 
 
 def _doubts_that_matter(start: Answer, results: Results, edited: set[str]) -> dict[str, str]:
@@ -187,8 +195,16 @@ def _should_pass(
         return not any(step.cut for step in unbuilt)
     if result.status == "flaky" and test in start.doubts:
         return True
+    if test.startswith(WHOLE) and _fails_in_another_way(start.results.get(test), result):
+        return not evidence.position.steps
     is_new = test not in start.results and test not in start.doubts
     return is_new and not unbuilt and result.status != "skipped"
+
+
+def _fails_in_another_way(old: Result | None, new: Result) -> bool:
+    from agent_kit.testing import history
+
+    return old is not None and bool(old.detail) and not history.is_same_failure(old, new)
 
 
 def _is_all_that_ran(evidence: Evidence, test: str) -> bool:
