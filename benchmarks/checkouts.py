@@ -47,7 +47,7 @@ def find_source(address: str, mirrors: Path | None) -> str:
     if mirrors is None:
         return address
     owner, name = address.removesuffix(".git").split("/")[-2:]
-    for layout in (f"{owner}/{name}.git", f"{owner}/{name}", f"{owner}+{name}/repo"):
+    for layout in (f"{owner}/{name}.git", f"{owner}/{name}"):
         if (mirrors / layout).is_dir():
             return str((mirrors / layout).resolve())
     raise SystemExit(f"{mirrors} has no mirror of {address}. Clone it into {owner}/{name} there.")

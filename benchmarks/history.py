@@ -181,7 +181,7 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("list", type=Path, metavar="LIST")
     add("--work", type=Path, required=True, help="keeps checkouts and installs for the next run")
-    add("--mirrors", type=Path, help="clone from OWNER/NAME[.git] or OWNER+NAME/repo in here")
+    add("--mirrors", type=Path, help="clone from OWNER/NAME[.git] in this folder")
     add("--installer", type=Path, default=CLI, help="the agent-starter program to measure")
     add("--repositories", nargs="+", metavar="NAME")
     add("--commits", nargs="+", metavar="PREFIX", default=[""])
