@@ -88,8 +88,9 @@ def prepare(checkout: Checkout, commit: str) -> None:
 
 
 def time_suite(checkout: Checkout, commit: str) -> Run:
-    """Time one plain run of the suite, from the state in which a check meets it."""
+    """Time one plain run of the suite, warm."""
     prepare(checkout, commit)
+    checkout.run_suite()  # a first run also compiles, which would flatter every ratio
     return require(checkout.run_suite(), f"The suite of {checkout.repository.name} at {commit}")
 
 
