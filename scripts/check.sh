@@ -24,7 +24,7 @@ if [ -n "${CI:-}" ] && [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null &&
   ! command -v phpunit >/dev/null; then
   apt-get update -qq
   apt-get install -y -qq --no-install-recommends \
-    rake ruby-rspec ruby-minitest phpunit bubblewrap >/dev/null
+    rake ruby-rspec ruby-minitest phpunit bubblewrap socat >/dev/null
 fi
 
 .venv/bin/ruff check --quiet
