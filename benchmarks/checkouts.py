@@ -20,6 +20,7 @@ from support.wired import Project
 # Installs and build caches outlast a trial. Everything else that git ignores is removed.
 KEPT_FOLDERS = (".venv", "node_modules", "target", "vendor")
 NETWORK_SETTING = re.compile(r"CERT|CAINFO|CA_BUNDLE|PROXY|INDEX|REGISTRY", re.IGNORECASE)
+LIST = Path(__file__).with_name("history.json")
 TIME_LIMIT = 600
 
 
@@ -38,8 +39,11 @@ class Run(NamedTuple):
     cpu_seconds: float  # steadier than `seconds` on a busy machine
 
 
-def read_list(path: Path) -> list[Repository]:
-    return [Repository(**entry) for entry in json.loads(path.read_text())]
+def read_list(setups: Path) -> list[Repository]:
+    """Return the repositories that have a set-up. One that is not in our list gives every field."""
+    listed = {entry["name"]: entry for entry in json.loads(LIST.read_text())}
+    entries = json.loads(setups.read_text())
+    return [Repository(**{**listed.get(entry["name"], {}), **entry}) for entry in entries]
 
 
 def find_source(address: str, mirrors: Path | None) -> str:

@@ -1,4 +1,4 @@
-"""Replay real bug fixes through /fix: .venv/bin/python benchmarks/history.py LIST --work FOLDER
+"""Replay real bug fixes through /fix: .venv/bin/python benchmarks/history.py SETUPS --work FOLDER
 
 Each trial checks out a commit's parent, runs `init` with no flags, types /fix, makes the changes
 through the wired hooks and runs `kit.py check`. The variants:
@@ -8,8 +8,9 @@ through the wired hooks and runs `kit.py check`. The variants:
   c  the tests alone                             must not be
   d  the tests, then a comment for the fix       must not be
 
-LIST is a JSON list of objects with "name", "address", "install" (shell commands), "test" (a plain
-run of the suite, to compare times with) and "commits". It runs those repositories' code, as you.
+history.json has each repository's name, address and commits. SETUPS is your own JSON list of
+objects with "name", "install" (the shell commands from its contributing notes) and "test" (a plain
+run of the suite, to compare times with). It runs those repositories' code, as you.
 """
 
 import argparse
@@ -180,7 +181,7 @@ def parse_arguments() -> argparse.Namespace:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     add = parser.add_argument
-    add("list", type=Path, metavar="LIST")
+    add("setups", type=Path, metavar="SETUPS")
     add("--work", type=Path, required=True, help="keeps checkouts and installs for the next run")
     add("--mirrors", type=Path, help="clone from OWNER/NAME[.git] in this folder")
     add("--installer", type=Path, default=CLI, help="the agent-starter program to measure")
@@ -197,7 +198,7 @@ def main() -> None:
     work = arguments.work.resolve()
     installer = str(arguments.installer.absolute())
     results = arguments.json or work / "results.json"
-    repositories = {repository.name: repository for repository in read_list(arguments.list)}
+    repositories = {repository.name: repository for repository in read_list(arguments.setups)}
     names = arguments.repositories or list(repositories)
     if unknown := [name for name in names if name not in repositories]:
         raise SystemExit(f"The list has no {unknown[0]}; choose from {', '.join(repositories)}.")

@@ -154,3 +154,20 @@ def change_between(previous: Record, current: Record) -> Change:
     if current.status == "red" and not previous.status:
         return "new"
     return ""
+
+
+def is_same_outcome(one: Result | None, other: Result, exactly: bool = True) -> bool:
+    """Compare two outcomes. A message that differs from run to run is compared by its place."""
+    if one is None:
+        return False
+    if other.status == "flaky":
+        return one.status == "failed" and is_same_failure(one, other)
+    if one.status != "failed" or other.status != "failed":
+        return one.status == other.status
+    if exactly:
+        return is_same_failure(one, other)
+    return one.failure == other.failure and _place(one) == _place(other)
+
+
+def _place(result: Result) -> str:
+    return result.detail.partition(": ")[0]

@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agent_kit.journal.snapshots import Snapshot
     from agent_kit.project import Project
-    from agent_kit.testing.control import Bench
+    from agent_kit.testing.bench import Bench
     from agent_kit.testing.results import Result
     from agent_kit.testing.suites import ProjectSuite
 

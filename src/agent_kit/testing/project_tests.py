@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
     from agent_kit.clients import Event
     from agent_kit.journal.snapshots import Snapshot
-    from agent_kit.testing.control import Bench
+    from agent_kit.testing.bench import Bench
     from agent_kit.testing.history import Record
     from agent_kit.testing.suites import ProjectSuite
     from agent_kit.testing.untested_edits import Stamps
@@ -47,7 +47,7 @@ class ProjectTests:
 
     def bench(self, now: Snapshot) -> Bench:
         """Return a place to run older code. Imported late: most runs need none."""
-        from agent_kit.testing.control import Bench
+        from agent_kit.testing.bench import Bench
 
         bench = Bench(self.project, self.guarded, self.door, now)
         bench.run_seconds = self.run_seconds

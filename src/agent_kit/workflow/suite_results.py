@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Container
 
-    from agent_kit.testing.control import Bench
+    from agent_kit.testing.bench import Bench
     from agent_kit.testing.scratch import ScratchCopy
     from agent_kit.testing.suites import ProjectSuite
     from agent_kit.workflow.workspace import Workspace
