@@ -103,10 +103,13 @@ def _untested(event: Event, project: Project, config: Config, edits: Stamps) -> 
 
 
 def _not_run(tests: ProjectTests, files: list[str]) -> Gap:
+    from agent_kit.testing import stale_builds
     from agent_kit.testing.door import Closed
 
     remedy = f"Run `{tests.project.command('test')}`."
     gap = Gap(f"No test run has covered {listed(files, 5)}.", remedy)
+    if stale := stale_builds.describe(tests.project, files):
+        gap.remedy = f"{next(iter(stale.values()))} {remedy}"
     for suite in {suite for file in files for suite in tests.ownership.candidates(file)}:
         try:
             tests.door.admit(suite.command, suite.folder)

@@ -7,6 +7,8 @@ to fare as it does in the real tree. And the copy has to be seen to load its own
 
 from __future__ import annotations
 
+import time
+
 from agent_kit import source
 from agent_kit.errors import KitError
 from agent_kit.journal import trees
@@ -21,11 +23,12 @@ from agent_kit.testing.results import NOT_RUN, WHOLE, Result, enclosing_ids
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-
     from agent_kit.testing.suites import ProjectSuite
 
     Results = dict[str, Result]
 
+_HANGS = "It did not end."
+_UNSTEADY = "it both passes and fails on the old code"
 _NOT_OWN_CODE = "the tests in a scratch copy were not seen to load that copy's code"
 
 
@@ -80,11 +83,13 @@ class Trial:
     def _judge(self, question: Question) -> tuple[Results, dict[str, str]]:
         """Return the old results that can be believed, and why the others cannot."""
         asked = question.tests_among(self.real)
-        old = self.runs.at(self.tree, question)
-        differing = [test for test in asked if not is_same_outcome(old.get(test), self.real[test])]
-        doubts = self._control(Question(differing), old)
-        if doubts and not question.is_whole and self._may_depend_on_order(doubts):
-            return self._judge(Question.whole())
+        old = self._run_old_code(question)
+        differing = self._differing(asked, old)
+        doubts = self._control(differing, old, Question(differing))
+        if doubts and not question.is_whole and self._needs_the_other_tests(doubts):
+            old = self.runs.at(self.tree, Question.whole())
+            differing = self._differing(asked, old)
+            doubts = self._control(differing, old, Question.whole())
         if doubts and doubts.keys() >= set(asked):
             return {}, doubts
         borne_out = set(differing) - set(doubts)
@@ -107,34 +112,57 @@ class Trial:
         believed = {}
         for test, result in old.items():
             is_wanted = test in wanted
-            if not is_wanted and test not in self.real and result.status != "failed":
+            if not is_wanted and result.status != "failed":
                 is_in_question = question.is_whole or result.file in question.files
                 is_wanted = is_in_question or not borne_out.isdisjoint(enclosing_ids([test]))
             if is_wanted and test not in doubts:
                 believed[test] = result
         return believed
 
-    def _control(self, question: Question, old: Results) -> dict[str, str]:
+    def _differing(self, tests: list[str], old: Results) -> list[str]:
+        return [test for test in tests if not is_same_outcome(old.get(test), self.real[test])]
+
+    def _run_old_code(self, question: Question) -> Results:
+        copy = self.bench.copy_at(self.tree)
+        run = self.runs.attempt(copy, question)
+        # A hang is a fault like any other, where it is clear which test hangs.
+        is_one_test = len(question.tests) == 1 and not question.files and not question.is_whole
+        if run.timed_out and is_one_test and question.is_for_proof:
+            test = question.tests[0]
+            return {test: Result("failed", self.real[test].file, _HANGS, failure="behaviour")}
+        return self.runs.results_of(run, copy)
+
+    def _control(self, tests: list[str], old: Results, selection: Question) -> dict[str, str]:
         """Check the tests that fare differently on the old code. Return the doubts."""
-        if question.is_empty():
+        if not tests:
             return {}
-        failures = [test for test in question.tests if test in old and old[test].status == "failed"]
+        failures = [test for test in tests if test in old and old[test].status == "failed"]
+        has_hung = any(old[test].detail == _HANGS for test in failures)
         again = {}
-        if failures:
-            again = self.runs.at(self.tree, question)
-        new = self.runs.at(self.bench.now.tree, question)
+        if failures and not has_hung:
+            again = self.runs.at(self.tree, selection)
+        started = time.monotonic()
+        new = self.runs.at(self.bench.now.tree, selection)
+        if has_hung and time.monotonic() - started > (self.bench.seconds() or 0) / 5:
+            raise KitError(
+                "in a scratch copy the old code ran out of time, and the new is slow too"
+            )
         doubts = {}
-        for test in question.tests:
+        for test in tests:
             is_steady = test not in again or is_same_outcome(old.get(test), again[test])
             if test in failures and test in again and again[test].status != "failed":
-                doubts[test] = "it both passes and fails on the old code"
+                doubts[test] = _UNSTEADY
             elif not is_same_outcome(new.get(test), self.real[test], exactly=is_steady):
                 doubts[test] = _describe_mismatch(test, new, self.real[test])
         return doubts
 
-    def _may_depend_on_order(self, doubts: dict[str, str]) -> bool:
-        """Tell whether a test may fail in the real tree only because of those that ran before."""
-        return any(self.real[test].status == "flaky" for test in doubts)
+    def _needs_the_other_tests(self, doubts: dict[str, str]) -> bool:
+        """Tell whether a test fares as in the real tree once those before it have run too."""
+        alone = [test for test in doubts if doubts[test] != _UNSTEADY]
+        if not alone or len(self.real) == 1:
+            return False
+        new = self.runs.at(self.bench.now.tree, Question.whole())
+        return any(is_same_outcome(new.get(test), self.real[test]) for test in alone)
 
     def _has_shown_own_code(self, differing: set[str]) -> bool:
         """Tell whether the product's code alone has made a difference, which is then the copy's."""

@@ -10,7 +10,7 @@ import re
 import time
 
 from agent_kit.clients import Call, Decision, Event
-from agent_kit.config import Config
+from agent_kit.config import MAX_TEST_SECONDS, Config
 from agent_kit.conversation import Conversation
 from agent_kit.guard.paths import Guarded
 from agent_kit.journal.calls import Calls
@@ -34,7 +34,7 @@ def after_batch(journal: Calls, config: Config, scope: Scope, edited: list[str])
     """Format and test the files that the batch edited."""
     event = journal.event
     project = journal.project
-    deadline = time.monotonic() + config.test_seconds
+    deadline = time.monotonic() + MAX_TEST_SECONDS
     edited_by_tool = journal.written_by_tools()
     commands = [suite.command for suite in suites.find(project, config)]
     if any(agent_runs.only_run_tests(event.calls, text) for text in commands or [""]):
@@ -114,19 +114,22 @@ class _Feedback:
         self.tests: ProjectTests = ProjectTests(project, config, event)
 
     def test(self, changed: list[str], scope: RunScope) -> None:
-        """Run each suite that owns one of the changed files."""
-        from agent_kit.testing import ownership, test_files
+        """Run each suite that owns or uses one of the changed files."""
+        from agent_kit.testing import ownership, stale_builds, test_files
 
         tests = self.tests
         if not tests.suites:
             self._say_once("tests", NO_COMMAND)
             return
-        owners = {suite for file in changed for suite in tests.ownership.candidates(file)}
+        concerns = tests.ownership.concerns
+        suites = [suite for suite in tests.suites if any(concerns(suite, file) for file in changed)]
         edits = untested_edits.load(self.project)
-        covered = {suite: self._run(suite, scope) for suite in tests.suites if suite in owners}
+        covered = {suite: self._run(suite, scope) for suite in suites}
         tests.mark_tested(edits, covered)
         if unowned := tests.unowned(filter(test_files.language_of, changed)):
             self._say_once("unowned", ownership.nothing_tests(unowned))
+        if stale := stale_builds.describe(self.project, changed):
+            self._say_once("stale", next(iter(stale.values())))
 
     def _run(self, suite: ProjectSuite, scope: RunScope) -> list[str] | None:
         """Return the edits that the run covers. None if it proves nothing."""
@@ -140,7 +143,7 @@ class _Feedback:
             self.tests.door.admit(suite.command, suite.folder)
             file = history_file(suite.state_name)
             with file.locked(self.project, wait_seconds=config.test_seconds / 2) as state:
-                limit = max(1, self.deadline - time.monotonic())
+                limit = max(1, min(config.test_seconds, self.deadline - time.monotonic()))
                 recorded_run = RecordedRun(self.tests, suite, state)
                 outcome = recorded_run.after_edits(scope, limit)
         except Closed as closed:

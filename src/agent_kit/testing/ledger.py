@@ -19,7 +19,7 @@ from agent_kit.testing.results import Result
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Collection, Iterator
 
     from agent_kit.testing.suites import ProjectSuite
 
@@ -74,14 +74,20 @@ class Ledger:
         for path in self._paths()[MAX_RUNS:]:
             _remove(path)
 
-    def add_real(self, run: KnownRun, after: Snapshot) -> None:
-        """Add a run in the real tree, unless someone changed the code while it ran."""
+    def add_real(self, run: KnownRun, after: Snapshot, rewritten: Collection[str]) -> list[str]:
+        """Add a run in the real tree, and return the work that changed while it ran.
+
+        If there is any, other than what runs are known to have `rewritten`, it is not added.
+        """
         written = self.differing(run.snapshot, after)
-        if written is None or any(self._is_work(name, run.snapshot, after) for name in written):
-            return
-        run.after = after
-        run.artefacts = sorted(written)
-        self.add(run)
+        if written is None:
+            return []
+        work = sorted(name for name in written if self._is_work(name, run.snapshot, after))
+        if set(work).issubset(rewritten):
+            run.after = after
+            run.artefacts = sorted(written.difference(work))
+            self.add(run)
+        return work
 
     def forget_failures_on(self, snapshot: Snapshot) -> None:
         """Drop the failing runs on this code, for when something outside the files has changed."""

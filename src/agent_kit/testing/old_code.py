@@ -38,6 +38,8 @@ class OldCode:
             if question.is_empty():
                 break
             artefacts.update(run.artefacts)
+            if question.needs_copy and not run.is_from_copy:
+                continue
             changed_tests = self._changed_tests(run, tree, artefacts, question.is_for_proof)
             if changed_tests is None or (run.is_unreached and not self._is_for(run, question)):
                 continue

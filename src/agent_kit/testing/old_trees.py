@@ -9,7 +9,7 @@ from agent_kit import git
 from agent_kit.journal import history, records, trees
 from agent_kit.journal.trees import Difference
 from agent_kit.project import Project
-from agent_kit.testing import test_files
+from agent_kit.testing import new_names, test_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,6 +40,29 @@ def with_new_tests(project: Project, old: str, new: str, more_files: Collection[
 def _with_new_inline_tests(project: Project, difference: Difference) -> str:
     old_text, new_text = difference.texts(project)
     text = test_files.with_tests_of(difference.name, old_text, new_text)
+    return _with_text(project, difference, text)
+
+
+def with_new_names(project: Project, old: str, new: str) -> str:
+    """Return the old tree with the new one's added source files and added definitions.
+
+    The code that was there is as it was, and uses none of them.
+    """
+    entries = {}
+    for difference in trees.differences(project, old, new):
+        name = difference.name
+        is_product = not test_files.belongs_to_tests(name) and not test_files.is_config(name)
+        if not is_product or difference.is_generated() or not test_files.language_of(name):
+            continue
+        if difference.is_added():
+            entries[difference.stored_as] = difference.new
+        elif difference.is_edit():
+            text = new_names.add_to(*difference.texts(project))
+            entries[difference.stored_as] = _with_text(project, difference, text)
+    return _edited(project, old, entries)
+
+
+def _with_text(project: Project, difference: Difference, text: str) -> str:
     return f"{difference.old.split()[0]} {trees.store_text(project, text)}"
 
 
@@ -68,9 +91,7 @@ def _arrived_tips(project: Project, start_commit: str, since: float) -> list[str
     listing = git.ask(project.root, "rev-list", "--parents", "HEAD", f"^{start_commit}", "--")
     if not listing:
         return []
-    log = ("log", "-g", "--all", "-2000", "--no-show-signature", "--format=%H %ct %gs")
-    moves = re.findall(_MADE_HERE, git.ask(project.root, *log) or "")
-    own = {commit for commit, made_at in moves if int(made_at) >= int(since)}
+    own = _made_here(project, start_commit, since)
     arrived: dict[str, list[str]] = {}  # and the parents of each
     for row in reversed(listing.splitlines()):
         commit, *parents = row.split()
@@ -81,6 +102,19 @@ def _arrived_tips(project: Project, start_commit: str, since: float) -> list[str
             arrived[commit] = parents
     ancestors = {parent for parents in arrived.values() for parent in parents}
     return [commit for commit in arrived if commit not in ancestors]
+
+
+def _made_here(project: Project, start_commit: str, since: float) -> set[str]:
+    """Return the commits that were made in this repository since a time."""
+    log = ("log", "-g", "--all", "-2000", "--no-show-signature", "--format=%H %ct %gs")
+    moves = git.ask(project.root, *log) or ""
+    commits = re.findall(_MADE_HERE, moves)
+    if trees.head(project) not in moves:  # there is no reflog, so go by what was last fetched
+        fetched = [f"^{commit}" for commit in git.resolve(project.root, "FETCH_HEAD").split()]
+        listing = ("rev-list", "--timestamp", "HEAD", f"^{start_commit}", *fetched, "--")
+        rows = (git.ask(project.root, *listing) or "").splitlines()
+        commits = [row.split()[::-1] for row in rows]
+    return {commit for commit, made_at in commits if int(made_at) >= int(since)}
 
 
 class BeforeEdits:

@@ -6,7 +6,8 @@ import os
 import posixpath
 import re
 
-from agent_kit import source
+from agent_kit import git, source
+from agent_kit.errors import KitError
 from agent_kit.files import read_text
 from agent_kit.journal.coverage import parents
 from agent_kit.project import POLICY, Project
@@ -28,6 +29,7 @@ _MANIFESTS = {
     "a.js": ("package.json",),
     "a.py": ("pyproject.toml", "setup.py"),
 }
+_PACKAGE_NAME = r'(?m)^\s*(?:\{\s*)?(?:"name"\s*:|name\s*=|module)\s*"?([\w@/.-]+)'
 # In these, one module can use another only by naming its folder.
 _DECLARED_USE = {"go.mod": r"=>\s*\S*{}/?\s", "Cargo.toml": r'\bpath\s*=\s*"[^"]*{}/?"'}
 
@@ -39,6 +41,7 @@ class Ownership:
         self._languages = {
             suite: Suite(suite.command, project.path(suite.folder)).languages() for suite in suites
         }
+        self._searches: dict[tuple[ProjectSuite, tuple[str, ...]], bool] = {}
         self._has_tests: dict[str, bool] = {}  # by a module's manifest
 
     def candidates(self, file: str) -> list[ProjectSuite]:
@@ -47,11 +50,62 @@ class Ownership:
         depth = max(map(_depth, suites), default=0)
         return [suite for suite in suites if _depth(suite) == depth]
 
+    def concerns(self, suite: ProjectSuite, file: str) -> bool:
+        """Tell whether a suite may own a file, or is seen to use it from outside."""
+        owners = self.candidates(file)
+        if suite in owners:
+            return True
+        if len(self.suites) == 1:
+            return False
+        clues = [posixpath.basename(file) + quote for quote in "\"'`"]
+        if self._speaks(suite, file) and test_files.language_of(file):
+            clues = []  # every package has an index.js of its own
+        for owner in owners:
+            if owner.folder not in (".", suite.folder):
+                clues += self._names_of(owner.folder)
+        return bool(clues) and self._mentions(suite, tuple(clues), owners)
+
     def may_feel(self, suite: ProjectSuite, file: str) -> bool:
-        """Tell whether a change could reach a suite, as one package's reaches another's tests."""
+        """Tell whether a change could reach a suite by any route, seen or not."""
         if test_files.language_of(file):
-            return self._speaks(suite, file)
-        return suite.holds(file) or not self.candidates(file)
+            is_near = self._speaks(suite, file)
+        else:
+            is_near = suite.holds(file) or not self.candidates(file)
+        return is_near or self.concerns(suite, file)
+
+    def _names_of(self, folder: str) -> list[str]:
+        """Return the ways in which other code would name a folder: by a path, or as a package."""
+        names = [f"../{posixpath.basename(folder)}", f"../{folder}", f'"{folder}/', f"'{folder}/"]
+        for manifest in ("package.json", "pyproject.toml", "Cargo.toml", "go.mod"):
+            if name := re.search(
+                _PACKAGE_NAME, read_text(self.project.path(f"{folder}/{manifest}"))
+            ):
+                names += [f'"{name[1]}"', f"'{name[1]}'", f'"{name[1]}/']
+        return names
+
+    def _mentions(
+        self, suite: ProjectSuite, clues: tuple[str, ...], owners: list[ProjectSuite]
+    ) -> bool:
+        """Search a suite's own code and settings. If that cannot be done, it may."""
+        if (suite, clues) not in self._searches:
+            inner = [owner.folder for owner in owners if _depth(owner) > _depth(suite)]
+            places = [
+                suite.folder,
+                ":!.claude",
+                ":!*.md",
+                ":!*lock*",
+                *(f":!{name}" for name in inner),
+            ]
+            patterns = [word for clue in clues for word in ("-e", clue)]
+            search = ("grep", "-lFI", "--untracked", *patterns, "--", *places)
+            try:
+                found = git.run(self.project.root, *search, seconds=git.QUICK_SECONDS, ok=(0, 1))
+            except KitError:
+                found = "unknown"
+            self._searches[suite, clues] = any(
+                self._speaks(suite, name) for name in found.splitlines()
+            )
+        return self._searches[suite, clues]
 
     def reaches(self, suite: ProjectSuite, file: str, tested_files: Collection[str]) -> bool:
         """Tell whether a candidate's command enters the module, such as a crate, that has a file.

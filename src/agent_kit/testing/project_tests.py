@@ -9,7 +9,7 @@ from agent_kit.guard import locks
 from agent_kit.guard.paths import Guarded
 from agent_kit.journal import snapshots
 from agent_kit.project import Project
-from agent_kit.testing import history, suites, untested_edits
+from agent_kit.testing import history, stale_builds, suites, untested_edits
 from agent_kit.testing.door import Door
 from agent_kit.testing.ownership import Ownership
 from agent_kit.testing.state import history_file
@@ -68,6 +68,8 @@ class ProjectTests:
             lists = [covered.get(suite) for suite in self.ownership.candidates(file)]
             if None not in lists and any(file in (files or ()) for files in lists):
                 tested[file] = stamp
+        for file in stale_builds.describe(self.project, list(tested)):
+            del tested[file]
         untested_edits.mark_tested(self.project, tested)
 
     def unowned(self, files: Iterable[str]) -> list[str]:

@@ -16,6 +16,7 @@ class Question:
         self.tests = list(tests)  # each has a result in the working tree
         self.files = list(files)
         self.is_whole = False
+        self.needs_copy = False  # what was seen in the real tree is to be checked
         self.is_for_proof = False  # a failure will count in the change's favour
 
     @classmethod
@@ -30,6 +31,7 @@ class Question:
     def narrowed(self, tests: list[str], files: list[str]) -> Question:
         question = Question(tests, files)
         question.is_whole = self.is_whole
+        question.needs_copy = self.needs_copy
         question.is_for_proof = self.is_for_proof
         return question
 

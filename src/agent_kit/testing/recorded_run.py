@@ -8,7 +8,7 @@ import time
 
 from agent_kit.errors import KitError
 from agent_kit.journal import history as journal_history
-from agent_kit.testing import history, locked_tests, report, untested_edits
+from agent_kit.testing import history, locked_tests, report, test_files, untested_edits
 from agent_kit.testing.history import Record
 from agent_kit.testing.ledger import KnownRun, Ledger
 from agent_kit.testing.question import Answer, Question
@@ -16,6 +16,7 @@ from agent_kit.testing.results import NOT_RUN, WHOLE, enclosing_ids, ids_with_st
 from agent_kit.testing.selection import Selector
 from agent_kit.testing.suite import SuiteRun
 from agent_kit.testing.suite_runner import SuiteRunner
+from agent_kit.wording import listed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,7 +54,7 @@ class RecordedRun:
         self.records = history.read_records(state)
         self.locked_files = tests.locked_files_of(suite)
         edits = untested_edits.load(self.project)
-        self.untested = [file for file in edits if suite in tests.ownership.candidates(file)]
+        self.untested = [file for file in edits if tests.ownership.concerns(suite, file)]
         self.deadline: float | None = None
         if state.get("command") != suite.command:
             state["command"] = suite.command
@@ -88,7 +89,7 @@ class RecordedRun:
 
     def _remembered(self, snapshot: Snapshot) -> Outcome | None:
         known = self.ledger.whole_run_on(snapshot)
-        if not known:
+        if not known or history.ids_with(self.records, "flaky"):  # only new runs can settle those
             return None
         outcome = self._judge(SuiteRun(known.results, known.seconds), [])
         outcome.is_remembered = True
@@ -97,23 +98,52 @@ class RecordedRun:
     def _take_in(self, run: SuiteRun, before: Snapshot) -> Outcome:
         if not run.has_finished():
             return self._unchecked(run)
+        # In a workflow a new test's failure may become proof, or an excuse.
+        with_new = self.project.has_workflow()
+        self._follow_renames(run)
+        surprises = history.surprises(self.records, run.results, with_new)
         unknown_ids = self._learn_from_old_code(run, before)
-        self._confirm_surprises(run)
-        if run.results:
-            known = KnownRun(before, run.results)
-            known.is_whole = run.files is None and not run.stopped_early
-            known.seconds = run.seconds
-            self.ledger.add_real(known, self.tests.snapshot())
+        surprises += history.surprises(self.records, run.results, with_new)
+        self._confirm(run, set(surprises))
+        # After an edit, the next one's run will follow. A check's run is the last word.
+        if (changed := self._keep(run, before)) and self.deadline is None:
+            reason = f"{listed(changed, 3)} changed while they ran. Run them again"
+            return self._unchecked(SuiteRun({}, unchecked=reason))
         return self._judge(run, unknown_ids)
 
-    def _confirm_surprises(self, run: SuiteRun) -> None:
+    def _keep(self, run: SuiteRun, before: Snapshot) -> list[str]:
+        """Put a run in the ledger. Return the work that someone changed during it, if any."""
+        if not run.results:
+            return []
+        known = KnownRun(before, run.results)
+        known.is_whole = run.files is None and not run.stopped_early
+        known.seconds = run.seconds
+        rewritten = self.state.get("rewritten", [])  # twice in a row, it is the run's own doing
+        self.state["rewritten"] = self.ledger.add_real(known, self.tests.snapshot(), rewritten)
+        return [file for file in self.state["rewritten"] if file not in rewritten]
+
+    def _follow_renames(self, run: SuiteRun) -> None:
+        """Give a test that passed its record, where it has moved from a file that is gone."""
+        moved = self._gone_names(self.records)
+        for test_id in run.results.keys() - self.records.keys():
+            if record := moved.get(test_id.partition("::")[2]):
+                self.records[test_id] = Record("passed", record.file, must_pass=True)
+
+    def _gone_names(self, records: dict[str, Record]) -> dict[str, Record]:
+        files = {record.file for record in records.values() if record.file}
+        gone = {file for file in files if not self._exists(file)}
+        return {
+            test_id.partition("::")[2]: record
+            for test_id, record in records.items()
+            if record.file in gone and record.must_pass and "::" in test_id
+        }
+
+    def _confirm(self, run: SuiteRun, surprises: set[str]) -> None:
         seconds = self.tests.run_seconds
         if self.deadline is not None:
             seconds = self.deadline - time.monotonic()
             if seconds < 1.5 * run.seconds or seconds <= 0:
                 return
-        # In a workflow a new test's failure may become proof.
-        surprises = history.surprises(self.records, run.results, self.project.has_workflow())
         run.results = self.runner.confirm(run.results, surprises, seconds)
 
     def _judge(self, run: SuiteRun, unknown_ids: list[str]) -> Outcome:
@@ -136,6 +166,9 @@ class RecordedRun:
             summary += f" `{self.project.command('test')}` runs them all with no time limit."
         return Outcome(run, summary)
 
+    def _exists(self, file: str) -> bool:
+        return os.path.exists(self.project.path(file))
+
     def _remove_bytecode(self) -> None:
         """Remove the edited files' caches: Python trusts one of the same size and second."""
         for file in self.untested:
@@ -155,6 +188,8 @@ class RecordedRun:
         if self.state["edited"]:
             answer = self._before_the_edits(run, now, unseen)
         passed_before = enclosing_ids(ids_with_status(answer.results, "passed"))
+        gone_ids = ids_with_status(answer.results, "passed").difference(run.results)
+        moved = {test.partition("::")[2] for test in gone_ids} - {""}
         unknown_ids = []
         for test_id in unseen:
             file = run.results[test_id].file
@@ -163,7 +198,7 @@ class RecordedRun:
                 unknown_ids.append(test_id)
             elif old and old.status == "failed":
                 self.records[test_id] = Record("red", file)
-            elif test_id in passed_before:
+            elif test_id in passed_before or test_id.partition("::")[2] in moved:
                 self.records[test_id] = Record("passed", file, must_pass=True)
         return unknown_ids
 
@@ -183,7 +218,11 @@ class RecordedRun:
                 return unknown
             bench.changed_since = before.since
             bench.deadline = self.deadline
-            return OldCode(bench, self.suite, run.results).ask(before.tree, Question(tests))
+            # A failing test may have moved from a file that is gone.
+            files = test_files.tests_among(
+                [file for file in self.untested if not self._exists(file)]
+            )
+            return OldCode(bench, self.suite, run.results).ask(before.tree, Question(tests, files))
         except KitError:
             return unknown
         finally:
@@ -229,7 +268,7 @@ class RecordedRun:
         for test_id, record in self.records.items():
             if test_id in run.results or failed_ids & enclosing_ids([test_id]):
                 continue
-            is_deleted = not os.path.exists(self.project.path(record.file))
+            is_deleted = not self._exists(record.file)
             # A crash may only have cut the run short, so a pass is kept until its file changes.
             is_stale = record.status != "passed" or record.file in self.untested
             if test_id == WHOLE or is_deleted or (is_stale and record.file in covered_files):

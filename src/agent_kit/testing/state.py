@@ -33,6 +33,7 @@ if TYPE_CHECKING:
         seconds: float | None  # what the whole suite takes
         file_seconds: dict[str, float]  # what each test file takes
         is_too_slow: bool  # an automatic run has timed out, so no more are tried
+        rewritten: list[str]  # source or committed files that changed during the last run
         since_turn: int  # the journal's turn in which the first of `edited` was noted
 
 
@@ -41,6 +42,7 @@ _SHAPES: dict[str, Shape] = {
     "edited": [str],
     "seconds": (*NUMBER, type(None)),
     "file_seconds": {str: NUMBER},
+    "rewritten": [str],
     "since_turn": int,
 }
 

@@ -87,10 +87,10 @@ def _note_failure(position: Position, judgement: judge.Judgement) -> str:
     faults = "\n".join(f"- {fault}" for fault in judgement.missing)
     count = run.gates.note_failure(judgement.failed_gate, faults)
     message = f"{position.label()}: not yet ({judgement.failed_gate}).\n{faults}"
-    if judgement.is_remembered and count > 1:
+    if judgement.is_remembered:
         message += (
-            "\nNo file has changed, so the tests were not run again. If something else has, run "
-            f"`{position.project.command('test')}` first."
+            "\nThese results are from the last run on the same files. If something else has "
+            f"changed, run `{position.project.command('test')}` first."
         )
     if count % STUCK_AFTER or run.approvals.question:
         return message

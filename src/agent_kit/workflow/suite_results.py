@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from agent_kit.errors import KitError
-from agent_kit.testing import full_suite, history, old_trees, report
+from agent_kit.testing import full_suite, history, old_trees, report, stale_builds
 from agent_kit.testing.old_code import OldCode
 from agent_kit.testing.project_tests import ProjectTests
 from agent_kit.testing.question import Answer, Question
@@ -66,6 +66,8 @@ class SuiteResults:
                 self.cut_short.append(suite)
             if outcome.is_remembered and report.not_passing(outcome.records):
                 self.is_remembered = True
+        if stale := stale_builds.describe(self.tests.project, self.workspace.code_changed_in_run()):
+            raise KitError(f"Could not tell. {next(iter(stale.values()))}")
         return by_suite
 
     @cached_property

@@ -112,7 +112,7 @@ def test_a_crash_in_javascript_is_told_from_a_call_to_something_new(project):
 
 def test_a_test_that_only_needs_an_ignored_file_proves_nothing(shop):
     shop.write({".gitignore": "local.cfg\n", "local.cfg": ""}).commit().type("/fix it")
-    shop.append("shop.py", "# no fix\n").write(case("open('local.cfg')"))
+    shop.append("shop.py", "Z = 0\n").write(case("open('local.cfg')"))
     assert "test_new.py::test_new passes on the old code too" in shop.fails()
     shop.type("/step abandon")
     shop.type("/refactor it")
@@ -133,7 +133,7 @@ def test_generated_source_that_git_ignores_is_in_the_old_code_too(shop):
     }
     shop.write({**files, **case("assert shop.X")}).commit().type("/fix it")
     shop.git("add", "--force", "_version.py")
-    assert "No test fails on the old code" in shop.append("shop.py", "# no fix\n").fails()
+    assert "No test fails on the old code" in shop.append("shop.py", "Z = 0\n").fails()
     shop.replace("shop.py", "X = 1", "X = 2").write(case("assert shop.X == 2"))
     assert "fails on the old code and passes" in shop.kit("check")
 

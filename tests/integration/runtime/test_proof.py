@@ -10,6 +10,7 @@ from support.day import Day
 
 BUGGY = "def tax(n):\n    return 0\n\n\ndef fee():\n    return 5\n"
 FIXED = BUGGY.replace("return 0", "return n // 10")
+IDLE = BUGGY + "UNUSED = 1\n"
 # Each test notes that it ran, and where.
 HEADER = """import os, unittest
 import shop
@@ -65,7 +66,7 @@ def test_a_copy_runs_only_the_test_in_question(shop):
 
 def test_a_second_check_of_the_same_code_runs_nothing(shop):
     shop.type("/fix the tax")
-    shop.write({"shop.py": BUGGY + "# later\n", "test_new.py": HEADER + FEE})
+    shop.write({"shop.py": IDLE, "test_new.py": HEADER + FEE})
     assert "test_new.py::T::test_fee passes on the old code too" in shop.fails()
     take_runs(shop)
     assert "passes on the old code too" in shop.append("NOTES.md", "Hm.\n").fails()
@@ -74,7 +75,7 @@ def test_a_second_check_of_the_same_code_runs_nothing(shop):
 
 def test_a_test_that_still_fails_is_named_and_no_old_code_is_run(shop):
     shop.type("/fix the tax")
-    said = shop.write({"shop.py": BUGGY + "# later\n", "test_tax.py": HEADER + TAX}).fails()
+    said = shop.write({"shop.py": IDLE, "test_tax.py": HEADER + TAX}).fails()
     assert "On the new code, test_tax.py::T::test_tax fails" in said and "0 != 71" in said
     assert "copy" not in str(take_runs(shop))
 
@@ -82,7 +83,7 @@ def test_a_test_that_still_fails_is_named_and_no_old_code_is_run(shop):
 def test_a_test_that_was_rewritten_after_it_failed_proves_nothing(shop):
     shop.type("/fix the tax")
     shop.edit({"test_tax.py": HEADER + TAX})
-    shop.edit({"test_tax.py": HEADER + TAX.replace("71)", "0)"), "shop.py": BUGGY + "# done\n"})
+    shop.edit({"test_tax.py": HEADER + TAX.replace("71)", "0)"), "shop.py": IDLE})
     assert "passes on the old code too" in shop.fails()
 
 
@@ -143,7 +144,7 @@ def test_a_pull_proves_nothing_and_hides_no_fix(shop, scratch, how):
     teammate.git("clone", "-q", shop, ".")
     teammate.write({"shop.py": FIXED, "test_tax.py": HEADER + TAX}).commit()
     shop.type("/fix the fee")
-    shop.write({"other.py": "# nothing\n"}).commit().git("pull", "-q", "--no-edit", how, teammate)
+    shop.write({"other.py": "UNUSED = 1\n"}).commit().git("pull", "-q", "--no-edit", how, teammate)
     assert "No test fails on the old code" in shop.fails()
     shop.replace("shop.py", "5", "6").replace("test_fee.py", "5)", "6)").commit()
     assert "test_fee fails on the old code" in shop.kit("check")
@@ -248,3 +249,64 @@ def test_a_run_that_stops_at_an_old_failure_does_not_show_that_nothing_broke(sho
     shop.write({".claude/kit/workflows/ours.md": "## One\n- gates: no-regression\nDo it.\n"})
     shop.type("/ours")
     assert "stops at a failure" in shop.replace("shop.go", "5", "6").fails()
+
+
+def test_a_save_during_the_check_is_not_certified(shop):
+    saves = "    def test_z(self):\n        open('shop.py', 'a').write('#')\n"
+    shop.write({"test_z.py": HEADER + saves}).commit().type("/fix the tax")
+    said = shop.write({"shop.py": FIXED, "test_tax.py": HEADER + TAX}).fails()
+    assert "shop.py changed while they ran" in said
+    assert PROVED in shop.kit("check")  # twice in a row, it is what the tests themselves do
+
+
+def test_a_failure_while_a_service_was_down_is_no_proof(shop):
+    connects = "    def test_tax(self):\n        open(os.path.expanduser('~/socket')).close()\n"
+    shop.type("/fix the tax")
+    shop.edit({"test_tax.py": HEADER + connects})
+    assert (
+        "only comments" in shop.write({"../home/socket": "", "shop.py": BUGGY + "# Hm\n"}).fails()
+    )
+    assert "passes on the old code too" in shop.write({"shop.py": IDLE}).fails()
+
+
+def test_a_test_that_needs_those_before_it_is_proved_with_them(shop):
+    first = "    def test_a(self):\n        shop.seen = True\n"
+    shop.write({"test_fee.py": HEADER + first}).commit().type("/fix the tax")
+    shop.write({"shop.py": FIXED, "test_fee.py": HEADER + first + TAX + "        shop.seen\n"})
+    assert PROVED in shop.kit("check")
+
+
+def test_the_agents_commit_is_its_own_with_no_reflog(shop):
+    shop.type("/fix the tax")
+    shop.write({"shop.py": FIXED, "test_tax.py": HEADER + TAX}).commit()
+    shop.git("reflog", "expire", "--expire=now", "--all")
+    assert PROVED in shop.kit("check")
+
+
+@pytest.mark.parametrize("has_run", [True, False])
+def test_a_break_is_not_hidden_by_moving_its_test(shop, has_run):
+    if has_run:
+        shop.kit("test")
+    told = shop.bash("sed -i s/5/6/ shop.py && git mv test_fee.py test_cost.py").told
+    assert "Broken by this change:\n- test_cost.py::T::test_fee" in told
+
+
+def test_tests_of_an_older_build_cover_nothing(shop):
+    test = "require('node:test')('one', () => require('assert').equal(require('../dist/a'), 1))\n"
+    shop.write({".gitignore": "dist\n", "test/a.test.js": test, "src/a.js": "module.exports = 1\n"})
+    shop.write({"dist/a.js": shop.read("src/a.js")}).policy(test_command="node --test").commit()
+    shop.type("/refactor it")
+    stale = "The tests load dist/, which is older than src/a.js."
+    assert stale in shop.edit({"src/a.js": "module.exports = 2\n"}).told and stale in shop.fails()
+    assert "passed before, failed now" in shop.write({"dist/a.js": shop.read("src/a.js")}).fails()
+
+
+def test_a_test_beside_one_that_imports_a_new_name_can_still_show_the_fault(shop):
+    helper = "\n\ndef tenth(n):\n    return n // 10\n"
+    of_helper = "    def test_tenth(self):\n        self.assertEqual(tenth(10), 1)\n"
+    test = "from shop import tenth\n" + HEADER + of_helper
+    shop.type("/fix the tax")
+    said = shop.write({"shop.py": BUGGY + helper, "test_tax.py": test}).fails()
+    assert "only asks for something that is new" in said
+    shop.replace("shop.py", "return 0", "return tenth(n)").append("test_tax.py", TAX)
+    assert f"test_tax.py::T::{PROVED}" in shop.kit("check")

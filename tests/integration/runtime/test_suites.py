@@ -117,3 +117,11 @@ def test_the_control_says_what_can_be_proved_in_each_suite(shop):
     )
     report = json.loads(shop.kit("test", "--control", "--json"))
     assert [row["can_prove"] for row in report["suites"]] == ["by-test", "real-tree-only"]
+
+
+def test_a_suite_that_is_seen_to_use_anothers_files_runs_too(shop):
+    shop.write({"jobs/app.py": "exec(open('../api/app.py').read())\n"}).commit()
+    shop.replace("api/test_app.py", "1)", "2)")
+    assert (
+        "- jobs/test_app.py::T::test_rate" in shop.edit({"api/app.py": APP.replace("1", "2")}).told
+    )

@@ -175,8 +175,13 @@ def describe_failure(test: str, result: Result) -> str:
         how = "did not run"
     elif result.status == "failed":
         how = "fails"
+    elif result.status == "skipped":
+        how = "is skipped, and has to run. Look for a skip, an expected failure or a focus."
     else:
-        how = f"is {result.status}"
+        how = (
+            "is flaky: it passed and failed on the same code. Mend it, or ask the person to type "
+            "/step override REASON."
+        )
     return "\n    ".join([f"{test} {how}", *result.detail.splitlines()[:4]])
 
 

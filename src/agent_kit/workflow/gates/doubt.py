@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import os
 import shlex
 
+from agent_kit import store
+from agent_kit.files import write_bytes
 from agent_kit.journal import trees
+from agent_kit.project import POLICY
 from agent_kit.wording import listed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agent_kit.workflow.evidence import Evidence
 
-MAX_NAMED_FILES = 8
+_TIMED_OUT = "were stopped after"
 
 
 def about_old_code(evidence: Evidence, doubts: dict[str, str], base: str) -> str:
@@ -20,7 +24,7 @@ def about_old_code(evidence: Evidence, doubts: dict[str, str], base: str) -> str
     old_tree = evidence.suites.with_new_tests(base)
     return (
         f"Could not tell whether {test} fails on the old code: {cause}.\n  "
-        f"{_way_on(evidence, old_tree, 'the change, and keep the tests')}"
+        f"{_way_on(evidence, old_tree, cause)}"
     )
 
 
@@ -33,7 +37,7 @@ def about_start(evidence: Evidence, doubts: dict[str, str]) -> str:
     lines = [f"Could not tell how {subject} stood before the change: {cause}."]
     if (result := evidence.results.get(test)) and result.status == "failed":
         lines += ["It fails now:", *(f"  {line}" for line in result.detail.splitlines()[:4])]
-    lines.append(_way_on(evidence, evidence.suites.start_tree, "your changes"))
+    lines.append(_way_on(evidence, evidence.suites.start_tree, cause))
     return "\n  ".join(lines)
 
 
@@ -50,20 +54,24 @@ def about_runs_cut_short(evidence: Evidence) -> list[str]:
     return faults
 
 
-def _way_on(evidence: Evidence, old_tree: str, what: str) -> str:
+def _way_on(evidence: Evidence, old_tree: str, cause: str) -> str:
+    """Write the change as a patch, and say how to take it out for one run."""
     project = evidence.project
-    files = trees.changed(project, old_tree, evidence.tree)
-    run_tests = project.command("test")
-    steps = f"set aside {what}, run `{run_tests}`, put everything back, and check again."
-    if files and len(files) <= MAX_NAMED_FILES and _is_uncommitted(evidence, old_tree, files):
-        stash = f"git stash push -u -- {shlex.join(files)}"
-        steps = f"run `{stash}`, then `{run_tests}`, then `git stash pop`, and check again."
-    return f"Let the kit see it in the real tree: {steps}"
-
-
-def _is_uncommitted(evidence: Evidence, old_tree: str, files: list[str]) -> bool:
-    """Tell whether a stash of the files gives just the old tree."""
-    head = evidence.head
-    if not head or not set(files).issubset(evidence.changed_files(head)):
-        return False
-    return set(files).isdisjoint(trees.changed(evidence.project, head, old_tree))
+    if _TIMED_OUT in cause:  # in the real tree it would hang too, and with no limit
+        return (
+            f"If it is only slow, ask the person to raise test_timeout_seconds in {POLICY}. "
+            "Otherwise they can type /step override REASON."
+        )
+    differences = trees.differences(project, old_tree, evidence.tree)
+    files = [item.stored_as for item in differences if not item.is_generated()]
+    options = ("--binary", "--no-renames", "--no-color", "--no-ext-diff", "--no-textconv")
+    prefixes = ("--src-prefix=a/", "--dst-prefix=b/")
+    arguments = ("--literal-pathspecs", "diff", *options, *prefixes, old_tree, evidence.tree)
+    patch = trees.run_git(project, *arguments, "--", *files).replace(trees.IN_SUBMODULES, "")
+    path = store.state_path(project, f"change-{old_tree[:8]}-{evidence.tree[:8]}.patch.tmp")
+    write_bytes(path, os.fsencode(patch))
+    apply = shlex.join(["git", "-C", project.root, "apply", "--whitespace=nowarn", path])
+    return (
+        f"Let the kit see it in the real tree: set the change aside with `{apply} -R`, run "
+        f"`{project.command('test')}`, put it back with `{apply}`, and check again."
+    )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 
 from agent_kit.journal import trees
 from agent_kit.testing.question import Answer, Question
@@ -19,12 +20,21 @@ if TYPE_CHECKING:
 
 _NO_PROOF = "No test fails on the old code and passes on the new."
 _WRITE_ONE = "Write one that shows the fault through code that was already there."
+_OUTAGE = (
+    r"(?i)connect|refused|timed? ?out|unreachable|unavailable|no such (?:file|table|host)"
+    r"|no module named|cannot find (?:module|package)|ENOENT|in use"
+)
+_UNKNOWN_NAME = r"\b(?:Name|Attribute|Import|Reference|Type|NoMethod|Argument)Error\b"
 # Files that say what a test command does.
 _DEFINITIONS = ("Makefile", "makefile", "GNUmakefile", "justfile", "package.json", "Rakefile")
 
 
 def fails_on_old_code(evidence: Evidence) -> GateResult:
     return _Fix(evidence).judge()
+
+
+def _is_wrong_answer(result: Result) -> bool:
+    return result.failure == "behaviour" and not re.search(_UNKNOWN_NAME, result.detail)
 
 
 class _Fix:
@@ -35,7 +45,8 @@ class _Fix:
         self.changed = evidence.changed_code(self.start)
         old_tree = evidence.suites.with_new_tests(self.start)
         self.changed_tests = trees.changed(evidence.project, self.start, old_tree)
-        self.has_fix = bool(trees.changed_code(evidence.project, old_tree, evidence.tree))
+        self.fixed_files = trees.changed_code(evidence.project, old_tree, evidence.tree)
+        self.has_fix = self._is_more_than_comments(old_tree)
         self.edited: Results = {
             test: result
             for test, result in self.results.items()
@@ -44,21 +55,33 @@ class _Fix:
         self.old = Answer()
         self.tried: list[str] = []
 
+    def _is_more_than_comments(self, old_tree: str) -> bool:
+        from agent_kit.testing.comments import is_same_code
+
+        project = self.evidence.project
+        return any(
+            not item.is_edit() or not is_same_code(item.name, *item.texts(project))
+            for item in trees.differences(project, old_tree, self.evidence.tree)
+            if item.name in self.fixed_files
+        )
+
     def judge(self) -> GateResult:
         if self.has_fix:
             for question in self._questions():
                 if proof := self._try(question):
                     return passed(*self._describe(proof))
+            if proof := self._try_with_new_names():
+                note = "The old code was given the new names that the test's file imports."
+                return passed(*self._describe(proof), note)
         return failed(self._why_not())
 
     def _questions(self) -> Iterator[Question]:
         """Yield the tests to try, the likeliest and cheapest first."""
         new = self._seemingly_new()
-        if not all(self.results[test].status in ("passed", "skipped") for test in new):
-            return  # the work is not done, whatever the old code does
         yield Question(new)
         yield Question(test for test in self.edited if test not in new)
-        if not self._failing() and not self.old.doubts:
+        has_loaded = not any(map(self._old_failure, self.tried))
+        if has_loaded and not self._failing() and not self.old.doubts:
             yield Question.whole()
 
     def _seemingly_new(self) -> list[str]:
@@ -97,7 +120,39 @@ class _Fix:
             {test: answer.doubts[test] for test in tests if test in answer.doubts}
         )
         self.tried += [test for test in tests if test not in self.tried]
+        self._check_for_outages([test for test in tests if self._shows_a_fault(test)])
         return [test for test in tests if self._shows_a_fault(test)]
+
+    def _try_with_new_names(self) -> list[str]:
+        """Try again the tests whose file did not load, since another in it may use a new name."""
+        from agent_kit.testing import old_trees
+
+        evidence = self.evidence
+        unloaded = [test for test in self.tried if test not in self.old.results]
+        unloaded = [test for test in unloaded if test in self.edited and self._old_failure(test)]
+        if not unloaded:
+            return []
+        tree = old_trees.with_new_names(evidence.project, self.start, evidence.tree)
+        if tree == self.start:
+            return []
+        old = evidence.on_old_code(Question(unloaded), tree)
+        proof = [
+            test for test in unloaded if test in old.results and old.is_known_not_to_pass(test)
+        ]
+        # An error, unlike a wrong answer, may come from putting the two together.
+        return [test for test in proof if _is_wrong_answer(old.results[test])]
+
+    def _check_for_outages(self, proof: list[str]) -> None:
+        """Try again the tests that may have failed only for want of a service or a package."""
+        failures = filter(None, map(self._old_failure, proof))
+        if not proof or not all(re.search(_OUTAGE, failure.detail) for failure in failures):
+            return
+        question = Question(proof)
+        question.needs_copy = True
+        again = self.evidence.on_old_code(question, self.start)
+        self.old.results.update(
+            {test: again.results[test] for test in proof if again.has_passed(test)}
+        )
 
     def _passes(self, test: str) -> bool:
         return self.results[test].status == "passed"
@@ -178,6 +233,8 @@ class _Fix:
         cause = "No code has changed since the command was typed"
         if self.changed_tests:
             cause = f"Only tests have changed ({listed(self.changed_tests, 3)})"
+        if self.fixed_files:
+            cause = f"In {listed(self.fixed_files, 3)}, only comments or layout have changed"
         if self.start != self.evidence.run.baselines.start_tree:
             cause += ", apart from the commits that a pull or a merge brought"
         return f"{cause}. {_WRITE_ONE} Then make it pass."

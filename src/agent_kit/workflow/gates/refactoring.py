@@ -21,7 +21,8 @@ def tests_untouched(evidence: Evidence) -> GateResult:
         return failed("No code has changed yet.")
     if edited := trees.changed_code(evidence.project, start, evidence.suites.with_new_tests(start)):
         return failed(
-            f"A refactoring changes no test, and these changed: {listed(edited)}. Put them back."
+            f"A refactoring changes no test, and those in {listed(edited)} changed. Put the tests "
+            "back as they were."
         )
     return passed(f"Changed: {listed(changed)}.")
 

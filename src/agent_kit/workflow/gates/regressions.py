@@ -27,7 +27,8 @@ def no_regression(evidence: Evidence) -> GateResult:
         if red_already := [test for test in red if start.is_known_not_to_pass(test)]:
             shown.append(f"Failing before this change too: {listed(red_already, 5)}.")
         if removed := _passed_and_gone(start, results):
-            shown.append(f"Passed before, and now removed or renamed: {listed(list(removed))}.")
+            names = listed(list(removed))
+            shown.append(f"{NOT_CHECKED} Passed before, and now removed or renamed: {names}.")
         shown += not_checked(evidence)
     return GateResult(_faults(evidence, results, start), shown)
 
