@@ -7,6 +7,7 @@ import pytest
 from agent_kit.clients import Call
 from agent_kit.testing import agent_runs
 from agent_kit.testing.invocation import find_invocation
+from agent_kit.testing.suite import Suite
 
 
 @pytest.mark.parametrize(
@@ -147,3 +148,9 @@ def test_the_same_in_powershell(command, only_tests):
     call = Call("1", command)
     call.powershell = True
     assert agent_runs.only_run_tests([call], "") == only_tests
+
+
+def test_the_first_test_after_djangos_migrations_is_read(tmp_path):
+    output = "  Applying a.0001_initial...test_a (a.T.test_a) ... ok\n\nRan 1 test in 0s\n\nOK\n"
+    results = Suite("python3 manage.py test", str(tmp_path)).results_in_output(output)
+    assert [result.status for result in results.values()] == ["passed"]

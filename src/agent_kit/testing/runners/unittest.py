@@ -13,8 +13,9 @@ from agent_kit.testing.runners.python import PythonRunner, error_type
 
 # `method (module.Class)`, or `module (unittest.loader...)` for one that could not be imported.
 _LISTED_TEST = (
-    # Before Python 3.11, a test with failing subtests leaves its line unfinished.
-    r"(?m)(?:^|(?<= \.\.\. ))(\w+|[\w.]+(?= \(unittest)) \(([\w.<>]*)\)"
+    # Before Python 3.11, a test with failing subtests leaves its line unfinished. So may Django,
+    # after a migration.
+    r"(?m)(?:^|(?<= \.\.\. )|(?<=\w\.\.\.))(\w+|[\w.]+(?= \(unittest)) \(([\w.<>]*)\)"
     r"(?= \.\.\. |\n(?!\w+ \([\w.<>]*\)).* \.\.\. )"  # the first line of a docstring may follow
 )
 _FAILURE_HEADING = r"\w[\w ]*: ([\w.]+) \(([\w.<>]*)\)"
@@ -58,6 +59,10 @@ class Unittest(PythonRunner):
         if len(patterns) > MAX_FILTERS:
             return self.arguments(configured, wanted.all_files())
         return self._with_filters(configured, patterns)
+
+    def environment(self, inherited: dict[str, str]) -> dict[str, str]:
+        # Held back, what is printed could end up in the middle of a test's line.
+        return {**inherited, "PYTHONUNBUFFERED": "1"}
 
     def read_results(self, output: str) -> dict[str, Result]:
         tests = _read_listing(output)
