@@ -60,9 +60,8 @@ class Trial:
         run.absent = sorted(set(question.tests).difference(run.results, run.doubts))
         run.is_unreached = self._is_unreached
         run.own_code = sorted(self.own_code.intersection(self._changed))
-        if not run.doubts:
-            run.is_whole = question.is_whole
-            run.whole_files = question.files
+        run.is_whole = question.is_whole
+        run.whole_files = question.files
         return run
 
     def control_everything(self) -> str:

@@ -33,32 +33,25 @@ class OldCode:
         answer = Answer()
         question = self._about_existing_files(tree, question)
         artefacts: set[str] = set()
-        doubts: dict[str, str] = {}
         for run in self.ledger.runs():
             if question.is_empty():
                 break
             artefacts.update(run.artefacts)
-            if question.needs_copy and not run.is_from_copy:
+            if not self._may_answer(run, question):
                 continue
             changed_tests = self._changed_tests(run, tree, artefacts, question.is_for_proof)
-            if changed_tests is None or (run.is_unreached and not self._is_for(run, question)):
-                continue
-            question = self._learn(run, changed_tests, question, answer)
-            if run.judged_from == self.now.tree and not changed_tests:
-                doubts = {**run.doubts, **doubts}
-        if question.is_empty():
-            return answer
-        if doubts.keys() >= question.keys(self.results):  # a copy has been tried for just this
-            answer.doubts = {key: doubts[key] for key in question.keys(self.results)}
-            return answer
-        run = self._try_in_copy(tree, question)
-        self._learn(run, set(), question, answer)
-        answer.doubts = run.doubts
+            if changed_tests is not None and not (changed_tests and run.doubts):
+                question = self._learn(run, changed_tests, question, answer)
+        if not question.is_empty():
+            self._learn(self._try_in_copy(tree, question), set(), question, answer)
         return answer
 
-    def _is_for(self, run: KnownRun, question: Question) -> bool:
-        """Tell whether a run whose tests may have loaded today's code can answer a question."""
-        return run.judged_from == self.now.tree and not question.is_for_proof
+    def _may_answer(self, run: KnownRun, question: Question) -> bool:
+        if not run.is_from_copy:
+            return not question.needs_copy
+        if run.is_unreached and question.is_for_proof and not run.doubts:
+            return False  # its tests may have loaded today's code
+        return run.judged_from == self.now.tree or not (run.doubts or run.is_unreached)
 
     def _about_existing_files(self, tree: str, question: Question) -> Question:
         """Leave out the tests of files that the tree does not have."""
@@ -101,7 +94,10 @@ class OldCode:
         def is_settled(file: str) -> bool:
             return file not in changed_tests and (run.is_whole or file in run.whole_files)
 
-        known = set(answer.results)
+        asked = question.keys(self.results)
+        for key in asked.intersection(run.doubts).difference(answer.results):
+            answer.doubts[key] = run.doubts[key]
+        known = {*answer.results, *answer.doubts}
         if not changed_tests:
             known.update(run.absent)
         tests = [test for test in question.tests if test not in known]

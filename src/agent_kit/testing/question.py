@@ -53,6 +53,7 @@ class Answer:
     def __init__(self) -> None:
         self.results: dict[str, Result] = {}
         self.doubts: dict[str, str] = {}  # why a test's result, or a file's, is not known
+        self.whole_ids: dict[str, str] = {}  # by test, the id of its suite as a whole
         self.is_unreached = False  # no test was seen to load the code that differs
 
     def has_passed(self, test_id: str) -> bool:
@@ -67,11 +68,8 @@ class Answer:
 
     def stand_in(self, test_id: str) -> Result | None:
         """Return the failure of a test's file or package, which kept the test from running."""
-        for name in sorted(enclosing_ids([test_id]) - {test_id}, key=_innermost_first):
+        names = sorted(enclosing_ids([test_id]) - {test_id, WHOLE}, key=len, reverse=True)
+        for name in (*names, self.whole_ids.get(test_id, WHOLE)):
             if name in self.results and self.results[name].status == "failed":
                 return self.results[name]
         return None
-
-
-def _innermost_first(test_id: str) -> tuple[bool, int]:
-    return (test_id == WHOLE, -len(test_id))

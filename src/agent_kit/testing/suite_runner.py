@@ -20,12 +20,16 @@ if TYPE_CHECKING:
     from agent_kit.testing.scratch import ScratchCopy
     from agent_kit.testing.suites import ProjectSuite
 
+PROJECT = "<project>"
+
 
 class SuiteRunner:
     def __init__(self, spec: ProjectSuite, suite: Suite, door: Door) -> None:
         self.spec = spec
         self.suite = suite
         self.door = door
+        folder = os.sep + os.path.normpath(spec.folder)
+        self._top = os.path.normpath(suite.root).removesuffix(folder)
 
     @classmethod
     def in_project(cls, project: Project, spec: ProjectSuite, door: Door) -> SuiteRunner:
@@ -55,7 +59,8 @@ class SuiteRunner:
         wanted = {}
         for test_id, result in tests.items():
             file = "".join(self._inside([result.file]))
-            wanted[test_id.removeprefix(prefix)] = result.with_file(file)
+            own_id = test_id.removeprefix(prefix).replace(PROJECT, self._top.lstrip(os.sep))
+            wanted[own_id] = result.with_file(file)
         return self._from_root(self.suite.run_only(wanted, self._inside(files), seconds))
 
     def results_in_output(self, output: str) -> dict[str, Result]:
@@ -85,14 +90,21 @@ class SuiteRunner:
         reason = f"there is no folder {self.spec.folder}, which a suite in {POLICY} names"
         return SuiteRun({}, unchecked=reason)
 
+    def _portable(self, test_id: str) -> str:
+        """Return an id without the project's own path, which a test may be named after."""
+        if self._top.count(os.sep) < 2:  # such as /app, which an id may hold by chance
+            return test_id
+        return test_id.replace(self._top.lstrip(os.sep), PROJECT)
+
     def _inside(self, files: list[str]) -> list[str]:
         return [posixpath.relpath(file, self.spec.folder) for file in files if file]
 
     def _from_root(self, run: SuiteRun) -> SuiteRun:
         folder = self.spec.folder
-        root = os.path.normpath(self.suite.root).removesuffix(os.sep + os.path.normpath(folder))
-        for result in run.results.values():  # so that a failure reads the same in a copy
-            result.detail = result.detail.replace(root, ".")
+        # A test and its failure have to read the same in a copy.
+        for result in run.results.values():
+            result.detail = result.detail.replace(self._top, ".")
+        run.results = {self._portable(test): result for test, result in run.results.items()}
         if folder == ".":
             return run
         if run.files is not None:

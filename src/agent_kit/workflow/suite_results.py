@@ -9,7 +9,7 @@ from agent_kit.testing import full_suite, history, old_trees, report, stale_buil
 from agent_kit.testing.old_code import OldCode
 from agent_kit.testing.project_tests import ProjectTests
 from agent_kit.testing.question import Answer, Question
-from agent_kit.testing.results import Result
+from agent_kit.testing.results import WHOLE, Result
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -140,6 +140,7 @@ class SuiteResults:
             self.bench.run_seconds = full_suite.gate_seconds(self.tests, suite)
             found = OldCode(self.bench, suite, results).ask(tree, part)
             answer.results.update(_merged({suite: found.results}))
+            answer.whole_ids.update(dict.fromkeys(results, suite.display_id(WHOLE)))
             answer.is_unreached = answer.is_unreached or found.is_unreached
             answer.doubts.update({suite.display_id(key): found.doubts[key] for key in found.doubts})
         return answer

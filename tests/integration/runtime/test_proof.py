@@ -310,3 +310,19 @@ def test_a_test_beside_one_that_imports_a_new_name_can_still_show_the_fault(shop
     assert "only asks for something that is new" in said
     shop.replace("shop.py", "return 0", "return tenth(n)").append("test_tax.py", TAX)
     assert f"test_tax.py::T::{PROVED}" in shop.kit("check")
+
+
+def test_a_test_that_is_named_after_its_path_is_the_same_in_a_copy(shop):
+    test = "require('node:test')(__dirname, () => require('assert').equal(require('./a'), 2))\n"
+    shop.write({"a.js": "module.exports = 1\n"}).policy(test_command="node --test").commit()
+    shop.type("/fix it")
+    said = shop.write({"a.js": "module.exports = 2\n", "a.test.js": test}).kit("check")
+    assert "a.test.js::/<project> fails on the old code" in said
+
+
+def test_a_fault_that_ends_the_whole_run_is_proved_by_exit_status(shop):
+    shop.write({"a.js": "exports.f = () => { throw new Error('no') }\n"})
+    shop.policy(test_command="node tests/a.js").commit().type("/fix it")
+    shop.write({"tests/a.js": "require('../a').f(); console.log('1..1\\nok 1 works')\n"})
+    said = shop.write({"a.js": "exports.f = () => 1\n"}).kit("check")
+    assert "`node tests/a.js` fails on the old code" in said and "exit status is all" in said

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from agent_kit.testing.runners import (
+    ava,
     cargo,
     fallback,
     go,
@@ -25,6 +26,7 @@ RUNNERS: tuple[type[Runner], ...] = (
     jest.Jest,
     mocha.Mocha,
     node.Node,
+    ava.Ava,
     playwright.Playwright,
     go.Go,
     cargo.Cargo,

@@ -10,6 +10,7 @@ from agent_kit.testing.runners import failures
 # An outcome and its description, or else a comment; and then the indented lines below it.
 _ENTRY = r"(?m)^(?:(ok|not ok) \d+(?: -)? *(.*)|# (.*))\n((?:[ \t]+.*\n)*)"
 _YAML_MARKS = r"(?m)^ *(?:---|operator:.*)$| [|>]-?\n"
+_UNKNOWN_NAME = r"(?m)^ +(?:name: ReferenceError$|message: .* is not a function\W*$)"
 _BATS_DETAIL = r"# \((?:in test file|from function) .*\n(?:#.*\n)*"
 
 
@@ -50,6 +51,8 @@ def _result(entry: re.Match[str], root: str) -> Result:
     comments = re.compile(_BATS_DETAIL).match(entry.string, entry.end())
     if not comments:
         detail = _summarize(description, entry[4], root)
+        if re.search(_UNKNOWN_NAME, entry[4]):
+            return Result("failed", detail=detail, failure="missing")
         return Result("failed", detail=detail, failure="behaviour")
     detail = failures.summarize(re.sub(r"(?m)^#", "", comments[0]))
     if re.search(r"(?m)^# +`.*' failed with status 127$", comments[0]):  # no such command

@@ -33,6 +33,12 @@ def fails_on_old_code(evidence: Evidence) -> GateResult:
     return _Fix(evidence).judge()
 
 
+def _describe_tests(proof: list[str]) -> str:
+    if len(proof) == 1:
+        return f"{proof[0]} fails on the old code and passes now."
+    return f"{listed(proof, 3)} fail on the old code and pass now."
+
+
 def _is_wrong_answer(result: Result) -> bool:
     return result.failure == "behaviour" and not re.search(_UNKNOWN_NAME, result.detail)
 
@@ -72,7 +78,7 @@ class _Fix:
                     return passed(*self._describe(proof))
             if proof := self._try_with_new_names():
                 note = "The old code was given the new names that the test's file imports."
-                return passed(*self._describe(proof), note)
+                return passed(_describe_tests(proof), note)
         return failed(self._why_not())
 
     def _questions(self) -> Iterator[Question]:
@@ -116,6 +122,7 @@ class _Fix:
             return []
         answer = self.evidence.on_old_code(question, self.start)
         self.old.results.update(answer.results)
+        self.old.whole_ids.update(answer.whole_ids)
         self.old.doubts.update(
             {test: answer.doubts[test] for test in tests if test in answer.doubts}
         )
@@ -167,12 +174,17 @@ class _Fix:
         failure = self._old_failure(test)
         if not failure:
             return False
-        if self.evidence.suites.is_exit_status(test):
-            return failure.failure == "behaviour" and not self._changed_command(test)
-        if not self.changed_tests:
+        if self._has_only_a_crash(test) and self._changed_command(test):
+            return False
+        if not self.changed_tests and not self.evidence.suites.is_exit_status(test):
             return True  # the tests are as they were, so whatever kept it from passing was a fault
-        is_of_whole_run = failure is self.old.results.get(WHOLE)
-        return failure.failure == "behaviour" and not is_of_whole_run
+        return failure.failure == "behaviour"
+
+    def _has_only_a_crash(self, test: str) -> bool:
+        """Tell whether all that is known of a test's old failure is that of its whole suite."""
+        suite = self.evidence.suites.suite_of(test)
+        failure = self._old_failure(test)
+        return failure is not None and failure is self.old.results.get(suite.display_id(WHOLE))
 
     def _changed_command(self, test: str) -> str:
         """Say how a suite's command has changed since the start, which may be why it passes."""
@@ -191,15 +203,13 @@ class _Fix:
 
     def _describe(self, proof: list[str]) -> list[str]:
         suites = self.evidence.suites
-        by_id = [test for test in proof if not suites.is_exit_status(test)]
+        by_id = [test for test in proof if not self._has_only_a_crash(test)]
         if not by_id:
             return [
-                f"{suites.suite_of(proof[0])} fails on the old code and passes now. It names no "
-                "single test, so its exit status is all that the kit had."
+                f"{suites.suite_of(proof[0])} fails on the old code and passes now. It named no "
+                "single test there, so its exit status is all that the kit had."
             ]
-        if len(by_id) == 1:
-            return [f"{by_id[0]} fails on the old code and passes now."]
-        return [f"{listed(by_id, 3)} fail on the old code and pass now."]
+        return [_describe_tests(by_id)]
 
     def _why_not(self) -> str:
         if self.old.doubts:
@@ -240,7 +250,7 @@ class _Fix:
         return f"{cause}. {_WRITE_ONE} Then make it pass."
 
     def _fails_for_nothing(self, test: str, failure: Result) -> str:
-        if self.evidence.suites.is_exit_status(test) and (change := self._changed_command(test)):
+        if self._has_only_a_crash(test) and (change := self._changed_command(test)):
             return (
                 f"The kit has only an exit status, and {change}. Put that back, or have the "
                 "command print TAP or write JUnit XML."
@@ -249,4 +259,6 @@ class _Fix:
         if failure.failure != "missing":
             how = "does not build or load"
         detail = "\n    ".join(failure.detail.splitlines()[:4])
+        if self._has_only_a_crash(test):
+            test = str(self.evidence.suites.suite_of(test))
         return f"On the old code, {test} {how}:\n    {detail}\n  {_WRITE_ONE}"
