@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 
 from agent_kit.rules.rule import Hit, Rule, rules_on
 
@@ -24,14 +25,30 @@ class Text:
 
     def new_lines(self) -> set[int]:
         """Return the indexes of the new lines. One that only moved, or was indented, is not new."""
-        unmatched = Counter(line.strip() for line in self.before.split("\n"))
+        before = [line.strip() for line in self.before.split("\n")]
+        after = [line.strip() for line in self.after.split("\n")]
+        unmatched = Counter(before)
+        # Of lines that read alike, the old are those that are followed by the same lines as before.
+        passages = Counter(_passages(before))
+        displaced = []
+        for index, passage in enumerate(_passages(after)):
+            passages[passage] -= 1
+            if passages[passage] < 0:
+                displaced.append(index)
+            else:
+                unmatched[after[index]] -= 1
         indexes = set()
-        for index, line in enumerate(self.after.split("\n")):
-            content = line.strip()
-            unmatched[content] -= 1
-            if unmatched[content] < 0:
+        for index in displaced:
+            unmatched[after[index]] -= 1
+            if unmatched[after[index]] < 0:
                 indexes.add(index)
         return indexes
+
+
+def _passages(lines: list[str]) -> Iterator[tuple[str, ...]]:
+    """Yield each line with the next four."""
+    padded = [*lines, "", "", "", ""]
+    return zip(lines, padded[1:], padded[2:], padded[3:], padded[4:])
 
 
 def judge(rules: list[Rule], text: Text) -> list[Hit]:

@@ -287,3 +287,9 @@ IN_BODY = ":\n    if not which('git'):\n        pytest.skip('needs git')\n"
 def test_only_a_new_test_may_have_a_conditional_skip(name, after, is_refused):
     hits = texts.judge(load("tests"), texts.Text(name, OLD, after))
     assert any(hit.rule.id == "skip" for hit in hits) == is_refused
+
+
+def test_a_new_line_is_told_from_an_older_one_that_reads_the_same():
+    skip = "@pytest.mark.skipif(\n    OLD,\n)\ndef test_{}():\n    pass\n"
+    text = texts.Text("test_a.py", skip.format("old"), skip.format("new") + skip.format("old"))
+    assert min(text.new_lines()) == 0 and 5 not in text.new_lines()
