@@ -30,15 +30,14 @@ class Text:
         unmatched = Counter(before)
         # Of lines that read alike, the old are those that are followed by the same lines as before.
         passages = Counter(_passages(before))
-        displaced = []
+        displaced = set(range(len(after)))
         for index, passage in enumerate(_passages(after)):
-            passages[passage] -= 1
-            if passages[passage] < 0:
-                displaced.append(index)
-            else:
+            if passages[passage]:
+                passages[passage] -= 1
                 unmatched[after[index]] -= 1
+                displaced.remove(index)
         indexes = set()
-        for index in displaced:
+        for index in sorted(displaced):
             unmatched[after[index]] -= 1
             if unmatched[after[index]] < 0:
                 indexes.add(index)
@@ -46,9 +45,8 @@ class Text:
 
 
 def _passages(lines: list[str]) -> Iterator[tuple[str, ...]]:
-    """Yield each line with the next four."""
-    padded = [*lines, "", "", "", ""]
-    return zip(lines, padded[1:], padded[2:], padded[3:], padded[4:])
+    """Yield each line with the next four. The last four lines have none."""
+    return zip(lines, lines[1:], lines[2:], lines[3:], lines[4:])
 
 
 def judge(rules: list[Rule], text: Text) -> list[Hit]:
