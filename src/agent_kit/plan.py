@@ -19,8 +19,10 @@ PRIORITIES = ("must", "should", "could")
 MAX_LINE = 2000  # characters that are matched
 _BOX = r"[ \t]*(?:#+|[-*+]|(?P<list_number>\d+)[.)])?[ \t]*\[ ?(?P<mark>[xX~-]?) ?\](?!\()"
 _ITEM = _BOX + r"[ \t*]*(?:(?i:step) )?(?:(?P<number>\d{1,4})[.):]\s)?(?P<title>.*)"
-_FIELD = r"[ \t>*+_-]*(?P<name>[A-Za-z][A-Za-z ]{1,20}?)[*_]*[ \t]*:[*_]*[ \t]*(?P<value>.*)"
+_FIELD = r"[ \t>*+_-]*(?P<name>[A-Za-z][A-Za-z -]{1,20}?)[*_]*[ \t]*:[*_]*[ \t]*(?P<value>.*)"
 _HOURS = r"(\d{1,4}(?:[.,]\d+)?) ?h(?:ours?|rs?)?(?![a-z]) ?(\d\d?)?"
+_ADDRESS = r"(?P<address>(?:https?://|(?:localhost|\d+(?:\.\d+){3}):(?=\d))[^\s`<>()]+)"
+_AT_ADDRESS = rf"\sat <?{_ADDRESS}.*"
 _SIZE_WORDS = {
     *PRIORITIES,
     *("cut", "have", "about"),
@@ -37,6 +39,10 @@ _FIELD_SYNONYMS = {
     "time": "minutes",
     "estimate": "minutes",
     "demo command": "demo",
+    "measurement": "measure",
+    "stand in": "stand-in",
+    "stand-ins": "stand-in",
+    "faked": "stand-in",
 }
 _HEADING_INDENT = -1  # of a step that is a heading: all the lines below it are its own
 
@@ -45,6 +51,8 @@ class Plan:
     def __init__(self, project: Project) -> None:
         self.steps: list[Step] = []
         self.demo = ""  # the command that shows the result
+        self.demo_address = ""  # where it answers, if it is a server
+        self.stand_ins: list[str] = []  # what is faked, other than for one step
         self.faults: list[str] = []  # each names its line
         self._by_id: dict[str, Step] = {}
         self._read(documents.numbered_lines(project.path(FILE)))
@@ -79,6 +87,9 @@ class Plan:
             is_heading = not in_code_block and documents.heading(line)
             if field and _field_name(field) == "demo":
                 self.demo = _command_in(field["value"])
+                self.demo_address = _address_in(field["value"])
+            elif field and _field_name(field) == "stand-in" and not step:
+                self.stand_ins += _stand_ins_in(field["value"])
             elif item and (not is_nested or step_indent == _HEADING_INDENT):
                 step = self._add_step(item, number)
                 step_indent = _HEADING_INDENT if line.startswith("#") else indent
@@ -111,6 +122,12 @@ class Plan:
             step.after += re.findall(r"\d+", value)
         elif name == "owner":
             step.owner = value
+        elif name == "measure":
+            if step.measure:
+                self._add_fault(line_number, "a step has one Measure; give this one its own step")
+            step.measure = value
+        elif name == "stand-in":
+            step.stand_ins += _stand_ins_in(value)
         elif name == "minutes":
             step.minutes = parse_minutes(value) or _bare_minutes(value)
             if not step.minutes:
@@ -140,7 +157,29 @@ def _field_name(field: re.Match[str]) -> str:
 def _command_in(value: str) -> str:
     if quoted := _in_backticks(value):
         return quoted[0].strip()
-    return value.strip()
+    return re.sub(_AT_ADDRESS, "", value).strip()
+
+
+def _address_in(value: str) -> str:
+    """Return the address that follows the demo's command. Empty if there is none."""
+    if _in_backticks(value):
+        after_command = value.split("`", 2)[2]
+        match = re.search(_ADDRESS, after_command)
+    else:
+        match = re.search(_AT_ADDRESS, value)
+    if not match:
+        return ""
+    address = match["address"].rstrip(".,;")
+    if "://" in address:
+        return address
+    return f"http://{address}"
+
+
+def _stand_ins_in(value: str) -> list[str]:
+    stand_in = value.strip().rstrip(".")
+    if stand_in.lower() in ("", "-", "none", "nothing", "n/a"):
+        return []
+    return [stand_in]
 
 
 def _in_backticks(text: str) -> list[str]:

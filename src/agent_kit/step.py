@@ -18,6 +18,8 @@ class Step:
         self.tests: list[str] = []  # each is a folder, a file, or file::name
         self.paths: list[str] = []
         self.after: list[str] = []  # ids
+        self.measure = ""  # a figure's name, its threshold and its command, as written
+        self.stand_ins: list[str] = []  # what is faked for it
         self.details: list[str] = []  # its lines as written
 
     @classmethod

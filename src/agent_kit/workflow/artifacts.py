@@ -23,7 +23,11 @@ _SIZING = (
 def text(position: Position, artifact: str) -> str:
     if artifact == "plan":
         lines = [step_line(step) for step in position.steps]
-        lines.append(f"Demo: {position.plan.demo}")
+        demo = f"Demo: {position.plan.demo}"
+        if position.plan.demo_address:
+            demo += f" at {position.plan.demo_address}"
+        lines.append(demo)
+        lines += [f"Stand-in: {stand_in}" for stand_in in position.plan.stand_ins]
     elif artifact == "tests":
         files = position.run.acceptance.files
         lines = [f"{file} {locks.fingerprint(position.project, file)[:16]}" for file in files]

@@ -113,7 +113,15 @@ class Position:
         self._steps = [step for step in plan.steps if not (step.ticked and step.title in earlier)]
         self._indexed_results = None
         self.run.follow_titles({step.id: step.title for step in plan.steps})
+        self.run.demo.set_stand_ins(self._stand_ins(plan))
         return plan
+
+    def _stand_ins(self, plan: Plan) -> list[str]:
+        stand_ins = list(plan.stand_ins)
+        for step in plan.steps:
+            if not step.cut:
+                stand_ins += step.stand_ins
+        return list(dict.fromkeys(stand_ins))
 
     def ensure_plan(self) -> Plan:
         return self._plan or self.read_plan()

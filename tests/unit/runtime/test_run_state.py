@@ -88,6 +88,7 @@ def test_all_that_the_released_kit_stored_is_read_and_written_back():
     assert run.is_build_day and run.main_workflow == "build-day"
     assert run.gates.last_failure.count == 2
     added = {"build_day": True, "first_at": 0, "first_suites": []}
+    added.update(demo_output="", measurements={}, stand_ins=[])
     assert stored_form.encode(run) == {**RELEASED, **added}
 
 

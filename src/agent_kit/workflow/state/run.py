@@ -6,6 +6,7 @@ import os
 import time
 
 from agent_kit.workflow.state.decisions import Approvals, GateHistory
+from agent_kit.workflow.state.demo import Demo
 from agent_kit.workflow.state.proof import Acceptance, Baselines, Notes, Reviews
 from agent_kit.workflow.state.steps import Change, Lanes, Steps
 from agent_kit.workflow.state.times import Times, now
@@ -41,6 +42,7 @@ class Run:
         self.acceptance = Acceptance()
         self.reviews = Reviews()
         self.notes = Notes()
+        self.demo = Demo()
 
     @classmethod
     def new(cls, workflow: str, root: str, is_build_day: bool = False) -> Run:
@@ -97,3 +99,4 @@ class Run:
         new_ids = self.steps.follow_titles(titles)
         self.lanes.renumber(new_ids)
         self.change.renumber(new_ids)
+        self.demo.renumber(new_ids)

@@ -34,6 +34,7 @@ _CARD = {
     "shown": bool,
 }
 _REVIEW = {"tree": str, "verdict": str, "blockers": _NAMES, "round": int}
+_MEASUREMENT = {"name": str, "value": str, "threshold": str, "is_met": bool}
 
 # Each key, the field of a Run that it holds, and its shape.
 FIELDS: dict[str, tuple[str, Shape]] = {
@@ -93,6 +94,9 @@ FIELDS: dict[str, tuple[str, Shape]] = {
     "review": ("reviews.latest", (_REVIEW, _NONE)),
     "notes": ("notes.by_kind", {str: [_NAMES]}),
     "ran": ("notes.commands", dict),
+    "demo_output": ("demo.latest_output", str),
+    "measurements": ("demo.measurements", {str: _MEASUREMENT}),
+    "stand_ins": ("demo.stand_ins", _NAMES),
 }
 _REQUIRED = ("format", "workflow", "phase", "root")
 # A field that may be None is stored as an empty one of these.
