@@ -11,7 +11,7 @@ from support import ROOT
 RUNTIME, INSTALLER = ROOT / "src/agent_kit", ROOT / "src/agent_starter"
 # From the bottom up. A part may import only from the lines above its own.
 LAYERS = """
-project errors wording files step importer
+project errors wording durations files step importer
 store git
 documents source shell builtin conversation last_good error_log
 plan clients

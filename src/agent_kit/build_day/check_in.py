@@ -6,6 +6,7 @@ from agent_kit.build_day import clock, pace
 from agent_kit.build_day.schedule import phase_times
 from agent_kit.clients import Decision
 from agent_kit.step import Step
+from agent_kit.wording import duration
 from agent_kit.workflow import status
 from agent_kit.workflow.position import Position
 from agent_kit.workflow.state.run import Run
@@ -27,6 +28,22 @@ def show(position: Position, decision: Decision) -> str:
     return f"{request}\n{figures}"
 
 
+def announce_freeze(position: Position, decision: Decision) -> None:
+    """Tell both, once, that the time for building is nearly over."""
+    times = position.run.times
+    steps = position.open_steps()
+    if not steps:
+        return
+    times.announce_freeze()
+    end = position.kind.build_window(position).end
+    notice = (
+        f"Building ends at {clock.time_of_day(end)}, in {duration(end - times.current())}. "
+        f"What is not finished then is cut. Still open: {'; '.join(step.title for step in steps)}."
+    )
+    decision.to_person.append(f"{notice} For more time: /step extend MINUTES")
+    decision.to_agent.append(f"{notice} Get what works reviewed, committed and checked first.")
+
+
 def _figures(position: Position) -> list[str]:
     times = position.run.times
     summary = status.line(position, times.passed_at_check_in)
@@ -46,7 +63,7 @@ def _next_up(position: Position) -> str:
         return ""
     steps = _steps_under_way(position)
     if steps and run.times.building_since:
-        due = run.times.current() + max(pace.seconds_left_in(position, step) for step in steps)
+        due = run.times.current() + pace.seconds_needed(position, steps)
         return f"{'; '.join(step.title for step in steps)}, by {clock.time_of_day(due)}"
     if run.is_build_day:
         due = phase_times(position)[run.phase].end

@@ -17,9 +17,14 @@ class BuildDay(RunKind):
     closing = 'End each reply with two lines: "Say:" (a sentence for the room) and "Next:".'
 
     def eligible_steps(self, position: Position, steps: list[Step]) -> list[Step]:
-        if pace.lateness(position) >= pace.MUSTS_ONLY:
-            return [step for step in steps if step.priority == "must"]
-        return steps
+        """When time is short, start only musts, and after them only what fits or was asked for."""
+        if not pace.is_musts_only(position):
+            return steps
+        urgent = [step for step in steps if step.priority == "must" or position.works(step)]
+        if urgent or pace.open_musts(position):
+            return urgent
+        wanted = position.run.steps.brought_back
+        return [step for step in steps if step.title in wanted or pace.fits(position, step)]
 
     def allows_lanes(self, position: Position) -> bool:
         return not schedule.is_short(position.run)
@@ -57,14 +62,15 @@ class BuildDay(RunKind):
         return [remaining, describe_pace(position)]
 
     def proposal(self, position: Position) -> str:
+        if pace.are_musts_at_risk(position):
+            return _advice_on_musts(position)
         cuttable = position.cut_order()
         if not cuttable or not position.run.times.building_since:
             return ""
-        lateness = pace.lateness(position)
         offer = f'Drop "{cuttable[0].title}"? Recommended: /step cut {cuttable[0].id}'
-        if lateness >= pace.MUSTS_ONLY:
+        if pace.open_musts(position) and pace.is_musts_only(position):
             return f"Musts only, until the day is back on time. {offer}"
-        if lateness >= pace.PROPOSE_CUT:
+        if pace.lateness(position) >= pace.PROPOSE_CUT:
             return offer
         return ""
 
@@ -87,11 +93,31 @@ class BuildDay(RunKind):
 ON_TIME = "on time"
 
 
-def describe_pace(position: Position) -> str:
-    behind = pace.seconds_behind(position)
-    if behind < 60:
-        return ON_TIME
-    return f"{duration(behind)} behind"
+def describe_pace(position: Position, at: float = 0) -> str:
+    """Return how the day stands now, or how it will at a later time if nothing happens."""
+    behind = pace.seconds_behind(position, at)
+    parts = []
+    if behind >= pace.NOTICEABLE_SECONDS:
+        parts.append(f"{duration(behind)} behind")
+    if pace.are_musts_at_risk(position, at):
+        parts.append("musts at risk")
+    return ", ".join(parts) or ON_TIME
+
+
+def _advice_on_musts(position: Position) -> str:
+    overrun = pace.musts_overrun(position)
+    freeze = schedule.build_window(position).end
+    minutes = int(overrun // 60) + 1
+    if position.run.times.current() > freeze:  # an extension then counts from now
+        minutes = int((freeze + overrun - position.run.times.current()) // 60) + 1
+    more_time = f"Build for longer (/step extend {minutes})"
+    if freeze + overrun + 60 > schedule.latest_freeze(position.run):
+        more_time = "Move the demo (/step demo TIME)"
+    last = pace.open_musts(position)[-1]
+    return (
+        f"Musts only, and they are at risk: they need {duration(overrun)} more than is left. "
+        f'{more_time}, or drop "{last.title}" (/step cut {last.id})?'
+    )
 
 
 def _settings(position: Position) -> list[str]:

@@ -8,6 +8,8 @@ from agent_kit.workflow.state.run import Run
 
 SHORT_DAY_SECONDS = 2 * 3600
 SLACK_SECONDS = 30  # so that "in 2h" is not short
+LEAST_SECONDS_AFTER_BUILD = 10 * 60  # that an extension has to leave
+WARNING_SECONDS = 10 * 60  # before the freeze
 
 
 def length_of_day(run: Run) -> float:
@@ -20,6 +22,34 @@ def is_short(run: Run) -> bool:
 
 def phase_times(position: Position) -> dict[str, Span]:
     """Return the time for each of the phases in play, by its id."""
+    times = _planned_times(position)
+    run = position.run
+    if not run.times.extension_seconds:
+        return times
+    planned = _window(position, times).end
+    freeze = min(planned + run.times.extension_seconds, latest_freeze(run))
+    if freeze <= planned:  # the demo has since been moved earlier
+        return times
+    # The phases after the freeze share what is left, in the same proportions.
+    scale = (run.times.demo_at - freeze) / (run.times.demo_at - planned)
+    for span in times.values():
+        if span.start >= planned:
+            span.start = freeze + (span.start - planned) * scale
+        if span.end >= planned:
+            span.end = freeze + (span.end - planned) * scale
+    return times
+
+
+def planned_freeze(position: Position) -> float:
+    """Return when building would end with no extension."""
+    return _window(position, _planned_times(position)).end
+
+
+def latest_freeze(run: Run) -> float:
+    return run.times.demo_at - LEAST_SECONDS_AFTER_BUILD
+
+
+def _planned_times(position: Position) -> dict[str, Span]:
     phases = position.phases_in_play(position.main_workflow)
     shares = {phase.id: phase.share for phase in phases}
     for phase in phases:
@@ -36,7 +66,10 @@ def phase_times(position: Position) -> dict[str, Span]:
 
 def build_window(position: Position) -> Span:
     """Return the hours for building: the phases that end in a commit of working code."""
-    times = phase_times(position)
+    return _window(position, phase_times(position))
+
+
+def _window(position: Position, times: dict[str, Span]) -> Span:
     spans = []
     for phase in position.phases_in_play(position.main_workflow):
         if not phase.starts_on_time and any(GATES[name].proves_commit for name in phase.gates):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from agent_kit.build_day import check_in
+from agent_kit.build_day import check_in, schedule
 from agent_kit.clients import Decision, Event
 from agent_kit.control import active
 from agent_kit.errors import KitError
@@ -84,17 +84,23 @@ def _note_commands(position: Position, event: Event) -> None:
 
 
 def _keep_time(position: Position, decision: Decision) -> None:
-    """Interrupt the agent only once the time for building is over."""
+    """Interrupt the agent only as the time for building runs out."""
     run = position.run
     if not run.is_build_day or not run.baselines.last_good_commit:
         return
-    if run.times.current() < position.kind.build_window(position).end:
+    seconds_left = position.kind.build_window(position).end - run.times.current()
+    if seconds_left > 0:
+        if seconds_left <= schedule.WARNING_SECONDS and not run.times.is_freeze_announced:
+            check_in.announce_freeze(position, decision)
         return
     from agent_kit.workflow import engine
 
-    if engine.keep_time(position):
-        decision.to_agent.append(
-            f"Time is up for building. Stop what you are doing.\n{prompts.current(position)}"
+    already_cut = len(run.steps.out_of_time)
+    if notice := engine.keep_time(position):
+        decision.to_agent.append(notice)
+    if titles := run.steps.out_of_time[already_cut:]:
+        decision.to_person.append(
+            f"Time is up for building. Cut: {'; '.join(titles)}. To go on: /step extend MINUTES"
         )
 
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import re
 
+from agent_kit import durations
 from agent_kit.build_day import clock, modes
 from agent_kit.clients import Decision
-from agent_kit.control import active, change_command
+from agent_kit.control import active, change_command, more_time
 from agent_kit.errors import KitError
 from agent_kit.project import Project
 from agent_kit.step import Step
@@ -62,8 +63,7 @@ def _approve_or_go_on(position: Position, decision: Decision) -> str:
             return cards.approve(card, workspace)
         approvals.stop_waiting()
         decision.tell_both(f"Nothing was approved: {changed} changed after the card was shown.")
-    engine.keep_time(position)
-    return prompts.current(position)
+    return engine.keep_time(position) or prompts.current(position)
 
 
 def _run_subcommand(position: Position, text: str) -> str:
@@ -85,6 +85,10 @@ def _run_subcommand(position: Position, text: str) -> str:
     if word == "cut" and re.fullmatch(r"[\d, ]*", rest):
         named = [position.plan.step(step_id) for step_id in re.findall(r"\d+", rest)]
         return _cut(position, named or list(position.cut_order()[:1]), "the person's choice")
+    if word == "uncut" and re.fullmatch(r"[\d, ]*", rest):
+        return more_time.uncut(position, re.findall(r"\d+", rest))
+    if word == "extend" and run.is_build_day and (minutes := _minutes_to_extend(rest)):
+        return more_time.extend(position, minutes)
     if word == "park" and not rest:
         return _cut(position, [position.next_step()], "parked")
     if word == "examples" and rest:
@@ -92,6 +96,14 @@ def _run_subcommand(position: Position, text: str) -> str:
     if run.is_build_day:
         return _set_time_or_mode(position, text)
     return ""
+
+
+def _minutes_to_extend(typed: str) -> int:
+    """Read what follows "extend". Zero for an amendment, such as "extend the report to June"."""
+    length = re.sub(r"(?i)^(?:the )?build\b ?", "", typed)
+    if not length:
+        return more_time.DEFAULT_MINUTES
+    return durations.parse_minutes(length)
 
 
 def _resume(position: Position) -> str:

@@ -52,7 +52,11 @@ def _finish_step(position: Position, workspace: Workspace) -> None:
     if any(GATES[name].proves_step and position.is_overridden(name) for name in GATES):
         run.steps.waive(step.id)
     plan.mark(position.project, step, "x")
-    run.steps.finish(step.id, step.title, step.minutes, earned=position.estimate(step))
+    earned = position.estimate(step)
+    if step.title in run.steps.begun_early:  # only a part of it was timed
+        earned = 0
+        run.times.leave_out_of_pace()
+    run.steps.finish(step.id, step.title, step.minutes, earned)
     run.lanes.forget_merged()
     run.times.note_step()
     timeline.add(position.project, run, f"Done: {step}")

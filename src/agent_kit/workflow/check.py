@@ -27,9 +27,8 @@ def check(position: Position) -> Outcome:
     void = artifacts.changed_since_approval(position)
     if void and (reason := _hold_for_void_approval(evidence, void)):
         return Outcome(False, _void_notice(position, void) + reason)
-    if engine.keep_time(position):
-        notice = "Time is up for building, and what is unfinished is cut."
-        return Outcome(True, f"{notice}\n\n{prompts.current(position)}")
+    if position.kind.overdue_phase(position):
+        return _end_building(position)
     if position.phase.repeats and not position.next_step():
         if run.lanes.open:
             return Outcome(False, prompts.current(position))
@@ -38,6 +37,20 @@ def check(position: Position) -> Outcome:
     if judgement.missing:
         return Outcome(False, _note_failure(position, judgement))
     return Outcome(True, _note_pass(evidence, judgement, void))
+
+
+def _end_building(position: Position) -> Outcome:
+    from agent_kit.workflow import deadline
+
+    done_before = set(position.run.steps.done)
+    last_call = ""
+    if position.phase.repeats:
+        last_call = deadline.settle(position)
+    proven = [step for step in position.steps if step.id in position.run.steps.done]
+    heading = "".join(f"Step {step}: passed.\n" for step in proven if step.id not in done_before)
+    if last_call:
+        return Outcome(False, heading + last_call)
+    return Outcome(True, heading + engine.stop_building(position))
 
 
 def _note_pass(evidence: Evidence, judgement: judge.Judgement, void: list[str]) -> str:

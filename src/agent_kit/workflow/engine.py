@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from agent_kit import plan
+from agent_kit.journal import trees
 from agent_kit.project import Project
 from agent_kit.step import Step
 from agent_kit.testing import suites
@@ -16,6 +17,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agent_kit.workflow.position import RunKind
     from agent_kit.workflow.state.run import Ending
+
+LAST_CALL_SECONDS = 5 * 60  # to get a green step reviewed and committed, undisturbed
 
 
 def begin(project: Project, run: Run, kind: RunKind) -> Position:
@@ -35,21 +38,39 @@ def begin(project: Project, run: Run, kind: RunKind) -> Position:
 
 def advance(position: Position, workspace: Workspace) -> str:
     """Close the phase, or the step in one that repeats. Return the next prompt."""
-    phase = position.phase
-    for action in phase.actions:
-        actions.ACTIONS[action](position, workspace)
-    _move_baselines(position, workspace)
-    if phase.repeats:
+    record_pass(position, workspace)
+    if position.phase.repeats:
         if position.next_step() or position.run.lanes.open:
             return prompts.current(position)
         _cut_open_steps(position)
     if later := position.later_phases():
         _enter(position, later[0].id)
+        _start_timing_steps(position)
     elif position.run.change.interrupted:
         resume_after_change(position)
     else:
         return end(position, "finished")
     return prompts.current(position)
+
+
+def record_pass(position: Position, workspace: Workspace) -> None:
+    """Do what follows from passing the phase's gates, without leaving the phase."""
+    for action in position.phase.actions:
+        actions.ACTIONS[action](position, workspace)
+    _move_baselines(position, workspace)
+
+
+def _start_timing_steps(position: Position) -> None:
+    """Keep what went before, such as the thin slice, out of the pace of the steps."""
+    if not position.phase.repeats:
+        return
+    position.run.times.leave_out_of_pace()
+    begun = [
+        step.title
+        for step in position.open_steps()
+        if "passed" in position.test_statuses(step).values()
+    ]
+    position.run.steps.note_begun_early(begun)
 
 
 def _move_baselines(position: Position, workspace: Workspace) -> None:
@@ -88,12 +109,20 @@ def resume_after_change(position: Position) -> None:
     run.switch_workflow(run.main_workflow)
     run.change.end()
     position.read_workflows()
-    if position.open_steps():
-        phases = position.workflow.phases
-        earlier = phases[: phases.index(position.workflow.phase(phase_id))]
-        if building := [phase for phase in earlier if phase.repeats]:
-            phase_id = building[0].id
-    _enter(position, phase_id)
+    run.enter(phase_id)
+    if not _return_to_open_steps(position):
+        _enter(position, phase_id)
+
+
+def _return_to_open_steps(position: Position) -> bool:
+    """Go back to the phase that builds steps, if one is open again. Tell whether it did."""
+    phases = position.workflow.phases
+    building = [phase for phase in phases[: phases.index(position.phase)] if phase.repeats]
+    if not building or not position.open_steps():
+        return False
+    _enter(position, building[0].id)
+    _start_timing_steps(position)
+    return True
 
 
 def end(position: Position, how: Ending) -> str:
@@ -114,31 +143,83 @@ def end(position: Position, how: Ending) -> str:
     return "\n".join([f"{title} {request}", *lines])[: prompts.MAX_PROMPT]
 
 
-def keep_time(position: Position) -> bool:
-    """Move to a phase whose time has come, cutting what is unfinished. Return whether it moved."""
-    phase = position.kind.overdue_phase(position)
-    if not phase:
+def keep_time(position: Position) -> str:
+    """Move to a phase whose time has come, and return what to tell the agent, if anything.
+
+    This runs no tests. So if a step may be finished, it cuts nothing and asks for a check.
+    """
+    if not position.kind.overdue_phase(position):
+        return ""
+    times = position.run.times
+    if times.current() < times.last_call_at + LAST_CALL_SECONDS:
+        return ""
+    if may_have_finished_steps(position):
+        return (
+            "Time is up for building. Start nothing new, and run "
+            f"`{position.project.command('check')}` now: it ticks what is finished first."
+        )
+    return stop_building(position)
+
+
+def may_have_finished_steps(position: Position) -> bool:
+    """Tell whether an open step's tests have passed, or code was committed since the last gate."""
+    steps = position.open_steps()
+    if not position.phase.repeats or not steps:
         return False
-    _cut_open_steps(position)
-    position.run.approvals.withdraw_question()
-    _enter(position, phase.id)
-    return True
+    run = position.run
+    if any(position.works(step) for step in steps if step.id not in run.lanes.open):
+        return True
+    project = position.project
+    return bool(trees.changed_code(project, run.baselines.last_good_commit, trees.head(project)))
+
+
+def stop_building(position: Position) -> str:
+    """Cut what is open and enter the overdue phase. Return a notice, and the prompt."""
+    notice = "Time is up for building."
+    if steps := position.open_steps():
+        notice += (
+            f" Cut: {'; '.join(map(str, steps))}. Stop work on that. The person can type "
+            "/step extend MINUTES to go on with it."
+        )
+    if phase := position.kind.overdue_phase(position):
+        _cut_open_steps(position)
+        position.run.approvals.withdraw_question()
+        _enter(position, phase.id)
+    return f"{notice}\n{prompts.current(position)}"
 
 
 def cut(position: Position, steps: list[Step], reason: str) -> None:
-    """Mark steps as cut. That is the kit's or the person's doing, so the plan's approval stands."""
+    """Mark steps as cut."""
     run = position.run
-    was_approved = run.approvals.approved.get("plan") == artifacts.text(position, "plan")
+    if position.current_step() in steps:
+        run.times.leave_out_of_pace()
     for step in steps:
-        plan.mark(position.project, step, "-")
         entry = f"Cut {step} ({reason})"
         if lane_root := run.lanes.close(step.id):
             entry += f". Its lane's work stays in {lane_root}"
         timeline.add(position.project, run, entry)
+    _mark(position, steps, "-")
+
+
+def bring_back(position: Position, steps: list[Step]) -> None:
+    """Open cut steps again, and go back to building if that is over."""
+    position.run.steps.bring_back([step.title for step in steps])
+    _mark(position, steps, " ")
+    _return_to_open_steps(position)
+
+
+def _mark(position: Position, steps: list[Step], sign: str) -> None:
+    """Set the steps' boxes. That is the kit's or the person's doing, so the approval stands."""
+    approvals = position.run.approvals
+    was_approved = approvals.approved.get("plan") == artifacts.text(position, "plan")
+    for step in steps:
+        plan.mark(position.project, step, sign)
     position.read_plan()
     if was_approved:
-        run.approvals.renew("plan", artifacts.text(position, "plan"))
+        approvals.renew("plan", artifacts.text(position, "plan"))
 
 
 def _cut_open_steps(position: Position) -> None:
-    cut(position, position.open_steps(), "out of time")
+    steps = position.open_steps()
+    position.run.steps.note_out_of_time([step.title for step in steps])
+    cut(position, steps, "out of time")

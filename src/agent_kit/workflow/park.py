@@ -6,7 +6,7 @@ import os
 
 from agent_kit import git, source
 from agent_kit.errors import KitError
-from agent_kit.journal import authorship
+from agent_kit.journal import authorship, trees
 from agent_kit.journal.coverage import parents
 from agent_kit.project import Project
 from agent_kit.wording import listed
@@ -19,8 +19,8 @@ def park(position: Position) -> str:
     """Take the agent's code back to the last good commit's, and keep its work on a branch."""
     project = position.project
     workspace = Workspace(position)
-    good_commit = position.run.baselines.last_good_commit
-    unfinished = _unfinished_files(workspace)
+    good_commit = reviewed_head(workspace) or position.run.baselines.last_good_commit
+    unfinished = _unfinished_files(workspace, good_commit)
     if not unfinished:
         return "There is nothing to set aside."
     files = _agents_files(project, good_commit, unfinished)
@@ -45,13 +45,24 @@ def park(position: Position) -> str:
     ).strip()
 
 
-def _unfinished_files(workspace: Workspace) -> list[str]:
+def reviewed_head(workspace: Workspace) -> str:
+    """Return HEAD if time is up and it passed a review: its steps may yet be proven."""
+    position = workspace.position
+    review = position.run.reviews.latest
+    if not review or review["verdict"] != "pass" or not position.kind.overdue_phase(position):
+        return ""
+    if trees.changed_code(position.project, review["tree"], workspace.head):
+        return ""
+    return workspace.head
+
+
+def _unfinished_files(workspace: Workspace, good_commit: str) -> list[str]:
     run = workspace.run
-    if not run.baselines.last_good_commit:
+    if not good_commit:
         return []
     return [
         file
-        for file in workspace.work_since(run.baselines.last_good_commit)
+        for file in workspace.work_since(good_commit)
         if source.is_code(file)
         and file not in run.acceptance.files
         and not workspace.is_input(file)

@@ -75,8 +75,13 @@ def handover(position: Position) -> list[str]:
     for status, heading in _HANDOVER_TITLES.items():
         if steps := [str(step) for step in position.steps if position.status_of(step) == status]:
             lines.append(f"{heading}: {'; '.join(steps)}.")
-    cut_steps = [step for step in position.steps if step.cut]
-    if cut_tests := [test for step in cut_steps for test in position.test_statuses(step)]:
+    cut_tests = [
+        test
+        for step in position.steps
+        for test, outcome in position.test_statuses(step).items()
+        if step.cut and outcome == "failed"
+    ]
+    if cut_tests:
         lines.append(f"Cut tests, which still fail: {', '.join(cut_tests)}.")
     for override in run.gates.overrides:
         lines.append(

@@ -25,7 +25,10 @@ class Steps:
         self.done: dict[str, int] = {}  # the proven steps' ids, with their estimates in minutes
         self.ever_done: list[str] = []  # titles, including those that a change reopened
         self.waived: list[str] = []  # ids of done steps whose tests a person overrode
-        self.minutes_earned = 0  # the estimates of all the work proven so far
+        self.minutes_earned = 0  # the estimates of the proven steps that were timed whole
+        self.begun_early: list[str] = []  # titles of those with a test green before their turn
+        self.out_of_time: list[str] = []  # titles of those that the clock cut
+        self.brought_back: list[str] = []  # titles of those that the person wants after all
 
     def start(self, ticked_titles: list[str]) -> None:
         self.ticked_at_start = ticked_titles
@@ -37,6 +40,16 @@ class Steps:
         self.done[step_id] = minutes
         self.ever_done.append(title)
         self.minutes_earned += earned
+
+    def note_begun_early(self, titles: list[str]) -> None:
+        self.begun_early = titles
+
+    def note_out_of_time(self, titles: list[str]) -> None:
+        self.out_of_time += titles
+
+    def bring_back(self, titles: list[str]) -> None:
+        self.out_of_time = [title for title in self.out_of_time if title not in titles]
+        self.brought_back += titles
 
     def waive(self, step_id: str) -> None:
         self.waived.append(step_id)

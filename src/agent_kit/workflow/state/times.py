@@ -23,7 +23,11 @@ class Times:
         self.paused_at = 0.0
         self.demo_at = 0.0
         self.building_since = 0.0
-        self.last_step_at = 0.0  # when the latest step was proven
+        self.last_step_at = 0.0  # when the latest step was proven, or the next could begin
+        self.untimed_seconds = 0.0  # of the time until then, what says nothing of the pace
+        self.extension_seconds = 0.0  # that the person has added to the time for building
+        self.is_freeze_announced = False
+        self.last_call_at = 0.0  # when nearly proven work got one more check, past the deadline
         self.checked_in_at = 0.0
         self.passed_at_check_in = 0  # how many acceptance checks passed then
 
@@ -37,6 +41,21 @@ class Times:
 
     def set_demo(self, demo_at: float) -> None:
         self.demo_at = demo_at
+        self._forget_deadline()
+
+    def set_extension(self, seconds: float) -> None:
+        self.extension_seconds = seconds
+        self._forget_deadline()
+
+    def _forget_deadline(self) -> None:
+        self.is_freeze_announced = False
+        self.last_call_at = 0
+
+    def announce_freeze(self) -> None:
+        self.is_freeze_announced = True
+
+    def note_last_call(self) -> None:
+        self.last_call_at = now()
 
     def start_building(self) -> None:
         if not self.building_since:
@@ -44,6 +63,12 @@ class Times:
 
     def note_step(self) -> None:
         self.last_step_at = now()
+
+    def leave_out_of_pace(self) -> None:
+        """Start the next step's time now, and count the time since the last toward no step."""
+        if self.building_since:
+            self.untimed_seconds += self.current() - (self.last_step_at or self.building_since)
+            self.last_step_at = self.current()
 
     def note_check_in(self, passed: int) -> None:
         self.checked_in_at = now()
@@ -64,6 +89,7 @@ class Times:
         self.building_since = _later(self.building_since, length)
         self.last_step_at = _later(self.last_step_at, length)
         self.checked_in_at = _later(self.checked_in_at, length)
+        self.last_call_at = _later(self.last_call_at, length)
         return length
 
 
