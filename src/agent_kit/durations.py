@@ -75,6 +75,11 @@ def _value(number: str) -> float:
 
 def take_minutes(text: str) -> tuple[int, str]:
     """Return the minutes of a length in the text, and the rest. A range counts as its end."""
+    # Hooks read the plan, and LENGTH takes milliseconds to compile. Most text has no need of it.
+    if plain := re.fullmatch(r"(\D*[ (]|)(\d{1,4}) min(\)?)", text):
+        return int(plain[2]), f"{plain[1]} {plain[3]}"
+    if not re.search(r"(?i)\d|[½¼¾]|hour|min", text):
+        return 0, text
     matches = list(re.finditer(LENGTH, text[:_MAX_TEXT], re.IGNORECASE))
     if not matches:
         return 0, text

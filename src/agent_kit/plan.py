@@ -10,25 +10,15 @@ from __future__ import annotations
 
 import re
 
-from agent_kit import documents
+from agent_kit import documents, durations, plan_lines
 from agent_kit.project import Project
 from agent_kit.step import Step
 
 FILE = "PLAN.md"
-PRIORITIES = ("must", "should", "could")
 MAX_LINE = 2000  # characters that are matched
-_BOX = r"[ \t]*(?:#+|[-*+]|(?P<list_number>\d+)[.)])?[ \t]*\[ ?(?P<mark>[xX~-]?) ?\](?!\()"
-_ITEM = _BOX + r"[ \t*]*(?:(?i:step) )?(?:(?P<number>\d{1,4})[.):]\s)?(?P<title>.*)"
 _FIELD = r"[ \t>*+_-]*(?P<name>[A-Za-z][A-Za-z -]{1,20}?)[*_]*[ \t]*:[*_]*[ \t]*(?P<value>.*)"
-_HOURS = r"(\d{1,4}(?:[.,]\d+)?) ?h(?:ours?|rs?)?(?![a-z]) ?(\d\d?)?"
 _ADDRESS = r"(?P<address>(?:https?://|(?:localhost|\d+(?:\.\d+){3}):(?=\d))[^\s`<>()]+)"
 _AT_ADDRESS = rf"\sat <?{_ADDRESS}.*"
-_SIZE_WORDS = {
-    *PRIORITIES,
-    *("cut", "have", "about"),
-    *("m", "min", "mins", "minute", "minutes"),
-    *("h", "hr", "hrs", "hour", "hours"),
-}
 _FIELD_SYNONYMS = {
     "test": "tests",
     "path": "paths",
@@ -36,6 +26,11 @@ _FIELD_SYNONYMS = {
     "files": "paths",
     "needs": "after",
     "depends on": "after",
+    "depends": "after",
+    "dependencies": "after",
+    "blocked by": "after",
+    "requires": "after",
+    "duration": "minutes",
     "time": "minutes",
     "estimate": "minutes",
     "demo command": "demo",
@@ -44,6 +39,7 @@ _FIELD_SYNONYMS = {
     "stand-ins": "stand-in",
     "faked": "stand-in",
 }
+_NOT_A_STEP = 'this is not read as a step; write one like "- [ ] 2. What will work"'
 _HEADING_INDENT = -1  # of a step that is a heading: all the lines below it are its own
 
 
@@ -55,7 +51,9 @@ class Plan:
         self.stand_ins: list[str] = []  # what is faked, other than for one step
         self.faults: list[str] = []  # each names its line
         self._by_id: dict[str, Step] = {}
+        self._other_lines: list[tuple[int, str]] = []  # those of no step, with their numbers
         self._read(documents.numbered_lines(project.path(FILE)))
+        self._name_unread_steps()
 
     def step(self, step_id: str) -> Step | None:
         return self._by_id.get(step_id)
@@ -67,59 +65,101 @@ class Plan:
                 return step
         return None
 
+    def is_done(self) -> bool:
+        """Tell whether there are steps, none is open, and no line that might be one is unread."""
+        return bool(self.steps) and not self.open_step() and not self.faults
+
     def _read(self, lines: list[tuple[int, str]]) -> None:
         step = None  # the one whose details are being read
         step_indent = 0
-        in_code_block = False
+        code_block_line = 0  # where the open one began
         for number, line in lines:
             if "\0" in line or "\r" in line.strip():
                 self._add_fault(number, "save the file as UTF-8, with LF or CRLF line endings")
                 break
-            if line.lstrip().startswith(("```", "~~~")):
-                in_code_block = not in_code_block
+            if _is_fence(line):
+                code_block_line = 0 if code_block_line else number
+            in_code_block = bool(code_block_line)
             item = None
             field = None
             if not in_code_block:
-                item = re.fullmatch(_ITEM, line[:MAX_LINE])
+                item = plan_lines.match_item(line[:MAX_LINE])
                 field = re.fullmatch(_FIELD, line[:MAX_LINE])
             indent = len(line) - len(line.lstrip())
             is_nested = step is not None and indent > step_indent
+            is_detail = is_nested and step_indent != _HEADING_INDENT
             is_heading = not in_code_block and documents.heading(line)
             if field and _field_name(field) == "demo":
                 self.demo = _command_in(field["value"])
                 self.demo_address = _address_in(field["value"])
             elif field and _field_name(field) == "stand-in" and not step:
                 self.stand_ins += _stand_ins_in(field["value"])
-            elif item and (not is_nested or step_indent == _HEADING_INDENT):
+            elif item and (not is_detail or plan_lines.is_whole_step(item)):
                 step = self._add_step(item, number)
                 step_indent = _HEADING_INDENT if line.startswith("#") else indent
             elif step and not is_heading and (is_nested or field):
                 step.details.append(line.strip())
                 if field:
-                    self._read_field(step, number, _field_name(field), field["value"].strip())
+                    self._read_field(step, number, field)
             else:
+                if step and not in_code_block and re.match(r"\s*\d+[.)] ", line):
+                    self._add_fault(number, _NOT_A_STEP)  # the list of steps goes on, with no box
+                elif not in_code_block:
+                    self._other_lines.append((number, line[:MAX_LINE]))
                 step = None
+        if code_block_line:
+            self._add_fault(code_block_line, "close this code block, which hides all that follows")
+
+    def _name_unread_steps(self) -> None:
+        """Add a fault for each line that looks like a step, or like a part of one."""
+        is_named = False  # whether the line above was, so that its details need not be
+        for number, line in self._other_lines:
+            field = re.fullmatch(_FIELD, line)
+            if plan_lines.has_stray_box(line) or self._is_step_like(number, line):
+                self._add_fault(number, _NOT_A_STEP)
+                is_named = True
+            elif not field:
+                is_named = False
+            elif _field_name(field) in ("tests", "paths") and line[0] in " \t" and not is_named:
+                self._add_fault(number, "this belongs to no step; put it right below one")
+                is_named = True
+
+    def _has_steps_under(self, heading_line: int) -> bool:
+        """Tell whether a step comes before the next heading, so that this one names a group."""
+        steps = [step.line for step in self.steps if step.line > heading_line]
+        return bool(steps) and not any(
+            heading_line < number < steps[0] and documents.heading(line)
+            for number, line in self._other_lines
+        )
+
+    def _is_step_like(self, number: int, line: str) -> bool:
+        step_id = plan_lines.named_step(line)
+        is_sized_item = re.match(r"\s*[-*+#|\d]", line) and plan_lines.has_size(line)
+        if not is_sized_item and (not step_id or step_id in self._by_id):
+            return False
+        return not (documents.heading(line) and self._has_steps_under(number))
 
     def _add_step(self, item: re.Match[str], line_number: int) -> Step:
-        step_id = item["number"] or item["list_number"] or str(len(self.steps) + 1)
-        step = Step(step_id, line_number, item["title"])
-        step.ticked = item["mark"] in ("x", "X")
-        step.cut = item["mark"] in ("-", "~")
-        _take_size_from_title(step)
-        if step_id in self._by_id:
-            self._add_fault(line_number, f"there is already a step {step_id}; number each once")
+        step = plan_lines.read_step(item, line_number, str(len(self.steps) + 1))
+        if not plan_lines.has_known_mark(item):
+            fault = f"[{item['mark']}] is not known; write [ ] for open, [x] done or [-] cut"
+            self._add_fault(line_number, fault)
+        if step.id in self._by_id:
+            self._add_fault(line_number, f"there is already a step {step.id}; number each once")
         else:
-            self._by_id[step_id] = step
+            self._by_id[step.id] = step
         self.steps.append(step)
         return step
 
-    def _read_field(self, step: Step, line_number: int, name: str, value: str) -> None:
+    def _read_field(self, step: Step, line_number: int, field: re.Match[str]) -> None:
+        name = _field_name(field)
+        value = field["value"].strip()
         if name == "tests":
             step.tests += self._read_paths(line_number, value)
         elif name == "paths":
             step.paths += self._read_paths(line_number, value)
         elif name == "after":
-            step.after += re.findall(r"\d+", value)
+            self._read_after(step, line_number, field)
         elif name == "owner":
             step.owner = value
         elif name == "measure":
@@ -129,14 +169,23 @@ class Plan:
         elif name == "stand-in":
             step.stand_ins += _stand_ins_in(value)
         elif name == "minutes":
-            step.minutes = parse_minutes(value) or _bare_minutes(value)
+            step.minutes = durations.parse_minutes(value)
             if not step.minutes:
                 fault = f'"{value[:40]}" is not a length of time; write 20 min'
                 self._add_fault(line_number, fault)
         elif name == "priority":
-            step.priority = next((word for word in PRIORITIES if word in value.lower()), "")
+            step.priority = plan_lines.priority_in(value)
             if not step.priority:
                 self._add_fault(line_number, f'"{value[:40]}" is not must, should or could')
+
+    def _read_after(self, step: Step, line_number: int, field: re.Match[str]) -> None:
+        value = field["value"].strip()
+        earlier = plan_lines.earlier_steps(value, [other.id for other in self.steps[:-1]])
+        if earlier is not None:
+            step.after += earlier
+        elif field["name"].lower() == "after" or re.match(r"(?i)\W*\d|.*\bsteps? \d", value):
+            # Without a step's number, "Needs: an API key" is only a note.
+            self._add_fault(line_number, f'"{value[:40]}" is not step numbers; write 1, 3 or 1-4')
 
     def _read_paths(self, line_number: int, value: str) -> list[str]:
         paths = _paths_in(value)
@@ -147,6 +196,11 @@ class Plan:
 
     def _add_fault(self, line_number: int, text: str) -> None:
         self.faults.append(f"{FILE} line {line_number}: {text}.")
+
+
+def _is_fence(line: str) -> bool:
+    """Tell whether a line opens or closes a code block, unlike one that has all of ```this```."""
+    return line.lstrip().startswith(("```", "~~~")) and "`" not in line.lstrip(" \t`")
 
 
 def _field_name(field: re.Match[str]) -> str:
@@ -186,22 +240,6 @@ def _in_backticks(text: str) -> list[str]:
     return re.findall(r"`([^`]+)`", text)
 
 
-def _take_size_from_title(step: Step) -> None:
-    """Brackets that hold only a priority, a length of time or "cut" are not part of the title."""
-    for brackets in re.findall(r" ?[(\[][^()\[\]]*[)\]]", step.title):
-        words = re.findall(r"[a-z]+", brackets.lower())
-        priority = next((word for word in words if word in PRIORITIES), "")
-        minutes = parse_minutes(brackets)
-        if not _SIZE_WORDS.issuperset(words) or not (priority or minutes or "cut" in words):
-            continue
-        step.priority = priority or step.priority
-        step.minutes = minutes or step.minutes
-        if "cut" in words:
-            step.cut = True
-        step.title = step.title.replace(brackets, "", 1)
-    step.title = step.title.strip(" \t*~")
-
-
 def _paths_in(value: str) -> list[str]:
     """Return the paths in a line: what is in backticks, or else each word that looks like one."""
     words = [word.rstrip(".:").strip("()\"'") for word in re.split(r"[\s,;]+", value)]
@@ -209,23 +247,6 @@ def _paths_in(value: str) -> list[str]:
         words = [word for word in words if re.search(r"[/\\]|\w\.\w\w|\*|^\.\w|file$", word)]
     paths = _in_backticks(value) or words
     return [path.replace("\\", "/").removeprefix("./") for path in paths if path]
-
-
-def parse_minutes(text: str) -> int:
-    """Read a length such as 20 min, 20m, 1h30 or 1.5 hours. Zero if there is none."""
-    text = text.lower()[:200]
-    if match := re.search(_HOURS, text):
-        hours = float(match[1].replace(",", "."))
-        return round(hours * 60) + int(match[2] or 0)
-    if match := re.search(r"(\d{1,5}) ?m(?:in(?:ute)?s?)?\b", text):
-        return int(match[1])
-    return 0
-
-
-def _bare_minutes(text: str) -> int:
-    if match := re.search(r"(\d{1,5})$", text[:200]):
-        return int(match[1])
-    return 0
 
 
 def mark(project: Project, step: Step, sign: str) -> None:
@@ -238,7 +259,7 @@ def mark(project: Project, step: Step, sign: str) -> None:
 
     def with_sign(text: str) -> str:
         lines = text.split("\n")
-        lines[index] = re.sub(r"\[ ?[xX~-]? ?\]", f"[{sign}]", lines[index], count=1)
+        lines[index] = plan_lines.with_mark(lines[index], sign)
         return "\n".join(lines)
 
     documents.edit(project.path(FILE), with_sign)

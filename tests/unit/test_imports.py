@@ -13,7 +13,7 @@ RUNTIME, INSTALLER = ROOT / "src/agent_kit", ROOT / "src/agent_starter"
 LAYERS = """
 project errors wording durations files step importer
 store git
-documents source shell builtin conversation last_good error_log
+documents plan_lines source shell builtin conversation last_good error_log
 plan clients
 secrets
 guard

@@ -5,20 +5,26 @@ from __future__ import annotations
 import re
 
 from agent_kit import source
+from agent_kit.build_day.clock import BREAK
 from agent_kit.project import Project
 from agent_kit.workflow.definition import MODES
 
-_TYPED = rf"(?i)\bmodes?:? ((?:(?:{'|'.join(MODES)})\b[ ,+]*(?:and )?)+)"
+_MODE = rf"(?:{'|'.join(MODES)})(?![\w'\u2019-])"
+# A second mode counts only if the list then ends: in "mode team new orders are late", it does not.
+_TYPED = (
+    rf"(?i)modes?:? +(?P<modes>{_MODE}(?:(?:[ ,+]+(?:and )?{_MODE})+"
+    rf"(?:{BREAK}|(?= +(?:(?-i:[A-Z])|in \d))))?)(?:[,;:.](?!\S))?"
+)
 _SOURCE_FILE = r"\.(?:py|[mc]?[jt]sx?|go|rs|java|kt|cs|rb|php|swift|c|cc|cpp)$"
 
 
 def take_modes(typed: str) -> tuple[list[str], str]:
-    """Return the modes in what was typed, and the rest of the text."""
-    match = re.search(_TYPED, typed)
+    """Return the modes that the text starts with, and the rest of the text."""
+    match = re.match(_TYPED, typed)
     if not match:
         return [], typed
-    modes = [mode for mode in MODES if mode in match[1].lower()]
-    return modes, typed.replace(match[0], "").strip()
+    modes = [mode for mode in MODES if mode in match["modes"].lower()]
+    return modes, typed[match.end() :].lstrip()
 
 
 def says_new_or_existing(modes: list[str]) -> bool:

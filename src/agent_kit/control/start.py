@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from agent_kit.build_day import archive, clock, modes
+from agent_kit.build_day import archive, clock, modes, opening
 from agent_kit.clients import Decision
 from agent_kit.control import active
 from agent_kit.project import PLUGIN, Project
@@ -52,8 +52,10 @@ def start(project: Project, name: str, text: str, decision: Decision) -> str:
 
 
 def _start_day(project: Project, text: str, decision: Decision) -> str:
-    demo_at, text = clock.take_demo_time(text)
-    day_modes, problem = modes.take_modes(text)
+    typed = opening.read(text)
+    demo_at = typed.demo_at
+    day_modes = typed.modes
+    problem = typed.request
     with HALF_STARTED.locked(project.shared()) as earlier:
         if earlier.get("at", 0) > now() - REMEMBERED_SECONDS:
             problem = problem or earlier.get("text", "")

@@ -6,7 +6,7 @@ import os
 import re
 
 from agent_kit import durations
-from agent_kit.build_day import clock, modes
+from agent_kit.build_day import clock, modes, opening
 from agent_kit.clients import Decision
 from agent_kit.control import active, change_command, more_time
 from agent_kit.errors import KitError
@@ -161,14 +161,12 @@ def _hold_back_examples(position: Position, typed: str) -> str:
 
 def _set_time_or_mode(position: Position, text: str) -> str:
     run = position.run
-    new_modes, text = modes.take_modes(text)
-    demo_at = 0.0
-    if text.lower().startswith("demo"):  # without that word, "12.50" is an answer
-        demo_at, text = clock.take_demo_time(text)
-    if text:
+    settings = opening.settings_only(text)
+    if not settings:
         return ""
-    if demo_at:
-        run.times.set_demo(demo_at)
+    if settings.demo_at:
+        run.times.set_demo(settings.demo_at)
+    new_modes = settings.modes
     if modes.says_new_or_existing(new_modes):
         run.set_modes(new_modes)
     elif new_modes:

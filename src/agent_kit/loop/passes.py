@@ -55,7 +55,7 @@ def repeat(project: Project, client: HeadlessClient, limit: int, benchmark: str)
     client.report(f"Stopped: {reason}. The log is {client.log_path}")
     if benchmark:
         return has_gained
-    return not Plan(project).open_step() and not storage.load_running(project)
+    return Plan(project).is_done() and not storage.load_running(project)
 
 
 def admit_unattended(project: Project, benchmark: str = "") -> None:
@@ -72,10 +72,18 @@ def _reason_to_stop(project: Project, client: HeadlessClient, benchmark: str) ->
     if position and (decision := _waiting_decision(position.run)):
         return f"a person has to decide: {decision}"
     if not position and not benchmark and not Plan(project).open_step():
-        return "the plan is done"
+        return _why_no_step_is_open(Plan(project))
     if not client.has_time():
         return "time is up"
     return ""
+
+
+def _why_no_step_is_open(plan: Plan) -> str:
+    if plan.is_done():
+        return "the plan is done"
+    if plan.faults:
+        return f"the plan cannot be read in full. {' '.join(plan.faults[:5]).removesuffix('.')}"
+    return 'PLAN.md has no steps. Write each like "- [ ] 1. What will work"'
 
 
 def _waiting_decision(run: Run) -> str:

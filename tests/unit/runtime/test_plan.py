@@ -1,16 +1,13 @@
-"""PLAN.md and demo times, as people write them."""
+"""PLAN.md, as people and models write it."""
 
 import random
-import time
 
 import pytest
 
-from agent_kit import plan
-from agent_kit.build_day import clock
-from agent_kit.errors import KitError
+from agent_kit import durations, plan
+from agent_kit.loop import passes
 from agent_kit.project import Project
 from support import refunds
-from support.day import MORNING
 
 
 @pytest.fixture
@@ -95,34 +92,6 @@ def test_any_text_parses_and_a_tick_changes_one_character(read):
             assert next(each for each in read(after).steps if each.line == step.line).ticked
 
 
-@pytest.mark.parametrize(
-    ("typed", "when", "rest"),
-    [
-        ("demo 16:30", "15 16:30", ""),
-        ("4:30pm", "15 16:30", ""),
-        ("Demo at 4.30 P.M., refunds", "15 16:30", "refunds"),
-        ("demo 4:30", "15 16:30", ""),
-        ("demo 16", "15 16:00", ""),
-        ("in 3h", "15 12:00", ""),
-        ("demo in 2 hours 15 min merge 3 files", "15 11:15", "merge 3 files"),
-        ("in 90 minutes", "15 10:30", ""),
-        ("Orders after 5pm are late. demo 12pm", "15 12:00", "Orders after 5pm are late."),
-        ("demo 08:00", "16 08:00", ""),
-        ("3 teams need a report by 5pm", None, "3 teams need a report by 5pm"),
-    ],
-)
-def test_demo_times(monkeypatch, typed, when, rest):
-    monkeypatch.setattr(clock, "now", lambda: MORNING)
-    demo, left = clock.take_demo_time(typed)
-    assert (time.strftime("%d %H:%M", time.localtime(demo)) if demo else None, left) == (when, rest)
-
-
-@pytest.mark.parametrize("typed", ["demo 25:00", "demo 4:75", "demo 16pm", "in 0h"])
-def test_an_impossible_time_is_named(typed):
-    with pytest.raises(KitError, match="is not a time"):
-        clock.take_demo_time(typed)
-
-
 def test_a_tick_finds_its_step_after_the_file_has_changed(read):
     step = read(refunds.PLAN).steps[0]
     read("- [ ] 9. Something new\n" * 2 + refunds.PLAN)
@@ -140,3 +109,127 @@ def test_a_test_named_like_its_file_stands_for_itself_alone(read):
     (step,) = read("- [ ] Rank\n  - Tests: test_a.py::test_a\n").steps
     names = ("test_a.py::test_a[1]", "test_a.py::test_b")
     assert [step.has_test(name, "test_a.py") for name in names] == [True, False]
+
+
+LENGTHS = {
+    ".5h": 30,
+    "0,5 h": 30,
+    "1/2 h": 30,
+    "½ hour": 30,
+    "half an hour": 30,
+    "1 1/2 hours": 90,
+    "1½h": 90,
+    "an hour and a half": 90,
+    "two and a half hours": 150,
+    "2 hours and 30 minutes": 150,
+    "1h 30m": 90,
+    "1h30m": 90,
+    "1 hr 30": 90,
+    "~20 mins": 20,
+    "20-30 min": 30,
+    "1 to 2 hours": 120,
+    "7.6 min": 8,
+}
+AFTER = {
+    "1-4": "1234",
+    "1\u20133": "123",
+    "steps 1 to 3": "123",
+    "1, 3..4": "134",
+    "#1 and #2": "12",
+    "2 (for its v3 API)": "2",
+    "2 - uses its 3 columns": "2",
+    "all of the above": "1234",
+    "previous step": "4",
+    "none": "",
+    "-": "",
+}
+FIRST_LINES = [
+    "- [{}] 7. Rank them",
+    "- [{}] **Step 7:** Rank them",
+    "- [{}] **Step 7**: Rank them",
+    "- [{}] **Step 7: Rank them**",
+    "- [{}] **7.** Rank them",
+    "* [{}] Step 7 \u2014 Rank them",
+    "+ [{}] 07) Rank them",
+    "- [{}] #7 - Rank them",
+    "- **[{}] 7. Rank them**",
+    "> - [{}] 7. Rank them",
+    "- 7. [{}] Rank them",
+    "\u2022 [{}] 7: Rank them",
+]
+MARKS = {" ": "open", "~": "open", "/": "open", "WIP": "open", "X": "done", "✓": "done", "-": "cut"}
+
+
+def test_any_mix_of_spellings_reads_as_what_was_meant(read):
+    chance = random.Random(17)
+    above = "".join(f"- [x] {number}. Earlier\n" for number in range(1, 5))
+    for _ in range(400):
+        length, minutes = chance.choice(list(LENGTHS.items()))
+        after, ids = chance.choice(list(AFTER.items()))
+        mark, state = chance.choice(list(MARKS.items()))
+        size = chance.choice([f" (must, {length})", f" [Must]\n  - **Time:** {length}"])
+        text = f"{above}{chance.choice(FIRST_LINES).format(mark)}{size}\n  - After: {after}\n"
+        parsed = read(text)
+        step = parsed.steps[-1]
+        assert facts(step) == ("7", "Rank them", "must", minutes, [], [], list(ids)), text
+        assert (step.ticked, step.cut, parsed.faults) == (state == "done", state == "cut", []), text
+        assert parsed.is_done() == (state != "open"), text
+        plan.mark(Project(str(read.folder), str(read.folder)), step, "x")
+        assert read((read.folder / "PLAN.md").read_bytes()).steps[-1].ticked, text
+
+
+@pytest.mark.parametrize("text", ["2 days", "90 sec", "2 x 20 min", "20 min + 1h", "1/0 h", ""])
+def test_what_is_not_one_length_is_not_guessed_at(text):
+    assert durations.parse_minutes(text) == 0
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "**Step 2:** Rank them",
+        "### Step 2: Rank them",
+        "2. Rank them",
+        "- Rank them (must, 20 min)",
+        "- [?] 2. Rank them",
+        "- [in progress] 2. Rank them",
+        "- ( ) 2. Rank them",
+        "- Step 2: [ ] Rank them",
+        "- Rank them [ ]",
+        "☐ Rank them",
+        "| [ ] | Rank them |",
+        "```",
+        "  - After: the parser",
+        "  - After: 4-1",
+        "  - After: 1.2",
+        "  - Minutes: 2 days",
+    ],
+)
+def test_the_loop_never_calls_a_plan_done_over_a_line_it_cannot_read(read, line):
+    parsed = read(f"- [x] 1. Total them\n{line}\n")
+    (fault,) = parsed.faults
+    assert fault.startswith("PLAN.md line 2: ") and not parsed.is_done()
+    assert "PLAN.md line 2: " in passes._why_no_step_is_open(parsed)
+
+
+def test_a_plan_with_no_steps_is_not_done(read):
+    assert "has no steps" in passes._why_no_step_is_open(read("# Plan\n\nWe shall see.\n"))
+
+
+def test_prose_around_the_steps_is_no_fault(read):
+    parsed = read(
+        "# Plan\n1. Keep it small\nUse `[ ]` for a step.\n## Step 9: Groundwork (must)\nFirst:\n"
+        "- [x] 1. Total them\n  - Needs: pandas 2\n  1. Read it\n  - [ ] a detail\n"
+        "## Notes\nStep 1: took longer.\n- [a](a.md) has more\n[1]: https://example.com\n"
+    )
+    assert parsed.faults == [] and parsed.is_done()
+
+
+def test_a_step_that_is_indented_too_far_is_still_a_step(read):
+    assert read("- [x] 1. Total\n  - [ ] 2. Rank (must, 20 min)\n").open_step().id == "2"
+
+
+@pytest.mark.parametrize("line", ["[-] Rank (must)", "[ ] Rank (must, cut)", "[ ] Rank (cut)"])
+def test_a_cut_step_can_be_opened_again(read, line):
+    (step,) = read(f"- {line}\n").steps
+    plan.mark(Project(str(read.folder), str(read.folder)), step, " ")
+    assert step.cut and read((read.folder / "PLAN.md").read_bytes()).open_step().title == "Rank"
