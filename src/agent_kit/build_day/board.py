@@ -12,7 +12,7 @@ from agent_kit.project import Project
 from agent_kit.secrets.display import Masker, mask_secrets
 from agent_kit.step import Step
 from agent_kit.wording import duration
-from agent_kit.workflow import prompt_file, status, timeline
+from agent_kit.workflow import plain_words, prompt_file, status, timeline
 from agent_kit.workflow.position import Position
 
 LONG_PROBLEM = 160  # characters, from which it is set smaller
@@ -157,7 +157,7 @@ def _step(position: Position, step: Step, is_being_built: bool) -> Html:
             style = "pass"
         else:
             style = "fail"
-        rows.append(tag(f'li class="{style}"', status.in_plain_words(test)))
+        rows.append(tag(f'li class="{style}"', plain_words.check_name(test)))
     heading = tag("h3", tag("span", str(step)), tag("small", label))
     last_word = label.rpartition(" ")[2]
     return tag(f'article class="{last_word}"', heading, tag("ul", *rows))

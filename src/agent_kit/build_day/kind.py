@@ -5,7 +5,7 @@ from __future__ import annotations
 from agent_kit.build_day import clock, pace, schedule
 from agent_kit.step import Step
 from agent_kit.wording import duration
-from agent_kit.workflow import status
+from agent_kit.workflow import plain_words, status
 from agent_kit.workflow.definition import Phase
 from agent_kit.workflow.position import Position, RunKind, Span
 from agent_kit.workflow.state.times import now
@@ -124,7 +124,7 @@ def _settings(position: Position) -> list[str]:
     run = position.run
     times = schedule.phase_times(position)
     deadlines = [
-        f"{phase.title} {clock.time_of_day(times[phase.id].end)}"
+        f"{plain_words.phase_name(phase.title)} {clock.time_of_day(times[phase.id].end)}"
         for phase in position.phases_in_play(position.main_workflow)
         if phase.share
     ]

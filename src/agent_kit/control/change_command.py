@@ -21,7 +21,7 @@ def begin(position: Position, text: str) -> str:
         raise KitError("The last change's tests are not locked yet. Finish that first, with /step.")
     if text != run.change.text:
         prompt_file.append(position.project, "Changes", text)
-        timeline.add(position.project, run, f"Change asked for: {text[:300]}")
+        timeline.add(position.project, run, f"Change asked for: {text}")
         run.change.set_text(text)
     if "plan" not in run.approvals.approved:  # nothing rests on the old requirement yet
         run.approvals.stop_waiting()

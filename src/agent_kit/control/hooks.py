@@ -10,7 +10,7 @@ from agent_kit.clients import Decision, Event
 from agent_kit.control import active
 from agent_kit.errors import KitError
 from agent_kit.project import Project
-from agent_kit.workflow import prompts, report, status
+from agent_kit.workflow import plain_words, prompts, report, status
 from agent_kit.workflow.gates.registry import GATES
 from agent_kit.workflow.position import Position
 from agent_kit.workflow.state import storage
@@ -168,4 +168,5 @@ def _show_card(position: Position, card: Card) -> str:
         raise KitError(f"{changed} changed after the check. Type /step to have it checked again.")
     approvals.mark_shown(True)
     active.save(position)
-    return "\n".join([f"{position.phase.title}. You decide: {card['decision']}.", *card["card"]])
+    phase = plain_words.phase_name(position.phase.title)
+    return "\n".join([f"{phase}. You decide: {card['decision']}.", *card["card"]])

@@ -13,7 +13,7 @@ from agent_kit.errors import KitError
 from agent_kit.project import Project
 from agent_kit.step import Step
 from agent_kit.wording import duration
-from agent_kit.workflow import cards, engine, prompt_file, prompts, timeline
+from agent_kit.workflow import cards, engine, plain_words, prompt_file, prompts, timeline
 from agent_kit.workflow.position import Position
 from agent_kit.workflow.state import storage
 from agent_kit.workflow.workspace import Workspace
@@ -39,10 +39,10 @@ def handle(position: Position, text: str, decision: Decision) -> str:
 def answer(position: Position, text: str) -> str:
     """Take the person's words as an answer or an amendment. They approve nothing."""
     run = position.run
-    timeline.add(position.project, run, f"Said: {text[:300]}")
+    timeline.add(position.project, run, f"Said: {text}")
     if not run.is_build_day:
         if run.approvals.pending:  # a playbook has no PROMPT.md to keep the answer
-            run.notes.replace("answer", [[text[:300]]])
+            run.notes.replace("answer", [[text]])
     elif not run.request and not prompt_file.request(position.project):
         prompt_file.capture_request(position, text)
     run.approvals.stop_waiting()
@@ -54,7 +54,9 @@ def _approve_or_go_on(position: Position, decision: Decision) -> str:
     approvals.withdraw_question()
     card = approvals.pending
     if position.run.times.paused_at:
-        decision.to_person.append(_resume(position))
+        confirmation = _resume(position)
+        timeline.add(position.project, position.run, confirmation)
+        decision.to_person.append(confirmation)
     elif card and card["shown"]:
         workspace = Workspace(position)
         changed = cards.changed_since(card, workspace)
@@ -123,7 +125,7 @@ def _override(position: Position, reason: str) -> str:
         )
     label = position.label()
     position.run.gates.override(failure.gate, label, reason)
-    return f"Overridden in {label}: {failure.gate} ({reason})"
+    return plain_words.describe_override(failure.gate, label, reason)
 
 
 def _cut(position: Position, chosen: list[Step | None], reason: str) -> str:

@@ -10,9 +10,15 @@ import re
 from agent_kit import documents
 from agent_kit.guard import locks
 from agent_kit.step import Step
+from agent_kit.workflow import differences
 from agent_kit.workflow.position import Position
 
-MAX_LINES = 30
+_TITLES = {
+    "plan": "The plan",
+    "PROMPT.md": "The request and its scope",
+    "DEMO.md": "The walkthrough",
+    "PR.md": "The pull request",
+}
 _NAMES = {"plan": "PLAN.md", "tests": "an acceptance test"}
 _SIZING = (
     r"(?i)\((?:must|should|could).*?\)|\|"
@@ -72,27 +78,53 @@ def display_name(artifact: str) -> str:
 
 
 def card_lines(position: Position, artifact: str) -> list[str]:
-    """Return the artifact for a card, or what changed in it since it was approved."""
+    """Return the whole artifact for a card, or what changed in it since it was approved."""
     if artifact == "tests":
-        files = ", ".join(unapproved_test_files(position))
-        return [f"The expected answers are in {files}. Approving locks them."]
-    name = display_name(artifact)
+        from agent_kit.workflow.answers import card
+
+        answers = card.lines(position, unapproved_test_files(position))
+        return [*answers, "Once you approve these answers, they cannot change without you."]
+    title = _TITLES.get(artifact, artifact)
     lines = text(position, artifact).splitlines()
-    content = [line for line in lines if not documents.heading(line)]
     if artifact in position.run.approvals.approved:
         approved = position.run.approvals.approved[artifact].splitlines()
-        removed = [f"was: {line.lstrip('-* ')}" for line in approved if line not in lines]
-        added = [f"now: {line.lstrip('-* ')}" for line in content if line not in approved]
-        return _block(f"Changed in {name} since you approved it:", removed + added)
-    if artifact == "plan" and position.cut_order():
-        order = ", then ".join(step.id for step in position.cut_order())
-        content.append(f"Cut first, if time runs short: {order}")
-    return _block(f"{name}:", content)
+        changes = differences.was_and_now(_readable(approved), _readable(lines))
+        return _block(f"{title} (changed since you approved it):", changes)
+    if artifact == "plan":
+        return _block(f"{title}:", _plan_lines(position, lines[len(position.steps) :]))
+    return _block(f"{title}:", _readable(lines))
+
+
+def _plan_lines(position: Position, other_lines: list[str]) -> list[str]:
+    lines = []
+    for step in position.steps:
+        summary, _, details = step_line(step).partition(" | ")
+        lines.append(summary)
+        if details:
+            lines.append(f"  {details}")
+    lines += other_lines
+    if cuttable := position.cut_order():
+        order = ", then ".join(step.id for step in cuttable)
+        lines.append(f"Cut first, if time runs short: {order}")
+    return lines
+
+
+def _readable(lines: list[str]) -> list[str]:
+    """Drop the marks of Markdown, and each heading that has nothing under it."""
+    readable = []
+    heading = ""
+    for line in lines:
+        if documents.heading(line):
+            heading = line.lstrip("# ")
+        elif content := re.sub(r"^(?:> ?|[-*+] )", "", line):
+            if heading:
+                readable.append(heading.removesuffix(":") + ":")
+                heading = ""
+            readable.append(content.replace("<\\!--", "<!--"))
+    return readable
 
 
 def _block(title: str, lines: list[str]) -> list[str]:
     if not lines:
         return []
-    if len(lines) > MAX_LINES:
-        lines = [*lines[:MAX_LINES], f"...and {len(lines) - MAX_LINES} more lines; read the file"]
-    return [title, *(f"  {line[:300]}" for line in lines)]
+    return [title, *(f"  {line}" for line in lines)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from agent_kit.workflow import actions, artifacts, engine, prompts, timeline
+from agent_kit.workflow import actions, artifacts, engine, plain_words, prompts, timeline
 from agent_kit.workflow.workspace import Workspace
 
 TYPE_CHECKING = False
@@ -20,6 +20,8 @@ def draw_up(
     lines = position.kind.card_lines(position)
     for artifact in approves:
         lines += artifacts.card_lines(position, artifact)
+    if position.kind.has_clock:  # a room reads this card
+        evidence = [_for_the_room(line) for line in evidence]
     card: Card = {
         "decision": decision,
         "card": lines + evidence,
@@ -29,6 +31,12 @@ def draw_up(
         "shown": False,
     }
     position.run.approvals.wait_for(card)
+
+
+def _for_the_room(line: str) -> str:
+    if line.startswith((" ", "$")):  # a command and its output are shown as they are
+        return line
+    return plain_words.without_test_ids(line)
 
 
 def changed_since(card: Card, workspace: Workspace) -> str:
@@ -51,6 +59,10 @@ def approve(card: Card, workspace: Workspace) -> str:
         _lock_edited_tests(position, card)
     timeline.add(position.project, run, f"Approved: {card['decision']}")
     run.approvals.accept(card)
+    if "tests" in card["texts"]:
+        from agent_kit.workflow.answers import approved_tests
+
+        approved_tests.remember(position)
     if card["advances"]:
         return engine.advance(position, workspace)
     return prompts.current(position)

@@ -2,12 +2,20 @@
 
 from __future__ import annotations
 
-import re
-
+from agent_kit.step import Step
+from agent_kit.workflow import plain_words
 from agent_kit.workflow.position import Position
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    Standing = Literal["done", "broken", "overridden", "cut", "unverified", "in a lane", "open"]
 
 _HANDOVER_TITLES = {
     "done": "Proven",
+    "broken": "Was done, and now fails",
+    "overridden": "Accepted without full proof",
     "cut": "Cut",
     "unverified": "Ticked but unverified",
     "open": "Still open",
@@ -32,12 +40,29 @@ def title(position: Position) -> str:
     return f"{position.workflow.title}: {position.phase.title}"
 
 
-def in_plain_words(test_id: str) -> str:
-    name = re.split(r"::|\.(?=test)", test_id)[-1]
-    name = re.sub(r"^[Tt]est_?", "", name)
-    if " " in name:
-        return name
-    return re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name).lower()
+def standing(position: Position, step: Step) -> Standing:
+    """Return a step's status, where "done" is only for one that was proven and still works."""
+    step_status = position.status_of(step)
+    if step_status != "done":
+        return step_status
+    if step.id in position.run.steps.waived:
+        return "overridden"
+    if failing_checks(position, step):
+        return "broken"
+    places = [override["place"] for override in position.run.gates.overrides]
+    if any(place.endswith(f", step {step.id}") for place in places):
+        return "overridden"
+    return "done"
+
+
+def failing_checks(position: Position, step: Step) -> list[str]:
+    """Name the checks of a step that failed when they last ran."""
+    statuses = position.test_statuses(step)
+    failing = [test for test, status in statuses.items() if status == "failed"]
+    if not failing:
+        return []
+    names = plain_words.check_names(list(statuses))
+    return [names[test] for test in failing]
 
 
 def line(position: Position, passed_before: int | None = None) -> str:
@@ -73,22 +98,14 @@ def handover(position: Position) -> list[str]:
     if tally.total:
         lines.append(f"{tally.passed} of {tally.total} acceptance checks pass.")
     for status, heading in _HANDOVER_TITLES.items():
-        if steps := [str(step) for step in position.steps if position.status_of(step) == status]:
+        if steps := [str(step) for step in position.steps if standing(position, step) == status]:
             lines.append(f"{heading}: {'; '.join(steps)}.")
-    cut_tests = [
-        test
-        for step in position.steps
-        for test, outcome in position.test_statuses(step).items()
-        if step.cut and outcome == "failed"
-    ]
-    if cut_tests:
-        lines.append(f"Cut tests, which still fail: {', '.join(cut_tests)}.")
-    for override in run.gates.overrides:
-        lines.append(
-            f"Overridden in {override['place']}: {override['gate']} ({override['reason']})."
-        )
+    cut_steps = [step for step in position.steps if step.cut]
+    if failing := [name for step in cut_steps for name in failing_checks(position, step)]:
+        lines.append(f"Cut checks, which still fail: {'; '.join(failing)}.")
+    lines += [f"{plain_words.describe_override(**override)}." for override in run.gates.overrides]
     if "result" in run.acceptance.examples:
         lines.append(f"{run.acceptance.examples['result']}.")
     if run.baselines.last_good_commit:
-        lines.append(f"Last good commit: {run.baselines.last_good_commit[:10]}.")
+        lines.append(f"The demo runs from version {run.baselines.last_good_commit[:10]}.")
     return lines

@@ -128,7 +128,10 @@ def test_the_freeze_comes_on_time_and_demos_the_last_good_commit(walked):
     branch = day.kit("park").partition("branch ")[2].split(".")[0]
     assert day.git("show", f"{branch}:helper.py") == "new = 1" and not (day / "helper.py").exists()
     card = day.approve()
-    assert "Cut tests, which still fail: tests/test_ranking.py::" in card and "alice 4250" in card
+    assert (
+        "Cut checks, which still fail: the largest refund comes first;" in card
+        and "alice 4250" in card
+    )
 
 
 def test_the_same_failure_three_times_goes_to_the_person(walked):
@@ -147,7 +150,7 @@ def test_an_override_needs_a_reason_covers_one_gate_and_shows_in_the_handover(wa
     day.type("/step override we read it together")
     assert "Step 3." in day.kit("check") and "No review verdict" in day.write(refunds.MONEY).fails()
     assert (
-        "Overridden in Build, step 2: reviewed (we read it together)"
+        "Accepted without a passed review, in Build, step 2 (we read it together)"
         in day.type("/step abandon").told
     )
 
@@ -168,8 +171,8 @@ def test_a_change_unlocks_only_the_touched_tests_and_they_are_seen_to_fail(walke
         "PLAN.md", "report.py\n", "report.py\n  - Change: partials count\n"
     ).approve()
     assert (
-        "Unlocks: tests/test_totals.py\nCosts: about 7 min" in card
-        and "now: > partial refunds" in card
+        "may change: tests/test_totals.py\nCosts: about 7 min" in card
+        and "now: partial refunds" in card
     )
     assert [day.offer_write(f"tests/test_{name}.py").verdict for name in ("totals", "money")] == [
         "",
@@ -177,7 +180,10 @@ def test_a_change_unlocks_only_the_touched_tests_and_they_are_seen_to_fail(walke
     ]
     assert "proves nothing" in day.fails()
     card = day.append("tests/test_totals.py", refunds.PARTIAL_TEST).approve()
-    assert "a partial refund counts: assert totals(" in card and day.status()["step"] == "1"
+    assert (
+        "a partial refund counts (new)\n    totals([order('a', '1', 'partial')]) \u2192 {" in card
+    )
+    assert day.status()["step"] == "1"
     assert day.offer_write("tests/test_totals.py").verdict == "deny"
     assert "Freeze" in day.build(
         {"totals.py": refunds.TOTALS.replace('"refunded",', '"refunded", "partial"')}
@@ -221,7 +227,7 @@ def test_a_day_may_begin_before_git_init(scratch):
     day.type(f"/step in 3h {refunds.REQUEST}")
     assert "git init" in day.fails()
     day.git("init", "-q")
-    assert "The guard refused a sample write" in day.approve()
+    assert "a trial write to data/sample was refused" in day.approve()
 
 
 def test_preflight_fails_with_the_guard_off_and_notes_what_is_red_already(idle):
@@ -318,7 +324,7 @@ def test_a_renumbered_plan_keeps_each_proof_with_its_step(walked):
 def test_a_test_may_pass_at_once_beside_one_that_fails(walked):
     stubs = {**refunds.STUBS, "totals.py": "def totals(orders):\n    return {}\n"}
     day = walked("red").write({**refunds.TESTS, **stubs})
-    assert "a paid order is not a refund: (passes already)" in day.approve()
+    assert "a paid order is not a refund (passes already)" in day.approve()
     assert "No acceptance test passes yet" in day.commit().fails()
 
 
@@ -483,7 +489,7 @@ def test_documents_that_were_the_users_first_keep_every_byte(scratch):
 def test_the_card_shows_each_expected_answer_and_allow_leaves_it_standing(walked):
     day = walked("red").write({**refunds.TESTS, **refunds.STUBS})
     day.kit("check")
-    assert 'cents are shown with two decimals: assert money(4250) == "42.50"' in day.stop().shown
+    assert "with two decimals\n    money(4250) \u2192 '42.50'" in day.stop().shown
     day.type("/step allow")
     assert "Approved" in day.type("/step").shown
 

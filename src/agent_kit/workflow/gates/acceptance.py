@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import os
-import re
 
 from agent_kit.step import Step, is_planned_as
 from agent_kit.testing.question import Question
 from agent_kit.testing.results import NOT_RUN, Result
-from agent_kit.workflow import status
+from agent_kit.workflow import plain_words
 from agent_kit.workflow.gates import GateResult, RedTests, doubt, failed, passed
 
 TYPE_CHECKING = False
@@ -40,7 +39,6 @@ def tests_red(evidence: Evidence) -> GateResult:
     result.red_tests = _red_tests(evidence, new_tests, files)
     if not missing:
         result.files_to_format = [file for file in files if file not in evidence.locked_files]
-        result.shown = _expected_answers(new_tests)
     return result
 
 
@@ -110,20 +108,6 @@ def _red_tests(evidence: Evidence, new_tests: dict[Step, Results], files: list[s
     return RedTests(remaining, files)
 
 
-def _expected_answers(new_tests: dict[Step, Results]) -> list[str]:
-    """For the card: each test in words, and the assertion that it fails on."""
-    lines = []
-    for step, tests in new_tests.items():
-        lines.append(f"{step}:")
-        for test, result in tests.items():
-            assertion = "(passes already)"
-            if _is_red(test, result):
-                first_line = result.detail.partition("\n")[0]
-                assertion = re.sub(r"^\S+:\d+: ", "", first_line)[:160]
-            lines.append(f"  {status.in_plain_words(test)}: {assertion}")
-    return lines
-
-
 def one_test_green(evidence: Evidence) -> GateResult:
     evidence.require_ids()
     acceptance = evidence.run.acceptance
@@ -134,7 +118,8 @@ def one_test_green(evidence: Evidence) -> GateResult:
         if test in acceptance.seen_red or result.file in rewritten
     }
     if green := [test for test, result in tests.items() if result.status == "passed"]:
-        return passed(f"Green: {'; '.join(map(status.in_plain_words, green))}.")
+        names = plain_words.check_names(list(tests))
+        return passed("Works already:", *(f"  {names[test]}" for test in green))
     if not tests:
         return failed("No acceptance test passes yet. None of them ran.")
     first = next(iter(tests))

@@ -116,7 +116,7 @@ def plan_changed(evidence: Evidence) -> GateResult:
     cost = sum(position.estimate(step) for step in touched)
     result = passed(
         f"Touches: {'; '.join(map(str, touched)) or 'no step'}",
-        f"Unlocks: {', '.join(unlocked) or 'no test'}",
+        f"Expected answers that may change: {', '.join(unlocked) or 'none'}",
         f"Costs: about {cost} min. Drops out: {_what_drops_out(position, touched, dropped)}.",
     )
     result.touched_steps = [step.id for step in touched]

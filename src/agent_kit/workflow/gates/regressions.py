@@ -62,7 +62,7 @@ def suite_passes_clean(evidence: Evidence) -> GateResult:
             "In a clean checkout of HEAD (is something uncommitted or ignored?):", *missing
         )
     if any(result.status == "passed" for result in results.values()):
-        outcome = passed(f"In a clean checkout, {_count(evidence, results)}.")
+        outcome = passed(f"On a fresh copy of the work, {_count(evidence, results)}.")
     else:
         outcome = failed("No test passes in a clean checkout of HEAD.")
     outcome.test_results = results

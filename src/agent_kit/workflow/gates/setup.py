@@ -36,7 +36,7 @@ def in_git(evidence: Evidence) -> GateResult:
 def guard_works(evidence: Evidence) -> GateResult:
     sample = _guarded_path(evidence)
     if _is_refused(evidence.project, sample):
-        return passed(f"The guard refused a sample write to {sample}.")
+        return passed(f"Your files are protected: a trial write to {sample} was refused.")
     return failed(
         f"The wired guard did not refuse a write to {sample}. Ask the person to run agent-starter "
         "doctor."
