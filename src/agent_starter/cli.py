@@ -34,6 +34,7 @@ RUNTIME_COMMANDS = {
         "ci": "Follow this branch's CI.",
         "lane": "Open, merge, drop or list lanes.",
         "board": "Open the build day's page for the room.",
+        "demo": "Run the last good commit's demo, and leave it up.",
         "loop": "Work through the plan unattended.",
     },
 }

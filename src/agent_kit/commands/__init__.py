@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable
 
 from agent_kit import error_log
-from agent_kit.commands import builtins, guard, status, tests, undo, workflow
+from agent_kit.commands import builtins, demo, guard, status, tests, undo, workflow
 from agent_kit.errors import KitError, is_disk_full, remedy_for
 from agent_kit.project import Project
 
@@ -82,6 +82,9 @@ def make_parser() -> argparse.ArgumentParser:
     _add_loop_options(add("loop", workflow.loop))
     add("ci", status.ci)
     add("board", status.board)
+
+    show_demo = add("demo", demo.demo)
+    show_demo.add_argument("commit", metavar="COMMIT", nargs="?", help="another, such as HEAD")
 
     test = add("test", tests.test)
     test.add_argument("--json", action="store_true")

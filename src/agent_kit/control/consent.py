@@ -130,11 +130,16 @@ def _kit_subcommands(finding: Finding) -> set[str]:
 
 
 def _workflow_commands(project: Project) -> list[ProjectCommand]:
-    """Return the demo and the benchmark, where the running workflow has them."""
+    """Return the demo, the measurements and the benchmark, where the running workflow has them."""
     from agent_kit.plan import Plan
+    from agent_kit.workflow.demo import measure
     from agent_kit.workflow.state import storage
 
-    texts = [Plan(project).demo]
+    plan = Plan(project)
+    texts = [plan.demo]
+    for step in plan.steps:
+        if step.measure and not step.cut and not measure.faults_in(step):
+            texts.append(measure.Measure(step).command)
     if run := storage.load_running(project):
         texts += [words[0] for words in run.notes.of_kind("benchmark")]
     return [ProjectCommand(text) for text in texts if text]

@@ -12,6 +12,10 @@ import threading
 
 from agent_kit.testing import shells
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import IO
+
 MAX_OUTPUT = 50_000_000
 _PROGRAM_FOLDERS = (
     ".venv/bin",
@@ -39,26 +43,41 @@ def run(
     command: str | list[str], cwd: str, env: dict[str, str], seconds: float | None, feed: str = ""
 ) -> tuple[int | None, str]:
     """Return the exit status, which is None after a time-out, and the end of the output."""
-    if isinstance(command, str):
-        command = shells.for_project(command)
     # A file, not a pipe: a server that the tests leave behind would hold a pipe open.
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as stdin:
         stdin.write(os.fsencode(feed))
         stdin.seek(0)
-        child = subprocess.Popen(
-            command,
-            shell=isinstance(command, str),
-            cwd=cwd,
-            env=env,
-            stdin=stdin,
-            stdout=output,
-            stderr=output,
-            start_new_session=True,  # Windows ignores it
-        )
+        child = start(command, cwd, env, output, stdin)
         status = _wait(child, seconds)
         size = output.seek(0, os.SEEK_END)
         output.seek(max(0, size - MAX_OUTPUT))
-        return status, output.read().decode(errors="replace").replace("\r\n", "\n")
+        return status, decode(output.read())
+
+
+def start(
+    command: str | list[str],
+    cwd: str,
+    env: dict[str, str],
+    output: IO[bytes],
+    stdin: IO[bytes] | int,
+) -> subprocess.Popen[bytes]:
+    """Start a command in a process group of its own, which `kill` ends."""
+    if isinstance(command, str):
+        command = shells.for_project(command)
+    return subprocess.Popen(
+        command,
+        shell=isinstance(command, str),
+        cwd=cwd,
+        env=env,
+        stdin=stdin,
+        stdout=output,
+        stderr=output,
+        start_new_session=True,  # Windows ignores it
+    )
+
+
+def decode(output: bytes) -> str:
+    return output.decode(errors="replace").replace("\r\n", "\n")
 
 
 def _wait(child: subprocess.Popen[bytes], seconds: float | None) -> int | None:
@@ -76,7 +95,7 @@ def _wait(child: subprocess.Popen[bytes], seconds: float | None) -> int | None:
         child.wait()
     finally:
         timer.cancel()
-        _kill(child)
+        kill(child)
         child.wait()
         signal.signal(signal.SIGTERM, previous_handler)
     if expired.is_set():
@@ -86,10 +105,10 @@ def _wait(child: subprocess.Popen[bytes], seconds: float | None) -> int | None:
 
 def _expire(child: subprocess.Popen[bytes], expired: threading.Event) -> None:
     expired.set()
-    _kill(child)
+    kill(child)
 
 
-def _kill(child: subprocess.Popen[bytes]) -> None:
+def kill(child: subprocess.Popen[bytes]) -> None:
     with contextlib.suppress(OSError):
         if sys.platform != "win32":
             os.killpg(child.pid, signal.SIGKILL)

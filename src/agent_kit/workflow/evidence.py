@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
     from agent_kit.testing.results import Status
     from agent_kit.testing.scratch import ScratchCopy
+    from agent_kit.testing.suite import Suite
     from agent_kit.workflow.suite_results import SuiteResults
 
     Results = dict[str, Result]
@@ -139,11 +140,16 @@ class Evidence(Workspace):
     ) -> Callable[[int], tuple[int | None, str]]:
         """Return a function that runs a command in a copy, within a number of seconds."""
         from agent_kit.testing import process
+
+        suite = self.admit(command, copy)
+        return lambda seconds: process.run(suite.command, suite.root, suite.env, seconds)
+
+    def admit(self, command: str, copy: ScratchCopy) -> Suite:
+        """Return a command that is ready to run in a copy. Raise if the door is closed to it."""
         from agent_kit.testing.door import Door
 
         Door(self.position.project, self.config).admit(command)
-        suite = copy.suite(command)
-        return lambda seconds: process.run(suite.command, suite.root, suite.env, seconds)
+        return copy.suite(command)
 
 
 def _is_bare_pass(test: str, result: Result) -> bool:

@@ -82,6 +82,10 @@ def _record(evidence: Evidence, result: GateResult) -> None:
         run.acceptance.set_red(result.red_tests.tests)
     if result.examples:
         run.acceptance.set_examples(result.examples)
+    if result.demo_output is not None:
+        run.demo.set_output(result.demo_output)
+    for step_id, measurement in result.measurements.items():
+        run.demo.note_measurement(step_id, measurement, evidence.head)
 
 
 def record_results(evidence: Evidence, results: Results) -> None:

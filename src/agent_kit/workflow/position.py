@@ -121,6 +121,8 @@ class Position:
         for step in plan.steps:
             if not step.cut:
                 stand_ins += step.stand_ins
+        for reported in self.run.demo.reported_stand_ins.values():
+            stand_ins += reported
         return list(dict.fromkeys(stand_ins))
 
     def ensure_plan(self) -> Plan:

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 _HANDOVER_TITLES = {
     "done": "Proven",
+    "faked": "Works with a stand-in, and is not proven on the real thing",
+    "short": "Built, but not seen to meet its target",
     "broken": "Was done, and now fails",
     "overridden": "Accepted without full proof",
     "cut": "Cut",
@@ -90,16 +92,44 @@ def open_decision(position: Position) -> str:
     return position.kind.proposal(position)
 
 
+def _check_tally(position: Position) -> list[str]:
+    tally = Tally(position)
+    if not tally.total:
+        return []
+    return [f"{tally.passed} of {tally.total} acceptance checks pass."]
+
+
+def check_counts(position: Position) -> list[str]:
+    """Return how many acceptance checks pass, and how many held-back examples."""
+    lines = _check_tally(position)
+    if "result" in position.run.acceptance.examples:
+        lines.append(position.run.acceptance.examples["result"])
+    return lines
+
+
+def _handover_group(position: Position, step: Step) -> str:
+    """Return a step's key in the handover's titles."""
+    from agent_kit.workflow.demo import summary
+
+    status = standing(position, step)
+    if status == "done" and summary.misses_target(position, step):
+        return "short"
+    if status == "done" and summary.rests_on_stand_in(position, step):
+        return "faked"
+    return status
+
+
 def handover(position: Position) -> list[str]:
     """Return how the plan's steps stand, with every gap."""
+    from agent_kit.workflow.demo import summary
+
     run = position.run
-    lines = []
-    tally = Tally(position)
-    if tally.total:
-        lines.append(f"{tally.passed} of {tally.total} acceptance checks pass.")
-    for status, heading in _HANDOVER_TITLES.items():
-        if steps := [str(step) for step in position.steps if standing(position, step) == status]:
+    lines = _check_tally(position)
+    for key, heading in _HANDOVER_TITLES.items():
+        if steps := [str(step) for step in position.steps if _handover_group(position, step) == key]:
             lines.append(f"{heading}: {'; '.join(steps)}.")
+    lines += summary.measurement_lines(position)
+    lines += summary.stand_in_lines(position)
     cut_steps = [step for step in position.steps if step.cut]
     if failing := [name for step in cut_steps for name in failing_checks(position, step)]:
         lines.append(f"Cut checks, which still fail: {'; '.join(failing)}.")

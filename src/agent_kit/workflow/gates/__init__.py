@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from agent_kit.workflow.evidence import Evidence, Results
+    from agent_kit.workflow.state.demo import Measurement
     from agent_kit.workflow.state.proof import Examples
 
     Check = Callable[[Evidence], "GateResult"]
@@ -37,6 +38,8 @@ class GateResult:
         self.touched_steps: list[str] | None = None
         self.red_tests: RedTests | None = None
         self.examples: Examples | None = None
+        self.demo_output: str | None = None
+        self.measurements: dict[str, Measurement | None] = {}  # by step id; None if it gave none
         self.test_results: Results | None = None
         self.files_to_format: list[str] = []
 

@@ -1,72 +1,86 @@
-"""Gates that run the demo command, in a clean checkout so that it writes nothing here."""
+"""Gates that run the demo, in a clean checkout so that it writes nothing here."""
 
 from __future__ import annotations
 
-import os
-import posixpath
-import re
-
 from agent_kit import documents
 from agent_kit.errors import KitError
-from agent_kit.files import read_text
 from agent_kit.workflow import status
-from agent_kit.workflow.gates import GateResult, failed, passed
+from agent_kit.workflow.demo import summary
+from agent_kit.workflow.gates import GateResult, failed, measurements, passed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agent_kit.workflow.evidence import Evidence
 
-MAX_SECONDS = 120
 SHOWN_LINES = 8
+MAX_KEPT_OUTPUT = 4000  # characters; hooks load them with the run
 MIN_WALKTHROUGH_WORDS = 25
-_TIME_DATE_OR_ITEM_NUMBER = r"\d\d?:\d\d|\d{4}-\d\d(?:-\d\d)?|(?m:^\W*\d+[.)] )"
-_NUMBER = r"(?<![\w.])(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?(?!\w)"
+_NO_TEXT = "(The page answered. It has no text outside a browser, so look at it in one.)"
 
 
 def demo_runs(evidence: Evidence) -> GateResult:
-    output = _run_demo(evidence).splitlines()
-    shown = [f"$ {evidence.position.plan.demo}"]
-    shown += [f"  {line[:120]}" for line in output[:SHOWN_LINES]]
-    if len(output) > SHOWN_LINES:
-        shown.append(f"  ...and {len(output) - SHOWN_LINES} more lines")
-    if not _first_input(evidence):
+    from agent_kit.workflow.demo import examples
+
+    plan = evidence.position.plan
+    try:
+        output = _run_demo(evidence)
+    except KitError as error:
+        return _demo_failed(evidence, error)
+    kept_output = _for_display(evidence, output)
+    lines = kept_output.splitlines()
+    shown = [f"$ {plan.demo}"]
+    if plan.demo_address:
+        shown.append(f"The page at {plan.demo_address}")
+    shown += [f"  {line[:120]}" for line in lines[:SHOWN_LINES]]
+    if (more := len(output.splitlines()) - SHOWN_LINES) > 0:
+        shown.append(f"  ...and {more} more lines")
+    if not examples.first_input(evidence):
         shown.append("The command names no protected input: check that this is real data.")
-    return passed(*shown)
+    result = passed(*shown, *summary.stand_in_lines(evidence.position))
+    result.demo_output = kept_output
+    return result
 
 
 def _run_demo(evidence: Evidence) -> str:
-    """Return what the demo prints at HEAD."""
-    command = evidence.position.plan.demo
-    exit_status, output = evidence.prepare_command(command, evidence.head_copy)(MAX_SECONDS)
-    if exit_status is None:
-        how = f"did not end within {MAX_SECONDS} s"
-    elif exit_status:
-        how = f"ended with status {exit_status}"
-    elif not output.strip():
-        how = "printed nothing"
-    else:
-        return output
-    raise KitError(f"In a clean checkout of HEAD, `{command}` {how}.\n{output[-600:]}".strip())
+    """Return what the demo prints at HEAD, or the text of its page."""
+    from agent_kit.workflow.demo import page, running
+    from agent_kit.workflow.demo.address import Address
+
+    plan = evidence.position.plan
+    if not plan.demo:
+        raise KitError('PLAN.md needs a line "Demo: `command`".')
+    command = evidence.admit(plan.demo, evidence.head_copy)
+    try:
+        if not plan.demo_address:
+            return running.run_to_end(command)
+        with running.serve(command, Address(plan.demo_address)) as server:
+            return page.text_of(server.page) or _NO_TEXT
+    except running.DemoFailed as failure:
+        raise KitError(f"In a clean checkout of HEAD, `{plan.demo}` {failure}") from None
 
 
-def _first_input(evidence: Evidence) -> str:
-    """Return the demo command's first path to a protected file or folder, as it is written."""
-    from agent_kit.workflow.mentions import arguments
+def _demo_failed(evidence: Evidence, error: KitError) -> GateResult:
+    result = failed(_for_display(evidence, str(error)))
+    result.demo_output = ""  # what an earlier commit printed is no longer what the demo shows
+    return result
 
-    for argument in arguments(evidence.position.plan.demo):
-        path = argument.path
-        if evidence.is_input(path) and os.path.exists(evidence.project.path(path)):
-            return argument.as_written
-    return ""
+
+def _for_display(evidence: Evidence, output: str) -> str:
+    from agent_kit.secrets.display import mask_secrets
+
+    # A margin, so that a secret is not cut in two before it is masked.
+    return mask_secrets(evidence.project, output[: 5 * MAX_KEPT_OUTPUT])[:MAX_KEPT_OUTPUT]
 
 
 def examples_pass(evidence: Evidence) -> GateResult:
     """They run once. The agent hears only the count, or it could fit the code to them as well."""
+    from agent_kit.workflow.demo.examples import run_all
+
     examples = evidence.run.acceptance.examples.copy()
     if not examples:
         return passed("No held-back examples were run. If there are some: /step examples PATH")
     if "result" not in examples:
-        outcomes = _run_examples(evidence, examples["path"])
+        outcomes = run_all(evidence, examples["path"])
         examples["result"] = f"{sum(outcomes.values())} of {len(outcomes)} held-back examples pass"
         examples["failing"] = ", ".join(name for name, passes in outcomes.items() if not passes)
     count = examples["result"]
@@ -84,97 +98,76 @@ def examples_pass(evidence: Evidence) -> GateResult:
     return result
 
 
-def _run_examples(evidence: Evidence, path: str) -> dict[str, bool]:
-    """Return whether each example in a file or folder passes, by its name."""
-    from agent_kit.testing import test_files
-
-    files = [path]
-    if not os.path.isfile(path):
-        files = [os.path.join(path, name) for name in sorted(os.listdir(path))]
-    outcomes = {}
-    for file in files:
-        if file.endswith(".expected"):
-            outcomes[os.path.basename(file)] = _prints_expected(evidence, file, files)
-    if tests := [file for file in files if test_files.is_test(os.path.basename(file))]:
-        outcomes.update(_run_test_files(evidence, tests))
-    if not outcomes:
-        raise KitError(
-            f"There are no examples in {path}: it takes test files, or inputs that each have a "
-            "NAME.expected."
-        )
-    return outcomes
-
-
-def _prints_expected(evidence: Evidence, expected_file: str, files: list[str]) -> bool:
-    """Tell whether the demo, given the input beside `expected_file`, prints each of its lines."""
-    import shutil
-    import tempfile
-
-    from agent_kit.testing import shells
-
-    stem = expected_file.removesuffix(".expected")
-    others = [file for file in files if file != expected_file]
-    inputs = [file for file in others if stem in (file, os.path.splitext(file)[0])]
-    argument = _first_input(evidence)
-    if not inputs or not argument:
-        raise KitError(
-            f"{os.path.basename(expected_file)} needs an input beside it, and the demo command a "
-            "protected input to swap it for."
-        )
-    with tempfile.TemporaryDirectory() as folder:
-        copy = os.path.join(folder, os.path.basename(inputs[0]))  # the demo may write to its input
-        if os.path.isdir(inputs[0]):
-            shutil.copytree(inputs[0], copy)
-        else:
-            shutil.copy(inputs[0], copy)
-        command = evidence.position.plan.demo.replace(argument, shells.quote(copy))
-        exit_status, output = evidence.prepare_command(command, evidence.head_copy)(MAX_SECONDS)
-    printed = [line.split() for line in output.splitlines()]
-    expected = [line.split() for line in read_text(expected_file).splitlines() if line.strip()]
-    return exit_status == 0 and all(line in printed for line in expected)
-
-
-def _run_test_files(evidence: Evidence, files: list[str]) -> dict[str, bool]:
-    """Run test files beside the acceptance tests, in a checkout of their own."""
-    import shutil
-
-    folder = ""
-    if acceptance_files := evidence.run.acceptance.files:
-        folder = os.path.dirname(acceptance_files[0])
-    copies = [posixpath.join(folder, os.path.basename(file)) for file in files]
-    with evidence.clean_copy(evidence.head) as checkout:
-        for file, copy in zip(files, copies):
-            shutil.copyfile(file, os.path.join(checkout.root, copy))
-        results = evidence.suites.in_copy(checkout)
-    outcomes = {
-        test: result.status == "passed" for test, result in results.items() if result.file in copies
-    }
-    return outcomes or {copies[0]: False}
-
-
 def walkthrough_true(evidence: Evidence) -> GateResult:
     demo = evidence.position.plan.demo
-    lines = documents.numbered_lines(evidence.project.path("DEMO.md"))
-    text = "\n".join(line for _, line in lines)
+    text = _read_walkthrough(evidence)
     if len(text.split()) < MIN_WALKTHROUGH_WORDS or demo not in text:
         return failed(
             f"DEMO.md needs the walkthrough: the problem, the command `{demo}`, what it "
             "shows, and the gaps."
         )
-    sources = [_run_demo(evidence), demo, evidence.run.request, *status.handover(evidence.position)]
-    known = {figure for source in sources for figure in _figures(source)}
-    missing = [
-        f"DEMO.md line {number}: {figure:g} is not in what the demo prints at HEAD. Use its "
-        "figures, and write any other count in words."
-        for number, line in lines
-        for figure in _figures(line)
-        if figure not in known
+    try:
+        output = _run_demo(evidence)
+    except KitError as error:
+        return _demo_failed(evidence, error)
+    result = _measure_changed_code(evidence)
+    result.demo_output = _for_display(evidence, output)
+    if not result.missing:
+        result.missing = _unsupported_figures(evidence, text, output, result)
+    result.shown += summary.stand_in_lines(evidence.position)
+    result.shown.append(
+        "The percentages, amounts and scores in DEMO.md are from the demo, the measurements or the "
+        "request. Plain counts are not checked."
+    )
+    return result
+
+
+def _read_walkthrough(evidence: Evidence) -> str:
+    """Return DEMO.md without its comments, and with each line at its own number."""
+    lines = dict(documents.numbered_lines(evidence.project.path("DEMO.md")))
+    return "\n".join(lines.get(number, "") for number in range(1, max(lines, default=0) + 1))
+
+
+def _measure_changed_code(evidence: Evidence) -> GateResult:
+    """Measure again only after a change: a figure that varies could otherwise never be quoted."""
+    demo = evidence.run.demo
+    stale = []
+    kept = []
+    for step in measurements.finished_steps(evidence):
+        measurement = demo.measurements.get(step.id)
+        commit = demo.measured_commits.get(step.id)
+        is_met = not summary.misses_target(evidence.position, step)
+        stands = is_met or measurements.is_accepted(evidence, step)
+        if stands and commit and not evidence.changed_code(commit):
+            kept.append(summary.measurement_line(evidence.position, step, measurement))
+        else:
+            stale.append(step)
+    result = measurements.measure_steps(evidence, stale)
+    result.shown = kept + result.shown
+    return result
+
+
+def _unsupported_figures(
+    evidence: Evidence, text: str, output: str, measured: GateResult
+) -> list[str]:
+    from agent_kit.workflow.demo import figures
+
+    position = evidence.position
+    results = output.splitlines() + status.check_counts(position)
+    sources = figures.Sources(results, evidence.run.request)
+    sources.commands.append(position.plan.demo)
+    latest = {**evidence.run.demo.measurements, **measured.measurements}
+    for step in measurements.finished_steps(evidence):
+        if measurement := latest.get(step.id):
+            sources.results.append(f"{measurement['name']}: {measurement['value']}")
+            sources.thresholds.append(measurement["threshold"])
+            sources.measured_names.append(measurement["name"])
+    faults = [
+        f"DEMO.md line {unsupported.line}: {unsupported.figure} is not in what the demo prints or "
+        "the kit measured at HEAD, for what that sentence says. Use one of their figures, in "
+        "digits, or leave it out."
+        for unsupported in figures.find_unsupported(text, sources)
     ]
-    shown = ["Each number in DEMO.md is one that the demo prints at HEAD, or is above."]
-    return GateResult(missing[:5], shown)
-
-
-def _figures(text: str) -> list[float]:
-    """Return the numbers in a text, other than times, dates and those inside words."""
-    text = re.sub(_TIME_DATE_OR_ITEM_NUMBER, " ", text)
-    return [float(figure.replace(",", "")) for figure in re.findall(_NUMBER, text)]
+    if faults:
+        return faults[:3] + measured.shown
+    return []

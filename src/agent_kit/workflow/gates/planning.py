@@ -7,6 +7,7 @@ from agent_kit.plan import Plan
 from agent_kit.step import Step, files_of
 from agent_kit.wording import duration
 from agent_kit.workflow import artifacts
+from agent_kit.workflow.demo import measure
 from agent_kit.workflow.gates import GateResult, failed, passed
 from agent_kit.workflow.position import Position
 
@@ -32,15 +33,19 @@ def plan_complete(evidence: Evidence) -> GateResult:
     missing = list(plan.faults)
     for step in steps:
         if not step.cut:
-            missing += _gaps_in(step, needs_size=True)
+            missing += _gaps_in(step, needs_size=True) + measure.faults_in(step)
     missing += _order_faults(plan, steps)
     if not any(step.priority == "must" for step in steps):
         missing.append("PLAN.md has no must: mark what the demo cannot do without.")
     if not plan.demo:
         missing.append(
             'PLAN.md needs a line "Demo: `command`": what will be run on a real input in front of '
-            "the room."
+            "the room. For a server, add its address: at http://127.0.0.1:PORT/"
         )
+    if plan.demo_address:
+        from agent_kit.workflow.demo import address
+
+        missing += address.faults_in(plan.demo_address)
     return GateResult(missing)
 
 
@@ -142,6 +147,7 @@ def step_planned(evidence: Evidence) -> GateResult:
     if not ready:
         return GateResult(position.plan.faults or [_NO_OPEN_STEP])
     result = GateResult(position.plan.faults + _gaps_in(ready[0], needs_size=False))
+    result.missing += measure.faults_in(ready[0])
     if not result.missing:
         result.chosen_step = ready[0].id
     return result

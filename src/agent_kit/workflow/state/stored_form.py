@@ -103,6 +103,8 @@ FIELDS: dict[str, tuple[str, Shape]] = {
     "ran": ("notes.commands", dict),
     "demo_output": ("demo.latest_output", str),
     "measurements": ("demo.measurements", {str: _MEASUREMENT}),
+    "measured_at": ("demo.measured_commits", _TEXTS),
+    "reported_stand_ins": ("demo.reported_stand_ins", {str: _NAMES}),
     "stand_ins": ("demo.stand_ins", _NAMES),
 }
 _REQUIRED = ("format", "workflow", "phase", "root")
