@@ -15,7 +15,9 @@ from agent_kit.testing.suite import Suite
 
 GRACE_SECONDS = 5  # to end by itself, which is when `docker compose up` stops its containers
 POLL_SECONDS = 0.05
-_ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_ENDING_SIGNALS = [
+    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
+]
 
 
 class Background:
@@ -37,7 +39,7 @@ class Background:
             writer = stack.enter_context(open(path, "ab"))
             self._reader = stack.enter_context(open(path, "rb"))
             for number in _ENDING_SIGNALS:  # when the kit is ended, the command has to end with it
-                previous_handler = signal.signal(number, lambda *_: sys.exit(1))
+                previous_handler = signal.signal(number, _end_kit)
                 stack.callback(signal.signal, number, previous_handler)
             env = {**command.env, "PYTHONUNBUFFERED": "1"}
             self._child = process.start(command.command, command.root, env, writer, self._stdin)
@@ -79,6 +81,7 @@ class Background:
         return process_tree.listening_ports([pid, *process_tree.descendants(pid)])
 
     def _stop(self) -> None:
+        _ignore_ending_signals()
         descendants: list[int] = []
         try:
             if sys.platform != "win32" and self._child.poll() is None:
@@ -97,6 +100,19 @@ class Background:
         # The shell ends at once, and the server under it may take longer.
         while process_tree.listening_ports(pids) and time.monotonic() < deadline:
             time.sleep(POLL_SECONDS)
+
+
+def _end_kit(signal_number: int, _frame: object) -> None:
+    _ignore_ending_signals()
+    if signal_number == signal.SIGINT:
+        raise KeyboardInterrupt
+    sys.exit(1)
+
+
+def _ignore_ending_signals() -> None:
+    """Keep a second Ctrl-C from cutting the stop short, which would leave the command running."""
+    for number in _ENDING_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
 
 
 def _send(pids: list[int], signal_number: int) -> None:

@@ -24,7 +24,7 @@ def draw_up(
         evidence = [_for_the_room(line) for line in evidence]
     card: Card = {
         "decision": decision,
-        "card": lines + evidence,
+        "card": lines + [line for line in evidence if line not in lines],
         "texts": {artifact: artifacts.text(position, artifact) for artifact in approves},
         "tree": workspace.tree,
         "advances": advances,
