@@ -37,6 +37,7 @@ _UNPROVEN = {
     "committed": "the work being saved",
     "tree-clean": "all the work being saved",
     "demo-runs": "a working demo",
+    "measured": "meeting the target figure",
     "examples-pass": "every held-back example passing",
     "walkthrough-true": "a checked walkthrough",
     "checks-ran": "the team's own checks",

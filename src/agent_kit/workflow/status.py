@@ -126,7 +126,9 @@ def handover(position: Position) -> list[str]:
     run = position.run
     lines = _check_tally(position)
     for key, heading in _HANDOVER_TITLES.items():
-        if steps := [str(step) for step in position.steps if _handover_group(position, step) == key]:
+        if steps := [
+            str(step) for step in position.steps if _handover_group(position, step) == key
+        ]:
             lines.append(f"{heading}: {'; '.join(steps)}.")
     lines += summary.measurement_lines(position)
     lines += summary.stand_in_lines(position)
