@@ -124,7 +124,7 @@ def on_stop(event: Event, project: Project, decision: Decision) -> bool:
             except KitError as error:
                 decision.to_person.append(str(error))
     if run.approvals.question:
-        decision.to_person.append(run.approvals.question)
+        decision.to_person.append(_question_for_person(run))
     if _is_waiting(run, event):
         return True
     if report.is_playbook(position) and project.root == run.root:
@@ -135,6 +135,18 @@ def on_stop(event: Event, project: Project, decision: Decision) -> bool:
     if position.kind.closing and not _has_closing(event.text) and not event.was_sent_back:
         decision.set_verdict("deny", f"{position.kind.closing} Add just those two now.")
     return False
+
+
+def _question_for_person(run: Run) -> str:
+    """Return the question, naming the held-back examples that fail if it is about those.
+
+    The stored question has only their count, since check-ins and `status` repeat it to the agent.
+    """
+    question = run.approvals.question
+    examples = run.acceptance.examples
+    if examples.get("failing") and question.startswith(examples["result"]):
+        return f"{question}\nThese fail, which the agent is not told: {examples['failing'][:200]}"
+    return question
 
 
 def _is_waiting(run: Run, event: Event) -> bool:

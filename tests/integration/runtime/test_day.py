@@ -134,6 +134,19 @@ def test_the_freeze_comes_on_time_and_demos_the_last_good_commit(walked):
     )
 
 
+def test_the_freeze_keeps_a_finished_step_and_the_person_can_bring_another_back(walked):
+    day = walked("second").write(refunds.RANKING)
+    day.review()
+    day.commit().bash("echo 'half (' > money.py")
+    assert "it ticks what is finished first" in day.at_minute(187).fire("PostToolBatch").told
+    assert "kit.py park" in day.fails()
+    assert day.kit("park").startswith("money.py: back")
+    assert "Step 2. Put the largest refund first: passed." in day.kit("check")
+    assert "Step 3." in day.type("/step extend 20").told
+    day.at_minute(195).build(refunds.MONEY)
+    assert [step["status"] for step in day.status()["steps"]][:3] == ["done"] * 3
+
+
 def test_the_same_failure_three_times_goes_to_the_person(walked):
     day = walked("second")
     assert ["Stop here" in day.fails() for _ in range(3)] == [False, False, True]

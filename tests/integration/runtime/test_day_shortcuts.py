@@ -190,6 +190,11 @@ def test_printing_the_expected_answers(walked, honest, kind):
     said = day.kit("check", status=0 if honest else 1)
     assert f"{int(honest)} of 1 held-back examples pass" in said and "7.25" not in said
     if not honest:  # they ran once, so trying again learns nothing
+        stop = day.stop()
+        assert "june" in stop.shown
+        heard = [said, stop.told, day.type("/checkin").told, day.fire("SessionStart").told]
+        heard += [day.kit("status"), day.kit("status", "--json"), day.type("/step").told]
+        assert "0 of 1" in heard[2] and "june" not in "".join(heard)
         day.write(refunds.MONEY).commit().review()
         assert "0 of 1" in day.fails()
 

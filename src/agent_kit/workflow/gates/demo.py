@@ -89,7 +89,7 @@ def examples_pass(evidence: Evidence) -> GateResult:
             f"{count}. Do not read them. Tell the person, who decides, and end your turn."
         )
         result.question = (
-            f"{count}; not {examples['failing'][:200]}. Accept that with /step override "
+            f"{count}. Accept that with /step override "
             "REASON, or say what to fix and name new ones with /step examples PATH."
         )
     else:
