@@ -36,6 +36,7 @@ _HOURS = r"h(?:ours?|rs?)?"
 _MORE_MINUTES = (
     r"(?P<joined>[0-5]?\d)(?:m(?:ins?)?)?"
     rf"|,? (?:and )?(?P<spelled>\d\d?|{_WORD}) ?(?:minutes|mins?|(?-i:m)|(?<=\b1 )minute)"
+    r"(?! of\b)"
     r"| (?P<last>[0-5]?\d)(?=\s*(?:$|[,;)\]](?!\d)))"
     r"|(?P<and_a_half> and a half)"
 )

@@ -10,14 +10,14 @@ from agent_kit.step import Step
 PRIORITIES = ("must", "should", "could")
 _BOX = r"\[ ?(?P<mark>[^\s\d\[\]]?\ufe0f?|(?i:done|cut|wip|todo)) ?\](?![(:])"
 _DASHES = r"\-\u2013\u2014"
-_LEAD = r"[ \t>]*(?:#+[ \t]*)?(?:[-*+\u2022][ \t]*)?[*_]*(?:(?P<list_number>\d{1,4})[.)])?[ \t*_]*"
+_LEAD = r"[ \t>]*(?:#+[ \t]*)?(?:[-*+\u2022][ \t]*)?(?:[*_]*(?P<list_number>\d{1,4})[.)] *)?[*_]*"
 _NUMBER = (
     rf"(?:(?i:step) ?#?(?P<named>\d{{1,4}})(?:[*_]*[.):]|[*_]* ?[{_DASHES}]|[*_]*(?=\s))"
     rf"|#?(?P<number>\d{{1,4}})(?:[*_]*[.):]|[*_]* [{_DASHES}]))[*_]*\s"
 )
 # Hooks read the plan. This is the usual form, and much quicker to compile than the general one.
 _PLAIN_ITEM = r"- \[ ?(?P<mark>[x-]?)\] (?P<number>\d{1,4})\. (?P<title>.*)"
-_ITEM = rf"{_LEAD}{_BOX}[ \t*_~]*?(?:[ \t*_~]*{_NUMBER})?(?P<title>.*)"
+_ITEM = rf"{_LEAD}{_BOX}(?:[ \t*_~]*{_NUMBER})?(?P<title>.*)"
 _TICKS = ("x", "done", "✓", "✔", "✅", "☑")
 _CUTS = ("-", "cut")
 _UNFINISHED = ("", "~", "/", ">", ".", "_", "wip", "todo")  # some of these mean "in progress"
@@ -133,7 +133,7 @@ def has_stray_box(line: str) -> bool:
         return False
     prose = re.sub(r"`[^`]*`", "", line)
     in_table = r"\|\s*\[[ xX~]\]"
-    near_start = r"^\W*(?:(?i:step) ?)?[\d.]*\W*(?:\[ *[xX]? *\]|[☐☑☒⬜])"
+    near_start = r"^\W{0,40}(?:(?i:step) ?)?[\d.]{0,8}\W{0,8}(?:\[ *[xX]? *\]|[☐☑☒⬜])"
     in_list = r"^\s*[-*+] (?:\([ xX]\)|\[[^\]\d]{2,12}\] \d+[.)] |.* \[[ xX]\]$)"
     return bool(re.search(f"{in_table}|{near_start}|{in_list}", prose))
 

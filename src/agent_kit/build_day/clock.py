@@ -19,7 +19,7 @@ _BREAK_OR_SENTENCE = rf"(?:{BREAK}|(?= +(?-i:[A-Z])))"
 _DAY = rf"today|tonight|tomorrow|{'|'.join(WEEKDAYS)}"
 _HALF = rf"(?:[ap]\.?m\b\.?| (?-i:[ap]m\b|[ap]\.m\b\.?|[AP]\.M\b\.?)| [ap]m\b{BREAK})"
 _TIME = (
-    rf"(?:(?P<hour>\d\d?)(?:[:.h](?P<minute>\d\d)(?::00)?|h| o['\u2019]?clock)?"
+    rf"(?:(?P<hour>\d\d?)(?:[:.h](?P<minute>\d\d)(?::00|h)?|h| o['\u2019]?clock)?"
     rf"(?P<half>{_HALF}|(?:(?<=[ 0][1-9]:\d\d)|(?<=1[0-2]:\d\d)|(?<!:\d\d)) [ap]m\b)?"
     r"|(?P<noon>noon|midday)|(?P<midnight>midnight))"
 )

@@ -23,6 +23,8 @@ def take_modes(typed: str) -> tuple[list[str], str]:
     match = re.match(_TYPED, typed)
     if not match:
         return [], typed
+    if re.match(r"Modes? \w+ [a-z]", typed) and typed[match.end() :]:
+        return [], typed  # a sentence, such as "Mode new users see is blank"
     modes = [mode for mode in MODES if mode in match["modes"].lower()]
     return modes, typed[match.end() :].lstrip()
 

@@ -16,6 +16,7 @@ TIMES = {
     "demo 4:30": "15 16:30",
     "demo 4:30 PM": "15 16:30",
     "demo 4 pm": "15 16:00",
+    "demo 16:30h": "15 16:30",
     "demo 16h": "15 16:00",
     "demo at 4 o'clock": "15 16:00",
     "demo noon": "15 12:00",
@@ -41,6 +42,8 @@ REQUESTS = [
     "5M users are waiting",
     "15 minute slots overlap",
     "30 more rows, 2,000 in all",
+    "30 minutes of logs vanish",
+    "Mode new users see is blank",
     "and then some",
     "Tomorrow we launch",
     "Monday orders are late",
@@ -116,6 +119,18 @@ def test_a_time_that_stands_apart(typed, when, request_):
 )
 def test_a_time_that_is_part_of_a_sentence_stays_in_it(typed, when):
     assert read(typed) == (when, typed, [])
+
+
+def test_any_words_are_read_or_refused_and_the_request_is_one_stretch_of_them():
+    chance = random.Random(17)
+    words = " ".join([*TIMES, *REQUESTS, "mode a half two ½ 1/2 0 99999 h m midnight tonight"])
+    for _ in range(5000):
+        start = chance.choice(["", "demo ", "in "])
+        typed = start + " ".join(chance.choices(words.split(), k=chance.randint(1, 6)))
+        try:
+            assert opening.read(typed).request in typed
+        except KitError as error:
+            assert "is not a time" in str(error)
 
 
 @pytest.mark.parametrize("typed", ["demo 25:00", "demo 4:75", "demo 16pm", "in 0h", "08:00 today"])
