@@ -33,11 +33,11 @@ def numbered_lines(path: str, from_end: bool = False) -> list[tuple[int, str]]:
         if from_end:
             file.seek(max(0, os.path.getsize(path) - MAX_READ))
         text = file.read(MAX_READ).decode(errors="replace").removeprefix("\ufeff")
-    all_lines = _without_comments(text).replace("\xa0", " ").split("\n")
+    all_lines = without_comments(text).replace("\xa0", " ").split("\n")
     return [(number, line.rstrip()) for number, line in enumerate(all_lines, 1) if line.strip()]
 
 
-def _without_comments(text: str) -> str:
+def without_comments(text: str) -> str:
     """Drop comments, such as the templates' hints, keeping every other line at its number."""
     kept, *pieces = text.split("<!--")
     for piece in pieces:

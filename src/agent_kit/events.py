@@ -268,12 +268,10 @@ class Hook:
         if self.event.name != "reviewer":
             return
         from agent_kit.control import subagents
-        from agent_kit.memory import lessons
 
         subagents.record_verdict(self.event, self.project)
         if not self.project.has_critique():  # which changes no file, not even NOTES.md
-            blockers = lessons.blockers(self.event.text)
-            self._add_lessons([f"A review found: {blocker}" for blocker in blockers])
+            subagents.keep_findings(self.event, self.project, self.policy.scope)
 
     def new_turn(self) -> None:
         self.conversation.update("turn", None)

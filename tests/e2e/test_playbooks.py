@@ -22,6 +22,7 @@ def is_free(amount):
     return amount >= 50
 """
 TESTS = "import shop\n\n\ndef test_total():\n    assert shop.total([2, 3]) == 5\n"
+LOOK_SKILL = "---\ndescription: Look\ndisable-model-invocation: true\n---\nFollow the kit.\n"
 
 
 def case(name, assertion):
@@ -190,6 +191,22 @@ def test_ship(s):
     assert "No secret is in the diff:" in done and "unverified" not in done
 
 
+def test_a_reviewer_that_read_nothing_has_not_reviewed(s):
+    s.day.write({".claude/kit/workflows/look.md": "## Look\n- gates: reviewed\n- stop: it\nGo.\n"})
+    s.typed(
+        "/look",
+        s.bash("echo '# more' >> shop.py"),
+        s.agent("reviewer", "VERDICT: pass"),
+        s.check,
+        s.review,
+        s.check,
+    )
+    s.day.write({".claude/skills/look/SKILL.md": LOOK_SKILL})
+    unread, read = outcomes(s.play())
+    assert "The last reviewer read no file" in unread
+    assert "The reviewer passed shop.py." in read and "could not be seen" not in read
+
+
 def test_critique_merges_lenses_and_changes_nothing(s):
     s.day.append("shop.py", "# changed\n")
     reports = (
@@ -198,7 +215,7 @@ def test_critique_merges_lenses_and_changes_nothing(s):
     )
     s.typed(
         "/critique correctness, failure paths",
-        *(s.agent("reviewer", f"{each}\nVERDICT: block") for each in reports),
+        *(s.reviewer(f"{each}\nVERDICT: block") for each in reports),
         s.bash("echo > shop.py"),
     )
     s.typed("Now fix it.", s.bash("touch fixed.md"))

@@ -139,7 +139,8 @@ def test_the_reviewer_cannot_write_and_its_blocker_becomes_a_lesson_after_clear(
     review = tool(
         "Agent", description="d", prompt="SIDE", subagent_type="reviewer", run_in_background=False
     )
-    side = {"SIDE": ["BLOCKER: shop.py:2 an empty order crashes\nVERDICT: block"]}
+    read = tool("Read", file_path=str(project / "PLAN.md"))
+    side = {"SIDE": [read, "BLOCKER: shop.py:2 an empty order crashes\nVERDICT: block"]}
     log = drive(project, [review], prompt=["go", "/clear", "carry on"], side=side)
     offered = next(r["tools"] for r in log if "SIDE" in json.dumps(r["messages"][0]))
     assert {each["name"] for each in offered} == {"Read", "Grep", "Glob"}

@@ -49,7 +49,12 @@ class Script:
 
     @property
     def review(self):
-        return self.agent("reviewer", "VERDICT: pass")
+        return self.reviewer("VERDICT: pass")
+
+    def reviewer(self, report):
+        """A review counts only if the reviewer has read something."""
+        read = tool("Read", file_path=str(self.day / ".claude/agents/reviewer.md"))
+        return self.agent("reviewer", read, report)
 
     def play(self, **more):
         return run(

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from typing import Callable, Literal
 
     Verdict = Literal["", "allow", "ask", "deny"]  # empty lets the event go on as usual
+    Reading = Literal["something", "nothing", "unknown"]  # what a subagent was seen to read
     EventKind = Literal[
         "session_start",
         "prompt",
@@ -109,6 +110,7 @@ class Event:
         self.text = ""  # a prompt, a typed command's arguments, or the agent's last message
         self.prompt_id = ""  # of what the person last typed
         self.context_size: Callable[[], ContextSize] = ContextSize  # reads the transcript
+        self.reading: Reading = "unknown"  # when a reviewer stops
         self.is_sample = False  # the kit is testing its own wiring
         self.proves_person = True  # whether only a person can have typed a command
         self.loads_agreement = True  # whether the client reads the working agreement by itself

@@ -77,7 +77,12 @@ class ClaudeCode:
         return self.events(payload, _event(kind, payload))
 
     def events(self, payload: Payload, event: Event) -> list[Event]:
-        """Adjust the event. This is for clients whose payloads have the same shape."""
+        """Add what only this client shows. One with payloads of the same shape overrides this."""
+        if event.kind == "subagent_stop" and event.name == "reviewer":
+            from agent_kit.clients import claude_reads
+
+            path = payload.get("agent_transcript_path") or ""
+            event.reading = claude_reads.in_transcript(path, event.text)
         return [event]
 
     def reply(self, decision: Decision) -> str:

@@ -85,11 +85,29 @@ def _begin(project: Project, run: Run, modes: list[str]) -> Position:
 def save(position: Position) -> None:
     """Store the run. The caller holds the lock."""
     position.ensure_plan()  # so that a renumbering is stored before a step can be reworded too
+    _note_open_step(position)
     storage.save(position.project, position.run)
     if position.run.is_build_day:
         from agent_kit.build_day import board
 
         board.write(position.project, position)
+
+
+def _note_open_step(position: Position) -> None:
+    """Keep a day's open step in NOTES.md. Other runs end on a commit, which this would follow."""
+    run = position.run
+    if not run.is_build_day or run.ended or run.change.interrupted:
+        return
+    text = ""
+    if step := position.current_step():
+        text = f"Building step {step}. Tests: {', '.join(step.tests)}."
+    if text == run.notes.open_step:
+        return
+    from agent_kit.memory import notes_file
+    from agent_kit.workflow.workspace import Workspace
+
+    notes_file.set_open_step(position.project, Workspace(position).guarded, text)
+    run.notes.set_open_step(text)
 
 
 def save_changes(position: Position, before: StoredRun) -> None:

@@ -6,7 +6,9 @@ from agent_kit.clients import Event
 from agent_kit.control import active
 from agent_kit.critique import lifecycle as critique
 from agent_kit.guard.paths import Guarded
+from agent_kit.memory import lessons, notes_file
 from agent_kit.project import Project
+from agent_kit.secrets.display import Masker
 from agent_kit.workflow import reviews
 from agent_kit.workflow.state import storage
 
@@ -54,5 +56,19 @@ def record_verdict(event: Event, project: Project) -> None:
     if storage.load_running(project):
         with storage.lock(project):
             position = active.require(project)
-            reviews.end(position, event.agent, event.text)
+            reviews.end(position, event.agent, event.text, event.reading)
             active.save(position)
+
+
+def keep_findings(event: Event, project: Project, scope: Scope) -> None:
+    """Put a reviewer's blockers and suggestions in NOTES.md, where they outlive /clear."""
+    blockers = lessons.findings(event.text, "blocker")
+    suggestions = lessons.findings(event.text, "suggestion")
+    if not blockers and not suggestions:
+        return
+    if event.reading == "nothing":
+        return
+    masker = Masker(project)  # NOTES.md is committed
+    guarded = Guarded(project.root, scope)
+    lessons.add(project, guarded, [f"A review found: {masker.mask(text)}" for text in blockers])
+    notes_file.add_suggestions(project, guarded, [masker.mask(text) for text in suggestions])

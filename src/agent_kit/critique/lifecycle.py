@@ -127,7 +127,7 @@ def record_report(event: Event, project: Project) -> bool:
         if not _is_whole(critique) or event.agent not in critique["agents"]:
             return False
         lens = critique["agents"].pop(event.agent)
-        if re.search(r"(?im)^\W{0,4}verdict", event.text):
+        if re.search(r"(?im)^\W{0,4}verdict", event.text) and event.reading != "nothing":
             critique["reports"][lens] = event.text[:MAX_REPORT]
     return True
 

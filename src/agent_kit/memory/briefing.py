@@ -9,13 +9,15 @@ from agent_kit.project import AGREEMENTS, PLUGIN, Project
 MAX_CHARACTERS = 1500
 MAX_STEP_CHARACTERS = 450
 MAX_LESSON_CHARACTERS = 450
+MAX_SUGGESTION_CHARACTERS = 350
 
 
 class _Notes:
-    """The lines of NOTES.md, sorted into its lessons and the rest."""
+    """The lines of NOTES.md, sorted into its lessons, its review suggestions and the rest."""
 
     def __init__(self, lines: list[str]) -> None:
         self.notes: list[str] = []
+        self.suggestions: list[str] = []
         lessons = []
         title = ""
         pending_heading = ""  # kept only if something stands under it
@@ -25,6 +27,10 @@ class _Notes:
                 pending_heading = line
             elif title.startswith("lessons"):
                 lessons.append(line)
+            elif title == "review suggestions" and line.startswith("- "):
+                self.suggestions.append(line)
+            elif title == "open step" and line.startswith("- Building step "):
+                continue  # PLAN.md and the running workflow know better
             else:
                 if pending_heading.startswith("##"):
                     self.notes.append(pending_heading)
@@ -34,7 +40,7 @@ class _Notes:
 
 
 def paragraphs(project: Project, with_step: bool) -> list[str]:
-    """Return the open step, the newest notes and the lessons, within MAX_CHARACTERS."""
+    """Return the open step, the newest notes, suggestions and lessons, within MAX_CHARACTERS."""
     shared = _Notes(documents.lines(project.path("NOTES.md"), from_end=True))
     private = _Notes(documents.lines(f"{project.state}/lessons"))
     step = ""
@@ -44,10 +50,17 @@ def paragraphs(project: Project, with_step: bool) -> list[str]:
     lessons = _excerpt(
         "Lessons from earlier work:", all_lessons, MAX_LESSON_CHARACTERS, from_end=True
     )
-    room = MAX_CHARACTERS - len(step) - len(lessons) - 4  # blank lines will part the three
+    suggestions = _excerpt(
+        "Newest review suggestions in NOTES.md, for when there is time:",
+        shared.suggestions + private.suggestions,
+        MAX_SUGGESTION_CHARACTERS,
+        from_end=True,
+    )
+    room = MAX_CHARACTERS - len(step) - len(lessons) - len(suggestions)
+    room -= 6  # blank lines will part the four
     is_newest_last = not _is_newest_first(shared.notes)
     notes = _excerpt("Newest in NOTES.md:", shared.notes, room, from_end=is_newest_last)
-    texts = [step, notes, lessons]
+    texts = [step, notes, suggestions, lessons]
     if PLUGIN:
         from agent_kit.plugin import INTRODUCTION
 

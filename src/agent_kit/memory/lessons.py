@@ -5,14 +5,13 @@ Only lines that end in the kit's dated comment are ever removed. Without it, a l
 
 from __future__ import annotations
 
-import os
 import re
 import time
 
-from agent_kit import documents, store
-from agent_kit.files import read_bytes
+from agent_kit import documents
 from agent_kit.guard.paths import Guarded
-from agent_kit.project import PLUGIN, Project
+from agent_kit.memory import notes_file
+from agent_kit.project import Project
 
 MAX_LESSONS = 8
 MAX_DAYS = 60
@@ -20,32 +19,15 @@ MAX_CHARACTERS = 160
 _DATED_LESSON = r"- .* <!-- kit (\d{4}-\d\d-\d\d) -->\s*"
 
 
-def blockers(review: str) -> list[str]:
-    """Return the text of each blocker in a reviewer's report."""
-    texts = re.findall(r"(?im)^[-*\d. ]{0,8}\[?blocker\]?[ *]*:[ *]*(.+)", review)
-    return [text for text in texts if not re.fullmatch(r"(?i)\W*none\W*", text)]
+def findings(review: str, label: str) -> list[str]:
+    """Return the text of each line in a reviewer's report that has a label, such as "blocker"."""
+    texts = re.findall(rf"(?im)^[-*\d. ]{{0,8}}\[?{label}\]?[ *]*:[ *]*(.+)", review)
+    return [text.strip() for text in texts if not re.fullmatch(r"(?i)\W*none\W*", text)]
 
 
 def add(project: Project, guarded: Guarded, lessons: list[str]) -> None:
-    """Add lessons to NOTES.md, or to a file on this machine if that is not the kit's to write."""
-    if not lessons:
-        return
-    with store.Lock(project, "lessons"):
-        path = project.path("NOTES.md")
-        if not _may_write_notes(project, guarded):
-            path = store.state_path(project, "lessons")
-        documents.edit(path, lambda text: with_lessons(text, lessons))
-
-
-def _may_write_notes(project: Project, guarded: Guarded) -> bool:
-    if PLUGIN or guarded.rule("NOTES.md"):
-        return False
-    if documents.installed(project, "NOTES.md").get("state") == "theirs":
-        return False
-    path = project.path("NOTES.md")
-    if os.path.islink(path) or not os.access(path, os.W_OK | os.R_OK):
-        return False
-    return b"\0" not in (read_bytes(path) or b"")
+    if lessons:
+        notes_file.edit(project, guarded, lambda text: with_lessons(text, lessons))
 
 
 def with_lessons(text: str, lessons: list[str]) -> str:
@@ -63,7 +45,7 @@ def with_lessons(text: str, lessons: list[str]) -> str:
     end = _section_end(lines, start)
     section = lines[start:end]
     for lesson in lessons:
-        section = _with_lesson(section, _one_line(lesson), newline)
+        section = _with_lesson(section, notes_file.one_line(lesson, MAX_CHARACTERS), newline)
     return "".join(lines[:start] + _without_faded(section) + lines[end:])
 
 
@@ -83,11 +65,6 @@ def _section_end(lines: list[str], start: int) -> int:
         if lines[index].strip():
             end = index + 1
     return end
-
-
-def _one_line(lesson: str) -> str:
-    words = re.sub(r"<!--|-->", " ", lesson).split()
-    return " ".join(words)[:MAX_CHARACTERS].encode(errors="replace").decode()
 
 
 def _with_lesson(section: list[str], lesson: str, newline: str) -> list[str]:

@@ -19,10 +19,12 @@ from agent_kit.workflow.workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from agent_kit.clients import Reading
     from agent_kit.workflow.state.proof import ReviewVerdict
 
 MAX_DIFF_FILES = 500
 MAX_BLOCKERS = 10
+MAX_STAND_INS = 5
 
 
 def brief_on_latest_change(project: Project, guarded: Guarded) -> str:
@@ -75,6 +77,9 @@ def _what_to_look_for(position: Position) -> list[str]:
             lines.append(f"Asked for: {run.request[:300]}")
         for criterion, test in run.notes.of_kind("criterion"):
             lines.append(f"{test} has to prove: {criterion[:200]}")
+    if run.demo.stand_ins:
+        lines.append("Known stand-ins:")
+        lines += [f"- {stand_in}" for stand_in in run.demo.stand_ins]
     if position.phase.lens:
         lens = builtin.lens(position.project, position.phase.lens)
         lines.append(f"Look through this lens too.\n{lens}")
@@ -109,27 +114,47 @@ def _write_diff(project: Project, base: str, tree: str) -> str:
     return f"The diff to review, new files included, is {path}. Read it first.{omission}"
 
 
-def end(position: Position, agent: str, reply: str) -> None:
-    """Record a reviewer's verdict. A reply with no verdict line counts for nothing."""
+def end(position: Position, agent: str, reply: str, reading: Reading) -> None:
+    """Record a reviewer's verdict. With no verdict line, or nothing read, it counts for nothing."""
     reviews = position.run.reviews
     tree = reviews.end(agent)
     verdicts = re.findall(r"(?im)^\W{0,4}verdict\W{1,6}(pass|block)", reply)
     if not tree or not verdicts:
         return
+    if reading == "nothing":
+        reviews.note_unread(tree)
+        timeline.add(
+            position.project, position.run, "A reviewer read nothing, so it does not count"
+        )
+        return
+    _note_stand_ins(position, reply)
     round_number = 1
     earlier = reviews.latest
     if earlier and earlier["verdict"] == "block":
         if not trees.changed_code(position.project, earlier["tree"], tree):
             return  # asking again until a reviewer agrees is not a fix
         round_number = earlier["round"] + 1
-    blockers = [text[:300] for text in lessons.blockers(reply)][:MAX_BLOCKERS]
+    blockers = [text[:300] for text in lessons.findings(reply, "blocker")][:MAX_BLOCKERS]
     verdict: ReviewVerdict = "pass"
     if blockers or verdicts[-1].lower() == "block":
         verdict = "block"
     reviews.set_latest(
-        {"tree": tree, "verdict": verdict, "blockers": blockers, "round": round_number}
+        {"tree": tree, "verdict": verdict, "blockers": blockers, "round": round_number},
+        is_reading_unknown=reading == "unknown",
     )
     entry = f"Review: {verdict}"
     if blockers:
         entry += f". {blockers[0]}"
     timeline.add(position.project, position.run, entry)
+
+
+def _note_stand_ins(position: Position, reply: str) -> None:
+    """Keep what the reviewer saw to be faked, so that it is listed even if the plan omits it."""
+    demo = position.run.demo
+    step = position.current_step()
+    masker = Masker(position.project)
+    for text in lessons.findings(reply, "now real"):
+        demo.withdraw_stand_in(text.rstrip("."))
+    for text in lessons.findings(reply, "stand-in")[:MAX_STAND_INS]:
+        demo.report_stand_in(step.id if step else "", masker.mask(text)[:200].rstrip("."))
+    position.read_plan()

@@ -90,6 +90,7 @@ def test_all_that_the_released_kit_stored_is_read_and_written_back():
     added = {"build_day": True, "first_at": 0, "first_suites": []}
     added.update(demo_output="", measurements={}, stand_ins=[])
     added.update(measured_at={}, reported_stand_ins={})
+    added.update(unread="", reading_unknown=False, noted_step="")
     added.update(untimed=0, extension=0, freeze_announced=False, last_call=0)
     added.update(begun_early=[], out_of_time=[], brought_back=[])
     assert stored_form.encode(run) == {**RELEASED, **added}

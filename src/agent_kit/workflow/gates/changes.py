@@ -63,14 +63,20 @@ def reviewed(evidence: Evidence) -> GateResult:
     review = evidence.run.reviews.latest
     if not review or evidence.changed_code(review["tree"]):
         return _not_reviewed(evidence, files)
-    if review["verdict"] == "pass":
-        return passed(f"The reviewer passed {listed(files, 5)}.")
-    return _blocked(review)
+    if review["verdict"] == "block":
+        return _blocked(review)
+    shown = f"The reviewer passed {listed(files, 5)}."
+    if evidence.run.reviews.is_reading_unknown:
+        shown += " What it read could not be seen."
+    return passed(shown)
 
 
 def _not_reviewed(evidence: Evidence, files: list[str]) -> GateResult:
     fault = f"No review verdict for this diff ({listed(files, 5)})."
-    if evidence.run.reviews.latest:
+    unread_tree = evidence.run.reviews.unread_tree
+    if unread_tree and not evidence.changed_code(unread_tree):
+        fault += " The last reviewer read no file, so tell the next to read the diff first."
+    elif evidence.run.reviews.latest:
         fault += " Code changed after the last one."
     missing = [f"{fault} Start the `reviewer` agent and wait for it."]
     if evidence.position.phase.starts_on_time:

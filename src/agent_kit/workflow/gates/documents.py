@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from agent_kit import documents
+from agent_kit.files import read_text
+from agent_kit.journal import trees
+from agent_kit.memory import notes_file
 from agent_kit.workflow import prompt_file
 from agent_kit.workflow.gates import GateResult, failed, passed
 
@@ -58,14 +61,24 @@ def notes_written(evidence: Evidence) -> GateResult:
 
 
 def _has_new_notes(evidence: Evidence, file: str) -> bool:
-    lines = documents.lines(evidence.project.path(file))
-    lessons = documents.section(lines, "lessons")
-    notes = [line for line in lines if not documents.heading(line) and line not in lessons]
+    notes = _written_notes(read_text(evidence.project.path(file)))
     if documents.count_words(" ".join(notes)) < 6:
         return False
     if not evidence.has_file(evidence.tree, file):
         return True  # git ignores it, so there is nothing to compare with
-    return file in evidence.changed_files(evidence.run.baselines.start_tree)
+    start_tree = evidence.run.baselines.start_tree
+    if not evidence.has_file(start_tree, file):
+        return True
+    at_start = trees.read_blob(evidence.project, f"{start_tree}:./{file}")
+    return notes != _written_notes(at_start.removeprefix("\ufeff"))
+
+
+def _written_notes(text: str) -> list[str]:
+    """Return a document's lines, less its headings, hints and lessons, and what the kit wrote."""
+    text = "\n".join(line for line in text.splitlines() if not notes_file.is_kits_line(line))
+    lines = [line.strip() for line in documents.without_comments(text).splitlines()]
+    lessons = documents.section(lines, "lessons")
+    return [line for line in lines if line and not documents.heading(line) and line not in lessons]
 
 
 def pr_written(evidence: Evidence) -> GateResult:

@@ -112,6 +112,8 @@ class Reviews:
     def __init__(self) -> None:
         self.in_progress: dict[str, str] = {}  # each reviewer's id, and the tree that it was given
         self.latest: Review | None = None
+        self.unread_tree = ""  # what the last reviewer was given, if it read nothing
+        self.is_reading_unknown = False  # the client did not show what the latest one read
 
     def begin(self, agent: str, tree: str) -> None:
         # A reviewer that was interrupted never ends, so only the newest few are kept.
@@ -122,8 +124,13 @@ class Reviews:
         """Return the tree that a reviewer was given. Empty if it is not known."""
         return self.in_progress.pop(agent, "")
 
-    def set_latest(self, review: Review | None) -> None:
+    def set_latest(self, review: Review | None, is_reading_unknown: bool = False) -> None:
         self.latest = review
+        self.is_reading_unknown = is_reading_unknown
+        self.unread_tree = ""
+
+    def note_unread(self, tree: str) -> None:
+        self.unread_tree = tree
 
 
 class Notes:
@@ -132,12 +139,16 @@ class Notes:
     def __init__(self) -> None:
         self.by_kind: dict[str, list[list[str]]] = {}  # each note is a few words or phrases
         self.commands: dict[str, str] = {}  # those that succeeded, by fingerprint, and their tree
+        self.open_step = ""  # as the kit last wrote it in NOTES.md
 
     def of_kind(self, kind: str) -> list[list[str]]:
         return self.by_kind.get(kind, [])
 
     def replace(self, kind: str, notes: list[list[str]]) -> None:
         self.by_kind[kind] = notes
+
+    def set_open_step(self, text: str) -> None:
+        self.open_step = text
 
     def note_command(self, fingerprint: str, tree: str) -> None:
         self.commands[fingerprint] = tree
