@@ -23,7 +23,7 @@ from agent_kit.testing.door import (
 _KIT_PROGRAMS = ("kit.py", "agent-starter", "agent_starter")
 # The kit's commands that run the suites, and those that may also run a demo or a benchmark.
 _RUN_TESTS = {"test", "doctor", "verify --tests"}
-_RUN_GATES = {"check", "demo", "lane merge"}
+_RUN_GATES = {"check", "lane merge"}
 
 
 class ProjectCommand:
@@ -110,9 +110,15 @@ def _commands_behind(finding: Finding, project: Project, config: Config) -> list
     subcommands = _kit_subcommands(finding)
     if subcommands & _RUN_GATES:
         return test_commands(project, config) + _workflow_commands(project)
+    commands = []
     if subcommands & _RUN_TESTS:
-        return test_commands(project, config)
-    return []
+        commands += test_commands(project, config)
+    if "demo" in subcommands:
+        from agent_kit.plan import Plan
+
+        if demo := Plan(project).demo:
+            commands.append(ProjectCommand(demo))
+    return commands
 
 
 def _kit_subcommands(finding: Finding) -> set[str]:

@@ -9,6 +9,8 @@ import sys
 
 import pytest
 
+from agent_kit.testing.suite import Suite
+from agent_kit.workflow.demo import running
 from support.day import Day
 
 SERVER = """\
@@ -74,6 +76,7 @@ def app(project, port):
     server = SERVER.replace("PORT", str(port)).replace("WORKERS", f"{app}.workers")
     files = {
         "app.py": server,
+        "test_app.py": "def test_a():\n    assert 1\n",
         "data/tickets.txt": "40 tickets, 40% billing",
         ".claude/kit/workflows/show.md": "## Show\n- gates: demo-runs\nShow it.\n",
         ".claude/kit/workflows/day.md": WORKFLOW,
@@ -113,6 +116,7 @@ def test_a_server_is_measured_shown_tried_on_examples_and_handed_over(app, port)
         "server.connect()\n"
         "server.close()\n"
         "print('accuracy: 60%')\n"
+        f"open('{app}.scores', 'a').write('x')\n"
     )
     app.replace("PLAN.md", "Triage\n", f"Triage\n{details}").write({"score.py": score})
     app.commit().type("/day")
@@ -128,11 +132,16 @@ def test_a_server_is_measured_shown_tried_on_examples_and_handed_over(app, port)
         "b.expected": '{"team": "billing"}',
         "c.txt": "7 tickets",
         "c.expected": "7 tickets",
+        "test_live.py": (
+            "import socket\n\n\ndef test_it_is_up():\n"
+            f"    host, port = '127.0.0.1:{port}'.split(':')\n"
+            "    socket.create_connection((host, int(port))).close()\n"
+        ),
     }
     app.write({f"../held/{name}": text for name, text in held_back.items()})
     app.type("/step examples ../held")
     told = app.fails()
-    assert "2 of 3 held-back examples pass" in told and "twice" not in told
+    assert "3 of 4 held-back examples pass" in told and "twice" not in told
     assert stored(app)["demo_output"] == "Tickets\n40 tickets, 40% billing"
     app.type("/step override they know")
     card = app.approve()
@@ -142,11 +151,35 @@ def test_a_server_is_measured_shown_tried_on_examples_and_handed_over(app, port)
         f"Tickets go to the wrong team, so we sort them as they arrive. Run `{COMMAND}` and open "
         f"127.0.0.1:{port} to see the queue, where 40% are billing.\nIt gets 40% right.\n"
     )
+    runs = os.path.getsize(f"{app}.scores")
     assert "DEMO.md line 2: 40% is not in" in app.write({"DEMO.md": walkthrough}).fails()
     handover = app.replace("DEMO.md", "40% right", "85% right").kit("check")
     assert "Works with a stand-in, and is not proven on the real thing: 1. Triage" in handover
     assert "Proven" not in handover and "accuracy is 85%" in handover
+    assert os.path.getsize(f"{app}.scores") == runs  # a figure that varies could not be quoted
     assert_all_stopped(app, port)
+
+
+def test_a_later_change_that_lowers_a_figure_is_caught_at_the_freeze(app):
+    measure = "  - Measure: accuracy at least 80% by `cat score`\n"
+    app.write({"PLAN.md": f"{STEP}{measure}\nDemo: `echo hi`\n", "score": "accuracy: 90%"})
+    app.commit().type("/day")
+    app.kit("check")
+    app.kit("check")
+    assert "accuracy is 70%" in app.write({"score": "accuracy: 70%"}).commit().fails()
+    assert "Could not tell step 1's accuracy" in app.write({"score": "oops"}).commit().fails()
+    assert stored(app)["measurements"] == {}
+    app.type("/step override no time")
+    app.approve()
+    walkthrough = "Run `echo hi` to see it. " + "It sorts the tickets for the teams. " * 4
+    handover = app.write({"DEMO.md": walkthrough}).kit("check")
+    assert "not seen to meet its target: 1. Triage" in handover and "Not measured" in handover
+
+
+def test_a_silent_command_that_never_ends_is_stopped_with_a_way_on(tmp_path, monkeypatch):
+    monkeypatch.setattr(running, "SILENT_SECONDS", 0)
+    with pytest.raises(running.DemoFailed, match=r"print its progress.*give its address"):
+        running.run_to_end(Suite("sleep 600", str(tmp_path)))
 
 
 def test_another_program_at_the_address_is_no_pass(app, port):

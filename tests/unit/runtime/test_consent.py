@@ -67,6 +67,15 @@ def test_a_check_asks_about_the_demo_too(shop):
     assert shop.offer(kit_py(shop, "test")).verdict == ""
 
 
+def test_a_check_asks_about_a_measurement_and_the_demo_command_only_about_the_demo(shop):
+    settings(shop, ask=["Bash(node *)"])
+    plan = "- [ ] 1. Sort\n  - Measure: f1 above 0.8 by `node f1.js`\n\nDemo: `node demo.js`\n"
+    shop.write({"PLAN.md": plan})
+    assert "`node f1.js`" in shop.offer(kit_py(shop, "check")).reason
+    reason = shop.offer(kit_py(shop, "demo")).reason
+    assert "`node demo.js`" in reason and "f1.js" not in reason
+
+
 @pytest.mark.parametrize(
     "files",
     [

@@ -28,7 +28,11 @@ def rests_on_stand_in(position: Position, step: Step) -> bool:
 def misses_target(position: Position, step: Step) -> bool:
     """Tell whether a step has a threshold that it was not seen to meet."""
     measurement = position.run.demo.measurements.get(step.id)
-    return bool(step.measure) and not (measurement and measurement["is_met"])
+    if not step.measure:
+        return False
+    if not measurement or measurement["threshold"] not in step.measure:  # PLAN.md has changed
+        return True
+    return not measurement["is_met"]
 
 
 def measurement_line(position: Position, step: Step, measurement: Measurement | None) -> str:
