@@ -24,7 +24,11 @@ COMMIT_GATES = ["committed"]
 
 
 def check(position: Position, lane_id: str) -> Outcome:
-    if missing := _faults(_evidence(position, lane_id), TEST_GATES + COMMIT_GATES):
+    evidence = _evidence(position, lane_id)
+    missing = _faults(evidence, TEST_GATES + COMMIT_GATES)
+    if evidence.has_results():
+        judge.record_results(evidence, evidence.results)
+    if missing:
         faults = [f"- {fault}" for fault in missing]
         return Outcome(False, "\n".join([f"Lane {lane_id}: not yet.", *faults]))
     return Outcome(

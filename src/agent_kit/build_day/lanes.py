@@ -134,8 +134,18 @@ def drop(position: Position, lane_id: str) -> str:
     if lane_id not in position.run.lanes.open:
         raise KitError(f"There is no lane {lane_id}.")
     root = position.run.lanes.close(lane_id)
+    _forget_results(position, lane_id)
     timeline.add(position.project, position.run, f"Lane dropped: step {lane_id}")
     message = f"Lane {lane_id} is closed, and its step is open again."
     if root:
         return f"{message} Its work stays in {root}."
     return message
+
+
+def _forget_results(position: Position, lane_id: str) -> None:
+    """Turn a dropped lane's checks red again: what made them pass is not in the main checkout."""
+    acceptance = position.run.acceptance
+    step = position.plan.step(lane_id)
+    for test, file in acceptance.seen_red.items():
+        if step and step.has_test(test, file):
+            acceptance.update_latest(test, "failed", file)

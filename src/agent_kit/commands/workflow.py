@@ -34,6 +34,7 @@ def _change_run(project: Project, work: Callable[[Position], Result]) -> Result:
 def check(project: Project, arguments: Namespace) -> bool:
     """run the current gates; prints the next prompt, or what is missing"""
     from agent_kit.build_day import lane_guard, lane_merge
+    from agent_kit.control import live_results
     from agent_kit.workflow.check import check
 
     position = active.current(project)
@@ -42,6 +43,7 @@ def check(project: Project, arguments: Namespace) -> bool:
         return True
     if lane_id := lane_guard.lane_at(position.run.lanes.open, project.root):
         outcome = lane_merge.check(position, lane_id)
+        live_results.save_lane_check(position, lane_id)
     elif project.root == position.project.root:
         outcome = _change_run(project, check)
     else:

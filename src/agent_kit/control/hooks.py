@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import os
 import re
 
 from agent_kit.build_day import check_in, schedule
 from agent_kit.clients import Decision, Event
-from agent_kit.control import active
+from agent_kit.control import active, live_results
 from agent_kit.errors import KitError
 from agent_kit.project import Project
 from agent_kit.workflow import plain_words, prompts, report, status
@@ -40,6 +39,8 @@ def _briefing(position: Position) -> str:
 def between_calls(event: Event, project: Project, decision: Decision) -> None:
     """Keep the board true, the freeze on time, and the check-ins coming."""
     if event.agent:
+        if project.git_dir != project.common_dir:  # it may be building in a lane
+            live_results.follow_lanes(project)
         return
     with storage.lock(project):
         position = active.current_without_plan(project)
@@ -50,25 +51,13 @@ def between_calls(event: Event, project: Project, decision: Decision) -> None:
             decision.to_agent.append(_briefing(position))
         run = position.run
         before = storage.snapshot(run)
-        _take_in_test_feedback(project, run)
+        live_results.take_in(position)
         _note_commands(position, event)
         _keep_time(position, decision)
         if check_in.is_due(run):
             decision.to_agent.append(check_in.show(position, decision))
         if storage.has_changed(run, before):
             active.save(position)
-
-
-def _take_in_test_feedback(project: Project, run: Run) -> None:
-    """Note what the runs after edits have shown. They turn the board green, but pass no gate."""
-    from agent_kit.testing.state import latest_outcomes
-
-    if project.root != run.root or not run.acceptance.latest:
-        return
-    # A gate that has run since knows better.
-    last_saved = os.path.getmtime(storage.BACKUP.path(project.shared()))
-    for test, (has_passed, file) in latest_outcomes(project, last_saved).items():
-        run.acceptance.update_latest(test, "passed" if has_passed else "failed", file)
 
 
 def _note_commands(position: Position, event: Event) -> None:

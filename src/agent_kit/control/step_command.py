@@ -125,7 +125,7 @@ def _override(position: Position, reason: str) -> str:
         )
     label = position.label()
     position.run.gates.override(failure.gate, label, reason)
-    return plain_words.describe_override(failure.gate, label, reason)
+    return plain_words.describe_override(position, failure.gate, label, reason)
 
 
 def _cut(position: Position, chosen: list[Step | None], reason: str) -> str:
@@ -193,6 +193,10 @@ def abandon(project: Project, decision: Decision) -> str:
         message = "The workflow is abandoned."
         run.end("abandoned")
         storage.save(project, run)
+        if run.is_build_day:
+            from agent_kit.build_day import board
+
+            board.write(project, None)
     first_sentence = message.partition(".")[0]
     decision.to_person.append(f"{first_sentence}. Every file stays as it is.")
     return message

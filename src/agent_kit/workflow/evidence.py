@@ -86,6 +86,10 @@ class Evidence(Workspace):
             START_RESULTS.save(self.project.shared(), {"run": self.run.id, "tests": rows})
         return results
 
+    def has_results(self) -> bool:
+        """Tell whether a gate has had the tests run."""
+        return "results" in vars(self)
+
     def has_remembered_failures(self) -> bool:
         """Tell whether this check took failing results from an earlier run on the same code."""
         return "suites" in vars(self) and self.suites.is_remembered

@@ -91,10 +91,16 @@ def _record(evidence: Evidence, result: GateResult) -> None:
 def record_results(evidence: Evidence, results: Results) -> None:
     """Remember how the planned tests stand, for the status line and the board."""
     rows = {}
+    acceptance = evidence.run.acceptance
     for step in evidence.position.steps:
+        is_being_judged = evidence.side_build and evidence.step.id == step.id
+        if step.id in evidence.run.lanes.open and not is_being_judged:  # its work is elsewhere
+            for test in evidence.position.test_statuses(step):
+                rows[test] = acceptance.latest[test]
+            continue
         for test, result in evidence.tests_of(step, results).items():
             rows[test] = [result.status, result.file]
-    evidence.run.acceptance.set_latest(rows)
+    acceptance.set_latest(rows)
 
 
 def _first_few(faults: list[str]) -> list[str]:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from agent_kit.workflow.position import Position
+
 _PHASES = {
     "Preflight": "Setting up",
     "Onboard": "Learning the code",
@@ -12,36 +14,6 @@ _PHASES = {
     "Red again": "New expected answers",
     "Thin slice": "First result",
     "Freeze": "Final checks",
-}
-# What went unproven when a person overrode a gate. Each completes "Accepted without ...".
-_UNPROVEN = {
-    "in-git": "a history of the work",
-    "guard-works": "proof that your files are protected",
-    "runner-works": "proof that checks can run",
-    "facts-proven": "proof of how the project is run",
-    "request-captured": "the request on record",
-    "questions-answered": "answers to the opening questions",
-    "plan-complete": "a complete plan",
-    "plan-fits": "a plan that fits the time",
-    "plan-changed": "a change to the plan",
-    "step-planned": "a planned step",
-    "notes-written": "notes for whoever comes next",
-    "pr-written": "the pull request's text",
-    "tests-red": "seeing the checks fail first",
-    "one-test-green": "any check passing",
-    "step-green": "proof from its own checks",
-    "no-regression": "proof that nothing else broke",
-    "suite-passes-clean": "the checks passing on a fresh copy",
-    "in-paths": "keeping to the planned files",
-    "reviewed": "a passed review",
-    "committed": "the work being saved",
-    "tree-clean": "all the work being saved",
-    "demo-runs": "a working demo",
-    "measured": "meeting the target figure",
-    "examples-pass": "every held-back example passing",
-    "walkthrough-true": "a checked walkthrough",
-    "checks-ran": "the team's own checks",
-    "no-secrets": "a clean search for secrets",
 }
 _ESCAPE = r"\\(?:x([0-9a-f]{2})|u([0-9a-f]{4})|U([0-9a-f]{8}))"
 _TEST_ID = r"[^\s:]+\.\w+::[\w:]*\w(?:\[[^\]]*\])?"
@@ -58,8 +30,10 @@ def describe_place(label: str) -> str:
     return phase_name(title) + comma + rest
 
 
-def describe_override(gate: str, place: str, reason: str) -> str:
-    unproven = _UNPROVEN.get(gate, "one of the usual proofs")
+def describe_override(position: Position, gate: str, place: str, reason: str) -> str:
+    unproven = "one of the usual proofs"
+    if gate in position.gates:
+        unproven = position.gates[gate].proof or unproven
     return f"Accepted without {unproven}, in {describe_place(place)} ({reason})"
 
 

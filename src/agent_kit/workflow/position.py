@@ -10,12 +10,16 @@ from agent_kit.workflow.state.run import Run
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection
-    from typing import Literal
+    from collections.abc import Mapping
+    from typing import Literal, Protocol
 
     from agent_kit.plan import Plan
 
     StepStatus = Literal["done", "cut", "unverified", "in a lane", "open"]
+
+    class KnownGate(Protocol):
+        proof: str  # what is gone without, if a person overrides it
+
 
 REVIEW_MINUTES = 5  # what is left of a step once its tests pass
 REWORK_SHARE = 1 / 3  # of its estimate, for a step that was built once and is only changing
@@ -82,14 +86,14 @@ class Position:
     """PLAN.md is read when it is first needed. Until then the run's step ids may be out of date."""
 
     def __init__(
-        self, project: Project, run: Run, kind: RunKind, gate_names: Collection[str]
+        self, project: Project, run: Run, kind: RunKind, gates: Mapping[str, KnownGate]
     ) -> None:
         if project.root != run.root:
             project = Project(run.root, project.home)
         self.project = project
         self.run = run
         self.kind = kind
-        self._gate_names = gate_names
+        self.gates = gates
         self._plan: Plan | None = None
         self._steps: list[Step] = []
         self._indexed_results: object = None
@@ -98,10 +102,10 @@ class Position:
 
     def read_workflows(self) -> None:
         run = self.run
-        self.workflow = definition.load(self.project, run.workflow, self._gate_names)
+        self.workflow = definition.load(self.project, run.workflow, self.gates)
         self.main_workflow = self.workflow
         if run.change.interrupted:
-            self.main_workflow = definition.load(self.project, run.main_workflow, self._gate_names)
+            self.main_workflow = definition.load(self.project, run.main_workflow, self.gates)
 
     def read_plan(self) -> Plan:
         """Read PLAN.md afresh, and bring the run's step ids in line with it."""

@@ -10,7 +10,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Literal
 
-    Standing = Literal["done", "broken", "overridden", "cut", "unverified", "in a lane", "open"]
+    Standing = Literal[
+        "done", "broken", "overridden", "short", "faked", "cut", "unverified", "in a lane", "open"
+    ]
 
 _HANDOVER_TITLES = {
     "done": "Proven",
@@ -44,6 +46,8 @@ def title(position: Position) -> str:
 
 def standing(position: Position, step: Step) -> Standing:
     """Return a step's status, where "done" is only for one that was proven and still works."""
+    from agent_kit.workflow.demo import summary
+
     step_status = position.status_of(step)
     if step_status != "done":
         return step_status
@@ -51,9 +55,15 @@ def standing(position: Position, step: Step) -> Standing:
         return "overridden"
     if failing_checks(position, step):
         return "broken"
+    if any(outcome != "passed" for outcome in position.test_statuses(step).values()):
+        return "unverified"  # a check has come to be skipped, or flaky
     places = [override["place"] for override in position.run.gates.overrides]
     if any(place.endswith(f", step {step.id}") for place in places):
         return "overridden"
+    if summary.misses_target(position, step):
+        return "short"
+    if summary.rests_on_stand_in(position, step):
+        return "faked"
     return "done"
 
 
@@ -107,18 +117,6 @@ def check_counts(position: Position) -> list[str]:
     return lines
 
 
-def _handover_group(position: Position, step: Step) -> str:
-    """Return a step's key in the handover's titles."""
-    from agent_kit.workflow.demo import summary
-
-    status = standing(position, step)
-    if status == "done" and summary.misses_target(position, step):
-        return "short"
-    if status == "done" and summary.rests_on_stand_in(position, step):
-        return "faked"
-    return status
-
-
 def handover(position: Position) -> list[str]:
     """Return how the plan's steps stand, with every gap."""
     from agent_kit.workflow.demo import summary
@@ -126,16 +124,17 @@ def handover(position: Position) -> list[str]:
     run = position.run
     lines = _check_tally(position)
     for key, heading in _HANDOVER_TITLES.items():
-        if steps := [
-            str(step) for step in position.steps if _handover_group(position, step) == key
-        ]:
+        if steps := [str(step) for step in position.steps if standing(position, step) == key]:
             lines.append(f"{heading}: {'; '.join(steps)}.")
     lines += summary.measurement_lines(position)
     lines += summary.stand_in_lines(position)
     cut_steps = [step for step in position.steps if step.cut]
     if failing := [name for step in cut_steps for name in failing_checks(position, step)]:
         lines.append(f"Cut checks, which still fail: {'; '.join(failing)}.")
-    lines += [f"{plain_words.describe_override(**override)}." for override in run.gates.overrides]
+    lines += [
+        f"{plain_words.describe_override(position, **override)}."
+        for override in run.gates.overrides
+    ]
     if "result" in run.acceptance.examples:
         lines.append(f"{run.acceptance.examples['result']}.")
     if run.baselines.last_good_commit:

@@ -99,6 +99,10 @@ class T(unittest.TestCase):
         "@mark.parametrize('a,b', load())\ndef test_a(a, b):\n    assert f(a) == b",
         ["Given mark.parametrize('a,b', load())", "f(a) -> b"],
     ),
+    "a malformed table": (
+        "@mark.parametrize(5, [1])\ndef test_a(a):\n    assert f(a)",
+        ["As written: @mark.parametrize(5, [1])", "As written: assert f(a)"],
+    ),
     "syntax that cannot be read": (
         "def test_a(:\n    assert f(1) == 2",
         ["As written: assert f(1) == 2"],

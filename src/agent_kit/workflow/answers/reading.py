@@ -23,8 +23,8 @@ def read(file: str, source: str) -> list[Check]:
     if reader := _READERS.get(test_files.language_of(file)):
         try:
             checks = reader(source.removeprefix("\ufeff"))
-        except (SyntaxError, ValueError, RecursionError):
-            checks = []  # such as syntax that is newer than the kit's Python
+        except (SyntaxError, ValueError, TypeError, IndexError, RecursionError):
+            checks = []  # a malformed table, or syntax that is newer than the kit's Python
     return checks or _read_as_written(source)
 
 

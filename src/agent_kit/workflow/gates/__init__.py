@@ -56,6 +56,7 @@ class Gate:
     """A check, and what passing it means. The engine goes by these, and never by a gate's name.
 
     outcome          what the closing report says was proven; without one it is not reported
+    proof            what the room is told it goes without, if a person overrides it
     upholds          an approved artifact that has to keep passing it whenever that changes
     proves_commit    HEAD is working code, which the demo can fall back on
     proves_review    the code has been reviewed, so the next review starts from here
@@ -69,6 +70,7 @@ class Gate:
         find_check: Callable[[], Check],
         *,
         outcome: str = "",
+        proof: str = "",
         upholds: str = "",
         proves_commit: bool = False,
         proves_review: bool = False,
@@ -78,6 +80,7 @@ class Gate:
     ) -> None:
         self.find_check = find_check
         self.outcome = outcome
+        self.proof = proof
         self.upholds = upholds
         self.proves_commit = proves_commit
         self.proves_review = proves_review

@@ -14,35 +14,73 @@ if TYPE_CHECKING:
     from agent_kit.workflow.gates import Check
 
 GATES = {
-    "in-git": Gate(lambda: gates.setup.in_git),
-    "guard-works": Gate(lambda: gates.setup.guard_works),
-    "runner-works": Gate(lambda: gates.setup.runner_works),
-    "facts-proven": Gate(lambda: gates.setup.facts_proven, needs_commands=True),
-    "request-captured": Gate(lambda: gates.documents.request_captured, upholds="PROMPT.md"),
-    "questions-answered": Gate(lambda: gates.documents.questions_answered, upholds="PROMPT.md"),
-    "plan-complete": Gate(lambda: gates.planning.plan_complete, upholds="plan"),
-    "plan-fits": Gate(lambda: gates.planning.plan_fits),
-    "plan-changed": Gate(lambda: gates.planning.plan_changed),
-    "step-planned": Gate(lambda: gates.planning.step_planned),
-    "notes-written": Gate(lambda: gates.documents.notes_written),
-    "pr-written": Gate(lambda: gates.documents.pr_written, outcome="The pull request is written"),
-    "tests-red": Gate(lambda: gates.acceptance.tests_red),
-    "one-test-green": Gate(lambda: gates.acceptance.one_test_green),
-    "step-green": Gate(lambda: gates.acceptance.step_green, proves_step=True),
-    "no-regression": Gate(lambda: gates.regressions.no_regression, outcome="Nothing else broke"),
-    "suite-passes-clean": Gate(lambda: gates.regressions.suite_passes_clean),
-    "in-paths": Gate(lambda: gates.changes.in_paths),
-    "reviewed": Gate(
-        lambda: gates.changes.reviewed, outcome="This diff was reviewed", proves_review=True
+    "in-git": Gate(lambda: gates.setup.in_git, proof="a history of the work"),
+    "guard-works": Gate(
+        lambda: gates.setup.guard_works, proof="proof that your files are protected"
     ),
-    "committed": Gate(lambda: gates.changes.committed, proves_commit=True),
-    "tree-clean": Gate(lambda: gates.changes.tree_clean),
-    "measured": Gate(lambda: gates.measurements.measured),
-    "demo-runs": Gate(lambda: gates.demo.demo_runs),
-    "examples-pass": Gate(lambda: gates.demo.examples_pass),
-    "walkthrough-true": Gate(lambda: gates.demo.walkthrough_true),
+    "runner-works": Gate(lambda: gates.setup.runner_works, proof="proof that checks can run"),
+    "facts-proven": Gate(
+        lambda: gates.setup.facts_proven,
+        needs_commands=True,
+        proof="proof of how the project is run",
+    ),
+    "request-captured": Gate(
+        lambda: gates.documents.request_captured, upholds="PROMPT.md", proof="the request on record"
+    ),
+    "questions-answered": Gate(
+        lambda: gates.documents.questions_answered,
+        upholds="PROMPT.md",
+        proof="answers to the opening questions",
+    ),
+    "plan-complete": Gate(
+        lambda: gates.planning.plan_complete, upholds="plan", proof="a complete plan"
+    ),
+    "plan-fits": Gate(lambda: gates.planning.plan_fits, proof="a plan that fits the time"),
+    "plan-changed": Gate(lambda: gates.planning.plan_changed, proof="a change to the plan"),
+    "step-planned": Gate(lambda: gates.planning.step_planned, proof="a planned step"),
+    "notes-written": Gate(
+        lambda: gates.documents.notes_written, proof="notes for whoever comes next"
+    ),
+    "pr-written": Gate(
+        lambda: gates.documents.pr_written,
+        outcome="The pull request is written",
+        proof="the pull request's text",
+    ),
+    "tests-red": Gate(lambda: gates.acceptance.tests_red, proof="seeing the checks fail first"),
+    "one-test-green": Gate(lambda: gates.acceptance.one_test_green, proof="any check passing"),
+    "step-green": Gate(
+        lambda: gates.acceptance.step_green, proves_step=True, proof="proof from its own checks"
+    ),
+    "no-regression": Gate(
+        lambda: gates.regressions.no_regression,
+        outcome="Nothing else broke",
+        proof="proof that nothing else broke",
+    ),
+    "suite-passes-clean": Gate(
+        lambda: gates.regressions.suite_passes_clean, proof="the checks passing on a fresh copy"
+    ),
+    "in-paths": Gate(lambda: gates.changes.in_paths, proof="keeping to the planned files"),
+    "reviewed": Gate(
+        lambda: gates.changes.reviewed,
+        outcome="This diff was reviewed",
+        proves_review=True,
+        proof="a passed review",
+    ),
+    "committed": Gate(
+        lambda: gates.changes.committed, proves_commit=True, proof="the work being saved"
+    ),
+    "tree-clean": Gate(lambda: gates.changes.tree_clean, proof="all the work being saved"),
+    "measured": Gate(lambda: gates.measurements.measured, proof="meeting the target figure"),
+    "demo-runs": Gate(lambda: gates.demo.demo_runs, proof="a working demo"),
+    "examples-pass": Gate(
+        lambda: gates.demo.examples_pass, proof="every held-back example passing"
+    ),
+    "walkthrough-true": Gate(lambda: gates.demo.walkthrough_true, proof="a checked walkthrough"),
     "checks-ran": Gate(
-        lambda: gates.setup.checks_ran, outcome="The team's checks pass", needs_commands=True
+        lambda: gates.setup.checks_ran,
+        outcome="The team's checks pass",
+        needs_commands=True,
+        proof="the team's own checks",
     ),
     "fails-on-old-code": Gate(lambda: gates.fix.fails_on_old_code, outcome="A test shows the fix"),
     "preview-ready": Gate(lambda: gates.feature.preview_ready),
@@ -62,7 +100,11 @@ GATES = {
     "benchmark-noted": Gate(lambda: gates.speed.benchmark_noted),
     "idea-noted": Gate(lambda: gates.speed.idea_noted),
     "faster": Gate(lambda: gates.speed.faster, outcome="It is faster"),
-    "no-secrets": Gate(lambda: gates.shipping.no_secrets, outcome="No secret is in the diff"),
+    "no-secrets": Gate(
+        lambda: gates.shipping.no_secrets,
+        outcome="No secret is in the diff",
+        proof="a clean search for secrets",
+    ),
 }
 
 
