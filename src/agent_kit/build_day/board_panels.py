@@ -48,7 +48,8 @@ def _question(position: Position) -> str:
         examples = run.acceptance.examples
         if examples.get("failing") and examples["result"] in run.approvals.question:
             return f"{examples['result']}. Accept that, or have it fixed?"
-        return "The same problem keeps coming back. Go on without it, or work on it together?"
+        proof = plain_words.describe_proof(position, failure.gate)
+        return f"The work is stuck without {proof}. Go on anyway, or work on it together?"
     return plain_words.without_commands(status.open_decision(position))
 
 

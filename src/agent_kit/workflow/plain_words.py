@@ -30,11 +30,16 @@ def describe_place(label: str) -> str:
     return phase_name(title) + comma + rest
 
 
+def describe_proof(position: Position, gate: str) -> str:
+    """Return what a gate would show, in words that can follow "without"."""
+    if gate in position.gates and position.gates[gate].proof:
+        return position.gates[gate].proof
+    return "one of the usual proofs"
+
+
 def describe_override(position: Position, gate: str, place: str, reason: str) -> str:
-    unproven = "one of the usual proofs"
-    if gate in position.gates:
-        unproven = position.gates[gate].proof or unproven
-    return f"Accepted without {unproven}, in {describe_place(place)} ({reason})"
+    proof = describe_proof(position, gate)
+    return f"Accepted without {proof}, in {describe_place(place)} ({reason})"
 
 
 def check_name(test_id: str) -> str:

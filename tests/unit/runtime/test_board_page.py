@@ -3,6 +3,7 @@
 import pytest
 
 from agent_kit.control import active
+from agent_kit.testing.results import Result
 from agent_kit.workflow import plain_words
 from support import refunds, room
 
@@ -91,6 +92,16 @@ def test_a_step_whose_check_has_come_to_be_skipped_is_not_called_done(kit):
     position.run.acceptance.update_latest(f"{TESTS}::test_{room.CHECKS[0]}", "skipped", TESTS)
     active.save(position)
     assert "|Read the tickets|not proven|a usual ticket works (did not run)|" in board(kit)
+
+
+def test_a_question_says_what_is_missing_and_names_no_test(kit):
+    room.building(kit).results = {
+        "tests/test_9.py::test_a": Result("failed", "tests/test_9.py", failure="behaviour")
+    }
+    for _ in range(3):
+        kit.fails()
+    assert "|You decide|The work is stuck without proof from its own checks. Go on" in board(kit)
+    assert "::" not in board(kit)
 
 
 def test_the_demo_its_figures_and_what_is_faked_are_shown_to_the_end(kit):
