@@ -92,7 +92,7 @@ class Plan:
             if field and _field_name(field) == "demo":
                 self.demo = _command_in(field["value"])
                 self.demo_address = _address_in(field["value"])
-            elif field and _field_name(field) == "stand-in" and not step:
+            elif field and _field_name(field) == "stand-in" and not is_nested:
                 self.stand_ins += _stand_ins_in(field["value"])
             elif item and (not is_detail or plan_lines.is_whole_step(item)):
                 step = self._add_step(item, number)

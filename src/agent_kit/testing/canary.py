@@ -27,6 +27,9 @@ class Canary:
 
     def loads_own_code(self, tree: str, known: dict[str, Result]) -> bool:
         """`known` are results in the copy at `tree`. Those that passed there are tried first."""
+        now = self.runs.bench.now.tree
+        if tree != now and not self._witnesses(known) and self._witnesses(self.runs.real):
+            return self.loads_own_code(now, {})  # nothing passed there, as when it does not build
         expected = self._witnesses(known)
         if self._minds(tree, self.changed, expected):
             return True

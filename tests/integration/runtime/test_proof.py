@@ -326,3 +326,12 @@ def test_a_fault_that_ends_the_whole_run_is_proved_by_exit_status(shop):
     shop.write({"tests/a.js": "require('../a').f(); console.log('1..1\\nok 1 works')\n"})
     said = shop.write({"a.js": "exports.f = () => 1\n"}).kit("check")
     assert "`node tests/a.js` fails on the old code" in said and "exit status is all" in said
+
+
+def test_a_test_that_does_not_compile_on_the_old_code_is_told_so(shop):
+    shop.env["GOCACHE"] = str(TOOLS / "go-cache")
+    shop.write({"go.mod": "module shop\n", "shop.go": "package shop\ntype Cart struct{}\n"})
+    shop.policy(test_command="go test ./...").commit().type("/fix it")
+    test = 'package shop\nimport "testing"\nfunc TestN(t *testing.T) { _ = Cart{N: 1} }\n'
+    shop.replace("shop.go", "{}", "{ N int }").write({"shop_test.go": test})
+    assert "unknown field N" in shop.fails()
