@@ -73,7 +73,7 @@ def test_past_the_size_limit_the_kit_could_not_tell(shop):
     with open(shop.write({"data/huge.bin": ""}) / "data/huge.bin", "wb") as file:
         file.truncate(2_000_000_001)
     said = shop.write({"shop.py": "X = 2\n", **PASSES}).fails()
-    assert "Could not tell" in said and "data/huge.bin" in said and "/step override" in said
+    assert "Could not tell" in said and "data/huge.bin" in said and "in the real tree" in said
 
 
 def test_a_large_file_is_stored_nowhere_and_is_whole_in_a_copy(shop):
