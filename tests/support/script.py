@@ -53,7 +53,7 @@ class Script:
 
     def reviewer(self, report):
         """A review counts only if the reviewer has read something."""
-        read = tool("Read", file_path=str(self.day / ".claude/agents/reviewer.md"))
+        read = tool("Read", file_path=".claude/agents/reviewer.md")
         return self.agent("reviewer", read, report)
 
     def play(self, **more):
