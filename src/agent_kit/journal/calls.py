@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from agent_kit.journal.sweep import Sweep
 
 MAX_TITLE = 300
+KITS_TITLE = "the formatter and the tests"  # of the call in which the kit runs those
 
 
 class Calls:

@@ -13,7 +13,7 @@ from agent_kit.clients import Call, Decision, Event
 from agent_kit.config import MAX_TEST_SECONDS, Config
 from agent_kit.conversation import Conversation
 from agent_kit.guard.paths import Guarded
-from agent_kit.journal.calls import Calls
+from agent_kit.journal.calls import KITS_TITLE, Calls
 from agent_kit.project import Project
 from agent_kit.store import Busy
 from agent_kit.testing import agent_runs, command, suites, untested_edits
@@ -45,7 +45,7 @@ def after_batch(journal: Calls, config: Config, scope: Scope, edited: list[str])
 
     # The formatter and the tests act for the agent, so they are followed like one of its commands.
     kits_call = Call(f"tests-{os.getpid()}")
-    kits_call.tool = "the formatter and the tests"
+    kits_call.tool = KITS_TITLE
     kits_call.is_kits = True
     journal.begin(kits_call, scope)
     try:

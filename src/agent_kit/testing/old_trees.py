@@ -7,6 +7,7 @@ import re
 
 from agent_kit import git
 from agent_kit.journal import history, records, trees
+from agent_kit.journal.calls import KITS_TITLE
 from agent_kit.journal.trees import Difference
 from agent_kit.project import Project
 from agent_kit.testing import new_names, test_files
@@ -149,7 +150,7 @@ class BeforeEdits:
     def _earlier_records(self, files: Collection[str], turn: int) -> dict[str, Record | None]:
         earlier: dict[str, Record | None] = {}
         for entry in reversed(history.read(self.project)):
-            if entry["turn"] < turn:
+            if entry["turn"] < turn or entry["title"] == KITS_TITLE:  # which follows an edit
                 continue
             names = [name for name in entry["files"] if name in files]
             if entry["by"] == "git" and earlier:
