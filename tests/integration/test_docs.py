@@ -54,6 +54,8 @@ def run(world, line):
             world.cli("init", folder)
     if "--attempts" in line:
         world.append("PLAN.md", "- [ ] 1. More\n  - Tests: tests/test_more.py\n  - Paths: a.py\n")
+    elif "through PLAN.md" in line:
+        world.append("PLAN.md", "- [x] 0. Done\n")
     done = world.commit().run("sh", "-c", line)
     assert done.returncode == any(words in line for words in NEEDS_A_PERSON), (line, done)
     assert "Traceback" not in done.stderr
