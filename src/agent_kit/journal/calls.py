@@ -148,9 +148,9 @@ class Calls:
         names = [*self.written_by_tools(), *self._take_unchecked()]
         if not names or not self.project.may_run_code():
             return []
-        from agent_kit import source
+        from agent_kit.journal import prose
 
-        return source.code_among(self.project.root, list(dict.fromkeys(names)))
+        return prose.edited_code(self.project, list(dict.fromkeys(names)))
 
     def _take_unchecked(self) -> list[str]:
         """Return the paths that this agent's commands and jobs have changed. It answers once."""

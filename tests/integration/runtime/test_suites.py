@@ -89,7 +89,8 @@ def test_an_edit_that_is_committed_at_once_is_tested(shop):
 
 def test_a_text_that_code_reads_is_tested_and_other_prose_is_not(shop):
     reads = "def rate():\n    return int(open('prompts/' + 'system' + '.txt').read())\n"
-    shop.write({"api/app.py": reads, "api/prompts/system.txt": "1"}).commit()
+    assert shop.edit({"api/prompts/system.txt": "1"}) == SILENT
+    shop.edit({"api/app.py": reads})
     assert shop.edit({"api/README.md": "Hello\n", "api/ideas.txt": "More\n"}) == SILENT
     assert "Broken by this change" in shop.edit({"api/prompts/system.txt": "2"}).told
 
