@@ -19,7 +19,7 @@ from agent_kit.testing.canary import Canary
 from agent_kit.testing.history import is_same_outcome
 from agent_kit.testing.ledger import KnownRun
 from agent_kit.testing.question import Question
-from agent_kit.testing.results import NOT_RUN, WHOLE, Result, enclosing_ids
+from agent_kit.testing.results import NOT_RUN, WHOLE, Result, enclosing_ids, holders_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -182,7 +182,7 @@ def _cause(error: Exception) -> str:
 
 def _describe_mismatch(test: str, in_copy: Results, real: Result) -> str:
     """Say how a copy of the new code differs from the real tree."""
-    names = [test, *sorted(enclosing_ids([test]) - {test, WHOLE}, key=len, reverse=True), WHOLE]
+    names = [test, *holders_of(test), WHOLE]
     result = next((in_copy[name] for name in names if name in in_copy), None)
     here = {"passed": "passes", "skipped": "is skipped"}.get(real.status, "fails")
     if result is None or (test not in in_copy and result.status != "failed"):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from agent_kit.testing.results import WHOLE, Result, enclosing_ids
+from agent_kit.testing.results import WHOLE, Result, holders_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -68,8 +68,7 @@ class Answer:
 
     def stand_in(self, test_id: str) -> Result | None:
         """Return the failure of a test's file or package, which kept the test from running."""
-        names = sorted(enclosing_ids([test_id]) - {test_id, WHOLE}, key=len, reverse=True)
-        for name in (*names, self.whole_ids.get(test_id, WHOLE)):
+        for name in (*holders_of(test_id), self.whole_ids.get(test_id, WHOLE)):
             if name in self.results and self.results[name].status == "failed":
                 return self.results[name]
         return None

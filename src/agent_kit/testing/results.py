@@ -103,3 +103,8 @@ def enclosing_ids(test_ids: Iterable[str]) -> set[str]:
         for separator in re.finditer(r"::|[\[/]", test_id):
             enclosing.add(test_id[: separator.start()])
     return enclosing
+
+
+def holders_of(test_id: str) -> list[str]:
+    """Return the ids that hold a test, innermost first, less the whole suite's."""
+    return sorted(enclosing_ids([test_id]) - {test_id, WHOLE}, key=len, reverse=True)
