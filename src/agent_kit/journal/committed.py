@@ -273,6 +273,4 @@ def _git_mode(status: os.stat_result) -> str:
         return "120000"
     if not stat.S_ISREG(status.st_mode):
         return ""
-    if status.st_mode & stat.S_IXUSR:
-        return "100755"
-    return "100644"
+    return records.git_mode(status.st_mode)

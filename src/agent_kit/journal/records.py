@@ -60,6 +60,11 @@ def is_folder(record: Record | None) -> bool:
     return record is not None and stat.S_ISDIR(record[MODE])
 
 
+def git_mode(mode: int) -> str:
+    """Return the mode that git gives a plain file."""
+    return "100755" if mode & stat.S_IXUSR else "100644"
+
+
 def blob_of(record: Record | None) -> str:
     """Return the id of the committed blob that holds a file's content. Empty if it has none."""
     if record and is_file(record) and record[CONTENT].startswith(IN_GIT):

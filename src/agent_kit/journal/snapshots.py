@@ -195,11 +195,7 @@ def _add_as_recorded(draft: trees.Draft, checkpoint: Checkpoint, name: str) -> N
     content = records.read(draft.project, record)
     if record and content is not None:
         blob = trees.store_text(draft.project, os.fsdecode(content))
-        draft.put({name: f"{_git_mode(record[MODE])} {blob}"})
-
-
-def _git_mode(mode: int) -> str:
-    return "100755" if mode & stat.S_IXUSR else "100644"
+        draft.put({name: f"{records.git_mode(record[MODE])} {blob}"})
 
 
 def _add_apart(draft: trees.Draft, checkpoint: Checkpoint, names: list[str], folder: str) -> None:
@@ -208,6 +204,6 @@ def _add_apart(draft: trees.Draft, checkpoint: Checkpoint, names: list[str], fol
     for name in names:
         record = checkpoint.get(name)
         if record and records.is_file(record) and not _is_large(checkpoint, name):
-            modes[name] = _git_mode(record[MODE])
+            modes[name] = records.git_mode(record[MODE])
     blobs = trees.store_files(draft.project, list(modes))
     draft.put({folder + name: f"{modes[name]} {blob}" for name, blob in blobs.items()})

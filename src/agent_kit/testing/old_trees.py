@@ -168,7 +168,7 @@ class BeforeEdits:
         content = records.read(self.project, record)
         if content is None:
             return ""
-        mode = "100755" if record[records.MODE] & 0o100 else "100644"
+        mode = records.git_mode(record[records.MODE])
         return f"{mode} {trees.store_text(self.project, os.fsdecode(content))}"
 
 
