@@ -33,6 +33,7 @@ class Project:
     common_dir    the git folder that all worktrees share
     state         the folder for this worktree's state
     shared_state  the folder for the state that all worktrees share
+    known_objects what git has said of objects, which never change, by the command's arguments
     """
 
     def __init__(self, cwd: str, home: str = "") -> None:
@@ -44,6 +45,7 @@ class Project:
         self.common_dir = ""
         self.state = os.path.join(_folder_without_git(self.home), "state")
         self.shared_state = self.state
+        self.known_objects: dict[tuple[str, ...], str] = {}
         if checkout := find_checkout(self.home):
             self._locate_worktree(checkout, cwd)
             self._locate_state()

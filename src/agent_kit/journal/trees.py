@@ -22,6 +22,7 @@ GENERATED = ".claude/generated/"
 MARKER = ".claude/snapshot"  # an empty file; a tree without it says nothing of those two
 KEPT_APART = (IN_SUBMODULES, GENERATED, MARKER)
 _ABSENT = "000000"
+_HEX_DIGITS = "0123456789abcdef"
 _UPDATE_INDEX = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
 
 
@@ -42,10 +43,22 @@ def run_git(project: Project, *args: str, feed: str = "", index: str = "") -> st
     return git.run(project.root, *args, feed=feed, index=index, object_folder=folder)
 
 
+def _read_git(project: Project, *args: str) -> str:
+    """Run a git command that only reads. One that names objects by id alone is run once."""
+    if args not in project.known_objects:
+        output = run_git(project, *args)
+        names = [word.partition(":")[0] for word in args[1:] if not word.startswith("-")]
+        if not all(len(name) >= 40 and not name.strip(_HEX_DIGITS) for name in names):
+            return output
+        project.known_objects[args] = output
+    return project.known_objects[args]
+
+
 def remove_all(project: Project) -> None:
     """Remove every snapshot. A workflow that is running cannot pass its gates without them."""
     import shutil
 
+    project.known_objects.clear()
     folder = objects_folder(project)
     if os.name == "nt":  # where git's read-only files cannot be removed
         for parent, _, names in os.walk(folder):
@@ -218,7 +231,8 @@ def differences(project: Project, old: str, new: str) -> list[Difference]:
     if old == new:
         return []
     options = ("-r", "-z", "--relative", "--no-renames")
-    fields = run_git(project, "diff-tree", *options, old or _empty_tree(project), new).split("\0")
+    listing = _read_git(project, "diff-tree", *options, old or _empty_tree(project), new)
+    fields = listing.split("\0")
     found = []
     for details, stored_as in zip(fields[::2], fields[1::2]):
         old_mode, new_mode, old_blob, new_blob, _ = details[1:].split()
@@ -244,13 +258,13 @@ def changed_code(project: Project, old: str, new: str) -> list[str]:
 
 def files(project: Project, tree: str) -> list[str]:
     """List the project's files in a tree, less the kit's own."""
-    names = run_git(project, "ls-tree", "-r", "-z", "--name-only", tree).split("\0")[:-1]
+    names = _read_git(project, "ls-tree", "-r", "-z", "--name-only", tree).split("\0")[:-1]
     return [name for name in names if not name.startswith(".claude/")]
 
 
 def has_file(project: Project, tree: str, name: str) -> bool:
     try:
-        run_git(project, "cat-file", "-e", f"{tree}:./{name}")
+        _read_git(project, "cat-file", "-e", f"{tree}:./{name}")
     except KitError:
         return False
     return True

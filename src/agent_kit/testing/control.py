@@ -92,6 +92,8 @@ class Trial:
         if doubts and doubts.keys() >= set(asked):
             return {}, doubts
         borne_out = set(differing) - set(doubts)
+        if not asked and not old and not question.is_whole:
+            return {}, {}  # the files had no tests there either, so there is nothing to believe
         if self._has_shown_own_code(borne_out) or self._canary.loads_own_code(self.tree, old):
             self.own_code.update(self._changed)
         else:

@@ -54,11 +54,14 @@ class OldCode:
         return run.judged_from == self.now.tree or not (run.doubts or run.is_unreached)
 
     def _about_existing_files(self, tree: str, question: Question) -> Question:
-        """Leave out the tests of files that the tree does not have."""
+        """Leave out the files that the tree does not have, or of which no run could tell."""
         differences = trees.differences(self.project, tree, self.now.tree)
         added = {difference.name for difference in differences if difference.is_added()}
         tests = [test for test in question.tests if self.results[test].file not in added]
-        return question.narrowed(tests, [file for file in question.files if file not in added])
+        files = [file for file in question.files if file not in added]
+        if self.results and not any(result.file for result in self.results.values()):
+            files = []  # the runner does not say which file a test is in
+        return question.narrowed(tests, files)
 
     def _changed_tests(
         self, run: KnownRun, tree: str, artefacts: set[str], is_for_proof: bool

@@ -33,6 +33,7 @@ class SuiteResults:
         self.left_out: list[ProjectSuite] = []  # the suites that no change of this run can reach
         self.cut_short: list[ProjectSuite] = []  # those in which a failure stopped the run
         self.is_remembered = False  # whether a failure is an earlier run's, on the same code
+        self._with_new_tests: dict[tuple[str, ...], str] = {}
 
     @cached_property
     def suites(self) -> list[ProjectSuite]:
@@ -122,9 +123,13 @@ class SuiteResults:
 
     def with_new_tests(self, tree: str, more_files: Collection[str] = ()) -> str:
         """Return an older tree with the tests as they are now."""
-        own_files = {result.file for result in self.results.values() if not result.is_inline}
-        files = {*more_files, *own_files}
-        return old_trees.with_new_tests(self.workspace.project, tree, self.workspace.tree, files)
+        key = (tree, *more_files)
+        if key not in self._with_new_tests:
+            own_files = {result.file for result in self.results.values() if not result.is_inline}
+            self._with_new_tests[key] = old_trees.with_new_tests(
+                self.workspace.project, tree, self.workspace.tree, {*more_files, *own_files}
+            )
+        return self._with_new_tests[key]
 
     def ask(self, tree: str, question: Question) -> Answer:
         """Find out how some tests fare on another tree."""

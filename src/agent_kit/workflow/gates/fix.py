@@ -11,6 +11,7 @@ from agent_kit.testing.results import WHOLE, Result
 from agent_kit.wording import listed
 from agent_kit.workflow.gates import GateResult, doubt, failed, passed
 from agent_kit.workflow.gates.acceptance import describe_failure
+from agent_kit.workflow.gates.missing_tests import written_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,6 +42,11 @@ def _describe_tests(proof: list[str]) -> str:
 
 def _is_wrong_answer(result: Result) -> bool:
     return result.failure == "behaviour" and not re.search(_UNKNOWN_NAME, result.detail)
+
+
+def _is_newly_written(test: str, old_text: str, new_text: str) -> bool:
+    name = written_name(test, new_text)
+    return name in new_text and name not in old_text
 
 
 class _Fix:
@@ -91,18 +97,16 @@ class _Fix:
             yield Question.whole()
 
     def _seemingly_new(self) -> list[str]:
-        from agent_kit.workflow.gates.missing_tests import is_in_text
-
         project = self.evidence.project
-        old_texts = {
-            difference.name: difference.texts(project)[0]
+        texts = {
+            difference.name: difference.texts(project)
             for difference in trees.differences(project, self.start, self.evidence.tree)
             if difference.is_edit() and difference.name in self.changed_tests
         }
         return [
             test
             for test, result in self.edited.items()
-            if not is_in_text(test, old_texts.get(result.file, ""))
+            if result.file not in texts or _is_newly_written(test, *texts[result.file])
         ]
 
     def _failing(self) -> Results:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from agent_kit.files import read_text
 from agent_kit.journal import trees
 from agent_kit.testing import test_files
 from agent_kit.testing.question import Question
@@ -35,16 +36,29 @@ def where_to_look(evidence: Evidence, results: Results) -> Question:
     ]
     if any(reported) or not results:  # otherwise the runner names no files
         test_files_at_start = test_files.tests_among(trees.files(project, start))
-        files += [file for file in test_files_at_start if file not in reported]
+        changed = {difference.name for difference in differences}
+        for file in test_files_at_start:
+            if file not in reported and (file in changed or _may_have_tests(evidence, file)):
+                files.append(file)
     return Question([], dict.fromkeys(files))
 
 
-def is_in_text(test: str, text: str) -> bool:
-    """Tell whether a file's text seems to have a test, by the last part of its name."""
+def written_name(test: str, text: str) -> str:
+    """Return a test's name as its file's text has it, if it does."""
     name = re.split(r"::| > ", test.partition("[")[0])[-1]
-    if "." in test.partition("::")[0].rpartition("/")[2] and " " in name:
-        name = " ".join(name.split()[-4:])  # a title, after those of its groups
-    return name.partition("/")[0] in text
+    if " " not in name:
+        name = name.partition("/")[0]  # Go's subtests follow
+    # A title comes after those of its groups, so it is the longest ending that the file has.
+    while " " in name and name not in text:
+        name = name.partition(" ")[2]
+    return name
+
+
+def _may_have_tests(evidence: Evidence, file: str) -> bool:
+    """Tell a test from a helper that is named like one, in the languages whose text shows it."""
+    if test_files.language_of(file) not in ("go", "javascript"):
+        return True
+    return bool(test_files.visible_tests(file, read_text(evidence.project.path(file))))
 
 
 def _may_hold_tests(difference: Difference, reported: set[str]) -> bool:
@@ -67,4 +81,4 @@ def _may_have_lost_tests(evidence: Evidence, difference: Difference) -> bool:
         return not names.issubset(test.partition("::")[2] for test in enclosing_ids(ran))
     new_lines = set(new_text.splitlines())
     has_only_grown = all(line in new_lines for line in old_text.splitlines() if line.strip())
-    return not has_only_grown or not any(is_in_text(test, old_text) for test in ran)
+    return not has_only_grown or not any(written_name(test, new_text) in old_text for test in ran)
