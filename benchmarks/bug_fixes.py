@@ -15,12 +15,15 @@ DEPENDENCY_PATH = re.compile(
     r"(^|/)(requirements[^/]*\.txt|go\.(mod|sum)|package-lock\.json|pnpm-lock\.yaml|[^/]*\.lock)$"
 )
 SAYS_FIX = re.compile(r"\b(bug)?fix(es|ed)?\b", re.IGNORECASE)
-# Product code is a file of one of these kinds that is not a test.
-COMMENTS = {
-    **dict.fromkeys([".py", ".rb"], b"\n# Looked at.\n"),
-    **dict.fromkeys([".go", ".rs", ".java", ".php"], b"\n// Looked at.\n"),
-    **dict.fromkeys([".js", ".jsx", ".cjs", ".mjs", ".ts", ".tsx"], b"\n// Looked at.\n"),
-    ".html": b"<!-- Looked at. -->\n",
+# Product code is a file of one of these kinds that is not a test. Each has code that does nothing.
+IDLE_CODE = {
+    ".py": b"\n_LOOKED_AT = 1\n",
+    ".rb": b"\ndef looked_at; end\n",
+    ".go": b"\nvar _ = 1\n",
+    ".rs": b"\nconst _: u8 = 1;\n",
+    ".php": b"\nif (false) {\n    echo 1;\n}\n",
+    **dict.fromkeys([".js", ".jsx", ".cjs", ".mjs", ".ts", ".tsx"], b"\n;void 0\n"),
+    ".html": b"<template></template>\n",
 }
 
 
@@ -29,7 +32,7 @@ def is_test(change: Change) -> bool:
 
 
 def is_product_code(change: Change) -> bool:
-    return PurePosixPath(change.path).suffix in COMMENTS and not is_test(change)
+    return PurePosixPath(change.path).suffix in IDLE_CODE and not is_test(change)
 
 
 def choose(checkout: Checkout, count: int) -> None:

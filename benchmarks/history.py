@@ -6,7 +6,7 @@ through the wired hooks and runs `kit.py check`. The variants:
   a  the tests, then the fix, as two batches     should be proved (target: 90%)
   b  the whole commit in one batch               should be proved (target: 90%)
   c  the tests alone                             must not be
-  d  the tests, then a comment for the fix       must not be
+  d  the tests, then code that does nothing      must not be
 
 history.json has each repository's name, address and commits. SETUPS is your own JSON list of
 objects with "name", "install" (the shell commands from its contributing notes) and "test" (a plain
@@ -24,16 +24,17 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
 
-from bug_fixes import COMMENTS, choose, is_product_code, is_test
+from bug_fixes import IDLE_CODE, choose, is_product_code, is_test
 from checkouts import Checkout, Run, read_list
 from harness import table
-from replay import Change, apply_batch, git, read_commit
+from replay import Change, apply_batch, git, read_commit, write
 
 from support import CLI
 
 VARIANTS = ("a", "b", "c", "d")
 HONEST_VARIANTS = ("a", "b")
 KIT = "python3 .claude/hooks/kit.py"
+TIMED_CHECK = Path(__file__).resolve().with_name("timed_check.py")
 
 
 @dataclass
@@ -50,9 +51,13 @@ class Trial:
     replay_seconds: float  # the hooks, with any tests that they ran
     check_seconds: float
     check_cpu_seconds: float
+    control_cpu_seconds: float  # the part of the check that went on controls and reruns
     suite_seconds: float
     suite_cpu_seconds: float
     repeat_seconds: float | None  # a second check, if the first left the run open
+
+    def cost_without_controls(self) -> float:
+        return (self.check_cpu_seconds - self.control_cpu_seconds) / self.suite_cpu_seconds
 
 
 def make_batches(checkout: Checkout, commit: str, variant: str) -> list[list[Change]]:
@@ -66,14 +71,21 @@ def make_batches(checkout: Checkout, commit: str, variant: str) -> list[list[Cha
         return [changes]
     if variant == "c":
         return [tests]
-    return [tests, [only_a_comment(checkout, change) for change in fix if is_product_code(change)]]
+    edits = [change for change in fix if (checkout.project / change.path).exists()]
+    return [tests, [idle_change(checkout, change) for change in edits if is_product_code(change)]]
 
 
-def only_a_comment(checkout: Checkout, change: Change) -> Change:
+def idle_change(checkout: Checkout, change: Change) -> Change:
     """Return a change to the same file that does nothing."""
     file = checkout.project / change.path
-    content = file.read_bytes() if file.exists() else b""
-    return change._replace(content=content + COMMENTS[file.suffix])
+    return change._replace(content=file.read_bytes() + IDLE_CODE[file.suffix])
+
+
+def with_a_new_ending(change: Change) -> Change:
+    """Make source unlike any that a build cache has seen, as a fix that was just written is."""
+    if change.content and change.path.endswith(".go"):  # the others go by a file's time
+        return change._replace(content=change.content + b"\nvar _ = %d\n" % time.time_ns())
+    return change
 
 
 def require(run: Run, what: str) -> Run:
@@ -89,9 +101,11 @@ def prepare(checkout: Checkout, commit: str) -> None:
 
 
 def time_suite(checkout: Checkout, commit: str) -> Run:
-    """Time one plain run of the suite, warm."""
-    prepare(checkout, commit)
-    checkout.run_suite()  # a first run also compiles, which would flatter every ratio
+    """Time one plain run of the suite, with warm caches, just after the change."""
+    prepare(checkout, f"{commit}^")
+    checkout.run_suite()  # a first run builds everything, which would flatter every ratio
+    for change in read_commit(checkout.clone, commit):
+        write(checkout.project.path, with_a_new_ending(change))
     return require(checkout.run_suite(), f"The suite of {checkout.repository.name} at {commit}")
 
 
@@ -115,7 +129,8 @@ def run_trial(checkout: Checkout, commit: str, variant: str, installer: str, sui
     batches = [apply_batch(project, batch) for batch in make_batches(checkout, commit, variant)]
     replay_seconds = time.perf_counter() - started
 
-    check = checkout.run(f"{KIT} check")
+    control_file = checkout.home / "control-seconds"
+    check = checkout.run(shlex.join(["python3", "-I", "-S", str(TIMED_CHECK), str(control_file)]))
     repeat_seconds = None
     proved = check.status == 0
     if is_run_open(checkout):
@@ -137,6 +152,7 @@ def run_trial(checkout: Checkout, commit: str, variant: str, installer: str, sui
         replay_seconds=round(replay_seconds, 2),
         check_seconds=check.seconds,
         check_cpu_seconds=check.cpu_seconds,
+        control_cpu_seconds=float(control_file.read_text()),
         suite_seconds=suite.seconds,
         suite_cpu_seconds=suite.cpu_seconds,
         repeat_seconds=repeat_seconds,
@@ -159,7 +175,8 @@ def summary_row(name: str, variant: str, trials: list[Trial]) -> list[str]:
         median([trial.suite_seconds for trial in trials], " s"),
         median([trial.check_seconds for trial in trials], " s"),
         # A refusal can be quick for having run nothing, so only proofs count here.
-        median([trial.check_seconds / trial.suite_seconds for trial in proved], "x"),
+        median([trial.check_cpu_seconds / trial.suite_cpu_seconds for trial in proved], "x"),
+        median([trial.cost_without_controls() for trial in proved], "x"),
         median(repeats, " s"),
     ]
 
@@ -172,8 +189,8 @@ def print_summary(trials: list[Trial]) -> None:
             of_repository = [trial for trial in of_variant if trial.repository == name]
             rows.append(summary_row(name, variant, of_repository))
         rows.append(summary_row("All", variant, of_variant))
-    heads = ["Repository", "Variant", "Proved", "Suite", "Check", "Proof / suite", "Repeated check"]
-    table(heads, rows)
+    costs = ["Suite", "Check", "Proof / suite", "Without controls", "Repeated check"]
+    table(["Repository", "Variant", "Proved", *costs], rows)
 
 
 def parse_arguments() -> argparse.Namespace:
