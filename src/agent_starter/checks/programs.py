@@ -10,6 +10,11 @@ from agent_starter.hook_shell import Result
 _KIT = f"python3 {layout.ENTRY}"
 _MISUSE = 2  # how a runtime from before --json answers that option
 _NAME_TESTS = "Have the command print TAP or write JUnit XML."
+_NONE_PASSES = (
+    f"No test is seen to pass. See why with: {_KIT} test. If they do not load, install the "
+    f"project, or correct the command in {layout.POLICY}."
+)
+_DENY_RULE = r"The deny rule .* so the kit never runs it\."
 _UPDATE = "For a runtime that says more, run: agent-starter update"
 
 
@@ -91,7 +96,13 @@ def _describe_tests(suite: json_text.Object, label: str) -> Check:
         return Check("tests", "warning", f"{label}there are none yet", remedy)
     if outcome == "failing":
         detail = f"{label}they run, but not all pass: {summary}"
+        if _has_no_passing_test(suite):
+            return Check("tests", "warning", detail, _NONE_PASSES)
         return Check("tests", "warning", detail, f"See which with: {_KIT} test")
+    if rule := re.search(_DENY_RULE, suite["summary"]):  # the person's choice, and no fault
+        detail = f"{label}they were not run. {rule[0]}"
+        remedy = "While that rule stands, no work is proved here. An ask rule would ask you first."
+        return Check("tests", "warning", detail, remedy)
     remedy = f"Install what it needs, or correct the command in {layout.POLICY}."
     return Check("tests", "failed", summary, remedy)
 
@@ -102,8 +113,14 @@ def _describe_proof(suite: json_text.Object, label: str) -> Check:
         return Check("proof", "ok", detail)
     if suite["can_prove"] == "by-exit-status":
         return Check("proof", "warning", detail, _NAME_TESTS)
+    if _has_no_passing_test(suite):
+        return Check("proof", "warning", detail, "Get a test to pass, then run doctor again.")
     remedy = "Have the tests find their files from their own folder, if they do not."
     return Check("proof", "warning", detail, remedy)
+
+
+def _has_no_passing_test(suite: json_text.Object) -> bool:
+    return suite["outcome"] == "failing" and not re.search(r"\b\d+ pass\b", suite["summary"])
 
 
 def _failure(name: str, result: Result, remedy: str) -> Check:

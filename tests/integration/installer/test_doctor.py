@@ -27,6 +27,21 @@ def test_red_tests_are_not_the_kits_fault(project):
     )
 
 
+def test_where_no_test_loads_the_remedy_is_to_install_the_project(project):
+    report = project.write({"test_a.py": "import not_installed\n"}).commit().cli("doctor")
+    assert "No test is seen to pass" in report and "install the project" in report
+    assert "find their files" not in report
+
+
+def test_a_deny_rule_is_not_taken_for_a_missing_program(project):
+    name = ".claude/settings.local.json"
+    settings = {**project.json(name), "permissions": {"deny": ["Bash(pytest:*)"]}}
+    project.write({name: json.dumps(settings), "test_a.py": "def test_a():\n    assert 1\n"})
+    report = project.cli("doctor")
+    assert "The deny rule Bash(pytest:*)" in report and "While that rule stands" in report
+    assert "Install what it needs" not in report
+
+
 @pytest.mark.parametrize(
     ("damage", "name", "cause"),
     [
