@@ -7,7 +7,7 @@ import re
 
 from agent_kit.testing.invocation import Invocation
 from agent_kit.testing.results import Result, add_repeat, ids_with_status
-from agent_kit.testing.runners import failures, junit, registry, tap
+from agent_kit.testing.runners import failures, junit, registry, tap, workspace_output
 from agent_kit.testing.runners.preload import Plan, Preloads
 from agent_kit.testing.runners.protocol import Runner
 
@@ -16,10 +16,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
 _CANNOT_EXECUTE = (126, 127)  # the shell's own exit statuses
-# How npm, pnpm and turbo name the folder of a package whose script failed.
-_FAILED_PACKAGE = (
-    r"(?m)^npm (?:error|ERR!) path (.+)$|^(\S+) [\w:-]+: Failed$|command \((.+?)\) .* exited \(\d"
-)
+# The numbered lines around an error, which an unrelated edit would change.
+_QUOTED_SOURCE = r"(?m)^ *\d* *\|.*"
 
 
 class Outcome:
@@ -72,8 +70,7 @@ class Outcome:
         """Return the failure of a step that is no test, such as a build or a linter."""
         if not self._has_failed_outside_tests(plan):
             return None
-        has_failed_tests = bool(ids_with_status(self.results, "failed"))
-        detail = failures.excerpt(self.output, has_failed_tests) or f"exit status {self.status}"
+        detail = self._describe_failure_outside_tests()
         if self.results:  # a step beside the tests says nothing of the product's behaviour
             return Result("failed", detail=detail, failure="load")
         runner = self._last_preloaded or self.runner
@@ -95,17 +92,38 @@ class Outcome:
             return False  # part of the suite cannot reach the coverage that is asked of all of it
         if not ids_with_status(self.results, "failed") or self._has_unexplained_exit:
             return True
+        if self._stray_errors():
+            return True
         if plan.goes_past_failures:
             return bool(self._last_preloaded)  # which exited with 0, so another step did not
-        return any(not self._has_red_tests(folder) for folder in self._failed_packages())
-
-    def _failed_packages(self) -> list[str]:
         if not self._red_folders:
-            return []  # the failing tests may be any package's
-        folders = ["".join(groups) for groups in re.findall(_FAILED_PACKAGE, self.output)]
-        return [os.path.realpath(os.path.join(self.runner.root, folder)) for folder in folders]
+            return False  # the failing tests may be any package's
+        return bool(self._packages_without_red_tests())
 
-    def _has_red_tests(self, package: str) -> bool:
+    def _describe_failure_outside_tests(self) -> str:
+        """Return words that stay the same while that failure does, whatever the tests do."""
+        excerpts = []
+        for package in self._packages_without_red_tests():
+            if lines := package.lines_in(self.output):
+                excerpts.append(f"{package.prefix}: {failures.excerpt(lines).lstrip()}")
+        if excerpts:
+            return "\n".join(excerpts)
+        if errors := self._stray_errors():
+            return failures.beginning(re.sub(_QUOTED_SOURCE, "", "\n".join(errors)))
+        has_failed_tests = bool(ids_with_status(self.results, "failed"))
+        return failures.excerpt(self.output, has_failed_tests) or f"exit status {self.status}"
+
+    def _stray_errors(self) -> list[str]:
+        patterns = [pattern for runner in registry.RUNNERS for pattern in runner.stray_errors]
+        return [error for pattern in patterns for error in re.findall(pattern, self.output)]
+
+    def _packages_without_red_tests(self) -> list[workspace_output.FailedPackage]:
+        """Return the workspace's packages that failed though none of their tests did."""
+        packages = workspace_output.failed_packages(self.output)
+        return [package for package in packages if not self._has_red_tests(package.folder)]
+
+    def _has_red_tests(self, package_folder: str) -> bool:
+        package = os.path.realpath(os.path.join(self.runner.root, package_folder))
         return any(f"{folder}{os.sep}".startswith(package + os.sep) for folder in self._red_folders)
 
     def _read(self, runner: Runner) -> dict[str, Result]:

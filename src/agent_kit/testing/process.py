@@ -10,7 +10,7 @@ import sys
 import tempfile
 import threading
 
-from agent_kit.testing import shells
+from agent_kit.testing import process_tree, shells
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,7 +34,6 @@ def environment(root: str) -> dict[str, str]:
     return {
         **os.environ,
         "PATH": os.pathsep.join([*path, os.environ.get("PATH", os.defpath)]),
-        "NO_COLOR": "1",
         "PYTHONDONTWRITEBYTECODE": "1",  # leaves no caches for git status to list
     }
 
@@ -109,6 +108,12 @@ def _expire(child: subprocess.Popen[bytes], expired: threading.Event) -> None:
 
 
 def kill(child: subprocess.Popen[bytes]) -> None:
+    """End a child's process group and, if the child is still running, all that it has started."""
+    if sys.platform != "win32" and child.returncode is None:
+        # Playwright starts its web server in a group of its own, and it would keep its port.
+        for pid in [child.pid, *process_tree.descendants(child.pid)]:
+            with contextlib.suppress(OSError):
+                os.killpg(pid, signal.SIGKILL)  # which fails unless it leads a group
     with contextlib.suppress(OSError):
         if sys.platform != "win32":
             os.killpg(child.pid, signal.SIGKILL)

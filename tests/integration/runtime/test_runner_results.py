@@ -8,10 +8,12 @@ import json
 import os
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 
-from agent_kit.testing.results import WHOLE, Result
+from agent_kit.testing import process
+from agent_kit.testing.results import WHOLE, Result, ids_with_status
 from agent_kit.testing.suite import Suite
 from support import TOOLS
 
@@ -153,6 +155,50 @@ def test_pytest(suite_of):
     }
 
 
+def test_only_some_tests_run_where_pytest_wraps_its_hooks_as_version_7_does(suite_of):
+    conftest = """class Wrapping:
+    def __init__(self, hooks):
+        self.hooks = hooks
+
+    def __getattr__(self, name):
+        hook = getattr(self.hooks, name)
+        if name == "pytest_ignore_collect":
+            return lambda **arguments: hook(**arguments)
+        return hook
+
+def pytest_configure(config):
+    config.hook = Wrapping(config.hook)
+"""
+    files = {"conftest.py": conftest, "test_a.py": "def test_a(): ...", "test_b.py": "def ("}
+    run = suite_of(f"{sys.executable} -m pytest", files).run_only({}, ["test_a.py"], 60)
+    assert kinds(run) == {"test_a": ""}
+
+
+def test_the_tests_are_not_told_to_leave_colours_out(suite_of, monkeypatch):
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    test = "import os\ndef test_a(): assert 'NO_COLOR' not in os.environ"
+    run = suite_of(f"{sys.executable} -m pytest", {"test_a.py": test}).run(None, 60)
+    assert kinds(run) == {"test_a": ""}
+
+
+def test_an_interrupt_ends_a_server_in_a_process_group_of_its_own(suite_of):
+    server = """import fcntl, os, signal, sys
+lock = open("port", "w")
+fcntl.flock(lock, fcntl.LOCK_EX)
+os.kill(int(sys.argv[1]), signal.SIGTERM)
+signal.alarm(100)
+signal.pause()
+"""
+    runner = f"""import subprocess, sys
+subprocess.run([sys.executable, "server.py", "{os.getpid()}"], start_new_session=True)
+"""
+    suite = suite_of(f"{sys.executable} runner.py", {"server.py": server, "runner.py": runner})
+    with pytest.raises(SystemExit):
+        suite.run(None, 60)
+    take_lock = "import fcntl; fcntl.flock(open('port'), fcntl.LOCK_EX)"
+    assert process.run([sys.executable, "-c", take_lock], suite.root, suite.env, 60) == (0, "")
+
+
 def test_a_chain_of_pytest_runs_in_a_subfolder_goes_past_a_red_test(suite_of):
     files = {"api/test_a.py": "def test_a(): 1 / 0", "api/test_b.py": "def test_b(): ..."}
     pytest_of = f"PYTHONPATH=. {sys.executable} -m pytest"
@@ -178,6 +224,41 @@ def test_jest_and_vitest(suite_of, script, header):
     assert kinds(run) == {**KINDS, "snapshot": "behaviour"}
     assert not os.path.exists(f"{suite.root}/__snapshots__")
     assert kinds(run_only(suite, run, "twin (2)")) == {"twin": "behaviour", "twin (2)": ""}
+
+
+def test_an_error_outside_vitests_tests_reads_the_same_beside_a_red_test(suite_of):
+    tests = """import { expect, test } from "vitest";
+test("total", () => { expect(TOTAL).toBe(1); });
+test("leaves a rejection", async () => {
+  Promise.reject(new Error("stray"));
+  await new Promise((resolve) => setTimeout(resolve));
+});
+"""
+    files = {"package.json": package(test="vitest"), "a.test.js": tests.replace("TOTAL", "0")}
+    suite = suite_of("npm test", files)
+    beside_red = suite.run(None, 120).results
+    Path(suite.root, "a.test.js").write_text(tests.replace("TOTAL", "1"))
+    alone = suite.run(None, 120).results
+    assert ids_with_status(beside_red, "failed") == {"a.test.js::total", WHOLE}
+    assert ids_with_status(alone, "failed") == {WHOLE}
+    assert "Error: stray" in alone[WHOLE].detail
+    assert alone[WHOLE].detail == beside_red[WHOLE].detail
+
+
+def test_mochas_settings_may_read_its_arguments(suite_of):
+    settings = """const named = process.argv.slice(2).filter((word) => !word.startsWith("-"));
+module.exports = { spec: named.length ? named : ["a.test.js"] };
+"""
+    files = {
+        "package.json": package(test="mocha"),
+        ".mocharc.cjs": settings,
+        "a.test.js": f"{REQUIRES} const test = it;{JS_TESTS}",
+        "shop.js": JS_SHOP,
+    }
+    suite = suite_of("npm test", files)
+    run = suite.run(None, 120)
+    assert kinds(run) == KINDS
+    assert kinds(run_only(suite, run, "crash")) == {"crash": "behaviour"}
 
 
 def test_workspaces_with_mocha_node_and_a_build_that_fails(suite_of):

@@ -374,6 +374,23 @@ def test_every_route_to_a_workspace_package_leads_to_the_copy(shop, kind):
         assert run(copy, "sh node_modules/.bin/where") == f"{copy.root}/tax"
 
 
+def test_a_loader_in_its_own_thread_still_works_in_a_copy_of_a_workspace(shop):
+    shop.write(
+        {
+            ".gitignore": "node_modules/\n",
+            "tax/index.js": "module.exports = 'old'",
+            "loader.mjs": "import 'path';\nexport const load = (url, how, next) => next(url, how);",
+            "register.mjs": "(await import('module')).register('./loader.mjs', import.meta.url);",
+            "main.mjs": "import tax from 'tax';\nconsole.log(tax);",
+        }
+    ).commit()
+    shop.link({"node_modules/tax": "../tax"})
+    with shop.whole() as copy:
+        copy.write("tax/index.js", "module.exports = 'copy'")
+        # The system's Node may be too old to have the hooks that a copy uses.
+        assert run(copy, f"{TOOLS}/bin/node --import ./register.mjs main.mjs") == "copy"
+
+
 def test_cargo_never_takes_an_earlier_copys_build_for_this_ones(shop):
     manifest = '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n'
     main = 'fn main() { println!("old"); }'

@@ -304,3 +304,30 @@ def test_a_result_is_stored_and_copied_with_all_its_fields():
     assert vars(Result.from_row(json.loads(json.dumps(result.to_row())))) == vars(result)
     assert vars(result.replace(file="b.rs")) == {**vars(result), "file": "b.rs"}
     assert vars(Result.from_row(["passed", "a.py"])) == vars(Result("passed", "a.py"))
+
+
+TURBO_LINES = [
+    "@shop/tax:test: src/a.ts",
+    "@shop/tax:test:   1:2  error  'rate' is never used",
+    "@shop/cart:test: > mocha",
+    "@shop/ui:test: b.ts(3,4): error TS2304: no such name",
+    "@shop/tax#test: command (/shop/tax) /bin/npm run test exited (1)",
+    "@shop/ui#test: command (/shop/ui) /bin/npm run test exited (2)",
+]
+PNPM_LINES = [
+    "packages/tax test:   1:2  error  'rate' is never used",
+    "packages/cart test: > mocha",
+    "packages/ui test: b.ts(3,4): error TS2304: no such name",
+    "packages/tax test: Failed",
+    "packages/ui test: Failed",
+]
+
+
+@pytest.mark.parametrize("lines", [TURBO_LINES, PNPM_LINES])
+def test_each_failed_package_is_quoted_however_their_lines_mix(run, lines):
+    detail = run("npm test", "\n".join(lines)).results[WHOLE].detail
+    assert re.search(r"tax.test: 1:2  error  'rate' is never used", detail)
+    assert re.search(r"ui.test: b\.ts\(3,4\): error TS2304", detail)
+    assert "mocha" not in detail
+    ui_first = sorted(lines, key=lambda line: "/ui" not in line)
+    assert run("npm test", "\n".join(ui_first)).results[WHOLE].detail == detail

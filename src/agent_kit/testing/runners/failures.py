@@ -74,8 +74,13 @@ def excerpt(output: str, has_failed_tests: bool = False) -> str:
     output = re.sub(_TASK_PREFIX, "", output[-MAX_SEARCHED:])
     for pattern in patterns:
         if failure := re.search(pattern, output, re.MULTILINE):
-            return "\n".join(_telling_lines(output[failure.start() :][:20_000])[:MAX_EXCERPT])
+            return beginning(output[failure.start() :])
     return "\n".join(_telling_lines(output[-20_000:])[-MAX_EXCERPT:])
+
+
+def beginning(text: str) -> str:
+    """Return the first lines of a text that say something."""
+    return "\n".join(_telling_lines(text[:20_000])[:MAX_EXCERPT])
 
 
 def _telling_lines(text: str) -> list[str]:

@@ -71,6 +71,7 @@ class Vitest(Jest):
     command_pattern = r"\bvitest"
     agent_commands = ("vitest",)
     preload_name = "vitest"
+    stray_errors = (r"(?s)Vitest caught \d+ unhandled error.*?(?=\n[^\n]* Test Files |\Z)",)
 
     def _has_tests_in_source(self, file: str) -> bool:
         if self.is_test_code(file):

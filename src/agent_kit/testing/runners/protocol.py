@@ -87,6 +87,8 @@ class Runner:
     coverage_errors: tuple[str, ...] = ()
     # In the command's output: a failure ended the run before its last test.
     early_stop_marks: tuple[str, ...] = ()
+    # In the command's output: the text of errors that fail the run, and belong to no test.
+    stray_errors: tuple[str, ...] = ()
 
     # Each of these matches the end of a path, in which a slash comes before every name. One that
     # starts with a plain character is much quicker to look for among thousands of files.

@@ -21,6 +21,8 @@ function install(places) {
     return redirect(resolveFilename.apply(this, args), places);
   };
   if (!Module.registerHooks) return; // before Node 22.15, only require() can be redirected
+  // Node runs this in the thread of a loader such as tsx too, where such a hook ends the process.
+  if (require("worker_threads").isInternalThread) return;
   Module.registerHooks({
     resolve(specifier, context, nextResolve) {
       const resolved = nextResolve(specifier, context);

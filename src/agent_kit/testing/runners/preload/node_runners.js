@@ -94,9 +94,10 @@ function vitest(configured, { plan, report }) {
 
 function mocha(configured, { plan, report, folder }) {
   const args = without(configured, ["--watch", "-w", "--bail", "-b"]);
-  args.push("--no-bail", "--reporter", `${folder}/mocha_reporter.cjs`);
-  args.push("--reporter-options", `output=${report}`);
-  return plan.wanted ? [...args, "--require", `${folder}/node.cjs`] : args;
+  // One word each: settings that read the arguments would take a separate value for a test file.
+  args.push("--no-bail", `--reporter=${folder}/mocha_reporter.cjs`);
+  args.push(`--reporter-options=output=${report}`);
+  return plan.wanted ? [...args, `--require=${folder}/node.cjs`] : args;
 }
 
 // Take the unwanted tests out of a suite. Those of one name stay together, and keep their numbers.

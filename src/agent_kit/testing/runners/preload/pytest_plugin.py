@@ -65,10 +65,11 @@ def pytest_collection(session: Any) -> None:
     """Keep pytest from importing test files that are not wanted."""
     if _PLAN["wanted"] is None:
         return
+    plugins = session.config.pluginmanager
     # Its argument was `path` before pytest 7, and a hook may name only what exists.
-    hook_arguments = session.config.hook.pytest_ignore_collect.spec.argnames
-    if "collection_path" in hook_arguments:
-        session.config.pluginmanager.register(_FileFilter())
+    # Not `config.hook`: in pytest 7 that wraps this hook in a plain function.
+    if "collection_path" in plugins.hook.pytest_ignore_collect.spec.argnames:
+        plugins.register(_FileFilter())
 
 
 class _FileFilter:
