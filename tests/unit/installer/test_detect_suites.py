@@ -8,6 +8,7 @@ from agent_starter import detect, lock
 from support import ROOT
 
 STACKS = (ROOT / "src/agent_kit/builtin/stacks.json").read_bytes()
+TOX = "[testenv]\ncommands = pytest\n"
 PYTEST = "def test_a(): pass\n"
 DJANGO = {"manage.py": "import django", "shop/tests.py": "class A(TestCase): pass"}
 CRATE = "[package]\n"
@@ -296,6 +297,24 @@ HINTS = {
             "commands = python -m django test -v2 {posargs:tests}\n",
         },
         [".: DJANGO_SETTINGS_MODULE=tests.settings python3 -m django test tests"],
+    ),
+    "tox, which has the only environment": (
+        {"tests/test_a.py": PYTEST, "tox.ini": TOX, ".tox/py312/pyvenv.cfg": ""},
+        [".: tox -e py"],
+    ),
+    "tox, which has not been run": (
+        {"tests/test_a.py": PYTEST, "tox.ini": TOX},
+        [".: python3 -m pytest"],
+    ),
+    "tox beside the project's own environment": (
+        {
+            "tests/test_a.py": PYTEST,
+            "tox.ini": TOX,
+            ".tox/py/pyvenv.cfg": "",
+            ".venv/pyvenv.cfg": "",
+            ".venv/bin/python": "",
+        },
+        [".: .venv/bin/python -m pytest"],
     ),
     "a Makefile, in a working directory": (
         {
