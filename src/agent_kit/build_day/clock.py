@@ -17,14 +17,28 @@ WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", 
 BREAK = r"(?=[ \t]*(?:$|[\n,;:.!](?!\w))| +(?:modes?|demo)\b)"
 _BREAK_OR_SENTENCE = rf"(?:{BREAK}|(?= +(?-i:[A-Z])))"
 _DAY = rf"today|tonight|tomorrow|{'|'.join(WEEKDAYS)}"
+_VERB = (
+    r"(?:is|are|was|were|ha[sd]|have|does|did|will|would|can|could|should|must"
+    r"|needs|wants|wanted|says|said|asks|asked|thinks)(?:n['\u2019]t)?\b"
+)
+# "I" starts a statement, as in "10 am I need totals", and so the "am" before it asks no question.
+_AFTER_I = rf"(?:['\u2019]| (?:{_VERB}|(?:am|do|need|want|think|run|keep|just)\b))"
+# Here the word is the request's alone: "am I right", "PM wants totals", "tomorrow is too late".
+_NOT_REQUEST = (
+    rf"(?! am +I\b(?!{_AFTER_I})| \w+ +{_VERB}(?! +(?:I|we|you|they|it|there|someone)\b))"
+)
+# Here it may be both: "PM dashboards are slow", "tomorrow we launch". It sets the time, and stays.
+_SHARED_HALF = rf" (?-i:[AP]M) +(?!(?:[ap]m|{_DAY}) )(?-i:[a-z]+) +{_VERB}"
+_SHARED_DAY = rf" (?:on )?(?:{_DAY}) +(?-i:I|i|we|you|they|it)\b"
 _HALF = rf"(?:[ap]\.?m\b\.?| (?-i:[ap]m\b|[ap]\.m\b\.?|[AP]\.M\b\.?)| [ap]m\b{BREAK})"
 _TIME = (
     rf"(?:(?P<hour>\d\d?)(?:[:.h](?P<minute>\d\d)(?::00|h)?|h| o['\u2019]?clock)?"
-    rf"(?P<half>{_HALF}|(?:(?<=[ 0][1-9]:\d\d)|(?<=1[0-2]:\d\d)|(?<!:\d\d)) [ap]m\b)?"
+    rf"(?:{_NOT_REQUEST}"
+    rf"(?P<half>{_HALF}|(?:(?<=[ 0][1-9]:\d\d)|(?<=1[0-2]:\d\d)|(?<!:\d\d)) [ap]m\b))?"
     r"|(?P<noon>noon|midday)|(?P<midnight>midnight))"
 )
 _DAY_AFTER = (
-    rf"(?P<day_after>,? (?:on )?(?:{_DAY}){BREAK}| (?-i:tomorrow)"
+    rf"(?P<day_after>,? (?:on )?(?:{_DAY}){BREAK}|{_NOT_REQUEST} (?-i:tomorrow)"
     rf"| (?-i:today|tonight|on [A-Za-z]+day){_BREAK_OR_SENTENCE})"
 )
 _WHEN = (
@@ -40,7 +54,7 @@ def take_demo_time(typed: str) -> tuple[float, str]:
     match = re.match(rf"(?P<demo>{_DEMO})?{_WHEN}", typed, re.IGNORECASE)
     if not match:
         return 0, typed
-    rest = typed[match.end() :].lstrip()
+    rest = typed[_request_start(match) :].lstrip()
     is_apart = bool(match["stop"] or re.match(BREAK, typed[match.end() :], re.IGNORECASE))
     is_length = match["hours"] or match["minutes"]
     if _is_bare_number(match):
@@ -53,6 +67,15 @@ def take_demo_time(typed: str) -> tuple[float, str]:
     if not demo_at:
         raise KitError(f'"{match[0]}" is not a time. Write it like 16:30, 4:30pm or in 3h.')
     return demo_at, rest
+
+
+def _request_start(match: re.Match[str]) -> int:
+    """Return where the request starts: at the time's last word, if that may be its first too."""
+    for group, pattern in (("day_after", _SHARED_DAY), ("half", _SHARED_HALF)):
+        start, end = match.span(group)
+        if end == match.end() and re.match(pattern, match.string[start:], re.IGNORECASE):
+            return start
+    return match.end()
 
 
 def mentions_demo_time(request: str) -> bool:
@@ -82,7 +105,7 @@ def _is_bare_number(match: re.Match[str]) -> bool:
     """Tell whether only a number says when, as in "demo 16"."""
     if not match["hour"] or match["minute"] or match["half"] or _named_day(match):
         return False
-    return not re.match(r"(?i)h| o\W?clock", match.string[match.end("hour") :])
+    return not re.match(r"(?i)h| o\W?clock| [ap]m\b", match.string[match.end("hour") :])
 
 
 def _named_day(match: re.Match[str]) -> str:

@@ -54,6 +54,11 @@ REQUESTS = [
     ".env is missing",
     "-5 degrees shows as 5",
     "Müller: طلب جديد",
+    "am I right that totals are wrong",
+    "Am I the only one",
+    "PM wants a report",
+    "pm said totals are wrong",
+    "tomorrow is too late for refunds",
 ]
 
 
@@ -94,6 +99,15 @@ def test_settings_in_any_order_leave_any_request_as_it_was():
         ("demo 16", "15 16:00", ""),
         ("in 2h 30", "15 11:30", ""),
         ("demo 16:30 PM dashboards are slow", "15 16:30", "PM dashboards are slow"),
+        ("demo 4:30 PM dashboards are slow", "15 16:30", "PM dashboards are slow"),
+        ("demo 10:30 PM totals are wrong", "15 22:30", "PM totals are wrong"),
+        ("demo 4 am I right", "15 16:00", "am I right"),
+        ("demo 8:30 am I need totals", "16 08:30", "I need totals"),
+        ("demo 8 am I'd like totals", "16 08:00", "I'd like totals"),
+        ("demo 10:30 pm can you add totals", "15 22:30", "can you add totals"),
+        ("demo 14:00 tomorrow we launch", "16 14:00", "tomorrow we launch"),
+        ("demo 14:00 tomorrow, we launch", "16 14:00", "we launch"),
+        ("demo 16:30 today I saw no totals", "15 16:30", "today I saw no totals"),
         ("Orders after 5pm are late. demo 12pm", "15 12:00", "Orders after 5pm are late."),
         ("In 2 hours it expires, demo 16:30", "15 16:30", "In 2 hours it expires"),
         ("in 3h Fix it. Demo at 5pm", "15 12:00", "Fix it. Demo at 5pm"),
