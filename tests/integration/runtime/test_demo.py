@@ -235,3 +235,46 @@ def test_the_demo_command_obeys_a_deny_rule(app):
     app.write({".claude/settings.local.json": json.dumps(rules)})
     assert "so the kit never runs it" in app.kit("demo", status=1)
     assert not os.path.exists(f"{app}.workers")
+
+
+def at_the_freeze(app, held_back):
+    app.type("/day")
+    app.kit("check")
+    app.kit("check")
+    app.write({f"../held/{name}": text for name, text in held_back.items()})
+    app.type("/step examples ../held")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("june.test.js", "test('june', () => {})\n", "a test from 1 of the 2 held-back test files"),
+        (
+            "test_june.py",
+            "import pytest\ndef test_it():\n    pytest.skip()\n",
+            "skipped 1 of the 2",
+        ),
+    ],
+)
+def test_a_held_back_test_that_does_not_run_neither_passes_nor_fails(app, name, text, cause):
+    at_the_freeze(app, {"test_may.py": "def test_it():\n    assert 1\n", name: text})
+    told = app.fails()
+    assert "Could not tell" in told and cause in told and "june" not in told
+    assert "result" not in stored(app)["examples"]
+    assert "/step examples PATH" in app.stop().shown
+    (app / f"../held/{name}").unlink()
+    app.type("/step examples ../held")
+    assert "1 of 1 held-back examples pass" in app.kit("check")
+
+
+def test_held_back_examples_run_again_only_after_another_step(app):
+    at_the_freeze(app, {"test_may.py": "import os\ndef test_it():\n    os.stat('fix.py')\n"})
+    assert "0 of 1 held-back examples pass. " in app.fails()
+    assert "earlier version" not in app.write({"README.md": "Triage\n"}).commit().fails()
+    told = app.write({"fix.py": "x = 1\n"}).commit().fails()
+    assert "0 of 1 held-back examples pass on an earlier version" in told
+
+    run = stored(app)
+    run["built"].append("A step that was brought back")
+    app.write({".git/agent-starter/flow.json": json.dumps(run)})
+    assert "1 of 1 held-back examples pass." in app.kit("check")

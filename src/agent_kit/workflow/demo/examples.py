@@ -23,6 +23,10 @@ _HEADER = r"([A-Za-z][\w-]*): *(.*)"
 _STATUS_LINE = r"(?i)\s*HTTP(?:/[\d.]+)? (\d{3})\b.*\n?"
 
 
+class NotRun(KitError):
+    """Some held-back tests have no verdict. The message names none of them."""
+
+
 def first_input(evidence: Evidence) -> str:
     """Return the demo command's first path to a protected file or folder, as it is written."""
     for argument in mentions.arguments(evidence.position.plan.demo):
@@ -183,10 +187,16 @@ def _run_test_files(evidence: Evidence, files: list[str]) -> dict[str, bool]:
         for file, copy in zip(files, copies):
             shutil.copyfile(file, os.path.join(checkout.root, copy))
         results = evidence.suites.in_copy(checkout)
-    outcomes = {
-        test: result.status == "passed" for test, result in results.items() if result.file in copies
-    }
-    return outcomes or {copies[0]: False}
+    held_back = {test: result for test, result in results.items() if result.file in copies}
+    if unreported := set(copies) - {result.file for result in held_back.values()}:
+        raise NotRun(
+            f"No test suite reported a test from {len(unreported)} of the {len(copies)} held-back "
+            f"test files, which were copied to {folder or '.'}/. Each has to be a file that the "
+            "project's test command loads from there and reports by name."
+        )
+    if skipped := sum(result.status == "skipped" for result in held_back.values()):
+        raise NotRun(f"The test suite skipped {skipped} of the {len(held_back)} held-back tests.")
+    return {test: result.status == "passed" for test, result in held_back.items()}
 
 
 def _name_the_server(files: list[str], address: Address) -> bool:

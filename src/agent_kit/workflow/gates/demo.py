@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from agent_kit import documents
 from agent_kit.errors import KitError
+from agent_kit.journal import trees
 from agent_kit.workflow import status
 from agent_kit.workflow.demo import summary
 from agent_kit.workflow.gates import GateResult, failed, measurements, passed
@@ -11,10 +12,18 @@ from agent_kit.workflow.gates import GateResult, failed, measurements, passed
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agent_kit.workflow.evidence import Evidence
+    from agent_kit.workflow.state.proof import Examples
+
+    class DatedExamples(Examples, total=False):
+        commit: str  # the one that they ran on
+        steps_built: int  # how many had been by then
+
 
 SHOWN_LINES = 8
 MAX_KEPT_OUTPUT = 4000  # characters; hooks load them with the run
 MIN_WALKTHROUGH_WORDS = 25
+_OUTDATED = " on an earlier version, and have not run on this one"
+_UNDATED = " on the version that they ran on, which may be an earlier one"
 _NO_TEXT = "(The page answered. It has no text outside a browser, so look at it in one.)"
 
 
@@ -73,16 +82,23 @@ def _for_display(evidence: Evidence, output: str) -> str:
 
 
 def examples_pass(evidence: Evidence) -> GateResult:
-    """They run once. The agent hears only the count, or it could fit the code to them as well."""
-    from agent_kit.workflow.demo.examples import run_all
+    """Run the held-back examples once, and once more only after another step is built.
 
-    examples = evidence.run.acceptance.examples.copy()
+    The agent hears only the count, or it could fit the code to them as well.
+    """
+    from agent_kit.workflow.demo.examples import NotRun
+
+    examples = _dated_examples(evidence)
     if not examples:
         return passed("No held-back examples were run. If there are some: /step examples PATH")
-    if "result" not in examples:
-        outcomes = run_all(evidence, examples["path"])
-        examples["result"] = f"{sum(outcomes.values())} of {len(outcomes)} held-back examples pass"
-        examples["failing"] = ", ".join(name for name, passes in outcomes.items() if not passes)
+    steps_built = len(evidence.run.steps.ever_done)
+    has_new_step = steps_built > examples.get("steps_built", steps_built)
+    if "result" not in examples or (has_new_step and examples["result"].endswith(_OUTDATED)):
+        try:
+            examples = _run_examples(evidence, examples["path"])
+        except NotRun as error:
+            return _examples_not_run(error, examples["path"])
+    examples["steps_built"] = steps_built
     count = examples["result"]
     if examples["failing"]:
         result = failed(
@@ -96,6 +112,42 @@ def examples_pass(evidence: Evidence) -> GateResult:
         result = passed(f"{count}.")
     result.examples = examples
     return result
+
+
+def _run_examples(evidence: Evidence, path: str) -> DatedExamples:
+    from agent_kit.workflow.demo.examples import run_all
+
+    outcomes = run_all(evidence, path)
+    return {
+        "path": path,
+        "result": f"{sum(outcomes.values())} of {len(outcomes)} held-back examples pass",
+        "failing": ", ".join(name for name, passes in outcomes.items() if not passes),
+        "commit": evidence.head,
+    }
+
+
+def _examples_not_run(error: KitError, path: str) -> GateResult:
+    cause = f"Could not tell whether the held-back examples pass. {error}"
+    result = failed(f"{cause} Do not read them. Tell the person, who decides, and end your turn.")
+    result.question = (
+        f"{cause} Mend them and name them again with /step examples PATH, or go on without them "
+        "with /step override REASON."
+    )
+    result.examples = {"path": path}  # an earlier count is not this version's
+    return result
+
+
+def _dated_examples(evidence: Evidence) -> DatedExamples:
+    """Return the held-back examples, whose result says if the code has changed since."""
+    examples: DatedExamples = {**evidence.run.acceptance.examples}
+    if "result" not in examples:
+        return examples
+    examples["result"] = examples["result"].removesuffix(_OUTDATED).removesuffix(_UNDATED)
+    if "commit" not in examples:  # an earlier kit ran them
+        examples["result"] += _UNDATED
+    elif trees.changed_code(evidence.project, examples["commit"], evidence.head):
+        examples["result"] += _OUTDATED
+    return examples
 
 
 def walkthrough_true(evidence: Evidence) -> GateResult:
@@ -112,6 +164,7 @@ def walkthrough_true(evidence: Evidence) -> GateResult:
         return _demo_failed(evidence, error)
     result = _measure_changed_code(evidence)
     result.demo_output = _for_display(evidence, output)
+    result.examples = _dated_examples(evidence)
     if not result.missing:
         result.missing = _unsupported_figures(evidence, text, output, result)
     result.shown += summary.stand_in_lines(evidence.position)
