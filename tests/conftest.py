@@ -24,6 +24,7 @@ def repo(scratch):
 def installed_once(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("kit"), environment(tmp_path_factory.mktemp("home")))
     project.cli("init")
+    shutil.rmtree(project / ".git")  # each test that copies the kit makes its own, or wants none
     project.warm_cache()
     return project.path
 

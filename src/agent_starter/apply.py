@@ -12,6 +12,7 @@ from pathlib import Path
 
 from agent_starter import layout
 from agent_starter.errors import Problem
+from agent_starter.plan import repository
 from agent_starter.plan.changes import Change, Plan
 
 
@@ -35,6 +36,9 @@ def _require_writable(path: Path) -> None:
 
 def apply(plan: Plan) -> None:
     for change in plan.changes:
+        # Ahead of the lock, without which a rerun would find nothing to remove.
+        if change.path == layout.LOCK and plan.facts.get("repository") == "removed":
+            _remove_repository(plan.target)
         if change.writes:
             _apply_change(plan.absolute(change.path), change)
         if change.action == "removed":
@@ -44,6 +48,14 @@ def apply(plan: Plan) -> None:
     if plan.clears_bytecode and not plan.obstacle(layout.BUNDLE):
         _remove_orphaned_bytecode(plan.target / layout.RUNTIME)
         _remove_emptied_folders(plan, layout.BUNDLE)
+
+
+def _remove_repository(target: Path) -> None:
+    if repository.why_kept(target, {}):
+        raise Problem(
+            "The git repository changed while this ran, and was left alone. Run it again."
+        )
+    repository.remove(target)
 
 
 def _apply_change(path: Path, change: Change) -> None:

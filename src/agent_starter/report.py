@@ -35,6 +35,10 @@ _STYLES: dict[Action, str] = {
     "skipped": "yellow",
     "conflict": "bold red",
 }
+_REPOSITORY_ROWS: dict[Action, str] = {
+    "created": ".git: a new repository (git init), since this folder has none and no code",
+    "removed": ".git: the repository that init made, which holds nothing of yours",
+}
 
 
 def as_json(plan: Plan, dry_run: bool) -> json_text.Object:
@@ -86,6 +90,8 @@ def heading(plan: Plan, dry_run: bool, title: str, rest: str = "") -> Line:
 def file_lines(plan: Plan, *, show_skipped: bool = True) -> list[Line]:
     lines = []
     for action, style in _STYLES.items():
+        if action == plan.facts.get("repository") and action in _REPOSITORY_ROWS:
+            lines.append(row(action, style, _REPOSITORY_ROWS[action]))
         if action == "skipped" and not show_skipped:
             continue
         changes = [change for change in plan.changes if change.listed and change.action == action]

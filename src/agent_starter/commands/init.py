@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -18,12 +19,14 @@ from agent_starter import (
     report,
     settings,
 )
+from agent_starter.apply import apply, exclusive
 from agent_starter.commands import carry_out, resolve_target
 from agent_starter.errors import Misuse, Problem
 from agent_starter.lock import Answers, Lock
-from agent_starter.plan import adoption, git_advice
+from agent_starter.plan import adoption, fresh_folder, git_advice, repository
 from agent_starter.plan.changes import Facts, Plan
 from agent_starter.plan.files import Transition
+from agent_starter.plan.ignore_rules import KEEPS_KIT_OUT, plan_ignore_rules
 from agent_starter.plan.install import plan_install
 from agent_starter.report import Line
 from agent_starter.source import Sources
@@ -46,6 +49,12 @@ def run(folder: str, options: Options, *, dry_run: bool, as_json: bool) -> int:
     with Sources() as sources:
         fill = partial(_plan_init, sources=sources, options=options)
         plan = carry_out(target, fill, dry_run=dry_run)
+    installed = git_advice.resulting_lock(plan)
+    if installed and not plan.problems:
+        # Last of all, so that an install that is refused or fails leaves no repository.
+        with exclusive(target):
+            _add_repository(plan, installed, dry_run=dry_run)
+        _add_git_notes(plan, installed)
     git_advice.add_ignored_note(plan)
     return report.show_plan(plan, dry_run, as_json, _lines)
 
@@ -70,7 +79,6 @@ def _plan_init(plan: Plan, sources: Sources, options: Options) -> None:
     if not plan.problems:
         _add_project_notes(plan, new)
         _add_client_notes(plan, new)
-        _add_git_notes(plan, new)
 
 
 def _first_install(plan: Plan, sources: Sources, options: Options) -> Transition:
@@ -186,7 +194,33 @@ def _add_client_notes(plan: Plan, new: Lock) -> None:
             )
 
 
+def _add_repository(plan: Plan, installed: Lock, *, dry_run: bool) -> None:
+    """Give a fresh folder a repository. A client notices one only when it starts."""
+    if not fresh_folder.is_fresh(plan.target):
+        return
+    if not dry_run and not repository.create(plan.target):
+        return
+    plan.facts["repository"] = "created"
+    if installed.local and dry_run:
+        plan.leave(repository.EXCLUDE, "extended", KEEPS_KIT_OUT)
+    elif installed.local:
+        _exclude_from_new_repository(plan, installed)
+
+
+def _exclude_from_new_repository(plan: Plan, installed: Lock) -> None:
+    exclusion = Plan(plan.target)
+    try:
+        plan_ignore_rules(exclusion, installed)
+        apply(exclusion)
+    except BaseException:
+        shutil.rmtree(plan.target / repository.FOLDER, ignore_errors=True)
+        raise
+    plan.changes += exclusion.changes
+
+
 def _add_git_notes(plan: Plan, new: Lock) -> None:
+    if "repository" in plan.facts:
+        return
     location = git.locate(plan.target)
     if location is None:
         advice = "run git init for history"

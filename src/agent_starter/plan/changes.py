@@ -25,6 +25,8 @@ Facts = TypedDict(
     "Facts",
     {
         "guard": Literal["on", "off"],
+        # init and uninstall, for a repository of init's making
+        "repository": Literal["created", "removed", "kept"],
         # init and plugin
         "version": str,
         "project": str,
@@ -74,6 +76,8 @@ class Plan:
 
     @property
     def writes(self) -> bool:
+        if self.facts.get("repository") in ("created", "removed"):
+            return True
         return any(change.writes for change in self.changes)
 
     @property

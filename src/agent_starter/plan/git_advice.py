@@ -15,7 +15,7 @@ _MAX_NAMED = 8
 
 def add_ignored_note(plan: Plan) -> None:
     """Name the kit's ignored files. Call it once the plan is applied, since that changes rules."""
-    installed = _resulting_lock(plan)
+    installed = resulting_lock(plan)
     if installed and (notice := describe_ignored(plan, installed)):
         plan.notes.append(f"{notice}. {IGNORED_REMEDY}")
 
@@ -57,7 +57,7 @@ def add_staging_note(plan: Plan) -> None:
     """Say what to add to git after a merge. Adding resolves a conflict, so name only our files."""
     if not plan.healed and not plan.writes:
         return
-    installed = _resulting_lock(plan)
+    installed = resulting_lock(plan)
     if installed is None or installed.local:
         return
     unmerged = _find_unmerged_runtime(plan, installed)
@@ -109,7 +109,7 @@ def _is_whole_runtime_folder(plan: Plan, paths: set[str]) -> bool:
     return paths.issuperset(_list_files(plan, *options, "--", layout.RUNTIME))
 
 
-def _resulting_lock(plan: Plan) -> Lock | None:
+def resulting_lock(plan: Plan) -> Lock | None:
     try:
         return lock.parse(plan.result(layout.LOCK) or b"")
     except ValueError:

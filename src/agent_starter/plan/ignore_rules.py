@@ -9,6 +9,8 @@ from agent_starter.plan import private_files
 from agent_starter.plan.builtin_copies import find_copies
 from agent_starter.plan.changes import Change, Plan
 
+KEEPS_KIT_OUT = "keeps the kit out of git"
+
 
 @dataclass(frozen=True)
 class Block:
@@ -32,7 +34,7 @@ def plan_ignore_rules(plan: Plan, lock: Lock) -> None:
         return
     reason = "keeps settings.local.json out of git"
     if lock.local:
-        reason = "keeps the kit out of git"
+        reason = KEEPS_KIT_OUT
     if text.with_block(disk, block.name, []) == disk:
         plan.changes.append(Change(block.path, "extended", reason, disk, data))
     else:

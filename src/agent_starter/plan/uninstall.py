@@ -8,7 +8,7 @@ from pathlib import Path
 from agent_starter import clients, git, layout, lock, plugin_files
 from agent_starter.errors import Problem
 from agent_starter.lock import Lock
-from agent_starter.plan import private_files, unrecorded_runtime
+from agent_starter.plan import private_files, repository, unrecorded_runtime
 from agent_starter.plan.builtin_copies import find_copies
 from agent_starter.plan.changes import Change, Plan
 from agent_starter.plan.files import plan_removal
@@ -40,7 +40,19 @@ def plan_uninstall(plan: Plan) -> None:
     _plan_private_files(plan)
     if plan.read(layout.TEST_LOCKS) is not None:
         plan.leave(layout.TEST_LOCKS, "kept", "it is your team's record of locked tests")
+    if repository.is_made_by_init(plan.target):
+        _plan_repository(plan)
     plan.write(layout.LOCK, "removed", None)
+
+
+def _plan_repository(plan: Plan) -> None:
+    planned = {change.path: change.after for change in plan.changes if change.writes}
+    if cause := repository.why_kept(plan.target, planned):
+        plan.facts["repository"] = "kept"
+        plan.notes.append(f"The git repository that init made stays: {cause}.")
+        private_files.drop(plan, repository.RECORD)  # from now on it is the user's
+    else:
+        plan.facts["repository"] = "removed"
 
 
 def _plan_files(plan: Plan, installed: Lock) -> None:

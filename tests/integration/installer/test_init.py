@@ -128,7 +128,13 @@ def test_their_own_kit_py_is_never_wired_up(repo):
     assert not (repo / SETTINGS).exists() and not (repo / ".claude/hooks/agent_kit").exists()
 
 
-def test_a_new_folder_with_spaces_and_accents_and_no_git(scratch):
+def test_a_new_folder_with_spaces_and_accents(scratch):
+    assert "a new repository" in scratch(".").cli("init", "l'été 2027/$shop")
+    assert guarded(scratch("l'été 2027/$shop"))
+
+
+def test_a_folder_with_spaces_and_accents_and_no_git(scratch):
+    scratch("l'été 2027/$shop").write({"app.py": ""})
     assert "not a git repository" in scratch(".").cli("init", "l'été 2027/$shop")
     assert guarded(scratch("l'été 2027/$shop"))
 

@@ -125,7 +125,7 @@ def test_a_guests_ignore_rules_go_after_an_update_added_to_them(repo, fork):
 
 
 def test_state_from_before_git_init_goes_too(scratch):
-    shop = scratch("shop").write({"data/a.csv": "1"})
+    shop = scratch("shop").write({"data/a.csv": "1", "app.py": ""})
     before = shop.tree()
     shop.cli("init")
     shop.bash("python3 -c pass")

@@ -234,7 +234,7 @@ def test_on_a_short_day_the_first_three_stops_are_one(idle):
 
 
 def test_a_day_may_begin_before_git_init(scratch):
-    shop = scratch("shop")
+    shop = scratch("shop").write({"app.py": ""})
     shop.cli("init")
     day = Day(shop.path, shop.env).at_minute(0)
     day.type(f"/step in 3h {refunds.REQUEST}")
