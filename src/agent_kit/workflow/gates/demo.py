@@ -139,7 +139,9 @@ def _examples_not_run(error: KitError, path: str) -> GateResult:
 
 def _dated_examples(evidence: Evidence) -> DatedExamples:
     """Return the held-back examples, whose result says if the code has changed since."""
-    examples: DatedExamples = {**evidence.run.acceptance.examples}
+    from typing import cast
+
+    examples = cast("DatedExamples", evidence.run.acceptance.examples.copy())
     if "result" not in examples:
         return examples
     examples["result"] = examples["result"].removesuffix(_OUTDATED).removesuffix(_UNDATED)
