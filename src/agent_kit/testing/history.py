@@ -91,16 +91,17 @@ def previous_records(records: dict[str, Record], results: dict[str, Result]) -> 
             previous[test_id] = records[test_id]
         elif result.status == "failed" and test_id in must_pass_ids:
             previous[test_id] = Record("passed", must_pass=True)
-        elif result.status == "passed" and _has_red_stand_in(test_id, records):
+        elif result.status == "passed" and _has_red_stand_in(test_id, records, results):
             previous[test_id] = Record("red")
         else:
             previous[test_id] = Record()
     return previous
 
 
-def _has_red_stand_in(test_id: str, records: dict[str, Record]) -> bool:
-    file = test_id.partition("::")[0]
-    return any(name in records and records[name].status == "red" for name in (file, WHOLE))
+def _has_red_stand_in(test_id: str, records: dict[str, Record], results: dict[str, Result]) -> bool:
+    """One that fails still, such as a lint step, was not what kept the test from running."""
+    names = [name for name in (test_id.partition("::")[0], WHOLE) if name not in results]
+    return any(name in records and records[name].status == "red" for name in names)
 
 
 def surprises(records: dict[str, Record], results: dict[str, Result], with_new: bool) -> list[str]:

@@ -108,4 +108,11 @@ def _describe_failures(test_ids: list[str], results: dict[str, Result]) -> list[
 
 
 def _list_ids(test_ids: list[str]) -> str:
-    return listed([test_id[:120] for test_id in test_ids], 5)
+    return listed(list(map(_shortened, test_ids)), 5)
+
+
+def _shortened(test_id: str) -> str:
+    """Cut a long id in the middle, since its fellows differ from it at the end."""
+    if len(test_id) <= 120:
+        return test_id
+    return f"{test_id[:50]}...{test_id[-67:]}"

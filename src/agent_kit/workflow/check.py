@@ -2,7 +2,16 @@
 
 from __future__ import annotations
 
-from agent_kit.workflow import artifacts, cards, engine, judge, prompts, report, timeline
+from agent_kit.workflow import (
+    artifacts,
+    cards,
+    engine,
+    judge,
+    old_builds,
+    prompts,
+    report,
+    timeline,
+)
 from agent_kit.workflow.evidence import Evidence
 from agent_kit.workflow.gates.registry import GATES
 from agent_kit.workflow.position import Position
@@ -24,6 +33,7 @@ def check(position: Position) -> Outcome:
         return Outcome(False, "The day is paused. The person types /step to go on.")
     run.approvals.stop_waiting()
     evidence = Evidence(position)
+    old_builds.take_in_fresh_build(evidence)
     void = artifacts.changed_since_approval(position)
     if void and (reason := _hold_for_void_approval(evidence, void)):
         return Outcome(False, _void_notice(position, void) + reason)

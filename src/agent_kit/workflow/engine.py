@@ -6,7 +6,7 @@ from agent_kit import plan
 from agent_kit.journal import trees
 from agent_kit.project import Project
 from agent_kit.step import Step
-from agent_kit.testing import suites
+from agent_kit.testing import stale_builds, suites
 from agent_kit.workflow import actions, artifacts, prompts, report, status, timeline
 from agent_kit.workflow.gates.registry import GATES
 from agent_kit.workflow.position import Position
@@ -31,6 +31,7 @@ def begin(project: Project, run: Run, kind: RunKind) -> Position:
     if project.git_dir:
         workspace = Workspace(position)
         run.baselines.start(workspace.tree, workspace.head)
+        run.baselines.note_builds(stale_builds.older_than_their_source(project), workspace.tree)
         run.baselines.note_suites([str(suite) for suite in suites.find(project, workspace.config)])
     timeline.add(project, run, f"{position.workflow.title} began")
     return position

@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 
 # Every test's result in the real tree, if a gate ran them before the run had changed any code.
 START_RESULTS: StateFile[StartResults] = StateFile("flow-tests", {"tests": {str: [str, str]}})
+STALE_BUILD = "was older than its source when this began, so the old build may be what fails"
 
 
 class SideBuild:
@@ -128,7 +129,25 @@ class Evidence(Workspace):
     ) -> Answer:
         """Find out how the tests, and `more_files`, as they are now fare on older code."""
         question.is_for_proof = True
-        return self.suites.ask(self.suites.with_new_tests(tree, more_files), question)
+        old_tree = self.suites.with_new_tests(tree, more_files)
+        answer = self.suites.ask(old_tree, question)
+        if self.run.baselines.stale_builds:
+            self._doubt_the_old_build(old_tree, question, answer)
+        return answer
+
+    def _doubt_the_old_build(self, old_tree: str, question: Question, answer: Answer) -> None:
+        """Set aside each failure that goes away with no change but a new build."""
+        from agent_kit.workflow import old_builds
+
+        rebuilt = old_builds.with_todays_build(self, old_tree)
+        failing = list(filter(answer.is_known_not_to_pass, question.tests_among(self.results)))
+        if rebuilt == old_tree or not failing:
+            return
+        again = self.suites.ask(rebuilt, question.narrowed(failing, []))
+        folders = ", ".join(f"{folder}/" for folder in self.run.baselines.stale_builds)
+        for test in failing:
+            if not again.is_known_not_to_pass(test):
+                answer.doubts[test] = f"{folders} {STALE_BUILD}"
 
     def tests_of(self, step: Step, results: Results | None = None) -> Results:
         """Return a step's part of some results, which by default are `self.results`."""

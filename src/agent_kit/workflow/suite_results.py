@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
     Results = dict[str, Result]
 
+_WITHOUT_TESTS = "To go on without the tests, the person types /step override REASON."
+
 
 class SuiteResults:
     """Ids here are unique in the project. A side build's tests run in a clean copy of its work."""
@@ -57,7 +59,7 @@ class SuiteResults:
         by_suite = {}
         for suite, outcome in full_suite.run(self.tests, self.suites, for_gate=True).items():
             if not outcome.run.has_finished():
-                raise KitError(f"Could not tell. {outcome.summary}")
+                raise KitError(f"Could not tell. {outcome.summary} {_WITHOUT_TESTS}")
             results = dict(outcome.run.results)
             for test in history.ids_with(outcome.records, "flaky"):
                 if test in results and results[test].status == "passed":

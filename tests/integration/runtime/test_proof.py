@@ -1,6 +1,7 @@
 """What the gates prove about old code: the real tree first, a copy after a control, else doubt."""
 
 import json
+import os
 import re
 
 import pytest
@@ -380,3 +381,38 @@ def test_a_helper_named_like_a_test_costs_no_run_on_old_code(shop, command, file
     take_runs(shop)
     assert "fails on the old code and passes now" in shop.kit("check")
     assert take_runs(shop) == []
+
+
+@pytest.mark.parametrize("is_real", [True, False])
+def test_a_build_that_was_stale_at_the_start_is_not_the_old_code(shop, is_real):
+    good = "exports.one = 1\n"
+    source = "exports.one = 2\n" if is_real else good
+    shop.write({".gitignore": "dist\n", "dist/a.js": "exports.one = 0\n"})
+    os.utime(shop / "dist/a.js", (1, 1))
+    shop.write({"src/a.js": source}).policy(test_command="node --test").commit().type("/fix one")
+    test = "require('node:test')('one', () => require('assert')(require('../dist/a').one == 1))\n"
+    fixed = good + "exports.other = 1\n"
+    shop.write({"test/a.test.js": test, "src/a.js": fixed, "dist/a.js": fixed})
+    said = shop.fails()
+    assert "dist/ was older than its source when this began" in said
+    set_aside, put_back = re.findall(r"`(.+?)`", said)
+    shop.run("sh", "-c", f"{set_aside} && cp src/a.js dist")
+    shop.fails()
+    shop.run("sh", "-c", f"{put_back} && cp src/a.js dist")
+    said = shop.kit("check", status=0 if is_real else 1)
+    assert ("fails on the old code and passes now" if is_real else "on the old code too") in said
+
+
+def test_a_stale_build_that_no_test_loads_holds_nothing_up(shop):
+    shop.write({".gitignore": "dist\n", "dist/a.js": "0\n"})
+    os.utime(shop / "dist/a.js", (1, 1))
+    shop.write({"src/a.js": "1\n"}).commit().type("/fix the tax")
+    shop.write({"shop.py": FIXED, "test_tax.py": HEADER + TAX, "dist/a.js": "1\n"})
+    assert PROVED in shop.kit("check")
+
+
+def test_a_test_that_fails_on_its_new_data_is_named(shop):
+    reads = "    def test_tax(self):\n        self.assertEqual(open('tests/tax.txt').read(), '0')\n"
+    shop.write({"test_tax.py": HEADER + reads, "tests/tax.txt": "0"}).commit().type("/fix the tax")
+    shop.write({"tests/tax.txt": "71", "shop.py": IDLE})
+    assert "On the new code, test_tax.py::T::test_tax fails" in shop.fails()

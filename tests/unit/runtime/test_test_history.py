@@ -6,7 +6,7 @@ import pytest
 from agent_kit import files, store
 from agent_kit.testing import history
 from agent_kit.testing.history import Record
-from agent_kit.testing.results import NOT_RUN, Result
+from agent_kit.testing.results import NOT_RUN, WHOLE, Result
 from agent_kit.testing.state import history_file, latest_outcomes
 from support import ROOT
 from support.ranking import project_in
@@ -92,3 +92,11 @@ def test_what_hooks_import_loads_nothing_slow():
     argv = [sys.executable, "-I", "-S", "-B", "-c", code, str(ROOT / "src")]
     loaded = subprocess.run(argv, capture_output=True, text=True, check=True).stdout.split()
     assert not {"typing", "subprocess", "shutil", "ast", "xml"} & set(loaded)
+
+
+@pytest.mark.parametrize(("still_fails", "status"), [(True, ""), (False, "red")])
+def test_a_step_that_fails_still_did_not_keep_a_test_from_running(still_fails, status):
+    results = {"a.js::one": PASS}
+    if still_fails:
+        results[WHOLE] = FAIL
+    assert history.previous_records({WHOLE: Record("red")}, results)["a.js::one"].status == status

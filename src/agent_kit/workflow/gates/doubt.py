@@ -10,6 +10,7 @@ from agent_kit.files import write_bytes
 from agent_kit.journal import trees
 from agent_kit.project import POLICY
 from agent_kit.wording import listed
+from agent_kit.workflow.evidence import STALE_BUILD
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -71,6 +72,11 @@ def _way_on(evidence: Evidence, old_tree: str, cause: str) -> str:
     path = store.state_path(project, f"change-{old_tree[:8]}-{evidence.tree[:8]}.patch.tmp")
     write_bytes(path, os.fsencode(patch))
     apply = shlex.join(["git", "-C", project.root, "apply", "--whitespace=nowarn", path])
+    if STALE_BUILD in cause:
+        return (
+            f"Set the change aside with `{apply} -R`, build, and check. Then put it back with "
+            f"`{apply}`, build, and check again."
+        )
     return (
         f"Let the kit see it in the real tree: set the change aside with `{apply} -R`, run "
         f"`{project.command('test')}`, put it back with `{apply}`, and check again."

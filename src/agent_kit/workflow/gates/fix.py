@@ -225,7 +225,13 @@ class _Fix:
 
         if not self.evidence.suites.suites:
             return f"There is none to run: {command.NOT_FOUND}."
-        if failing := self._failing():
+        failing = self._failing()
+        # Where the new tests have run, a step of the command that fails is another matter.
+        if self.edited.keys() & self.tried:
+            failing = {test: failing[test] for test in failing if test in self.edited}
+        if not failing and not self.edited and self.changed_tests:  # only their data is new
+            failing = {test: item for test, item in self.results.items() if item.status == "failed"}
+        if failing:
             newest = [test for test in self._seemingly_new() if test in failing] or list(failing)
             return f"On the new code, {describe_failure(newest[0], failing[newest[0]])}"
         reported = {result.file for result in self.results.values()}

@@ -38,6 +38,7 @@ class Baselines:
         self.stub_trees: list[str] = []  # each time the tests were locked
         self.last_good_commit = ""  # the last that passed a gate
         self.generated: dict[str, str] = {}  # for a 0.2 kit on another branch, which shares this
+        self.stale_builds: list[str] = []  # output folders that were older than their source
         self.started_at = 0.0  # by the real clock, which a pause does not move
         self.suites: list[str] = []  # each one's command and folder at the start
 
@@ -53,6 +54,12 @@ class Baselines:
 
     def begin_step(self, tree: str) -> None:
         self.step_tree = tree
+
+    def note_builds(self, stale: list[str], start_tree: str) -> None:
+        self.stale_builds = stale
+        if self.step_tree == self.start_tree:
+            self.step_tree = start_tree
+        self.start_tree = start_tree
 
     def note_reviewed(self, tree: str) -> None:
         self.reviewed_tree = tree

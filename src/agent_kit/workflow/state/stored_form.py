@@ -90,6 +90,7 @@ FIELDS: dict[str, tuple[str, Shape]] = {
     "stubbed": ("baselines.stub_trees", _NAMES),
     "good": ("baselines.last_good_commit", str),
     "generated": ("baselines.generated", _TEXTS),
+    "stale_builds": ("baselines.stale_builds", _NAMES),
     "first_at": ("baselines.started_at", NUMBER),
     "first_suites": ("baselines.suites", _NAMES),
     "acceptance": ("acceptance.files", _NAMES),
