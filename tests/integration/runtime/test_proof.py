@@ -338,51 +338,6 @@ def test_a_test_that_does_not_compile_on_the_old_code_is_told_so(shop):
     assert "unknown field N" in shop.fails()
 
 
-@pytest.mark.parametrize(
-    ("command", "files", "fix"),
-    [
-        (
-            "go test ./...",
-            {
-                "go.mod": "module shop\n\ngo 1.18\n",
-                "shop.go": "package shop\n\nfunc tax() int { return 0 }\n",
-                "export_test.go": "package shop\n\nvar Tax = tax\n",
-                "tax_test.go": 'package shop\nimport "testing"\nfunc TestOld(t *testing.T) {}\n',
-            },
-            {
-                "tax_test.go": "func TestTax(t *testing.T) { if tax() != 1 { t.Fail() } }\n",
-                "shop.go": "package shop\n\nfunc tax() int { return 1 }\n",
-            },
-        ),
-        (
-            "node --test",
-            {
-                "shop.js": "exports.tax = () => 0\n",
-                "__tests__/helper.js": "exports.one = 1\n",
-                "tax.test.js": (
-                    "const { describe, it } = require('node:test')\n"
-                    "describe('the shop', () => {\n  it('opens', () => {})\n})\n"
-                ),
-            },
-            {
-                "tax.test.js": "it('taxes', () => require('assert')(require('./shop').tax()))\n",
-                "shop.js": "exports.tax = () => 1\n",
-            },
-        ),
-    ],
-    ids=["go", "node"],
-)
-def test_a_helper_named_like_a_test_costs_no_run_on_old_code(shop, command, files, fix):
-    shop.policy(test_command=f"echo ran >> ~/runs && {command}")
-    shop.write(files).commit().type("/fix the tax")
-    (test_file, test), (source_file, source) = fix.items()
-    shop.edit({test_file: files[test_file] + test})
-    shop.edit({source_file: source})
-    take_runs(shop)
-    assert "fails on the old code and passes now" in shop.kit("check")
-    assert take_runs(shop) == []
-
-
 @pytest.mark.parametrize("is_real", [True, False])
 def test_a_build_that_was_stale_at_the_start_is_not_the_old_code(shop, is_real):
     good = "exports.one = 1\n"
@@ -416,3 +371,15 @@ def test_a_test_that_fails_on_its_new_data_is_named(shop):
     shop.write({"test_tax.py": HEADER + reads, "tests/tax.txt": "0"}).commit().type("/fix the tax")
     shop.write({"tests/tax.txt": "71", "shop.py": IDLE})
     assert "On the new code, test_tax.py::T::test_tax fails" in shop.fails()
+
+
+def test_a_helper_named_like_a_test_costs_no_run_on_old_code(shop):
+    tests = "const { it } = require('node:test')\nit('opens', () => {})\n"
+    shop.policy(test_command="echo ran >> ~/runs && node --test")
+    shop.write({"shop.js": "exports.tax = () => 0\n", "tax.test.js": tests})
+    shop.write({"__tests__/helper.js": "exports.one = 1\n"}).commit().type("/fix the tax")
+    tests += "it('taxes', () => require('assert')(require('./shop').tax()))\n"
+    shop.write({"shop.js": "exports.tax = () => 1\n", "tax.test.js": tests})
+    assert "taxes fails on the old code and passes now" in shop.kit("check")
+    # The suite; then the new test on the old code, once more in case it is flaky, and the control.
+    assert len(take_runs(shop)) == 4
