@@ -242,7 +242,7 @@ class Hook:
         if self.project.has_workflow():
             from agent_kit.control import hooks
 
-            workflow_status = hooks.on_session_start(self.project)
+            workflow_status = hooks.on_session_start(self.event, self.project)
         self.decision.to_agent += briefing.paragraphs(self.project, with_step=not workflow_status)
         if workflow_status:
             self.decision.to_agent.append(workflow_status)

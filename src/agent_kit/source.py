@@ -11,9 +11,14 @@ MAX_PROSE = 100  # files that the code is searched for at once
 MAX_GENERATED = 200  # files
 MAX_GENERATED_BYTES = 20_000_000  # each
 _PROSE = (".md", ".markdown", ".rst", ".adoc", ".txt")
-_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".pdf")
+_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".heic", ".mov", ".mp4")
+_OFFICE_FILES = (".pdf", ".ppt", ".pptx", ".odp", ".doc", ".docx", ".odt", ".xls", ".xlsx", ".ods")
+_FOR_PEOPLE = (*_PICTURES, *_OFFICE_FILES)
+_CLUTTER_NAMES = (".ds_store", "thumbs.db", "desktop.ini")
+_CLUTTER_PREFIXES = ("._", "~$", ".~lock.")
+_CLUTTER_ENDINGS = (".swp", "~")
 _PROSE_NAMES = ("README", "LICENSE", "CHANGELOG", "AUTHORS", "CODEOWNERS", ".gitignore")
-_KITS_DOCUMENTS = ("CLAUDE.md", "PROMPT.md", "PLAN.md", "NOTES.md", "DECISIONS.md")
+KITS_DOCUMENTS = ("CLAUDE.md", "PROMPT.md", "PLAN.md", "NOTES.md", "DECISIONS.md")
 _DOCUMENT_FOLDERS = {"docs", "doc", ".github", "changelog.d", ".changeset", "news"}
 _QUOTES = ('"', "'", "`")
 _READER_ENDINGS = "py js mjs cjs jsx ts tsx go rs rb php java kt cs ex exs dart zig swift sh ini"
@@ -78,9 +83,9 @@ def code_among(root: str, names: list[str]) -> list[str]:
 
 
 def _may_be_read(name: str) -> bool:
-    is_prose = name.lower().endswith((*_PROSE, *_PICTURES))
+    is_prose = name.lower().endswith((*_PROSE, *_FOR_PEOPLE))
     is_own = _FOLDERS_WITHOUT_CODE.isdisjoint(name.split("/"))
-    return is_prose and is_own and name not in _KITS_DOCUMENTS
+    return is_prose and is_own and name not in KITS_DOCUMENTS and not is_clutter(name)
 
 
 def _read_by_code(root: str, names: list[str]) -> set[str]:
@@ -94,7 +99,7 @@ def _read_by_code(root: str, names: list[str]) -> set[str]:
         search = ("grep", *options, *patterns, "--", *_READERS)
         found = set(git.run(root, *search, seconds=git.QUICK_SECONDS, ok=(0, 1)).split("\n"))
     except KitError:  # so go by where it is
-        return {name for name in names if "/" in name and not _is_documentation(name)}
+        return {name for name in names if "/" in name and not is_documentation(name)}
     return {name for name, words in clues.items() if not found.isdisjoint(words)}
 
 
@@ -104,27 +109,34 @@ def _clues(name: str) -> list[str]:
     if base_name.endswith((".md", ".rst", ".txt")):
         ending = base_name.rpartition(".")[2]
         clues += [f"doctest-glob={quote}*.{ending}" for quote in ("", "'", '"')]
-    if folders and not _is_documentation(name):  # the name may be put together as the code runs
+    if folders and not is_documentation(name):  # the name may be put together as the code runs
         folder = folders[-1]
         clues += [f"{quote}{folder}{quote}" for quote in _QUOTES[:2]]
         clues += [f"{before}{folder}/" for before in (*_QUOTES, "/", "embed ")]
     return clues
 
 
-def _is_documentation(name: str) -> bool:
+def is_documentation(name: str) -> bool:
     *folders, base_name = name.split("/")
     return base_name.startswith(_PROSE_NAMES) or not _DOCUMENT_FOLDERS.isdisjoint(folders)
+
+
+def is_clutter(relative: str) -> bool:
+    """Tell whether a file is one that a desktop or an editor leaves about."""
+    name = relative.rpartition("/")[2].lower()
+    is_temporary = name.startswith(_CLUTTER_PREFIXES) or name.endswith(_CLUTTER_ENDINGS)
+    return is_temporary or name in _CLUTTER_NAMES
 
 
 def is_code(relative: str) -> bool:
     """Tell whether a file is code, settings or data, going by its name alone."""
     *folders, name = relative.split("/")
-    if _FOLDERS_WITHOUT_CODE.intersection(folders):
+    if _FOLDERS_WITHOUT_CODE.intersection(folders) or is_clutter(name):
         return False
     if name in _PROSE_NAMES or name in _REPORTS or name.endswith(".log"):
         return False
-    if name.lower().endswith((".txt", *_PICTURES)) and _TEST_FOLDERS.intersection(folders):
+    if name.lower().endswith((".txt", *_FOR_PEOPLE)) and _TEST_FOLDERS.intersection(folders):
         return True  # a test may compare with it
     if name.endswith(".txt") and name.startswith(_BUILD_TEXT):
         return True
-    return not name.lower().endswith((*_PROSE, *_PICTURES))
+    return not name.lower().endswith((*_PROSE, *_FOR_PEOPLE))

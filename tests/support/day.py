@@ -58,7 +58,7 @@ class Day(Project):
             self.write({"data/orders.csv": refunds.ORDERS}).at_minute(0).commit()
             self.type(f"/step demo 13:00 {refunds.REQUEST}")
         elif stage == "capture":
-            self.approve()
+            self.kit("check")
         elif stage == "plan":
             self.append("PROMPT.md", refunds.ANSWERS).approve()
         elif stage == "red":

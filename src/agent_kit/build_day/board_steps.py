@@ -20,6 +20,8 @@ _LABELS = {
     "waiting": "to do",
     "unfinished": "not finished",
     "done": "done",
+    "refactoring": "reworked, with the same answers",
+    "document": "written",
     "cut": "cut",
 }
 _CHECK_STYLES = {"passed": "pass", "failed": "fail"}

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
+
 from agent_kit.build_day import clock, pace
 from agent_kit.build_day.schedule import phase_times
 from agent_kit.clients import Decision
 from agent_kit.step import Step
 from agent_kit.wording import duration
-from agent_kit.workflow import status
+from agent_kit.workflow import plain_words, status
 from agent_kit.workflow.position import Position
 from agent_kit.workflow.state.run import Run
 from agent_kit.workflow.state.times import now
@@ -67,14 +69,42 @@ def _next_up(position: Position) -> str:
         return f"{'; '.join(step.title for step in steps)}, by {clock.time_of_day(due)}"
     if run.is_build_day:
         due = phase_times(position)[run.phase].end
-        return f"finish {position.phase.title}, by {clock.time_of_day(due)}"
+        return f"finish {plain_words.phase_name(position.phase.title)}, by {clock.time_of_day(due)}"
     return ""
 
 
 def _steps_under_way(position: Position) -> list[Step]:
     lanes = position.run.lanes
-    in_lanes = [step for step in position.open_steps() if step.id in lanes.open]
     step = position.next_step()
-    if step and (lanes.merged or not in_lanes):
+    if step and not position.is_waiting_for_lanes():
         return [step]
-    return in_lanes
+    return [step for step in position.open_steps() if step.id in lanes.open]
+
+
+def missing_closing(position: Position, reply: str) -> str:
+    """Return whichever of the two closing lines a reply lacks."""
+    lines = {"Say": _for_the_room(position), "Next": _what_comes_next(position)}
+    return "\n".join(
+        f"{word}: {text}"
+        for word, text in lines.items()
+        if not re.search(rf"(?im)^\W*{word}\W{{0,2}}:", reply)
+    )
+
+
+def _for_the_room(position: Position) -> str:
+    card = position.run.approvals.pending
+    if card and card["advances"] and position.phase.say:
+        return position.phase.say
+    phase = plain_words.phase_name(position.phase.title).lower()
+    return " ".join([f"We are at {phase}.", *status.check_counts(position)[:1]])
+
+
+def _what_comes_next(position: Position) -> str:
+    approvals = position.run.approvals
+    if position.run.times.paused_at:
+        return "/step goes on."
+    if approvals.pending:
+        return f"you decide {approvals.pending['decision']}."
+    if approvals.question:
+        return "you answer the question above."
+    return f"{_next_up(position) or 'work the change into the plan'}."

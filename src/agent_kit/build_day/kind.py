@@ -14,6 +14,7 @@ from agent_kit.workflow.state.times import now
 class BuildDay(RunKind):
     has_clock = True
     has_report = False
+    follows_plan = True
     closing = 'End each reply with two lines: "Say:" (a sentence for the room) and "Next:".'
 
     def eligible_steps(self, position: Position, steps: list[Step]) -> list[Step]:
@@ -25,6 +26,13 @@ class BuildDay(RunKind):
             return urgent
         wanted = position.run.steps.brought_back
         return [step for step in steps if step.title in wanted or pace.fits(position, step)]
+
+    def hand_out_steps(self, position: Position) -> str:
+        if not position.phase.repeats:
+            return ""
+        from agent_kit.build_day import lanes
+
+        return lanes.open_for_teammates(position)
 
     def allows_lanes(self, position: Position) -> bool:
         return not schedule.is_short(position.run)
@@ -78,7 +86,7 @@ class BuildDay(RunKind):
         """Return the day's settings at first, and at the end its gaps."""
         if position.run.change.interrupted:
             return []
-        if position.is_in_first_phase() or position.run.approvals.carried:
+        if not position.run.approvals.approved:
             return _settings(position)
         if schedule.is_past_building(position):
             return status.handover(position)
@@ -91,6 +99,11 @@ class BuildDay(RunKind):
 
 
 ON_TIME = "on time"
+_MODES = {
+    "existing": "It builds on your existing code.",
+    "team": "Teammates may build some of it.",
+    "ship": "It ends with a pull request.",
+}
 
 
 def describe_pace(position: Position, at: float = 0) -> str:
@@ -131,8 +144,26 @@ def _settings(position: Position) -> list[str]:
     permission = "ask permission; /step allow ends that"
     if run.commands_allowed:
         permission = "need no permission"
+    lines = [f"Demo at {clock.time_of_day(run.times.demo_at)}."]
+    lines += [_MODES[mode] for mode in run.modes if mode in _MODES]
     return [
-        f"Demo at {clock.time_of_day(run.times.demo_at)}, in mode {' and '.join(run.modes)}.",
+        " ".join(lines),
         f"Done by: {', '.join(deadlines)}.",
+        *_ground(position),
         f"Tests and commits {permission}.",
     ]
+
+
+def _ground(position: Position) -> list[str]:
+    """Return what the first phase found, which had no stop of its own."""
+    from agent_kit.workflow import branches, repository
+
+    project = position.project
+    proofs = position.run.gates.proofs
+    gates = position.main_workflow.phases[0].gates
+    lines = [plain_words.without_test_ids(line) for gate in gates for line in proofs.get(gate, [])]
+    if branch := repository.current_branch(project):
+        lines.append(f"The work goes on the branch {branch}.")
+    if not branches.has_author(project.root):
+        lines.append('git has no name to commit under, so "agent-starter" stands in.')
+    return lines

@@ -4,27 +4,33 @@ from __future__ import annotations
 
 import os
 
-from agent_kit import git
-from agent_kit.build_day import lane_guard, lanes
+from agent_kit import git, source
+from agent_kit.build_day import lane_fetch, lane_guard, lanes
 from agent_kit.errors import KitError
-from agent_kit.files import read_text
 from agent_kit.guard.paths import CACHES
 from agent_kit.journal import authorship, trees
 from agent_kit.project import Project
 from agent_kit.wording import listed
-from agent_kit.workflow import judge, prompts, timeline
+from agent_kit.workflow import branches, judge, prompts, timeline
 from agent_kit.workflow.check import Outcome
 from agent_kit.workflow.evidence import Evidence, SideBuild
 from agent_kit.workflow.position import Position
 from agent_kit.workflow.state import storage
 from agent_kit.workflow.workspace import Workspace
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agent_kit.workflow.check import Commit
+
 TEST_GATES = ["step-green", "no-regression"]
 COMMIT_GATES = ["committed"]
 
 
-def check(position: Position, lane_id: str) -> Outcome:
+def check(position: Position, lane_id: str, commit: Commit | None = None) -> Outcome:
     evidence = _evidence(position, lane_id)
+    if commit and not _faults(evidence, TEST_GATES):
+        commit(evidence)
+        evidence = _evidence(position, lane_id)
     missing = _faults(evidence, TEST_GATES + COMMIT_GATES)
     if evidence.has_results():
         judge.record_results(evidence, evidence.results)
@@ -37,12 +43,17 @@ def check(position: Position, lane_id: str) -> Outcome:
     )
 
 
-def merge(position: Position, lane_id: str) -> str:
+def merge(position: Position, lane_id: str, branch: str = "") -> str:
     """Merge a lane, and return the next prompt. If that fails, the main checkout is untouched."""
     run = position.run
     project = position.project
     evidence = _evidence(position, lane_id)
     lanes.require_settled(Workspace(position))
+    has_owner = bool(run.lanes.open[lane_id]["owner"])
+    if has_owner:
+        lane_fetch.bring_in(position, lane_id, branch)
+    elif branch:
+        raise KitError(f"Lane {lane_id} is a builder's, and is merged from its worktree.")
     if missing := _faults(evidence, COMMIT_GATES):
         raise KitError("\n".join([f"Lane {lane_id} is not merged.", *missing]))
     commit = evidence.head
@@ -52,7 +63,6 @@ def merge(position: Position, lane_id: str) -> str:
     _merge_for_real(project, commit, f"Merge step {evidence.step}")
     judge.record_results(evidence, evidence.results)
     timeline.add(project, run, f"Lane merged: {evidence.step}")
-    has_owner = bool(run.lanes.open[lane_id]["owner"])
     run.lanes.note_merged(lane_id)
     # A worktree that a person has used is theirs to remove: git would delete its ignored files.
     if not has_owner and not authorship.ignored_files_of_others(evidence.project):
@@ -78,6 +88,7 @@ def _evidence(position: Position, lane_id: str) -> Evidence:
         )
     worktree = Project(lane["root"], position.project.home)
     step = lanes.open_step(position, lane_id)
+    position.run.lanes.follow_plan(lane_id, step.paths, step.test_files())
     return Evidence(position, SideBuild(worktree, step, lane["base"]))
 
 
@@ -100,6 +111,7 @@ def _files_changed_in_lane(evidence: Evidence) -> list[str]:
     names = trees.run_git(worktree, "diff", *options, fork, evidence.tree).split("\0")[:-1]
     files = [os.path.relpath(name, worktree.prefix).replace(os.sep, "/") for name in names]
     files = [file for file in files if not file.startswith(trees.KEPT_APART)]
+    files = [file for file in files if not source.is_clutter(file)]
     return [file for file in files if not any(part in CACHES for part in file.split("/"))]
 
 
@@ -134,14 +146,7 @@ def _merge_for_real(project: Project, commit: str, message: str) -> None:
             f"The lane is not merged: it would overwrite {listed(in_the_way)}, which no commit "
             "keeps. Take that out of the lane, or ask the person to move it away."
         )
-    try:
-        options = ("--no-ff", "-m", message)
-        git.run(project.root, "-c", "merge.autoStash=false", "merge", *options, commit)
-    except KitError:
-        # One of the project's git hooks may have refused the commit, with the files merged.
-        if read_text(f"{project.git_dir}/MERGE_HEAD").strip() == commit:
-            git.run(project.root, "merge", "--abort")
-        raise
+    branches.merge(project.root, commit, message)
 
 
 def _remove_worktree(project: Project, root: str) -> None:

@@ -111,7 +111,7 @@ def _seconds_needed(
     for step in steps:
         if step.id in run.lanes.open:
             in_lanes.append(_seconds_left_in(position, step, spent))
-        elif is_first_begun and not (in_turn or run.lanes.open or run.change.interrupted):
+        elif is_first_begun and not (in_turn or run.lanes.of_builders or run.change.interrupted):
             in_turn.append(_seconds_left_in(position, step, spent))
         else:
             in_turn.append(_seconds_left_in(position, step, 0))

@@ -64,7 +64,8 @@ def make_parser() -> argparse.ArgumentParser:
     show_status = add("status", status.status)
     show_status.add_argument("--json", action="store_true")
 
-    add("check", workflow.check)
+    check = add("check", workflow.check)
+    check.add_argument("--commit", metavar="MESSAGE", help="commit the work, once it is fit for it")
 
     approve = add("approve", workflow.approve)
     approve.add_argument("words", metavar="COMMAND", nargs=argparse.REMAINDER)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from argparse import Namespace
 from collections.abc import Callable
+from functools import partial
 
 from agent_kit import store
 from agent_kit.control import active
@@ -41,11 +42,16 @@ def check(project: Project, arguments: Namespace) -> bool:
     if not position:
         print(active.IDLE)
         return True
+    commit = None
+    if arguments.commit is not None:
+        from agent_kit.commands.commit import commit_work
+
+        commit = partial(commit_work, message=arguments.commit)
     if lane_id := lane_guard.lane_at(position.run.lanes.open, project.root):
-        outcome = lane_merge.check(position, lane_id)
+        outcome = lane_merge.check(position, lane_id, commit)
         live_results.save_lane_check(position, lane_id)
     elif project.root == position.project.root:
-        outcome = _change_run(project, check)
+        outcome = _change_run(project, partial(check, commit=commit))
     else:
         raise KitError(_wrong_worktree(position))
     print(outcome.message)
@@ -70,7 +76,7 @@ def approve(project: Project, arguments: Namespace) -> bool:
 
 
 def lane(project: Project, arguments: Namespace) -> bool:
-    """build steps side by side: open STEP..., merge STEP, drop STEP, or list"""
+    """build steps side by side: open STEP..., merge STEP [BRANCH], drop STEP, or list"""
     from agent_kit.build_day import lane_merge, lanes
 
     verb = arguments.verb
@@ -81,10 +87,10 @@ def lane(project: Project, arguments: Namespace) -> bool:
         if not steps:
             raise KitError("lane open takes step numbers.")
         print(_change_run(project, lambda position: lanes.open_lanes(position, steps)))
+    elif verb == "merge" and (len(steps) == 1 or (len(steps) == 2 and not steps[1].isdecimal())):
+        print(_change_run(project, lambda position: lane_merge.merge(position, *steps)))
     elif len(steps) != 1:
         raise KitError(f"lane {verb} takes one step number.")
-    elif verb == "merge":
-        print(_change_run(project, lambda position: lane_merge.merge(position, steps[0])))
     else:
         print(_change_run(project, lambda position: lanes.drop(position, steps[0])))
     return True

@@ -23,6 +23,7 @@ class PlanStep(RunKind):
     """One step of the plan, which is handed over as a day is."""
 
     has_report = False
+    follows_plan = True
 
 
 def kind_of(run: Run) -> RunKind:

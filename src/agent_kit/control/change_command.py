@@ -12,9 +12,9 @@ def begin(position: Position, text: str) -> str:
     run = position.run
     if not text:
         raise KitError("Say what changed: /change and the new requirement.")
-    if run.lanes.open:
+    if builders := run.lanes.of_builders:
         raise KitError(
-            f"Lanes {', '.join(run.lanes.open)} are building to the old plan. Have them merged or "
+            f"Lanes {', '.join(builders)} are building to the old plan. Have them merged or "
             "dropped first."
         )
     if position.is_change_approved():

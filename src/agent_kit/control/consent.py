@@ -109,7 +109,10 @@ def _commands_behind(finding: Finding, project: Project, config: Config) -> list
     """Return what the kit may run, for the commands that a call gives it."""
     subcommands = _kit_subcommands(finding)
     if subcommands & _RUN_GATES:
-        return test_commands(project, config) + _workflow_commands(project)
+        commands = test_commands(project, config) + _workflow_commands(project)
+        if any(words.startswith("check --c") for words in subcommands):
+            commands.append(ProjectCommand("git commit"))
+        return commands
     commands = []
     if subcommands & _RUN_TESTS:
         commands += test_commands(project, config)

@@ -20,11 +20,22 @@ if TYPE_CHECKING:
     from agent_kit.workflow.state.decisions import Card
 
 
-def on_session_start(project: Project) -> str:
+_A_YES = (
+    r"(?i)\W*(?:y|yes|yep|yeah|ok|okay|sure|fine|good|great|perfect|agreed?|approved?|lgtm|go"
+    r"|looks? (?:good|fine|right)|sounds good|continue|carry on|proceed|do it|next|step)\b"
+)
+
+
+def on_session_start(event: Event, project: Project) -> str:
     """Return where the workflow stands, for a conversation that does not know."""
-    position = active.current(project)
-    if not position:
-        return ""
+    with storage.lock(project):
+        position = active.current(project)
+        if not position:
+            return ""
+        card = position.run.approvals.pending
+        if card and card["shown"] and event.name != "compact":  # it is no longer on the screen
+            position.run.approvals.mark_shown(False)
+            active.save(position)
     return _briefing(position)
 
 
@@ -49,6 +60,8 @@ def between_calls(event: Event, project: Project, decision: Decision) -> None:
         if event.kind == "prompt" and not event.proves_person:
             # The person steers from a terminal, which the agent does not see.
             decision.to_agent.append(_briefing(position))
+        elif event.kind == "prompt" and position.run.approvals.pending:
+            _explain_approval(event, decision)
         run = position.run
         before = storage.snapshot(run)
         live_results.take_in(position)
@@ -58,6 +71,16 @@ def between_calls(event: Event, project: Project, decision: Decision) -> None:
             decision.to_agent.append(check_in.show(position, decision))
         if storage.has_changed(run, before):
             active.save(position)
+
+
+def _explain_approval(event: Event, decision: Decision) -> None:
+    """Tell a person who agrees to a card in words how it is approved."""
+    if not event.text.startswith("/") and re.match(_A_YES, event.text):
+        decision.to_person.append("Nothing is approved yet. To approve the card, type /step")
+        decision.to_agent.append(
+            "Words approve nothing, and the person has been told to type /step. If they asked for "
+            "no change, say so in a line and end your turn."
+        )
 
 
 def _note_commands(position: Position, event: Event) -> None:
@@ -107,22 +130,20 @@ def on_stop(event: Event, project: Project, decision: Decision) -> bool:
         run = position.run
         if run.approvals.pending:
             try:
-                card = _show_card(position, run.approvals.pending)
-                how = "/step approves this. /step and some text amends it."
-                decision.to_person.append(f"{card}\n{how}")
+                decision.to_person.append(show_waiting_card(position, run.approvals.pending))
             except KitError as error:
                 decision.to_person.append(str(error))
     if run.approvals.question:
         decision.to_person.append(_question_for_person(run))
-    if _is_waiting(run, event):
+    if position.kind.closing and (closing := check_in.missing_closing(position, event.text)):
+        decision.to_person.append(closing)
+    if _is_waiting(position, event):
         return True
     if report.is_playbook(position) and project.root == run.root:
         decision.to_person.append(
             f"{position.main_workflow.title} has not passed its checks, so it is unverified. /step "
             "goes on, and /step abandon ends it."
         )
-    if position.kind.closing and not _has_closing(event.text) and not event.was_sent_back:
-        decision.set_verdict("deny", f"{position.kind.closing} Add just those two now.")
     return False
 
 
@@ -138,14 +159,11 @@ def _question_for_person(run: Run) -> str:
     return question
 
 
-def _is_waiting(run: Run, event: Event) -> bool:
+def _is_waiting(position: Position, event: Event) -> bool:
+    run = position.run
     asks_a_question = event.text.rstrip(' \n*_"').endswith("?")
     waits_for_person = run.approvals.is_waiting() or bool(run.times.paused_at) or asks_a_question
-    return waits_for_person or bool(run.lanes.open) or event.has_background_work
-
-
-def _has_closing(reply: str) -> bool:
-    return all(re.search(rf"(?im)^\W*{word}\W{{0,2}}:", reply) for word in ("say", "next"))
+    return waits_for_person or position.is_waiting_for_lanes() or event.has_background_work
 
 
 def card_for_terminal(project: Project) -> str:
@@ -155,6 +173,10 @@ def card_for_terminal(project: Project) -> str:
         if not position.run.approvals.pending:
             return ""
         return _show_card(position, position.run.approvals.pending)
+
+
+def show_waiting_card(position: Position, card: Card) -> str:
+    return f"{_show_card(position, card)}\n/step approves this. /step and some text amends it."
 
 
 def _show_card(position: Position, card: Card) -> str:

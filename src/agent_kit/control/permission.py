@@ -47,11 +47,13 @@ def _is_routine(event: Event, project: Project, config: Config, commands_allowed
     if _NEVER_ROUTINE.intersection(command):
         return False
     chain = _plain_chain(command)
-    prefixes = [project.command_words("note"), project.command_words("check")]
+    check = project.command_words("check")
+    prefixes = [project.command_words("note")]
     if commands_allowed:
+        prefixes.append(check)  # which may commit
         prefixes += [["git", "add"], ["git", "commit"], project.command_words("lane")]
         prefixes += [["cd", suite["folder"]] for suite in config.suites]
-    others = [argv for argv in chain if not _starts_with_any(argv, prefixes)]
+    others = [argv for argv in chain if argv != check and not _starts_with_any(argv, prefixes)]
     if not others:
         return bool(chain)
     if not commands_allowed:

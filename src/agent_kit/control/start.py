@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from agent_kit.build_day import archive, clock, modes, opening
 from agent_kit.clients import Decision
-from agent_kit.control import active
+from agent_kit.control import active, next_command
 from agent_kit.project import PLUGIN, Project
 from agent_kit.store import NUMBER, StateFile
 from agent_kit.workflow import prompt_file, prompts
@@ -47,6 +47,8 @@ def start(project: Project, name: str, text: str, decision: Decision) -> str:
     wants_preview = text.lower().split()[:1] == ["ui"]
     position = active.begin(project, name, ["ui"] if wants_preview else [])
     position.run.set_request(text)
+    if name == active.NEXT_STEP:
+        next_command.choose_step(position, text)
     active.save(position)
     return prompts.current(position)
 

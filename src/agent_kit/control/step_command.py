@@ -8,7 +8,7 @@ import re
 from agent_kit import durations
 from agent_kit.build_day import clock, modes, opening
 from agent_kit.clients import Decision
-from agent_kit.control import active, change_command, more_time
+from agent_kit.control import active, change_command, hooks, more_time
 from agent_kit.errors import KitError
 from agent_kit.project import Project
 from agent_kit.step import Step
@@ -65,6 +65,10 @@ def _approve_or_go_on(position: Position, decision: Decision) -> str:
             return cards.approve(card, workspace)
         approvals.stop_waiting()
         decision.tell_both(f"Nothing was approved: {changed} changed after the card was shown.")
+    elif card and not cards.changed_since(card, Workspace(position)):
+        decision.to_person.append("Nothing is approved yet. Here is the card again.")
+        decision.to_person.append(hooks.show_waiting_card(position, card))
+        return "The kit has shown the person the waiting card again. Say so, and end your turn."
     return engine.keep_time(position) or prompts.current(position)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from agent_kit.clients import Decision, Event
-from agent_kit.control import active, change_command, step_command
+from agent_kit.control import active, change_command, next_command, step_command
 from agent_kit.errors import KitError
 from agent_kit.project import Project
 from agent_kit.secrets.display import mask_secrets
@@ -56,7 +56,8 @@ def _steer(position: Position, name: str, text: str, decision: Decision) -> str:
     _refuse_another_task(position, name, text)
     if name == "step":
         return step_command.handle(position, text, decision)
-    if text:
+    names_a_step = name == active.NEXT_STEP and next_command.choose_step(position, text)
+    if text and not names_a_step:
         return step_command.answer(position, text)
     return prompts.current(position)
 

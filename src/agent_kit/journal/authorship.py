@@ -34,6 +34,29 @@ def changed_only_by_agent(project: Project, commit: str, names: list[str]) -> li
     ]
 
 
+class Writers:
+    """Who has written to the project's files since a time, as far as the journal saw."""
+
+    def __init__(self, project: Project, since: float) -> None:
+        self._latest: dict[str, Actor] = {}
+        self._agent_wrote_at: dict[str, float] = {}
+        for entry in history.read(project):
+            if entry["at"] < since or entry["by"] == "git":
+                continue
+            for name in entry["files"]:
+                self._latest[name] = entry["by"]
+                if entry["by"] != "other":
+                    self._agent_wrote_at[name] = entry["at"]
+
+    def is_someone_elses(self, name: str, committed_at: float = 0) -> bool:
+        """Tell whether someone else wrote a file last, and the agent has not since a commit."""
+        is_agents_too = self._agent_wrote_at.get(name, -1) >= committed_at
+        return self._latest.get(name) == "other" and not is_agents_too
+
+    def agents_files(self) -> list[str]:
+        return list(self._agent_wrote_at)
+
+
 def ignored_files_of_others(project: Project) -> list[str]:
     """Return the files that git ignores, and that someone else was seen to write."""
     latest = _catch_up(project)

@@ -119,6 +119,16 @@ class Draft:
             os.remove(self.index)
 
 
+def edited(project: Project, tree: str, entries: dict[str, str]) -> str:
+    """Return a tree with some entries replaced, as `Draft.put` takes them."""
+    if not entries:
+        return tree
+    with Draft(project) as draft:
+        draft.start_from(tree)
+        draft.put(entries)
+        return draft.write()
+
+
 def is_large(path: str) -> bool:
     try:
         return os.lstat(path).st_size > MAX_FILE

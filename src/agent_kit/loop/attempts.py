@@ -17,7 +17,7 @@ from agent_kit.step import Step
 from agent_kit.wording import listed
 from agent_kit.workflow import branches, checkouts
 from agent_kit.workflow.evidence import Evidence, SideBuild
-from agent_kit.workflow.gates import acceptance, changes, regressions
+from agent_kit.workflow.gates import changes, regressions, step_proof
 from agent_kit.workflow.position import Position
 
 
@@ -89,7 +89,7 @@ def _attempt(position: Position, client: HeadlessClient, step: Step, branch: str
 
 def _count_test_faults(evidence: Evidence) -> int:
     try:
-        own_faults = acceptance.step_green(evidence).missing
+        own_faults = step_proof.step_green(evidence).missing
         return len(own_faults + regressions.find_regressions(evidence, evidence.results))
     except KitError:
         return 1

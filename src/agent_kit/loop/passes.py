@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-import re
-
-from agent_kit import git
 from agent_kit.config import Config
 from agent_kit.control import active, consent
 from agent_kit.errors import KitError
-from agent_kit.files import read_text
 from agent_kit.loop.experiment import Experiment
 from agent_kit.loop.headless import HeadlessClient
 from agent_kit.plan import Plan
 from agent_kit.project import Project
 from agent_kit.store import StateFile
 from agent_kit.testing.door import Door
-from agent_kit.workflow import branches, engine, report
+from agent_kit.workflow import branches, engine, report, repository
 from agent_kit.workflow.check import Outcome
 from agent_kit.workflow.position import Position
 from agent_kit.workflow.state import storage
@@ -155,22 +151,9 @@ def _build_a_step(project: Project, client: HeadlessClient) -> Outcome:
     day_moved_on = after.is_build_day and after.phase != before.phase
     if after.steps.done == before.steps.done and after.ended != "finished" and not day_moved_on:
         return Outcome(False, f"{subject} is not proven yet.")
-    # The kit's tick comes after the agent's commit.
-    if _has_other_edits_to_plan(project):
-        return Outcome(True, f"{subject} is done. PLAN.md has other edits, so commit it yourself.")
-    git.ask(project.root, "commit", "--quiet", "--message", f"Tick step {step}", "--", "PLAN.md")
-    return Outcome(True, f"{subject} is done.")
-
-
-def _has_other_edits_to_plan(project: Project) -> bool:
-    """Tell whether PLAN.md differs from the committed one by more than its boxes."""
-    committed = git.ask(project.root, "show", "HEAD:./PLAN.md") or ""
-    current = read_text(project.path("PLAN.md"))
-    return _words_of_plan(committed) != _words_of_plan(current)
-
-
-def _words_of_plan(text: str) -> list[str]:
-    return re.sub(r"\[ ?[xX~-]? ?\]", "", text.removeprefix("\ufeff")).split()
+    # In a day, the kit's tick would wait for the next step's commit.
+    left = repository.commit_tick(Workspace(active.position_of(project, after)), step)
+    return Outcome(True, f"{subject} is done. {left}".strip())
 
 
 def _builds_steps_here(position: Position, project: Project) -> bool:

@@ -35,7 +35,7 @@ def with_new_tests(project: Project, old: str, new: str, more_files: Collection[
             entries[difference.stored_as] = _with_new_inline_tests(project, difference)
         elif name in more_files:
             entries[difference.stored_as] = difference.new
-    return _edited(project, old, entries)
+    return trees.edited(project, old, entries)
 
 
 def _with_new_inline_tests(project: Project, difference: Difference) -> str:
@@ -60,7 +60,7 @@ def with_new_names(project: Project, old: str, new: str) -> str:
         elif difference.is_edit():
             text = new_names.add_to(*difference.texts(project))
             entries[difference.stored_as] = _with_text(project, difference, text)
-    return _edited(project, old, entries)
+    return trees.edited(project, old, entries)
 
 
 def _with_text(project: Project, difference: Difference, text: str) -> str:
@@ -84,7 +84,7 @@ def with_arrivals(project: Project, start: str, start_commit: str, since: float,
                 entries[arrival.name] = arrival.new
             elif arrival.name in current:  # the two cannot be told apart, so it proves nothing
                 entries[arrival.name] = current[arrival.name]
-    return _edited(project, start, entries)
+    return trees.edited(project, start, entries)
 
 
 def _arrived_tips(project: Project, start_commit: str, since: float) -> list[str]:
@@ -145,7 +145,7 @@ class BeforeEdits:
                 return
             is_apart = trees.has_file(project, now, trees.IN_SUBMODULES + name)
             entries[trees.IN_SUBMODULES + name if is_apart else name] = entry
-        self.tree = _edited(project, now, entries)
+        self.tree = trees.edited(project, now, entries)
 
     def _earlier_records(self, files: Collection[str], turn: int) -> dict[str, Record | None]:
         earlier: dict[str, Record | None] = {}
@@ -170,12 +170,3 @@ class BeforeEdits:
             return ""
         mode = records.git_mode(record[records.MODE])
         return f"{mode} {trees.store_text(self.project, os.fsdecode(content))}"
-
-
-def _edited(project: Project, tree: str, entries: dict[str, str]) -> str:
-    if not entries:
-        return tree
-    with trees.Draft(project) as draft:
-        draft.start_from(tree)
-        draft.put(entries)
-        return draft.write()

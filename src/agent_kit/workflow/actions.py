@@ -63,7 +63,14 @@ def _finish_step(position: Position, workspace: Workspace) -> None:
     position.read_plan()
 
 
+def _prepare_repository(position: Position, workspace: Workspace) -> None:
+    from agent_kit.workflow import repository
+
+    repository.prepare_for_day(workspace)
+
+
 ACTIONS = {
+    "prepare-repository": _prepare_repository,
     "lock-tests": _lock_tests,
     "unlock-changed": _unlock_changed,
     "finish-step": _finish_step,

@@ -2,12 +2,50 @@
 
 from __future__ import annotations
 
+import os
+
 from agent_kit import git
+from agent_kit.errors import KitError
 from agent_kit.journal import trees
 from agent_kit.project import Project
 from agent_kit.rules import packs
 from agent_kit.rules.change import Change
 from agent_kit.secrets.locations import is_secret_file
+
+TRUNKS = ("main", "master", "trunk", "develop")
+_STAND_IN_AUTHOR = ("-c", "user.name=agent-starter", "-c", "user.email=agent-starter@localhost")
+
+
+def has_author(root: str) -> bool:
+    return git.ask(root, "var", "GIT_COMMITTER_IDENT") is not None
+
+
+def _author(root: str) -> tuple[str, ...]:
+    """Return the settings that let git commit on a machine where no one has told it their name."""
+    if has_author(root):
+        return ()
+    return _STAND_IN_AUTHOR
+
+
+def commit(root: str, files: list[str], *options: str) -> None:
+    """Commit just these files, with the project's own git hooks. What else is staged stays so."""
+    from_input = ("--pathspec-from-file=-", "--pathspec-file-nul")
+    present = [file for file in files if os.path.lexists(os.path.join(root, file))]
+    git.run(root, "update-index", "--add", "--replace", "-z", "--stdin", feed="\0".join(present))
+    paths = "\0".join(f":(literal){file}" for file in files)
+    git.run(root, *_author(root), "commit", "--quiet", *options, *from_input, feed=paths)
+
+
+def merge(root: str, other: str, message: str) -> None:
+    """Merge a commit. If that fails, the checkout is left as it was."""
+    settings = (*_author(root), "-c", "merge.autoStash=false")
+    try:
+        git.run(root, *settings, "merge", "--no-ff", "-m", message, other)
+    except KitError:
+        # It may have met a conflict, or one of the project's git hooks may have refused it.
+        if git.resolve(root, "MERGE_HEAD") == git.resolve(root, other):
+            git.run(root, "merge", "--abort")
+        raise
 
 
 def unfit_files(project: Project, base: str, files: list[str]) -> list[str]:
@@ -29,7 +67,7 @@ def _secret_files(project: Project, base: str, files: list[str]) -> set[str]:
 
 def keep_on_branch(project: Project, parent: str, files: list[str]) -> str:
     """Commit files as they are now to a new branch, and return its name."""
-    commit = trees.commit_files(project, parent, files, "Unfinished work")
-    branch = f"parked-{commit[:7]}"
-    git.run(project.root, "update-ref", f"refs/heads/{branch}", commit)
+    parked = trees.commit_files(project, parent, files, "Unfinished work")
+    branch = f"parked-{parked[:7]}"
+    git.run(project.root, "update-ref", f"refs/heads/{branch}", parked)
     return branch

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
+
 from agent_kit.workflow import (
     artifacts,
     cards,
@@ -16,6 +18,14 @@ from agent_kit.workflow.evidence import Evidence
 from agent_kit.workflow.gates.registry import GATES
 from agent_kit.workflow.position import Position
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from agent_kit.workflow.workspace import Workspace
+
+    Commit = Callable[[Workspace], bool]  # commits the work, and tells whether there was any
+
 STUCK_AFTER = 3  # the same failure this many times in a row goes to the person
 
 
@@ -27,7 +37,7 @@ class Outcome:
         self.message = message
 
 
-def check(position: Position) -> Outcome:
+def check(position: Position, commit: Commit | None = None) -> Outcome:
     run = position.run
     if run.times.paused_at:
         return Outcome(False, "The day is paused. The person types /step to go on.")
@@ -37,16 +47,32 @@ def check(position: Position) -> Outcome:
     void = artifacts.changed_since_approval(position)
     if void and (reason := _hold_for_void_approval(evidence, void)):
         return Outcome(False, _void_notice(position, void) + reason)
-    if position.kind.overdue_phase(position):
-        return _end_building(position)
+    is_overdue = position.kind.overdue_phase(position)
     if position.phase.repeats and not position.next_step():
+        if is_overdue:
+            return _end_building(position)
+        notice = position.kind.hand_out_steps(position)
         if run.lanes.open:
-            return Outcome(False, prompts.current(position))
+            return Outcome(False, f"{notice}\n{prompts.current(position)}".lstrip())
         return Outcome(True, engine.advance(position, evidence))
+    if commit:
+        judgement = judge.run_gates(evidence, _gates_before_commit(position))
+        if judgement.missing and not is_overdue:
+            return Outcome(False, _note_failure(position, judgement) + "\nNothing was committed.")
+        if not judgement.missing and commit(evidence):
+            evidence = Evidence(position)  # a git hook may have changed the files
+            evidence.has_just_committed = True
+    if is_overdue:
+        return _end_building(position)
     judgement = judge.run_gates(evidence, position.phase.gates)
     if judgement.missing:
         return Outcome(False, _note_failure(position, judgement))
     return Outcome(True, _note_pass(evidence, judgement, void))
+
+
+def _gates_before_commit(position: Position) -> list[str]:
+    """Return the gates that work has to pass to be worth committing."""
+    return list(takewhile(lambda name: not GATES[name].needs_commit, position.phase.gates))
 
 
 def _end_building(position: Position) -> Outcome:

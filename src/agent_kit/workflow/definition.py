@@ -32,6 +32,7 @@ SETTINGS = (
     "stop",
     "approves",
     "commit",
+    "say",
     "lens",
     "notes",
     "gates",
@@ -43,7 +44,7 @@ SETTINGS = (
 _CHOICES: dict[str, Collection[str]] = {
     "notes": NOTE_KINDS,
     "when": (*MODES, "locked", "ui"),
-    "then": ("lock-tests", "unlock-changed", "finish-step"),
+    "then": ("prepare-repository", "lock-tests", "unlock-changed", "finish-step"),
     "rules": ("repeats", "starts-on-time", "no-stop-on-a-short-day"),
 }
 
@@ -58,6 +59,7 @@ class Phase:
         self.share_taken_from = settings.get("taken from", "")
         self.stop = settings.get("stop", "")  # what the person decides
         self.commit = settings.get("commit", "")  # the commit that closes it
+        self.say = settings.get("say", "")  # to the room, at its stop
         self.lens = settings.get("lens", "")
         self.note_kinds = _split(settings.get("notes", ""))
         self.gates = _split(settings.get("gates", ""))

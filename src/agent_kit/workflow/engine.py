@@ -41,8 +41,9 @@ def advance(position: Position, workspace: Workspace) -> str:
     """Close the phase, or the step in one that repeats. Return the next prompt."""
     record_pass(position, workspace)
     if position.phase.repeats:
+        notice = position.kind.hand_out_steps(position)
         if position.next_step() or position.run.lanes.open:
-            return prompts.current(position)
+            return f"{notice}\n{prompts.current(position)}".lstrip()
         _cut_open_steps(position)
     if later := position.later_phases():
         _enter(position, later[0].id)
@@ -50,8 +51,20 @@ def advance(position: Position, workspace: Workspace) -> str:
     elif position.run.change.interrupted:
         resume_after_change(position)
     else:
-        return end(position, "finished")
-    return prompts.current(position)
+        return end(position, "finished", *_commit_tick(position, workspace))
+    return f"{position.kind.hand_out_steps(position)}\n{prompts.current(position)}".lstrip()
+
+
+def _commit_tick(position: Position, workspace: Workspace) -> list[str]:
+    """Commit a last step's tick, which no later commit would take. Return what is left undone."""
+    if not position.phase.builds_a_step:
+        return []
+    from agent_kit.workflow import repository
+
+    step = position.plan.step(position.run.steps.chosen)
+    left = repository.commit_tick(workspace, step, amends=workspace.has_just_committed)
+    position.run.baselines.note_good_commit(workspace.head)
+    return [left] if left else []
 
 
 def record_pass(position: Position, workspace: Workspace) -> None:
@@ -126,19 +139,22 @@ def _return_to_open_steps(position: Position) -> bool:
     return True
 
 
-def end(position: Position, how: Ending) -> str:
+def end(position: Position, how: Ending, *notices: str) -> str:
     """End the run, and return what the agent should tell the person."""
     run = position.run
     run.end(how)
     position.kind.on_end(position)
     timeline.add(position.project, run, f"{position.main_workflow.title} {how}")
     title = f"{position.main_workflow.title}: {how}."
-    if position.kind.has_clock or run.steps.chosen:
+    if position.kind.has_clock:
         lines = status.handover(position)
+    elif run.steps.chosen:
+        lines = status.step_report(position)
     else:
         lines = report.lines(position)
+    lines += notices
     request = "Tell the person how it stands:"
-    if report.is_playbook(position):
+    if report.is_playbook(position) or (run.steps.chosen and how == "finished"):
         run.set_report("\n".join([title, *lines]))
         request = "The kit shows the person this report. Add what it leaves out, and claim no more:"
     return "\n".join([f"{title} {request}", *lines])[: prompts.MAX_PROMPT]

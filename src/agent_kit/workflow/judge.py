@@ -75,6 +75,12 @@ def _record(evidence: Evidence, result: GateResult) -> None:
         run.baselines.start(result.start_tree)
     if result.chosen_step:
         run.steps.choose(result.chosen_step)
+    if result.step_proof:
+        run.steps.note_proof(evidence.step.title, result.step_proof)
+    if result.earlier_work and not run.baselines.built_earlier:
+        work = result.earlier_work
+        run.baselines.take_in_earlier_work(work.tree_without, work.files)
+        run.reviews.set_latest(None)  # it was not given that work
     if result.touched_steps is not None:
         run.change.touch(result.touched_steps)
     if result.red_tests:

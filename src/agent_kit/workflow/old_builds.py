@@ -15,12 +15,7 @@ def with_todays_build(workspace: Workspace, tree: str) -> str:
         for difference in trees.differences(workspace.project, tree, workspace.tree)
         if difference.is_generated() and difference.name.startswith(folders)
     }
-    if not entries:
-        return tree
-    with trees.Draft(workspace.project) as draft:
-        draft.start_from(tree)
-        draft.put(entries)
-        return draft.write()
+    return trees.edited(workspace.project, tree, entries)
 
 
 def take_in_fresh_build(workspace: Workspace) -> None:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+
+from agent_kit.guard.paths import stem
 from agent_kit.project import Project
 from agent_kit.step import Step, TestIndex
 from agent_kit.workflow import definition
@@ -38,11 +41,16 @@ class RunKind:
 
     has_clock = False
     has_report = True  # whether it closes with a report of its gates
+    follows_plan = False  # whether it builds the steps of PLAN.md
     closing = ""  # how the agent is to end each reply
 
     def eligible_steps(self, position: Position, steps: list[Step]) -> list[Step]:
         """Return those of the ready steps that may be started now."""
         return steps
+
+    def hand_out_steps(self, position: Position) -> str:
+        """Give teammates the steps that are theirs, and return what the agent should pass on."""
+        return ""
 
     def allows_lanes(self, position: Position) -> bool:
         return True
@@ -197,12 +205,35 @@ class Position:
         if fixed_id := run.lanes.merged or run.steps.chosen:
             candidates = [step for step in open_steps if step.id == fixed_id]
         else:
-            unclaimed = [step for step in open_steps if step.id not in run.lanes.open]
-            ready = [step for step in unclaimed if self.is_ready(step)]
-            candidates = self.kind.eligible_steps(self, ready)
+            ready = [step for step in open_steps if self.is_ready(step) and self._is_free(step)]
+            preferred = [step for step in ready if step.title == run.steps.preferred]
+            candidates = preferred or self.kind.eligible_steps(self, ready)
         if not candidates:
             return None
         return candidates[0]
+
+    def is_teammates(self, step: Step) -> bool:
+        return bool(step.owner) and step.title not in self.run.steps.taken_over
+
+    def lane_that_shares_a_path(self, step: Step) -> tuple[str, str] | None:
+        """Return the id of an open lane that owns one of a step's paths, and that path."""
+        for lane_id, lane in self.run.lanes.open.items():
+            for path in step.paths:
+                if any(_overlap(path, other_path) for other_path in lane["paths"]):
+                    return lane_id, path
+        return None
+
+    def _is_free(self, step: Step) -> bool:
+        if step.id in self.run.lanes.open or self.is_teammates(step):
+            return False
+        return not self.lane_that_shares_a_path(step)
+
+    def is_waiting_for_lanes(self) -> bool:
+        """Tell whether there is nothing to do until a lane can be merged."""
+        lanes = self.run.lanes
+        if not lanes.open or lanes.merged or not self.phase.repeats:
+            return False
+        return bool(lanes.of_builders) or not self.next_step()
 
     def current_step(self) -> Step | None:
         """Return the step that is being built, in a phase that builds one."""
@@ -262,3 +293,10 @@ class Position:
             self._tests_by_step = {other.id: index.tests_of(other) for other in self.plan.steps}
             self._indexed_results = acceptance.latest
         return {test: acceptance.status_of(test) for test in self._tests_by_step.get(step.id, ())}
+
+
+def _overlap(one: str, other: str) -> bool:
+    """Nesting counts, and so does letter case: on most laptops they are the same file."""
+    first = os.path.join(stem(one).lower(), "")
+    second = os.path.join(stem(other).lower(), "")
+    return first.startswith(second) or second.startswith(first)

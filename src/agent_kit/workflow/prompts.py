@@ -9,8 +9,16 @@ MAX_PROMPT = 2000
 MIN_CONTEXT = 80  # characters that are kept of the lines before the task, however long that is
 _PAUSED = "The day is paused. Do only what the person asks, until they type /step."
 _AFTER_MERGE = (
-    "Its lane is merged. Start the `reviewer` agent, fix and commit any blocker, then run "
-    "`{kit} check`."
+    "Its lane is merged. Start the `reviewer` agent, then run `{kit} check`. If you had a blocker "
+    'to fix, add `--commit "MESSAGE"`.'
+)
+_BUILT_EARLIER = (
+    "This step is built already: its tests pass, and fail without that work. Start the `reviewer` "
+    'agent, fix any blocker, then run `{kit} check --commit "MESSAGE"`.'
+)
+_WHILE_TEAMMATES_BUILD = (
+    "Only teammates' steps are left, so say that and end your turn. When the person says that one "
+    "is ready: `{kit} lane merge STEP`. If they want you to build it: `{kit} lane drop STEP`."
 )
 _WHILE_LANES_BUILD = (
     "Merge each as its builder reports, one at a time: `{kit} lane merge STEP`. If a "
@@ -57,10 +65,15 @@ def _heading(position: Position) -> str:
 
 def _task(position: Position) -> str:
     """Return the phase's prompt, unless lanes have left only one thing to do."""
-    if position.run.lanes.merged:
+    run = position.run
+    if run.change.interrupted:
+        return position.phase.prompt
+    if run.lanes.merged:
         return _AFTER_MERGE
-    if position.run.lanes.open:
-        return _WHILE_LANES_BUILD
+    if position.is_waiting_for_lanes():
+        return _WHILE_LANES_BUILD if run.lanes.of_builders else _WHILE_TEAMMATES_BUILD
+    if run.baselines.built_earlier:
+        return _BUILT_EARLIER
     return position.phase.prompt
 
 
@@ -75,7 +88,7 @@ def _fill_in_kit(text: str, kit: str) -> str:
 def _context(position: Position) -> list[str]:
     """Return what the agent needs to know for the task, the most needed first."""
     run = position.run
-    if run.lanes.open and not run.lanes.merged:
+    if position.is_waiting_for_lanes():
         return [f"Lanes open: {', '.join(run.lanes.open)}."]
     lines = []
     if run.request and not position.kind.has_clock:  # a day has its request in PROMPT.md
@@ -88,21 +101,32 @@ def _context(position: Position) -> list[str]:
         touched = [str(step) for step in position.steps if step.id in run.change.touched]
         lines.append(f"Touched: {'; '.join(touched)}")
     if step := position.current_step():
-        lines.append(
-            f"Step {step}. Tests: {', '.join(step.tests)}. Paths: {', '.join(step.paths)}."
-        )
+        tests = ", ".join(step.tests) or "none, as it is a document"
+        lines.append(f"Step {step}. Tests: {tests}. Paths: {', '.join(step.paths)}.")
+        lines += _teammates_lanes(position)
         ready = _steps_for_lanes(position)
         if len(ready) > 1 and step.id in ready:
             lines.append(
                 f"Steps {', '.join(ready)} are ready; any that share no paths could be lanes."
             )
+    elif run.steps.chosen and (chosen := position.next_step()):
+        lines.append(f"The step is {chosen}.")
     if position.phase.commit and not run.lanes.merged:
         lines.append(f"This phase's commit: {position.phase.commit}")
     return lines
 
 
+def _teammates_lanes(position: Position) -> list[str]:
+    return [
+        f"{lane['owner']} builds step {step_id}. Once it is ready, between your steps: "
+        f"`lane merge {step_id}`."
+        for step_id, lane in position.run.lanes.open.items()
+        if lane["owner"]
+    ]
+
+
 def _steps_for_lanes(position: Position) -> list[str]:
     if not position.phase.repeats or not position.kind.allows_lanes(position):
         return []
-    steps = position.open_steps()
+    steps = [step for step in position.open_steps() if not position.is_teammates(step)]
     return [step.id for step in steps if position.is_ready(step) and not position.works(step)]

@@ -36,14 +36,14 @@ def brief_on_latest_change(project: Project, guarded: Guarded) -> str:
         return ""
     tree = snapshots.current_tree(project, guarded)
     if trees.changed_code(project, head, tree):
-        return _write_diff(project, head, tree)
+        return _write_whole_diff(project, head, tree)
     # Everything is committed, so it is this branch's work, or else the last commit.
     for trunk in ("origin/HEAD", "main", "master"):
         fork = git.ask_line(project.root, "merge-base", "HEAD", trunk)
         if fork and fork != head:
-            return _write_diff(project, fork, tree)
+            return _write_whole_diff(project, fork, tree)
     if parent := git.resolve(project.root, "HEAD^"):
-        return _write_diff(project, parent, tree)
+        return _write_whole_diff(project, parent, tree)
     return ""
 
 
@@ -63,7 +63,8 @@ def begin(position: Position, agent: str) -> str:
                 "nothing."
             )
             lines += [f"- {blocker}" for blocker in earlier["blockers"]]
-    lines.append(_write_diff(position.project, base, workspace.tree))
+    files = workspace.changed_code(base)
+    lines.append(_write_diff(position.project, base, workspace.tree, files))
     return "\n".join(lines)
 
 
@@ -86,9 +87,13 @@ def _what_to_look_for(position: Position) -> list[str]:
     return lines
 
 
-def _write_diff(project: Project, base: str, tree: str) -> str:
+def _write_whole_diff(project: Project, base: str, tree: str) -> str:
+    return _write_diff(project, base, tree, trees.changed_code(project, base, tree))
+
+
+def _write_diff(project: Project, base: str, tree: str, files: list[str]) -> str:
     """Write the diff where the reviewer can read it, and return a sentence that says where."""
-    files = trees.changed_code(project, base, tree)[:MAX_DIFF_FILES]
+    files = files[:MAX_DIFF_FILES]
     if not files:
         return "No code has changed."
     secret_files = [name for name in files if is_secret_file(name)]

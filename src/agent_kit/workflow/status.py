@@ -11,11 +11,23 @@ if TYPE_CHECKING:
     from typing import Literal
 
     Standing = Literal[
-        "done", "broken", "overridden", "short", "faked", "cut", "unverified", "in a lane", "open"
+        "done",
+        "document",
+        "refactoring",
+        "broken",
+        "overridden",
+        "short",
+        "faked",
+        "cut",
+        "unverified",
+        "in a lane",
+        "open",
     ]
 
 _HANDOVER_TITLES = {
     "done": "Proven",
+    "refactoring": "Restructured, and its tests pass as they did",
+    "document": "Written, with no test to prove it",
     "faked": "Works with a stand-in, and is not proven on the real thing",
     "short": "Built, but not seen to meet its target",
     "broken": "Was done, and now fails",
@@ -64,6 +76,11 @@ def standing(position: Position, step: Step) -> Standing:
         return "short"
     if summary.rests_on_stand_in(position, step):
         return "faked"
+    lesser_proof = position.run.steps.lesser_proofs.get(step.title)
+    if lesser_proof == "document":
+        return "document"
+    if lesser_proof == "refactoring":
+        return "refactoring"
     return "done"
 
 
@@ -119,24 +136,41 @@ def check_counts(position: Position) -> list[str]:
 
 def handover(position: Position) -> list[str]:
     """Return how the plan's steps stand, with every gap."""
-    from agent_kit.workflow.demo import summary
-
     run = position.run
-    lines = _check_tally(position)
-    for key, heading in _HANDOVER_TITLES.items():
-        if steps := [str(step) for step in position.steps if standing(position, step) == key]:
-            lines.append(f"{heading}: {'; '.join(steps)}.")
-    lines += summary.measurement_lines(position)
-    lines += summary.stand_in_lines(position)
+    lines = _check_tally(position) + _standings(position)
     cut_steps = [step for step in position.steps if step.cut]
     if failing := [name for step in cut_steps for name in failing_checks(position, step)]:
         lines.append(f"Cut checks, which still fail: {'; '.join(failing)}.")
-    lines += [
-        f"{plain_words.describe_override(position, **override)}."
-        for override in run.gates.overrides
-    ]
+    lines += _overrides(position)
     if "result" in run.acceptance.examples:
         lines.append(f"{run.acceptance.examples['result']}.")
     if run.baselines.last_good_commit:
         lines.append(f"The demo runs from version {run.baselines.last_good_commit[:10]}.")
     return lines
+
+
+def step_report(position: Position) -> list[str]:
+    """Return how the plan stands after a run that built one step, with that step's evidence."""
+    run = position.run
+    gates = [name for phase in position.main_workflow.phases for name in phase.gates]
+    evidence = [f"  {line}" for name in gates for line in run.gates.proofs.get(name, [])]
+    first, *others = _standings(position) or [""]
+    lines = [first, *evidence, *others, *_overrides(position)]
+    if run.baselines.last_good_commit:
+        lines.append(f"It is committed as {run.baselines.last_good_commit[:10]}.")
+    return lines
+
+
+def _standings(position: Position) -> list[str]:
+    from agent_kit.workflow.demo import summary
+
+    lines = []
+    for key, heading in _HANDOVER_TITLES.items():
+        if steps := [str(step) for step in position.steps if standing(position, step) == key]:
+            lines.append(f"{heading}: {'; '.join(steps)}.")
+    return lines + summary.measurement_lines(position) + summary.stand_in_lines(position)
+
+
+def _overrides(position: Position) -> list[str]:
+    overrides = position.run.gates.overrides
+    return [f"{plain_words.describe_override(position, **override)}." for override in overrides]

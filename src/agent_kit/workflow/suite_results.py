@@ -5,11 +5,13 @@ from __future__ import annotations
 from functools import cached_property
 
 from agent_kit.errors import KitError
-from agent_kit.testing import full_suite, history, old_trees, report, stale_builds
+from agent_kit.step import TestIndex
+from agent_kit.testing import full_suite, history, old_trees, report, stale_builds, test_files
 from agent_kit.testing.old_code import OldCode
 from agent_kit.testing.project_tests import ProjectTests
 from agent_kit.testing.question import Answer, Question
 from agent_kit.testing.results import WHOLE, Result
+from agent_kit.wording import listed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -75,7 +77,38 @@ class SuiteResults:
 
     @cached_property
     def results(self) -> Results:
-        return _merged(self.by_suite)
+        results = _merged(self.by_suite)
+        if others_code := self.workspace.others_code():
+            return self._without_others_code(results, others_code)
+        return results
+
+    def _without_others_code(self, results: Results, others_code: list[str]) -> Results:
+        """Return the results as they would be without what other people have not committed."""
+        position = self.workspace.position
+        index = TestIndex({test: result.file for test, result in results.items()})
+        current = position.current_step()
+        unbuilt = [step for step in position.open_steps() if step is not current]
+        red_by_design = {test for step in unbuilt for test in index.tests_of(step)}
+        has_source = any(map(test_files.language_of, others_code))
+        in_question = []
+        for test, result in results.items():
+            if current and current.has_test(test, result.file):
+                if has_source or result.status != "passed":
+                    in_question.append(test)
+            elif result.status == "failed" and test not in red_by_design:
+                in_question.append(test)
+        answer = self.ask(self.workspace.tree, Question(in_question))
+        own = {**answer.results, **results}
+        for test in set(in_question).difference(answer.doubts):
+            alone = answer.results.get(test) or answer.stand_in(test)
+            if not alone:
+                del own[test]
+            elif alone.status == "failed" and results[test].status == "passed":
+                cause = f"It needs {listed(others_code, 3)}: someone else's, and not committed."
+                own[test] = Result("failed", results[test].file, cause)
+            else:
+                own[test] = alone
+        return own
 
     def in_copy(self, copy: ScratchCopy, red: Container[str] = ()) -> Results:
         """Run the suites in a copy. A failure is confirmed, unless it is meant to be `red`."""

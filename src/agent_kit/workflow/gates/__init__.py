@@ -27,6 +27,14 @@ class RedTests:
         self.files = files
 
 
+class EarlierWork:
+    """A step's files that were written before the run, and the code as it would be without them."""
+
+    def __init__(self, files: list[str], tree_without: str) -> None:
+        self.files = files
+        self.tree_without = tree_without
+
+
 class GateResult:
     def __init__(self, missing: list[str], shown: list[str] | None = None) -> None:
         self.missing = missing  # each fault and how to mend it; with none, the gate has passed
@@ -35,6 +43,8 @@ class GateResult:
         self.question = ""  # for the person
         self.start_tree = ""
         self.chosen_step = ""
+        self.step_proof = ""  # the kind of proof that the step has
+        self.earlier_work: EarlierWork | None = None
         self.touched_steps: list[str] | None = None
         self.red_tests: RedTests | None = None
         self.examples: Examples | None = None
@@ -62,6 +72,7 @@ class Gate:
     proves_review    the code has been reviewed, so the next review starts from here
     proves_step      the step's own tests pass; after an override they need not stay green
     proves_notes     a kind of note, each of which is unverified until this passes
+    needs_commit     it looks at what is committed, so `check --commit` commits before it
     needs_commands   it asks which commands the agent was seen to run
     """
 
@@ -76,6 +87,7 @@ class Gate:
         proves_review: bool = False,
         proves_step: bool = False,
         proves_notes: str = "",
+        needs_commit: bool = False,
         needs_commands: bool = False,
     ) -> None:
         self.find_check = find_check
@@ -86,4 +98,5 @@ class Gate:
         self.proves_review = proves_review
         self.proves_step = proves_step
         self.proves_notes = proves_notes
+        self.needs_commit = needs_commit
         self.needs_commands = needs_commands

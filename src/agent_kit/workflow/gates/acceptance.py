@@ -8,7 +8,7 @@ from agent_kit.step import Step, is_planned_as
 from agent_kit.testing.question import Question
 from agent_kit.testing.results import NOT_RUN, Result
 from agent_kit.workflow import plain_words
-from agent_kit.workflow.gates import GateResult, RedTests, doubt, failed, passed
+from agent_kit.workflow.gates import GateResult, RedTests, failed, passed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +22,8 @@ def tests_red(evidence: Evidence) -> GateResult:
     missing = []
     new_tests: dict[Step, Results] = {}
     for step in evidence.position.open_steps():
+        if step.proof in ("document", "refactoring"):
+            continue
         tests = _not_passing_at_start(evidence, step)
         if change.interrupted and step.id not in change.touched:
             if _was_seen_red(evidence, step):
@@ -124,35 +126,6 @@ def one_test_green(evidence: Evidence) -> GateResult:
         return failed("No acceptance test passes yet. None of them ran.")
     first = next(iter(tests))
     return failed(f"No acceptance test passes yet. {describe_failure(first, tests[first])}")
-
-
-def step_green(evidence: Evidence) -> GateResult:
-    evidence.require_ids()
-    step = evidence.step
-    tests = evidence.tests_of(step)
-    not_passing = {test: result for test, result in tests.items() if result.status != "passed"}
-    if not_passing:
-        return GateResult([describe_failure(test, result) for test, result in not_passing.items()])
-    if absent := tests_that_did_not_run(evidence, step, evidence.results):
-        return GateResult(absent)
-    if any(test in evidence.run.acceptance.seen_red for test in tests):
-        return passed()
-    # No gate saw them red. An earlier step may have solved this one, so the stubs are tried too.
-    base = evidence.base
-    if base == evidence.run.baselines.start_tree:
-        base = evidence.suites.start_tree
-    doubts = {}
-    for tree in (base, *evidence.run.baselines.stub_trees[:1]):
-        old = evidence.on_old_code(Question(tests), tree, step.test_files())
-        if any(old.is_known_not_to_pass(test) for test in tests):
-            return passed()
-        doubts.update(old.doubts)
-    if doubts:
-        return failed(doubt.about_old_code(evidence, doubts, base))
-    return failed(
-        f"Step {step.id}'s tests pass without its change too, so they prove nothing. Add one that "
-        "fails on the old code."
-    )
 
 
 def describe_failure(test: str, result: Result) -> str:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from agent_kit import source
 from agent_kit.guard.paths import covers
+from agent_kit.journal import trees
 from agent_kit.wording import listed
 from agent_kit.workflow.gates import GateResult, failed, passed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from agent_kit.step import Step
     from agent_kit.workflow.evidence import Evidence
     from agent_kit.workflow.state.proof import Review
 
@@ -16,13 +18,26 @@ MAX_REVIEW_ROUNDS = 2
 
 
 def in_paths(evidence: Evidence) -> GateResult:
+    from agent_kit.journal.authorship import Writers
+    from agent_kit.testing import test_files
+
     step = evidence.step
-    if outside := files_outside_paths(evidence):
-        return failed(
-            f"Step {step.id} owns {', '.join(step.paths)}, and these changed too: "
-            f"{listed(outside)}. Undo that, or add them to its Paths in PLAN.md and say why."
-        )
-    return passed()
+    outside = files_outside_paths(evidence)
+    if not outside:
+        return passed()
+    writers = Writers(evidence.project, evidence.run.baselines.started_at)
+    others = [file for file in outside if writers.is_someone_elses(file)]
+    way_on = "Undo that"
+    if others:
+        # A commit has taken them along. Their data is no fault, and their code is not for undoing.
+        outside = [file for file in outside if file not in others or test_files.language_of(file)]
+        way_on = "Take them out of the commit, leaving other people's files as they are"
+    if not outside:
+        return passed()
+    return failed(
+        f"Step {step.id} owns {', '.join(step.paths)}, and these changed too: "
+        f"{listed(outside)}. {way_on}, or add them to its Paths in PLAN.md and say why."
+    )
 
 
 def files_outside_paths(evidence: Evidence) -> list[str]:
@@ -31,14 +46,26 @@ def files_outside_paths(evidence: Evidence) -> list[str]:
 
     step = evidence.step
     owned = step.paths + step.test_files() + evidence.run.acceptance.files
-    stubs = _stubs_left_by_a_change(evidence)
+    not_its_work = _stubs_left_by_a_change(evidence) | _pulled_files(evidence)
     outside = []
     for file in evidence.changed_code(evidence.base):
-        if not source.is_code(file) or file in stubs or _is_covered(file, owned):
+        if not source.is_code(file) or file in not_its_work or _is_covered(file, owned):
             continue
         if not test_files.is_test(file) or evidence.has_file(evidence.base, file):
             outside.append(file)
     return outside
+
+
+def _pulled_files(evidence: Evidence) -> set[str]:
+    """Return the files that are just as a pull or a merge during the run has brought them."""
+    from agent_kit.testing import old_trees
+
+    baselines = evidence.run.baselines
+    project = evidence.project
+    start = baselines.start_tree
+    since = baselines.started_at
+    pulled = old_trees.with_arrivals(project, start, baselines.start_commit, since, evidence.tree)
+    return set(trees.changed(project, start, pulled)).difference(evidence.changed_files(pulled))
 
 
 def _stubs_left_by_a_change(evidence: Evidence) -> set[str]:
@@ -50,6 +77,11 @@ def _stubs_left_by_a_change(evidence: Evidence) -> set[str]:
     changed_since_stubs = set(evidence.changed_code(run.baselines.stub_trees[-1]))
     paths = [path for step in evidence.position.open_steps() for path in step.paths]
     return {file for file in changed_in_step - changed_since_stubs if _is_covered(file, paths)}
+
+
+def files_of_step(step: Step, files: list[str]) -> list[str]:
+    """Return those of the files that are within a step's paths."""
+    return [file for file in files if _is_covered(file, step.paths)]
 
 
 def _is_covered(file: str, paths: list[str]) -> bool:
@@ -103,13 +135,20 @@ def _blocked(review: Review) -> GateResult:
 
 def committed(evidence: Evidence) -> GateResult:
     if files := [file for file in evidence.work_since(evidence.head) if source.is_code(file)]:
-        return failed(f"Not committed: {listed(files)}.")
+        return failed(f"Not committed: {listed(files)}. {_how_to_commit(evidence)}")
+    if others := evidence.others_code():
+        return passed(f"Left out, as someone else's work that is not saved: {listed(others, 5)}.")
     return passed()
+
+
+def _how_to_commit(evidence: Evidence) -> str:
+    return f'To commit and check: `{evidence.project.command("check")} --commit "MESSAGE"`'
 
 
 def tree_clean(evidence: Evidence) -> GateResult:
     if files := evidence.work_since(evidence.head):
         return failed(
-            f"Not committed: {listed(files)}. Commit them, or ignore what is only output."
+            f"Not committed: {listed(files)}. Ignore what is only output. "
+            + _how_to_commit(evidence)
         )
     return passed()

@@ -8,7 +8,7 @@ from agent_kit.step import Step, files_of
 from agent_kit.wording import duration
 from agent_kit.workflow import artifacts
 from agent_kit.workflow.demo import measure
-from agent_kit.workflow.gates import GateResult, failed, passed
+from agent_kit.workflow.gates import GateResult, earlier_work, failed, passed
 from agent_kit.workflow.position import Position
 
 TYPE_CHECKING = False
@@ -53,7 +53,8 @@ def _gaps_in(step: Step, *, needs_size: bool) -> list[str]:
     gaps = []
     if not documents.count_words(step.title):
         gaps.append("a title that says what will work")
-    if not any("." in test or "/" in test for test in step.tests):
+    has_tests = any("." in test or "/" in test for test in step.tests)
+    if not has_tests and step.proof != "document":
         gaps.append('a line "Tests: file"')
     if not any(len(path) > 1 for path in step.paths):
         gaps.append('a line "Paths: files or folders"')
@@ -124,6 +125,9 @@ def plan_changed(evidence: Evidence) -> GateResult:
         f"Expected answers that may change: {', '.join(unlocked) or 'none'}",
         f"Costs: about {cost} min. Drops out: {_what_drops_out(position, touched, dropped)}.",
     )
+    for step in touched:
+        if lane := evidence.run.lanes.open.get(step.id):
+            result.shown.append(f"{lane['owner']} is building step {step.id}, and has to be told.")
     result.touched_steps = [step.id for step in touched]
     return result
 
@@ -143,11 +147,22 @@ def _what_drops_out(position: Position, touched: list[Step], dropped: list[Step]
 
 def step_planned(evidence: Evidence) -> GateResult:
     position = evidence.position
-    ready = [step for step in position.open_steps() if position.is_ready(step)]
-    if not ready:
-        return GateResult(position.plan.faults or [_NO_OPEN_STEP])
-    result = GateResult(position.plan.faults + _gaps_in(ready[0], needs_size=False))
-    result.missing += measure.faults_in(ready[0])
+    step = position.next_step()
+    if not step:
+        return GateResult(position.plan.faults or [_why_no_step(position)])
+    result = GateResult(position.plan.faults + _gaps_in(step, needs_size=False))
+    result.missing += measure.faults_in(step)
     if not result.missing:
-        result.chosen_step = ready[0].id
+        result.chosen_step = step.id
+        result.earlier_work = earlier_work.seen_to_matter(evidence, step)
     return result
+
+
+def _why_no_step(position: Position) -> str:
+    for step in position.open_steps():
+        if step.owner and position.is_ready(step):
+            return (
+                f"Step {step.id} is {step.owner}'s, and no other is ready. To have it built "
+                f"here all the same, the person types /next {step.id}."
+            )
+    return _NO_OPEN_STEP

@@ -49,7 +49,7 @@ GATES = {
     "tests-red": Gate(lambda: gates.acceptance.tests_red, proof="seeing the checks fail first"),
     "one-test-green": Gate(lambda: gates.acceptance.one_test_green, proof="any check passing"),
     "step-green": Gate(
-        lambda: gates.acceptance.step_green, proves_step=True, proof="proof from its own checks"
+        lambda: gates.step_proof.step_green, proves_step=True, proof="proof from its own checks"
     ),
     "no-regression": Gate(
         lambda: gates.regressions.no_regression,
@@ -57,7 +57,9 @@ GATES = {
         proof="proof that nothing else broke",
     ),
     "suite-passes-clean": Gate(
-        lambda: gates.regressions.suite_passes_clean, proof="the checks passing on a fresh copy"
+        lambda: gates.regressions.suite_passes_clean,
+        needs_commit=True,
+        proof="the checks passing on a fresh copy",
     ),
     "in-paths": Gate(lambda: gates.changes.in_paths, proof="keeping to the planned files"),
     "reviewed": Gate(
@@ -67,15 +69,24 @@ GATES = {
         proof="a passed review",
     ),
     "committed": Gate(
-        lambda: gates.changes.committed, proves_commit=True, proof="the work being saved"
+        lambda: gates.changes.committed,
+        proves_commit=True,
+        needs_commit=True,
+        proof="the work being saved",
     ),
-    "tree-clean": Gate(lambda: gates.changes.tree_clean, proof="all the work being saved"),
-    "measured": Gate(lambda: gates.measurements.measured, proof="meeting the target figure"),
-    "demo-runs": Gate(lambda: gates.demo.demo_runs, proof="a working demo"),
+    "tree-clean": Gate(
+        lambda: gates.changes.tree_clean, needs_commit=True, proof="all the work being saved"
+    ),
+    "measured": Gate(
+        lambda: gates.measurements.measured, needs_commit=True, proof="meeting the target figure"
+    ),
+    "demo-runs": Gate(lambda: gates.demo.demo_runs, needs_commit=True, proof="a working demo"),
     "examples-pass": Gate(
-        lambda: gates.demo.examples_pass, proof="every held-back example passing"
+        lambda: gates.demo.examples_pass, needs_commit=True, proof="every held-back example passing"
     ),
-    "walkthrough-true": Gate(lambda: gates.demo.walkthrough_true, proof="a checked walkthrough"),
+    "walkthrough-true": Gate(
+        lambda: gates.demo.walkthrough_true, needs_commit=True, proof="a checked walkthrough"
+    ),
     "checks-ran": Gate(
         lambda: gates.setup.checks_ran,
         outcome="The team's checks pass",
@@ -125,6 +136,7 @@ def load_check(name: str) -> Check:
         setup,
         shipping,
         speed,
+        step_proof,
     )
 
     return GATES[name].find_check()

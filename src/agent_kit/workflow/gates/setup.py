@@ -26,8 +26,8 @@ def in_git(evidence: Evidence) -> GateResult:
         return passed()
     # The run began in a folder that was not a repository yet.
     result = passed(
-        "The repository is new, and the client notices that only when it starts. Restart it "
-        "before Build if you want lanes; /step carries on from the same place."
+        "The repository is newer than this conversation. To build steps side by side, restart the "
+        "client first; /step carries on from the same place."
     )
     result.start_tree = evidence.tree
     return result

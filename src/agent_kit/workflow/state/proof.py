@@ -41,6 +41,7 @@ class Baselines:
         self.stale_builds: list[str] = []  # output folders that were older than their source
         self.started_at = 0.0  # by the real clock, which a pause does not move
         self.suites: list[str] = []  # each one's command and folder at the start
+        self.built_earlier: list[str] = []  # the files of a step that was built before the run
 
     def note_suites(self, suites: list[str]) -> None:
         self.suites = suites
@@ -51,6 +52,14 @@ class Baselines:
         self.reviewed_tree = tree
         self.start_commit = commit
         self.started_at = time.time()
+
+    def note_first_commit(self, commit: str) -> None:
+        self.start_commit = commit
+
+    def take_in_earlier_work(self, tree: str, files: list[str]) -> None:
+        """Have work from before the run reviewed and committed. `tree` is the code without it."""
+        self.reviewed_tree = tree
+        self.built_earlier = files
 
     def begin_step(self, tree: str) -> None:
         self.step_tree = tree

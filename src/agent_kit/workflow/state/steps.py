@@ -29,12 +29,26 @@ class Steps:
         self.begun_early: list[str] = []  # titles of those with a test green before their turn
         self.out_of_time: list[str] = []  # titles of those that the clock cut
         self.brought_back: list[str] = []  # titles of those that the person wants after all
+        self.preferred = ""  # the title of the one that the person wants next
+        self.taken_over: list[str] = []  # titles of those whose owner's lane was dropped
+        self.lesser_proofs: dict[str, str] = {}  # by title, for those that no new test proves
 
     def start(self, ticked_titles: list[str]) -> None:
         self.ticked_at_start = ticked_titles
 
     def choose(self, step_id: str) -> None:
         self.chosen = step_id
+
+    def prefer(self, title: str) -> None:
+        self.preferred = title
+
+    def take_over(self, title: str) -> None:
+        self.taken_over.append(title)
+
+    def note_proof(self, title: str, kind: str) -> None:
+        self.lesser_proofs.pop(title, None)
+        if kind != "tests":
+            self.lesser_proofs[title] = kind
 
     def finish(self, step_id: str, title: str, minutes: int, earned: int) -> None:
         self.done[step_id] = minutes
@@ -90,12 +104,21 @@ class Lanes:
         self.open: dict[str, Lane] = {}  # by step id
         self.merged = ""  # the id of the step whose lane is merged and not yet proven
 
+    @property
+    def of_builders(self) -> list[str]:
+        """The ids of those that agents build. A teammate's lane holds nothing else up."""
+        return [step_id for step_id, lane in self.open.items() if not lane["owner"]]
+
     def add(self, step_id: str, lane: Lane) -> None:
         self.open[step_id] = lane
 
     def assign(self, step_id: str, root: str, agent: str = "") -> None:
         self.open[step_id]["root"] = root
         self.open[step_id]["agent"] = agent
+
+    def follow_plan(self, step_id: str, paths: list[str], tests: list[str]) -> None:
+        self.open[step_id]["paths"] = paths
+        self.open[step_id]["tests"] = tests
 
     def note_merged(self, step_id: str) -> None:
         del self.open[step_id]
