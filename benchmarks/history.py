@@ -119,7 +119,8 @@ def run_trial(checkout: Checkout, commit: str, variant: str, installer: str, sui
     subject = git(checkout.clone, "log", "-1", "--format=%s", commit).decode().strip()
     prepare(checkout, f"{commit}^")
     init = require(checkout.run(shlex.join([installer, "init"])), "init")
-    project.commit()
+    project.git("add", "--all")
+    project.git("commit", "--quiet", "--no-verify", "--message", "Install the kit")
     project.fire("SessionStart", source="startup")
     project.fire("UserPromptExpansion", command_name="fix", command_args=subject)
     if not is_run_open(checkout):

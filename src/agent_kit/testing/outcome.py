@@ -61,6 +61,13 @@ class Outcome:
             return True
         return self._shows(runner.not_installed_errors for runner in registry.RUNNERS)
 
+    def cause(self) -> str:
+        """Return the end of the line that says what is not installed, or else of the output."""
+        errors = [error for runner in registry.RUNNERS for error in runner.not_installed_errors]
+        telling = re.search(f".*(?:{'|'.join(errors)}).*", self.output[-20_000:])
+        text = telling[0] if telling else self.output
+        return " ".join(text[-1000:].split())[-200:]
+
     def found_no_tests(self) -> bool:
         if not self._report_count or self._has_unexplained_exit:
             return False

@@ -155,8 +155,7 @@ class Suite:
     def _conclude(self, outcome: Outcome, plan: Plan, seconds: float) -> SuiteRun:
         results = outcome.results
         if not results and outcome.could_not_start():
-            last_words = " ".join(outcome.output[-1000:].split())[-200:]
-            return SuiteRun({}, seconds, f"`{self.command}` could not start ({last_words})")
+            return SuiteRun({}, seconds, f"`{self.command}` could not start ({outcome.cause()})")
         if not results and outcome.found_no_tests():
             return SuiteRun({}, seconds, NO_TESTS)
         if failure := outcome.failure_outside_tests(plan):

@@ -313,6 +313,36 @@ def test_minitest(suite_of):
     assert kinds(run_only(suite, run, "crash")) == {"crash": "behaviour"}
 
 
+@needs(shutil.which("rake"))
+def test_test_unit(suite_of):
+    tests = """require "test/unit"
+        require "shop"
+        class ShopTest < Test::Unit::TestCase
+          def test_stub = assert_equal(71, Shop.total)
+          def test_crash = Shop.crash
+          def test_missing = Shop.tax
+          def test_left_out = omit
+          def test_fine = assert(true)
+        end"""
+    rakefile = 'require "rake/testtask"\nRake::TestTask.new\n'
+    files = {"lib/shop.rb": RUBY_SHOP, "test/test_shop.rb": tests, "Rakefile": rakefile}
+    suite = suite_of("rake test", files)
+    run = suite.run(None, 60)
+    outcomes = {
+        test.rpartition("::test_")[2]: result.failure or result.status
+        for test, result in run.results.items()
+    }
+    failures = {"stub": "behaviour", "crash": "behaviour", "missing": "missing"}
+    assert outcomes == {**failures, "left_out": "skipped", "fine": "passed"}
+    assert len(run_only(suite, run, "crash").results) == 1
+
+
+def test_a_command_that_cannot_start_is_quoted_by_its_cause(suite_of):
+    script = "echo 'No gem x (Bundler::GemNotFound)'; seq 200 | sed 's/^/from a.rb:/'; exit 1"
+    run = suite_of("sh run.sh", {"run.sh": script}).run(None, 60)
+    assert run.unchecked.endswith("could not start (No gem x (Bundler::GemNotFound))")
+
+
 @needs(shutil.which("phpunit"))
 def test_phpunit(suite_of):
     files = {

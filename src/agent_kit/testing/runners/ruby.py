@@ -1,4 +1,4 @@
-"""RSpec and minitest, which the script in preload/ makes write the same report."""
+"""RSpec, minitest and test-unit, which the script in preload/ makes write the same report."""
 
 from __future__ import annotations
 
@@ -73,7 +73,7 @@ class RubyRunner(Runner):
         frames = [Frame(self.relative(path), int(line)) for path, line in places]
         trace = Trace(error_type, frames, is_loading=not test["name"])
         message = test["message"]
-        if not test["error"].startswith(("RSpec::", "Minitest::")):
+        if not test["error"].startswith(("RSpec::", "Minitest::", "Test::Unit::")):
             message = f"{test['error']}: {message}"
         place = [*trace.project_frames(self.root), file][0]
         detail = failures.summarize(message, str(place))

@@ -1,4 +1,4 @@
-# Loaded by every Ruby process of a test run. It acts only once RSpec or minitest is loaded.
+# Loaded by every Ruby process of a test run. It acts only once RSpec, minitest or test-unit is loaded.
 # It requires no library: that could hide a `require` that the project lacks, or upset Bundler.
 module AgentKitPreload
   FOLDER = File.dirname(__dir__)
@@ -67,7 +67,8 @@ module AgentKitPreload
     end
 
     def test_case?(object)
-      object.class.ancestors.any? { |type| %w[Minitest::Test RSpec::Core::ExampleGroup].include?(type.name) }
+      bases = %w[Minitest::Test RSpec::Core::ExampleGroup Test::Unit::TestCase]
+      object.class.ancestors.any? { |type| bases.include?(type.name) }
     end
 
     def json(fields)
@@ -108,6 +109,30 @@ module AgentKitPreload
         file, = instance_method(method_name).source_location
         AgentKitPreload.wanted?(file, AgentKitPreload.minitest_name(name, method_name))
       end
+    end
+  end
+
+  # test-unit is started like minitest, and its report is read as one of minitest's.
+  module TestUnitReporter
+    def run(*)
+      AgentKitPreload.start("minitest") unless AgentKitPreload.instance_variable_defined?(:@run)
+      file, line = self.class.instance_method(method_name).source_location
+      name = "#{self.class.name}::#{local_name}"
+      return unless AgentKitPreload.wanted?(file, name)
+
+      super
+      status = passed? ? "passed" : "failed"
+      status = "skipped" if @agent_kit_error.class.name.to_s.match?(/::(Omitted|Pended)Error\z/)
+      error = @agent_kit_error || RuntimeError.new("The test failed.") if status == "failed"
+      AgentKitPreload.record({ file: file, line: line, order: local_name, name: name, status: status }, error)
+    end
+    ruby2_keywords(:run) if respond_to?(:ruby2_keywords, true)
+
+    private
+
+    def handle_exception(error)
+      @agent_kit_error ||= error
+      super
     end
   end
 
@@ -161,6 +186,7 @@ module AgentKitPreload
   EXTENSIONS = {
     "Minitest::CompositeReporter" => ->(type) { type.prepend(MinitestReporter) },
     "Minitest::Test" => ->(type) { type.singleton_class.prepend(MinitestFilter) },
+    "Test::Unit::TestCase" => ->(type) { type.prepend(TestUnitReporter) },
     "RSpec::Core::Reporter" => ->(type) { type.prepend(RSpecReporter) },
     "RSpec::Core::Configuration" => ->(type) { type.prepend(RSpecConfiguration) },
     "RSpec::Core::FilterManager" => ->(type) { type.prepend(RSpecFilter) }
