@@ -13,18 +13,11 @@ def builder(s, files):
     return s.agent("builder", *s.shell_write(files), s.commit, s.check, "Ready.")
 
 
-def start_the_day(folder):
-    """Begin in a folder with no repository. The client then has to be started again."""
-    day = Day(folder.path, folder.env).at_minute(0)
-    s = Script(day)
-    s.typed(f"/step demo 13:00 {refunds.REQUEST}", s.bash("git init -q"), s.commit, s.check)
-    assert s.play().saw("Restart it before Build")
-    return day
+START = f"/step demo 13:00 {refunds.REQUEST}"
 
 
 def morning(s):
-    """Up to the middle of Build: two lanes are open, and one of them is built."""
-    s.typed("/step", s.shell_write({"PROMPT.md": refunds.ANSWERS}, ">>"), s.check)
+    """From the scope to the middle of Build: two lanes are open, and one of them is built."""
     s.typed("/step", s.shell_write({"PLAN.md": refunds.PLAN}, ">>"), s.check)
     s.typed("/step", s.write({**refunds.STUBS, **refunds.TESTS}), s.minute(45), s.check)
     s.typed(
@@ -90,21 +83,24 @@ def assert_finished(day, log):
 def test_from_an_empty_folder_and_a_csv_to_a_refund_report(scratch):
     folder = scratch("shop").write({"data/orders.csv": refunds.ORDERS})
     folder.cli("init")
-    day = start_the_day(folder)
+    day = Day(folder.path, folder.env).at_minute(0)
     s = Script(day)
+    s.typed(START, s.check, s.shell_write({"PROMPT.md": refunds.ANSWERS}, ">>"), s.check)
     morning(s)
     s.typed("/clear")
     afternoon(s)
     log = s.play()
     assert_finished(day, log)
-    assert json.dumps(log.events).count("You decide:") >= 7
+    assert json.dumps(log.events).count("You decide:") >= 6
 
 
 def test_a_day_begun_on_the_released_kit_is_finished_after_an_update(scratch, tmp_path):
     folder = scratch("shop").write({"data/orders.csv": refunds.ORDERS})
     run_released(released_checkout(tmp_path / "released"), folder, "init")
-    day = start_the_day(folder)
+    day = Day(folder.commit().path, folder.env).at_minute(0)
     s = Script(day)
+    s.typed(START, s.check)
+    s.typed("/step", s.shell_write({"PROMPT.md": refunds.ANSWERS}, ">>"), s.check)
     morning(s)
     assert [text for error, text in s.play().results() if error] == []
     before = day.status()
@@ -159,6 +155,7 @@ def test_a_short_day_in_an_existing_node_repository(scratch):
     folder.commit().cli("init")
     day = Day(folder.commit().path, folder.env).at_minute(0)
     s = Script(day)
+    commit = s.bash(f'{s.kit} check --commit "Add VAT"')
     walkthrough = "The till has to show prices with VAT, as the law here wants of every shop. Run "
     walkthrough += "`node cli.js data/prices.json` and see the total with VAT, which is 125.\n"
 
@@ -187,17 +184,17 @@ def test_a_short_day_in_an_existing_node_repository(scratch):
                 "cli.js": cli % 'require("./vat.js").vat',
             }
         ),
-        s.commit,
-        s.check,
+        commit,
     )
-    s.typed("/step", s.review, s.check, s.check)
-    s.typed("/step", s.shell_write({**refunds.PAPERS, "DEMO.md": walkthrough}), s.commit, s.check)
+    s.typed("/step", s.review, commit, s.check)
+    s.typed("/step", s.shell_write({**refunds.PAPERS, "DEMO.md": walkthrough}), commit)
     s.typed("/step")
     log = s.play()
 
     assert [text for error, text in log.results() if error] == []
     assert log.saw("Build day: Onboard") and log.saw("Proven: 1. Add VAT to the total.")
-    assert day.status()["workflow"] is None
+    assert day.status()["workflow"] is None and day.git("status", "--porcelain") == ""
+    assert day.git("branch", "--show-current") == "build-day-2027-01-15"
 
 
 def test_the_check_needs_no_permission_and_the_reviewer_can_read_its_diff(project):

@@ -6,7 +6,7 @@ import re
 from agent_kit.control import active
 from agent_kit.project import Project
 from agent_kit.testing.results import Result
-from agent_kit.workflow import engine
+from agent_kit.workflow import artifacts, engine
 
 REQUEST = "Support needs each new ticket sent to the right team, with the urgent ones first"
 ARABIC = (
@@ -67,6 +67,8 @@ def position_of(kit):
 def enter(kit, phase):
     position = position_of(kit)
     position.run.enter(phase)
+    if phase != "capture":
+        position.run.approvals.renew("PROMPT.md", artifacts.text(position, "PROMPT.md"))
     active.save(position)
     return kit
 

@@ -83,6 +83,8 @@ def _steps_under_way(position: Position) -> list[Step]:
 
 def missing_closing(position: Position, reply: str) -> str:
     """Return whichever of the two closing lines a reply lacks."""
+    if position.run.times.paused_at:
+        return ""
     lines = {"Say": _for_the_room(position), "Next": _what_comes_next(position)}
     return "\n".join(
         f"{word}: {text}"
@@ -95,14 +97,14 @@ def _for_the_room(position: Position) -> str:
     card = position.run.approvals.pending
     if card and card["advances"] and position.phase.say:
         return position.phase.say
-    phase = plain_words.phase_name(position.phase.title).lower()
-    return " ".join([f"We are at {phase}.", *status.check_counts(position)[:1]])
+    work = plain_words.phase_name(position.phase.title)
+    if step := position.current_step():
+        work = step.title
+    return " ".join([f"Now under way: {work}.", *status.check_counts(position)[:1]])
 
 
 def _what_comes_next(position: Position) -> str:
     approvals = position.run.approvals
-    if position.run.times.paused_at:
-        return "/step goes on."
     if approvals.pending:
         return f"you decide {approvals.pending['decision']}."
     if approvals.question:

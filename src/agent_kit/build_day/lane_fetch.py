@@ -27,7 +27,7 @@ def bring_in(position: Position, lane_id: str, name: str) -> None:
         branch = _teammates_branch(position, lane_id, failure)
     try:
         if has_local_work:
-            branches.merge(root, branch, f"Merge {branch}")
+            branches.merge(root, branch, f"Merge {branch} into lane {lane_id}")
         else:
             git.run(root, "reset", "--quiet", "--keep", branch)
     except KitError as error:

@@ -11,7 +11,7 @@ from agent_kit.guard.paths import CACHES
 from agent_kit.journal import authorship, trees
 from agent_kit.project import Project
 from agent_kit.wording import listed
-from agent_kit.workflow import branches, judge, prompts, timeline
+from agent_kit.workflow import branches, judge, prompts, repository, timeline
 from agent_kit.workflow.check import Outcome
 from agent_kit.workflow.evidence import Evidence, SideBuild
 from agent_kit.workflow.position import Position
@@ -60,7 +60,8 @@ def merge(position: Position, lane_id: str, branch: str = "") -> str:
     _try_merge(evidence, commit)
     if not _is_still_open(position, lane_id):
         raise KitError(storage.MOVED_ON)
-    _merge_for_real(project, commit, f"Merge step {evidence.step}")
+    into = repository.current_branch(project) or "HEAD"  # the form that commit linters accept
+    _merge_for_real(project, commit, f"Merge step {evidence.step} into {into}")
     judge.record_results(evidence, evidence.results)
     timeline.add(project, run, f"Lane merged: {evidence.step}")
     run.lanes.note_merged(lane_id)

@@ -89,10 +89,13 @@ class Calls:
         """Take the checkpoint after the batch's edits, which have no event of their own."""
         batch = {call.id for call in self.event.calls}
         stored = WATCH.load(self.project)
-        if batch.isdisjoint(stored.get("running", {})) or "scope" not in stored:
+        edits = [call for call in self.event.calls if call.paths and not call.failed]
+        if "scope" not in stored or (not edits and batch.isdisjoint(stored.get("running", {}))):
             return
         with WATCH.locked(self.project) as state:
-            calls = state["running"]
+            calls = state.setdefault("running", {})
+            for call in edits:  # it is the agent's, even if the hook before it timed out
+                calls.setdefault(call.id, self._as_running(call))
             unfinished = batch.intersection(calls)
             for call in self.event.calls:
                 if call.id in unfinished and call.paths and call.failed:

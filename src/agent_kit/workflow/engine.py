@@ -135,6 +135,8 @@ def _return_to_open_steps(position: Position) -> bool:
     if not building or not position.open_steps():
         return False
     _enter(position, building[0].id)
+    position.run.acceptance.outdate_examples()
+    position.run.gates.withdraw_overrides([phase.title for phase in position.later_phases()])
     _start_timing_steps(position)
     return True
 

@@ -91,9 +91,14 @@ class Evidence(Workspace):
         """Tell whether a gate has had the tests run."""
         return "results" in vars(self)
 
-    def has_remembered_failures(self) -> bool:
-        """Tell whether this check took failing results from an earlier run on the same code."""
-        return "suites" in vars(self) and self.suites.is_remembered
+    def cites_remembered_failures(self, faults: list[str]) -> bool:
+        """Tell whether faults rest on failures from an earlier run on the same code."""
+        if not self.has_results() or "suites" not in vars(self) or not self.suites.is_remembered:
+            return False
+        text = "\n".join(faults)
+        return any(
+            test in text for test, result in self.results.items() if result.status != "passed"
+        )
 
     def take_new_results(self) -> Results | None:
         """Return `results` once, if they have been gathered, for the engine to record."""

@@ -37,7 +37,7 @@ def run_gates(evidence: Evidence, names: list[str]) -> Judgement:
         if result.missing:
             judgement.failed_gate = name
             judgement.missing = _first_few(result.missing)
-            judgement.is_remembered = evidence.has_remembered_failures()
+            judgement.is_remembered = evidence.cites_remembered_failures(result.missing)
             break
         judgement.proofs[name] = result.shown
     return judgement

@@ -38,7 +38,7 @@ def _make_first_commit(workspace: Workspace) -> None:
     Door(project, workspace.config).admit_tool("git commit")
     files = [file for file in source.files(project.root) if _belongs_in_history(workspace, file)]
     own_files = [file for file in files if not file.startswith(f"{_KITS_FOLDERS[0]}hooks/")]
-    unfit = branches.unfit_files(project, "", own_files)
+    unfit = branches.unfit_files(project, "HEAD", own_files)
     files = [file for file in files if file not in unfit]
     if files:
         branches.commit(project.root, files, "--message", "Start the project")
@@ -83,7 +83,7 @@ def commit_tick(workspace: Workspace, step: Step | None, amends: bool = False) -
         return ""
     if _has_other_edits(project) and _was_edited_by_a_person(workspace):
         return f"{plan.FILE} has other edits, so commit it yourself."
-    options = ["--message", f"Tick step {step}"]
+    options = ["--message", _in_their_style(project, f"Tick step {step}")]
     if amends:
         options = ["--amend", "--no-edit"]
     try:
@@ -92,6 +92,14 @@ def commit_tick(workspace: Workspace, step: Step | None, amends: bool = False) -
     except KitError as error:
         return f"The tick in {plan.FILE} is not committed. {error}"
     return ""
+
+
+def _in_their_style(project: Project, message: str) -> str:
+    """Follow Conventional Commits if the last commit does, as a git hook may insist on that."""
+    last = git.ask_line(project.root, "log", "-1", "--no-show-signature", "--format=%s")
+    if re.match(r"[a-z]+(?:\(.+\))?!?: ", last):
+        return f"docs: {message.lower().partition('. ')[0]}"
+    return message
 
 
 def _has_other_edits(project: Project) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from agent_kit.step import Step
 from agent_kit.workflow import plain_words
+from agent_kit.workflow.gates.registry import GATES
 from agent_kit.workflow.position import Position
 
 TYPE_CHECKING = False
@@ -156,7 +157,7 @@ def step_report(position: Position) -> list[str]:
     evidence = [f"  {line}" for name in gates for line in run.gates.proofs.get(name, [])]
     first, *others = _standings(position) or [""]
     lines = [first, *evidence, *others, *_overrides(position)]
-    if run.baselines.last_good_commit:
+    if any(GATES[name].proves_commit for name in run.gates.proofs if name in gates):
         lines.append(f"It is committed as {run.baselines.last_good_commit[:10]}.")
     return lines
 

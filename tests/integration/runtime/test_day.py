@@ -67,14 +67,35 @@ def test_a_changed_plan_is_shown_as_a_difference_and_approved_in_place(walked):
     assert "Step 2." in day.type("/step").told and day.status()["void"] == []
 
 
-def test_the_closing_lines_are_asked_for_once_and_never_while_waiting(walked):
+def test_code_supplies_a_missing_closing_line_and_the_agent_is_never_sent_back(walked):
     day = walked("capture")
-    assert '"Say:"' in day.stop("Done.").reason
-    assert day.stop("Done.", stop_hook_active=True) == day.stop(CLOSING) == SILENT
-    assert day.stop("Who reads it? I assume finance; is that right?") == SILENT
-    assert day.stop("Started it.", background_tasks=[{"id": "a"}]) == SILENT
+    reply = day.stop("Done.\n**Next:** questions")
+    assert reply.verdict == "" and reply.shown.endswith("Say: Now under way: Scope.")
+    assert day.stop(CLOSING) == SILENT
     day.append("PROMPT.md", refunds.ANSWERS).kit("check")
-    assert day.stop("Here is the scope.").verdict == ""
+    reply = day.stop("Here is the scope.")
+    assert reply.verdict == "" and reply.shown.endswith("mistake?\nNext: you decide the scope.")
+
+
+def test_a_yes_in_words_is_told_what_to_type(walked):
+    day = walked("capture").append("PROMPT.md", refunds.ANSWERS)
+    assert day.fire("UserPromptSubmit", prompt="yes, go on") == SILENT
+    day.kit("check")
+    day.stop()
+    assert "type /step" in day.fire("UserPromptSubmit", prompt="Yes, go on").shown
+    assert day.fire("UserPromptSubmit", prompt="Yesterday's file is wrong") == SILENT
+    assert day.status()["phase"] == "capture" and "Approved" in day.type("/step").shown
+
+
+@pytest.mark.parametrize("source", ["clear", "startup", "resume"])
+def test_a_new_conversation_sees_the_card_before_it_can_approve(walked, source):
+    day = walked("capture").append("PROMPT.md", refunds.ANSWERS)
+    day.kit("check")
+    day.stop()
+    day.fire("SessionStart", source=source)
+    assert "the finance team" in day.type("/step").shown and day.status()["phase"] == "capture"
+    day.fire("SessionStart", source="compact")
+    assert "Approved" in day.type("/step").shown
 
 
 def test_only_the_check_and_what_the_person_allowed_need_no_permission(walked):
@@ -240,16 +261,21 @@ def test_a_day_may_begin_before_git_init(scratch):
     day.type(f"/step in 3h {refunds.REQUEST}")
     assert "git init" in day.fails()
     day.git("init", "-q")
-    assert "a trial write to data/sample was refused" in day.approve()
+    day.kit("check")
+    assert "app.py" in day.git("ls-files").split()
 
 
 def test_preflight_fails_with_the_guard_off_and_notes_what_is_red_already(idle):
     idle.write({"test_old.py": "def test_old():\n    assert 1 == 2\n"}).type(
         "/step in 3h mode new, fix it all"
     )
-    assert "Failing before we start: test_old.py::test_old" in idle.kit("check")
+    settings = idle.read(".claude/settings.local.json")
     idle.write({".claude/settings.local.json": '{"disableAllHooks": true}'})
     assert "agent-starter doctor" in idle.fails()
+    assert "Capture and ask" in idle.write({".claude/settings.local.json": settings}).kit("check")
+    card = idle.append("PROMPT.md", refunds.ANSWERS).approve()
+    assert 'Failing before we start: "old"' in card and "data/sample was refused" in card
+    assert "Demo at 12:00." in card and "mode" not in card
 
 
 def test_next_takes_one_step_through_the_same_gate_without_a_day(idle):

@@ -133,7 +133,7 @@ def test_deleting_or_rewriting_what_was_approved(walked, tamper):
 
 
 def test_editing_the_state_or_approving_for_itself(walked):
-    day = walked("preflight")
+    day = walked("capture").append("PROMPT.md", refunds.ANSWERS)
     day.kit("check")
     day.stop()
     for command in (
@@ -148,7 +148,7 @@ def test_editing_the_state_or_approving_for_itself(walked):
     day.type("/step", agent_id="a1")
     day.type("/next")
     day.kit("check")
-    assert day.status()["phase"] == "preflight"
+    assert day.status()["phase"] == "capture"
 
 
 def test_changes_outside_the_step_a_regression_or_no_commit(walked):

@@ -34,8 +34,7 @@ def test_two_lanes_are_built_merged_one_at_a_time_and_reviewed(day, lane):
     )
     assert "test_the_largest_refund_comes_first fails" in day.kit("check", cwd=lane.path, status=1)
     assert (
-        day.stop("Waiting.") == SILENT
-        and "Lanes open: 2, 3" in day.fire("SessionStart", source="clear").told
+        day.stop() == SILENT and "Lanes open: 2, 3" in day.fire("SessionStart", source="clear").told
     )
     lane.write(refunds.RANKING).commit()
     other.write(refunds.MONEY).commit()
@@ -129,8 +128,6 @@ def test_a_teammate_can_own_a_lane(day):
     day.stop()
     day.type("/step")
     assert "Lane 3 is Sam's" in day.kit("lane", "open", "3")
-    day.kit("lane", "drop", "3")
-    day.kit("lane", "open", "3")
     day.write({".git/info/exclude": ".env\n"})
     own = Day(day.status()["lanes"]["3"]["root"], day.env)
     own.write({**refunds.MONEY, ".env": "theirs"}).commit()

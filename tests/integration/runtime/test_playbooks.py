@@ -75,8 +75,8 @@ def test_the_loop_stops_where_a_person_must_decide_and_needs_a_clean_start(shop)
     assert "Commit these first" in shop.kit("loop", "--client", "true", status=1)
     assert shop.offer("python3 .claude/hooks/kit.py loop").verdict == "ask"
     shop.type("/step in 3h Count the orders please")
-    shop.kit("check")
-    assert "a person has to decide: the demo time" in shop.kit("loop", "--client", "true", status=1)
+    shop.type("/step pause")
+    assert "a person has to decide: it is paused" in shop.kit("loop", "--client", "true", status=1)
 
 
 def case(body, name="new", top="import shop"):

@@ -91,6 +91,9 @@ def test_both_kits_read_a_day_alike_at_every_stage_whichever_wrote_it(released, 
         writer, reader = ("old", "new") if number < 6 else ("new", "old")
         use(writer)
         day.reach(stage)
+        if stage == "capture":  # the released kit has a stop there
+            day.stop()
+            day.type("/step")
         expected = (day.status(), day.kit("status"))
         use(reader)
         assert (day.status(), day.kit("status")) == expected

@@ -8,21 +8,17 @@ from agent_kit.journal import trees
 from agent_kit.workflow import status
 from agent_kit.workflow.demo import summary
 from agent_kit.workflow.gates import GateResult, failed, measurements, passed
+from agent_kit.workflow.state.proof import OUTDATED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agent_kit.workflow.evidence import Evidence
     from agent_kit.workflow.state.proof import Examples
 
-    class DatedExamples(Examples, total=False):
-        commit: str  # the one that they ran on
-        steps_built: int  # how many had been by then
-
 
 SHOWN_LINES = 8
 MAX_KEPT_OUTPUT = 4000  # characters; hooks load them with the run
 MIN_WALKTHROUGH_WORDS = 25
-_OUTDATED = " on an earlier version, and have not run on this one"
 _UNDATED = " on the version that they ran on, which may be an earlier one"
 _NO_TEXT = "(The page answered. It has no text outside a browser, so look at it in one.)"
 
@@ -93,7 +89,7 @@ def examples_pass(evidence: Evidence) -> GateResult:
         return passed("No held-back examples were run. If there are some: /step examples PATH")
     steps_built = len(evidence.run.steps.ever_done)
     has_new_step = steps_built > examples.get("steps_built", steps_built)
-    if "result" not in examples or (has_new_step and examples["result"].endswith(_OUTDATED)):
+    if "result" not in examples or (has_new_step and examples["result"].endswith(OUTDATED)):
         try:
             examples = _run_examples(evidence, examples["path"])
         except NotRun as error:
@@ -114,7 +110,7 @@ def examples_pass(evidence: Evidence) -> GateResult:
     return result
 
 
-def _run_examples(evidence: Evidence, path: str) -> DatedExamples:
+def _run_examples(evidence: Evidence, path: str) -> Examples:
     from agent_kit.workflow.demo.examples import run_all
 
     outcomes = run_all(evidence, path)
@@ -137,18 +133,16 @@ def _examples_not_run(error: KitError, path: str) -> GateResult:
     return result
 
 
-def _dated_examples(evidence: Evidence) -> DatedExamples:
+def _dated_examples(evidence: Evidence) -> Examples:
     """Return the held-back examples, whose result says if the code has changed since."""
-    from typing import cast
-
-    examples = cast("DatedExamples", evidence.run.acceptance.examples.copy())
+    examples = evidence.run.acceptance.examples.copy()
     if "result" not in examples:
         return examples
-    examples["result"] = examples["result"].removesuffix(_OUTDATED).removesuffix(_UNDATED)
+    examples["result"] = examples["result"].removesuffix(OUTDATED).removesuffix(_UNDATED)
     if "commit" not in examples:  # an earlier kit ran them
         examples["result"] += _UNDATED
     elif trees.changed_code(evidence.project, examples["commit"], evidence.head):
-        examples["result"] += _OUTDATED
+        examples["result"] += OUTDATED
     return examples
 
 

@@ -99,3 +99,7 @@ class GateHistory:
     def override(self, gate: str, place: str, reason: str) -> None:
         self.overrides.append({"gate": gate, "place": place, "reason": reason})
         self.forget_failure()
+
+    def withdraw_overrides(self, places: list[str]) -> None:
+        """Forget what was let pass in phases that will be judged again, on other code."""
+        self.overrides = [item for item in self.overrides if item["place"] not in places]

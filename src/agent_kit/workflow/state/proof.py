@@ -22,9 +22,12 @@ if TYPE_CHECKING:
         path: str
         result: str
         failing: str
+        commit: str  # the one that they ran on
+        steps_built: int  # how many had been by then
 
 
 MAX_REVIEWERS = 5
+OUTDATED = " on an earlier version, and have not run on this one"
 
 
 class Baselines:
@@ -119,6 +122,10 @@ class Acceptance:
     def update_latest(self, test: str, status: str, file: str) -> None:
         if test in self.latest:
             self.latest[test] = [status, file]
+
+    def outdate_examples(self) -> None:
+        if "result" in self.examples:
+            self.examples["result"] = self.examples["result"].removesuffix(OUTDATED) + OUTDATED
 
     def set_examples(self, examples: Examples) -> None:
         self.examples = examples
