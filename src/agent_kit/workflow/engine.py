@@ -151,7 +151,7 @@ def end(position: Position, how: Ending, *notices: str) -> str:
     if position.kind.has_clock:
         lines = status.handover(position)
     elif run.steps.chosen:
-        lines = status.step_report(position)
+        lines = report.of_one_step(position)
     else:
         lines = report.lines(position)
     lines += notices

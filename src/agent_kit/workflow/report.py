@@ -1,7 +1,8 @@
-"""A playbook's closing report: each outcome beside its evidence, or marked unverified."""
+"""A run's closing report: each outcome beside its evidence, or marked unverified."""
 
 from __future__ import annotations
 
+from agent_kit.workflow import status
 from agent_kit.workflow.gates import NOT_CHECKED
 from agent_kit.workflow.gates.registry import GATES
 from agent_kit.workflow.position import Position
@@ -21,6 +22,18 @@ def lines(position: Position) -> list[str]:
     for name in _reported_gates(position):
         report += _outcome(run, name)
     return report
+
+
+def of_one_step(position: Position) -> list[str]:
+    """Return how the plan stands after a run that built one step, with that step's evidence."""
+    run = position.run
+    gates = [name for phase in position.main_workflow.phases for name in phase.gates]
+    evidence = [f"  {line}" for name in gates for line in run.gates.proofs.get(name, [])]
+    first, *others = status.standings(position) or [""]
+    lines = [first, *evidence, *others, *status.override_lines(position)]
+    if any(GATES[name].proves_commit for name in run.gates.proofs if name in gates):
+        lines.append(f"It is committed as {run.baselines.last_good_commit[:10]}.")
+    return lines
 
 
 def _reported_gates(position: Position) -> list[str]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from agent_kit.step import Step
 from agent_kit.workflow import plain_words
-from agent_kit.workflow.gates.registry import GATES
 from agent_kit.workflow.position import Position
 
 TYPE_CHECKING = False
@@ -138,11 +137,11 @@ def check_counts(position: Position) -> list[str]:
 def handover(position: Position) -> list[str]:
     """Return how the plan's steps stand, with every gap."""
     run = position.run
-    lines = _check_tally(position) + _standings(position)
+    lines = _check_tally(position) + standings(position)
     cut_steps = [step for step in position.steps if step.cut]
     if failing := [name for step in cut_steps for name in failing_checks(position, step)]:
         lines.append(f"Cut checks, which still fail: {'; '.join(failing)}.")
-    lines += _overrides(position)
+    lines += override_lines(position)
     if "result" in run.acceptance.examples:
         lines.append(f"{run.acceptance.examples['result']}.")
     if run.baselines.last_good_commit:
@@ -150,19 +149,7 @@ def handover(position: Position) -> list[str]:
     return lines
 
 
-def step_report(position: Position) -> list[str]:
-    """Return how the plan stands after a run that built one step, with that step's evidence."""
-    run = position.run
-    gates = [name for phase in position.main_workflow.phases for name in phase.gates]
-    evidence = [f"  {line}" for name in gates for line in run.gates.proofs.get(name, [])]
-    first, *others = _standings(position) or [""]
-    lines = [first, *evidence, *others, *_overrides(position)]
-    if any(GATES[name].proves_commit for name in run.gates.proofs if name in gates):
-        lines.append(f"It is committed as {run.baselines.last_good_commit[:10]}.")
-    return lines
-
-
-def _standings(position: Position) -> list[str]:
+def standings(position: Position) -> list[str]:
     from agent_kit.workflow.demo import summary
 
     lines = []
@@ -172,6 +159,6 @@ def _standings(position: Position) -> list[str]:
     return lines + summary.measurement_lines(position) + summary.stand_in_lines(position)
 
 
-def _overrides(position: Position) -> list[str]:
+def override_lines(position: Position) -> list[str]:
     overrides = position.run.gates.overrides
     return [f"{plain_words.describe_override(position, **override)}." for override in overrides]
