@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from agent_kit.workflow import actions, artifacts, engine, plain_words, prompts, timeline
+from agent_kit.workflow import actions, artifacts, engine, plain_words, timeline
 from agent_kit.workflow.workspace import Workspace
 
 TYPE_CHECKING = False
@@ -65,7 +65,7 @@ def approve(card: Card, workspace: Workspace) -> str:
         approved_tests.remember(position)
     if card["advances"]:
         return engine.advance(position, workspace)
-    return prompts.current(position)
+    return engine.go_on(position)
 
 
 def _lock_edited_tests(position: Position, card: Card) -> None:

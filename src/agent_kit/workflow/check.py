@@ -51,9 +51,9 @@ def check(position: Position, commit: Commit | None = None) -> Outcome:
     if position.phase.repeats and not position.next_step():
         if is_overdue:
             return _end_building(position)
-        notice = position.kind.hand_out_steps(position)
+        prompt = engine.go_on(position)
         if run.lanes.open:
-            return Outcome(False, f"{notice}\n{prompts.current(position)}".lstrip())
+            return Outcome(False, prompt)
         return Outcome(True, engine.advance(position, evidence))
     if commit:
         judgement = judge.run_gates(evidence, _gates_before_commit(position))

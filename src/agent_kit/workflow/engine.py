@@ -41,9 +41,9 @@ def advance(position: Position, workspace: Workspace) -> str:
     """Close the phase, or the step in one that repeats. Return the next prompt."""
     record_pass(position, workspace)
     if position.phase.repeats:
-        notice = position.kind.hand_out_steps(position)
+        prompt = go_on(position)
         if position.next_step() or position.run.lanes.open:
-            return f"{notice}\n{prompts.current(position)}".lstrip()
+            return prompt
         _cut_open_steps(position)
     if later := position.later_phases():
         _enter(position, later[0].id)
@@ -52,7 +52,13 @@ def advance(position: Position, workspace: Workspace) -> str:
         resume_after_change(position)
     else:
         return end(position, "finished", *_commit_tick(position, workspace))
-    return f"{position.kind.hand_out_steps(position)}\n{prompts.current(position)}".lstrip()
+    return go_on(position)
+
+
+def go_on(position: Position) -> str:
+    """Hand out any step that has become a teammate's to start, and return the agent's prompt."""
+    notice = position.kind.hand_out_steps(position)
+    return f"{notice}\n{prompts.current(position)}".lstrip()
 
 
 def _commit_tick(position: Position, workspace: Workspace) -> list[str]:

@@ -126,7 +126,7 @@ def test_lanes_open_only_on_safe_ground(day, prepare, named):
 def test_a_teammate_can_own_a_lane(day):
     day.replace("PLAN.md", "Paths: money.py", "Paths: money.py\n  - Owner: Sam").fails()
     day.stop()
-    day.type("/step")
+    assert "Lane 3 is Sam's" in day.type("/step").told
     assert "Lane 3 is Sam's" in day.kit("lane", "open", "3")
     day.write({".git/info/exclude": ".env\n"})
     own = Day(day.status()["lanes"]["3"]["root"], day.env)
