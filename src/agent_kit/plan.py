@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import re
 
-from agent_kit import documents, durations, plan_lines, source
+from agent_kit import documents, durations, plan_lines, plan_proofs
 from agent_kit.project import Project
 from agent_kit.step import Step
 
@@ -56,9 +56,7 @@ class Plan:
         self._read(documents.numbered_lines(project.path(FILE)))
         self._name_unread_steps()
         for step in self.steps:
-            step.has_only_prose = bool(step.paths) and all(map(_is_prose, step.paths))
-            if step.has_only_prose and not step.tests:
-                step.proof = "document"
+            plan_proofs.settle(step)
 
     def step(self, step_id: str) -> Step | None:
         return self._by_id.get(step_id)
@@ -163,7 +161,7 @@ class Plan:
             if not re.match(_NONE, value):
                 step.tests += self._read_paths(line_number, value)
         elif name == "proof":
-            _read_proof(step, value)
+            plan_proofs.read(step, value)
         elif name == "paths":
             step.paths += self._read_paths(line_number, value)
         elif name == "after":
@@ -204,21 +202,6 @@ class Plan:
 
     def _add_fault(self, line_number: int, text: str) -> None:
         self.faults.append(f"{FILE} line {line_number}: {text}.")
-
-
-def _read_proof(step: Step, value: str) -> None:
-    """Any other words are a note, and leave the step to be proved by its tests."""
-    if re.search(r"(?i)\b(?:earlier|already)\b", value):
-        step.is_built_earlier = True
-    if re.match(r"(?i)\W*(?:refactor|same results)", value):
-        step.proof = "refactoring"
-    elif re.match(r"(?i)\W*(?:doc(?:s|ument|umentation)|prose)\b", value):
-        step.proof = "document"
-
-
-def _is_prose(path: str) -> bool:
-    is_folder = "." not in path.rpartition("/")[2]
-    return not source.is_code(path) or (is_folder and source.is_documentation(f"{path}/"))
 
 
 def _is_fence(line: str) -> bool:

@@ -4,9 +4,6 @@ from __future__ import annotations
 
 import re
 
-_RESTRUCTURES = r"(?i)(?:extract|rename|move|split|inline|simplify|tidy|clean up|restructure) "
-_CODE_WORD = r"(?i)\b(?:function|helper|module|class|method|constant|variable)s?\b|\w_\w|\w\(\)"
-
 
 class Step:
     def __init__(self, id: str, line: int, title: str) -> None:
@@ -21,7 +18,7 @@ class Step:
         self.tests: list[str] = []  # each is a folder, a file, or file::name
         self.paths: list[str] = []
         self.after: list[str] = []  # ids
-        self.proof = "tests"  # or "refactoring", or "document"
+        self.proof = ""  # "tests", "refactoring" or "document", once the plan is read
         self.is_built_earlier = False  # the plan says that its work is committed already
         self.has_only_prose = False  # none of its paths is code
         self.measure = ""  # a figure's name, its threshold and its command, as written
@@ -37,12 +34,6 @@ class Step:
 
     def __str__(self) -> str:
         return f"{self.id}. {self.title}"
-
-    def sounds_like_a_refactoring(self) -> bool:
-        """Tell whether its title says that only the code's shape changes."""
-        if re.search(r"(?i)\brefactor", self.title):
-            return True
-        return bool(re.match(_RESTRUCTURES, self.title) and re.search(_CODE_WORD, self.title))
 
     def test_files(self) -> list[str]:
         return list(dict.fromkeys(test.partition("::")[0] for test in self.tests))

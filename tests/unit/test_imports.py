@@ -14,6 +14,7 @@ LAYERS = """
 project errors wording durations files step importer
 store git
 documents plan_lines source shell builtin conversation last_good error_log
+plan_proofs
 plan clients
 secrets
 guard

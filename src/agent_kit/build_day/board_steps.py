@@ -20,7 +20,7 @@ _LABELS = {
     "waiting": "to do",
     "unfinished": "not finished",
     "done": "done",
-    "refactoring": "reworked, with the same answers",
+    "refactoring": "reworked",
     "document": "written",
     "cut": "cut",
 }

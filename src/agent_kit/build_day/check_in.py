@@ -66,7 +66,10 @@ def _next_up(position: Position) -> str:
     steps = _steps_under_way(position)
     if steps and run.times.building_since:
         due = run.times.current() + pace.seconds_needed(position, steps)
-        return f"{'; '.join(step.title for step in steps)}, by {clock.time_of_day(due)}"
+        work = "; ".join(step.title for step in steps)
+        if all(map(position.works, steps)):
+            work = f"the review of {work}"
+        return f"{work}, by {clock.time_of_day(due)}"
     if run.is_build_day:
         due = phase_times(position)[run.phase].end
         return f"finish {plain_words.phase_name(position.phase.title)}, by {clock.time_of_day(due)}"

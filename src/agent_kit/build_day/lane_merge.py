@@ -96,7 +96,10 @@ def _evidence(position: Position, lane_id: str) -> Evidence:
 def _faults(evidence: Evidence, gates: list[str]) -> list[str]:
     lane = evidence.run.lanes.open[evidence.step.id]
     # The real diff counts: a script can write what the guard never saw.
-    outside = [file for file in _files_changed_in_lane(evidence) if not lane_guard.owns(lane, file)]
+    files = _files_changed_in_lane(evidence)
+    if locked := [file for file in files if file in evidence.locked_files]:
+        return [f"The lane changes {listed(locked)}, whose answers are agreed. Put that back."]
+    outside = [file for file in files if not lane_guard.owns(lane, file)]
     if outside:
         paths = ", ".join(lane["paths"])
         return [f"Outside the lane's paths ({paths}): {listed(outside)}. Undo that."]

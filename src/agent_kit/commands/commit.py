@@ -13,7 +13,7 @@ from agent_kit.policy import Policy
 from agent_kit.project import AGREEMENTS, LOCKS, Project
 from agent_kit.testing.door import Door
 from agent_kit.wording import listed
-from agent_kit.workflow import branches
+from agent_kit.workflow import branches, repository
 from agent_kit.workflow.workspace import Workspace
 
 
@@ -23,7 +23,10 @@ def commit_work(workspace: Workspace, message: str) -> bool:
     if not message.strip():
         raise KitError("--commit takes the commit's message.")
     files = workspace.work_since(workspace.head)
-    files = [file for file in files if not trees.is_large(project.path(file))]
+    others = repository.documents_of_others(workspace, files)
+    files = [
+        file for file in files if file not in others and not trees.is_large(project.path(file))
+    ]
     files += _changed_kit_files(project)
     if not files:
         return False

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from agent_kit import git
+from agent_kit import git, source
 from agent_kit.journal import checkpoint, copies, history, records, sweep
 from agent_kit.journal.state import WATCH
 from agent_kit.project import Project
@@ -53,8 +53,9 @@ class Writers:
         is_agents_too = self._agent_wrote_at.get(name, -1) >= committed_at
         return self._latest.get(name) == "other" and not is_agents_too
 
-    def agents_files(self) -> list[str]:
-        return list(self._agent_wrote_at)
+    def has_seen_agent(self) -> bool:
+        """Tell whether the agent was seen to write anything but a plan or a note."""
+        return not set(self._agent_wrote_at).issubset(source.KITS_DOCUMENTS)
 
 
 def ignored_files_of_others(project: Project) -> list[str]:

@@ -104,3 +104,11 @@ def _find_section(lines: list[str], title: str) -> tuple[int, int]:
             return start, end
     first_heading = min(headings, default=len(lines))
     return first_heading, first_heading
+
+
+def written_lines(text: str) -> list[str]:
+    """Return a document's lines, less its headings, hints and lessons, and what the kit wrote."""
+    text = "\n".join(line for line in text.splitlines() if not is_kits_line(line))
+    lines = [line.strip() for line in documents.without_comments(text).splitlines()]
+    lessons = documents.section(lines, "lessons")
+    return [line for line in lines if line and not documents.heading(line) and line not in lessons]

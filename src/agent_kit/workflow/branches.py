@@ -13,6 +13,14 @@ from agent_kit.rules.change import Change
 from agent_kit.secrets.locations import is_secret_file
 
 TRUNKS = ("main", "master", "trunk", "develop")
+_UNDER_WAY = {
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "BISECT_LOG": "bisect",
+}
 _STAND_IN_AUTHOR = ("-c", "user.name=agent-starter", "-c", "user.email=agent-starter@localhost")
 
 
@@ -29,11 +37,30 @@ def _author(root: str) -> tuple[str, ...]:
 
 def commit(root: str, files: list[str], *options: str) -> None:
     """Commit just these files, with the project's own git hooks. What else is staged stays so."""
-    from_input = ("--pathspec-from-file=-", "--pathspec-file-nul")
-    present = [file for file in files if os.path.lexists(os.path.join(root, file))]
-    git.run(root, "update-index", "--add", "--replace", "-z", "--stdin", feed="\0".join(present))
-    paths = "\0".join(f":(literal){file}" for file in files)
-    git.run(root, *_author(root), "commit", "--quiet", *options, *from_input, feed=paths)
+    tracked = set(git.run(root, "ls-files", "-z").split("\0"))
+    new = [name for name in files if name not in tracked and os.path.lexists(f"{root}/{name}")]
+    _run_on_files(root, new, "add", "--intent-to-add")
+    try:
+        _run_on_files(root, files, *_author(root), "commit", "--quiet", *options)
+    except KitError:
+        _run_on_files(root, new, "rm", "--quiet", "--cached")
+        raise
+    # If a git hook has rewritten and staged a file, git leaves the earlier text in the index.
+    _run_on_files(root, files, "reset", "--quiet")
+
+
+def _run_on_files(root: str, files: list[str], *command: str) -> None:
+    if files:
+        paths = "\0".join(f":(literal){file}" for file in files)
+        git.run(root, *command, "--pathspec-from-file=-", "--pathspec-file-nul", feed=paths)
+
+
+def unfinished_operation(project: Project) -> str:
+    """Name what git is in the middle of, such as "merge". Empty if nothing."""
+    for marker, name in _UNDER_WAY.items():
+        if os.path.exists(os.path.join(project.git_dir, marker)):
+            return name
+    return ""
 
 
 def merge(root: str, other: str, message: str) -> None:

@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from agent_kit.workflow import (
     artifacts,
+    branches,
     cards,
     engine,
     judge,
@@ -41,6 +42,14 @@ def check(position: Position, commit: Commit | None = None) -> Outcome:
     run = position.run
     if run.times.paused_at:
         return Outcome(False, "The day is paused. The person types /step to go on.")
+    if position.kind.follows_plan and (
+        operation := branches.unfinished_operation(position.project)
+    ):
+        return Outcome(
+            False,
+            f"git is in the middle of a {operation}. If it is yours, finish it. If not, leave it "
+            "as it is and ask the person to. Then check again.",
+        )
     run.approvals.stop_waiting()
     evidence = Evidence(position)
     old_builds.take_in_fresh_build(evidence)

@@ -6,7 +6,6 @@ from agent_kit import git, source
 from agent_kit.guard.paths import covers
 from agent_kit.journal import trees
 from agent_kit.journal.authorship import Writers
-from agent_kit.testing import test_files
 from agent_kit.workflow.position import Position
 
 _DOCUMENTS = (*source.KITS_DOCUMENTS, "DEMO.md", "PR.md")
@@ -42,7 +41,7 @@ def entries_before(position: Position, tree: str) -> dict[str, str]:
 def _is_part_of_the_plan(position: Position, name: str, writers: Writers) -> bool:
     """Tell whether a file is a step's work whoever wrote it, as when a person pairs on it."""
     steps = position.steps
-    if not any(map(test_files.language_of, writers.agents_files())):
+    if not writers.has_seen_agent():
         # Someone is building by hand, or with a client whose calls the kit does not see.
         places = [place for step in steps for place in step.paths + step.test_files()]
         return any(covers(place, name) for place in places)

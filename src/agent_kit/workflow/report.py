@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from agent_kit import git
 from agent_kit.workflow import status
 from agent_kit.workflow.gates import NOT_CHECKED
 from agent_kit.workflow.gates.registry import GATES
@@ -32,7 +33,8 @@ def of_one_step(position: Position) -> list[str]:
     first, *others = status.standings(position) or [""]
     lines = [first, *evidence, *others, *status.override_lines(position)]
     if any(GATES[name].proves_commit for name in run.gates.proofs if name in gates):
-        lines.append(f"It is committed as {run.baselines.last_good_commit[:10]}.")
+        branch = git.ask_line(position.project.root, "branch", "--show-current") or "no branch"
+        lines.append(f"It is committed as {run.baselines.last_good_commit[:10]}, on {branch}.")
     return lines
 
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import os
 import re
 
 from agent_kit import git, plan, source
 from agent_kit.errors import KitError
 from agent_kit.files import read_text
-from agent_kit.journal import trees
+from agent_kit.journal import history, trees
+from agent_kit.journal.authorship import Writers
+from agent_kit.memory import notes_file
 from agent_kit.project import Project
 from agent_kit.step import Step
 from agent_kit.testing import test_files
@@ -17,8 +18,8 @@ from agent_kit.workflow import branches, timeline
 from agent_kit.workflow.workspace import Workspace
 
 _KITS_FOLDERS = (".claude/", ".codex/")
-_PROJECT_FILES = (".md", ".html", ".css", ".sql", ".toml", ".lock", ".gitignore", ".gitattributes")
-_UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "BISECT_LOG", "rebase-merge", "rebase-apply")
+_PROJECT_FILES = (*source.KITS_DOCUMENTS, "AGENTS.md", "README.md", ".gitignore", ".gitattributes")
+_PROJECT_ENDINGS = (".css", ".toml", ".lock")
 
 
 def prepare_for_day(workspace: Workspace) -> None:
@@ -50,11 +51,12 @@ def _belongs_in_history(workspace: Workspace, file: str) -> bool:
     """Tell the kit's files and source from data and papers, which may be private."""
     if file.startswith(_KITS_FOLDERS):
         return not file.endswith(("settings.local.json", ".pyc")) and "/__pycache__/" not in file
-    *folders, _ = file.split("/")
+    *folders, name = file.split("/")
     if workspace.is_input(file) or any(map(source.is_usually_ignored, folders)):
         return False
     is_source = bool(test_files.language_of(file)) or test_files.is_config(file)
-    return (is_source or file.endswith(_PROJECT_FILES)) and not source.is_clutter(file)
+    is_project_file = name in _PROJECT_FILES or name.endswith(_PROJECT_ENDINGS)
+    return (is_source or is_project_file) and not source.is_clutter(file)
 
 
 def _leave_the_trunk(workspace: Workspace) -> None:
@@ -62,8 +64,7 @@ def _leave_the_trunk(workspace: Workspace) -> None:
     project = workspace.project
     default = git.ask_line(project.root, "symbolic-ref", "--short", "refs/remotes/origin/HEAD")
     trunks = ("", *branches.TRUNKS, default.removeprefix("origin/"))
-    is_busy = any(os.path.exists(os.path.join(project.git_dir, name)) for name in _UNDER_WAY)
-    if is_busy or current_branch(project) not in trunks:
+    if branches.unfinished_operation(project) or current_branch(project) not in trunks:
         return
     branch = f"build-day-{workspace.run.id[:10]}"
     if git.resolve(project.root, f"refs/heads/{branch}"):
@@ -81,7 +82,7 @@ def commit_tick(workspace: Workspace, step: Step | None, amends: bool = False) -
     project = workspace.project
     if not git.ask_line(project.root, "status", "--porcelain", "--", plan.FILE):
         return ""
-    if _has_other_edits(project) and _was_edited_by_a_person(workspace):
+    if _has_other_edits(project, plan.FILE) and _was_edited_by_a_person(workspace):
         return f"{plan.FILE} has other edits, so commit it yourself."
     options = ["--message", _in_their_style(project, f"Tick step {step}")]
     if amends:
@@ -102,20 +103,30 @@ def _in_their_style(project: Project, message: str) -> str:
     return message
 
 
-def _has_other_edits(project: Project) -> bool:
-    """Tell whether PLAN.md differs from the committed one by more than its boxes."""
-    committed = git.ask(project.root, "show", f"HEAD:./{plan.FILE}") or ""
-    return _words_of_plan(committed) != _words_of_plan(read_text(project.path(plan.FILE)))
+def documents_of_others(workspace: Workspace, files: list[str]) -> list[str]:
+    """Return the kit's documents in which only a person has written. A day's are all its own."""
+    if workspace.run.is_build_day:
+        return []
+    project = workspace.project
+    writers = Writers(project, workspace.run.baselines.started_at)
+    documents = [file for file in files if file in source.KITS_DOCUMENTS]
+    documents = [file for file in documents if writers.is_someone_elses(file)]
+    return [file for file in documents if _has_other_edits(project, file)]
 
 
-def _words_of_plan(text: str) -> list[str]:
-    return re.sub(r"\[ ?[xX~-]? ?\]", "", text.removeprefix("\ufeff")).split()
+def _has_other_edits(project: Project, file: str) -> bool:
+    """Tell whether a document differs from the committed one by more than the kit's own marks."""
+    committed = git.ask(project.root, "show", f"HEAD:./{file}") or ""
+    return _own_words(committed) != _own_words(read_text(project.path(file)))
+
+
+def _own_words(text: str) -> list[str]:
+    written = " ".join(notes_file.written_lines(text.removeprefix("\ufeff")))
+    return re.sub(r"\[ ?[xX~-]? ?\]", "", written).split()
 
 
 def _was_edited_by_a_person(workspace: Workspace) -> bool:
     """The tick itself is not on record yet: it came after the gates' last look at the files."""
-    from agent_kit.journal import history
-
     project = workspace.project
     baselines = workspace.run.baselines
     authors = history.authors_since(project, baselines.started_at).get(plan.FILE, set())

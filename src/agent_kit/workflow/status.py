@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
     Standing = Literal[
         "done",
+        "earlier",
         "document",
         "refactoring",
         "broken",
@@ -26,7 +27,8 @@ if TYPE_CHECKING:
 
 _HANDOVER_TITLES = {
     "done": "Proven",
-    "refactoring": "Restructured, and its tests pass as they did",
+    "earlier": "Built earlier, by the plan's word, and its tests pass",
+    "refactoring": "Restructured, and its tests still pass",
     "document": "Written, with no test to prove it",
     "faked": "Works with a stand-in, and is not proven on the real thing",
     "short": "Built, but not seen to meet its target",
@@ -35,6 +37,11 @@ _HANDOVER_TITLES = {
     "cut": "Cut",
     "unverified": "Ticked but unverified",
     "open": "Still open",
+}
+_LESSER_PROOFS: dict[str, Standing] = {
+    "earlier": "earlier",
+    "refactoring": "refactoring",
+    "document": "document",
 }
 
 
@@ -76,12 +83,7 @@ def standing(position: Position, step: Step) -> Standing:
         return "short"
     if summary.rests_on_stand_in(position, step):
         return "faked"
-    lesser_proof = position.run.steps.lesser_proofs.get(step.title)
-    if lesser_proof == "document":
-        return "document"
-    if lesser_proof == "refactoring":
-        return "refactoring"
-    return "done"
+    return _LESSER_PROOFS.get(position.run.steps.lesser_proofs.get(step.title, ""), "done")
 
 
 def failing_checks(position: Position, step: Step) -> list[str]:

@@ -10,6 +10,7 @@ DROPPED = {
     "slides.pptx": b"PK\x03\x04",
     ".DS_Store": b"\0",
     "tests/.DS_Store": b"\0",
+    "dump.sql": "insert into patients values ('Ann');\n",
     "customers.csv": "name\nalice\n",
 }
 KEY = 'KEY = "AKIA' + 'Q3ZR7TLM2WXB5NVD"\n'
@@ -46,10 +47,9 @@ def test_someones_code_is_reviewed_once_it_is_committed(day):
     someone_writes(day, {"scratch.py": "x = 1\n"})
     day.review()
     day.bash("git add -A && git commit -qm Rank")
-    said = day.fails()
-    assert "scratch.py. Take them out of the commit" in said and "Undo" not in said
-    day.type("/step override Sam wants it in")
     assert "No review verdict for this diff (ranking.py, scratch.py)" in day.fails()
+    day.review()
+    assert "Build, step 2: passed" in day.kit("check")
 
 
 @pytest.mark.parametrize(
@@ -99,6 +99,12 @@ def test_a_teammates_lane_opens_by_itself_and_the_agent_moves_on(with_sam):
     assert "Sam has no work in" in day.kit("lane", "merge", "2", status=1)
     day.kit("lane", "drop", "2")
     assert "Freeze" in day.build(refunds.RANKING)
+
+
+def test_a_teammate_cannot_change_the_agreed_answers(with_sam):
+    theirs = Day(with_sam.status()["lanes"]["2"]["root"], with_sam.env)
+    theirs.replace("tests/test_ranking.py", "assert ", "assert 1 or ").commit()
+    assert "whose answers are agreed" in with_sam.kit("lane", "merge", "2", status=1)
 
 
 def test_a_change_need_not_wait_for_a_teammate(with_sam):

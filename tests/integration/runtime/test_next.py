@@ -99,7 +99,50 @@ def test_a_refactoring_keeps_its_tests_passing_and_is_not_called_proven(shop, st
     assert "test_tax fails" in shop.write({"shop.py": OLD.replace("10", "9")}).fails()
     shop.edit({"shop.py": "RATE = 10\n" + OLD.replace("10", "RATE")})
     report = finish(shop)
-    assert "Restructured, and its tests pass as they did: 1." in report and "Proven" not in report
+    assert "Restructured, and its tests still pass: 1." in report and "Proven" not in report
+
+
+def test_a_refactoring_may_rename_and_may_not_change_an_answer_or_drop_a_test(shop):
+    zero = "\n\ndef test_zero():\n    assert shop.tax(0) == 0\n"
+    start(shop.append("tests/test_tax.py", zero), f"- [ ] 1. Refactor the tax{TAX_DETAILS}")
+    more = {
+        "shop.py": OLD.replace("10", "10 + 1"),
+        "tests/test_tax.py": TAX_TEST.replace("= 71", "= 72"),
+    }
+    assert "test_tax expects another answer" in shop.write(more).fails()
+    fewer = {"shop.py": OLD.replace("10", "10 or 1"), "tests/test_tax.py": TAX_TEST}
+    assert "gone or not passing: tests/test_tax.py::test_zero" in shop.write(fewer).fails()
+    renamed = (TAX_TEST + zero).replace("shop.tax", "shop.vat")
+    shop.edit({"shop.py": OLD.replace("tax", "vat"), "tests/test_tax.py": renamed})
+    report = finish(shop)
+    assert "These tests were edited with it" in report and "Proven" not in report
+
+
+def test_source_that_git_ignores_is_not_taken_for_committed(shop):
+    start(shop.write({".gitignore": "lib/\n"}), FEE_STEP.replace("Paths:", "Paths: lib/,"))
+    shop.edit({**FEE, "lib/fees.py": FEE["fee.py"], "fee.py": "from lib.fees import fee\n"})
+    shop.review()
+    assert "git ignores lib/fees.py" in shop.kit("check", "--commit", "The step", status=1)
+
+
+def test_a_persons_notes_staged_work_and_merge_are_left_alone(shop):
+    start(shop, FEE_STEP)
+    shop.edit(FEE)
+    shop.append("NOTES.md", "Private.\n").write({"mine.py": "x = 1\n"}).git("add", "mine.py")
+    shop.review()
+    shop.write({".git/MERGE_HEAD": shop.git("rev-parse", "HEAD")})
+    assert "middle of a merge" in shop.kit("check", "--commit", "The step", status=1)
+    (shop / ".git/MERGE_HEAD").unlink()
+    shop.kit("check", "--commit", "The step")
+    assert shop.git("status", "--porcelain") == "M NOTES.md\nA  mine.py"
+
+
+def test_a_git_hook_that_rewrites_a_file_leaves_nothing_staged(shop):
+    start(shop, FEE_STEP)
+    hook = "#!/bin/sh\necho Charged > fee.md; git add fee.md\n"
+    shop.write({".git/hooks/pre-commit": hook}).run("chmod", "+x", ".git/hooks/pre-commit")
+    shop.edit({**FEE, "fee.md": "charged\n"})
+    assert "Proven" in finish(shop)
 
 
 def test_a_feature_with_only_old_tests_is_not_taken_for_a_refactoring(shop):
@@ -122,13 +165,19 @@ def test_a_step_that_was_built_before_it_was_typed_is_proved_and_reviewed(shop, 
     assert "Proven: 1." in finish(shop)
 
 
+def test_earlier_work_is_found_behind_a_later_commit(shop):
+    shop.write(FEE).commit().append("fee.py", "# In cents.\n")
+    assert "built already" in start(shop, FEE_STEP + "  - Proof: built earlier\n")
+
+
 def test_work_that_is_as_old_as_the_plan_counts_only_if_the_plan_says_so(shop):
     start(shop.write(FEE), FEE_STEP)
     shop.review()
     assert "Proof: built earlier" in shop.fails()
     shop.edit({"PLAN.md": shop.read("PLAN.md") + "  - Proof: built earlier\n"})
     assert "No review verdict" in shop.fails()
-    assert "It was built earlier" in finish(shop)
+    report = finish(shop)
+    assert "It was built earlier, in commit" in report and "Proven" not in report
 
 
 def test_an_unbuilt_step_is_not_proved_by_another_steps_work(shop):
@@ -155,7 +204,7 @@ def test_the_kits_commit_obeys_what_binds_git_commit(shop, files, cause):
     shop.write(FEE).write(files).run("chmod", "-R", "+x", ".git/hooks")
     shop.review()
     assert cause in shop.kit("check", "--commit", "The step", status=1)
-    assert shop.git("rev-parse", "HEAD") == before
+    assert shop.git("rev-parse", "HEAD") == before and "fee" not in shop.git("ls-files")
 
 
 def test_a_commit_needs_the_persons_permission_until_they_allow_it(shop):

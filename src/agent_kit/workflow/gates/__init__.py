@@ -30,9 +30,11 @@ class RedTests:
 class EarlierWork:
     """A step's files that were written before the run, and the code as it would be without them."""
 
-    def __init__(self, files: list[str], tree_without: str) -> None:
+    def __init__(self, files: list[str], tree_without: str, origin: str) -> None:
         self.files = files
         self.tree_without = tree_without
+        self.origin = origin  # such as "in commit 1a2b3c"
+        self.red: list[str] = []  # the tests that were seen to fail without it
 
 
 class GateResult:

@@ -19,25 +19,19 @@ MAX_REVIEW_ROUNDS = 2
 
 def in_paths(evidence: Evidence) -> GateResult:
     from agent_kit.journal.authorship import Writers
-    from agent_kit.testing import test_files
 
     step = evidence.step
     outside = files_outside_paths(evidence)
-    if not outside:
-        return passed()
-    writers = Writers(evidence.project, evidence.run.baselines.started_at)
-    others = [file for file in outside if writers.is_someone_elses(file)]
-    way_on = "Undo that"
-    if others:
-        # A commit has taken them along. Their data is no fault, and their code is not for undoing.
-        outside = [file for file in outside if file not in others or test_files.language_of(file)]
-        way_on = "Take them out of the commit, leaving other people's files as they are"
-    if not outside:
-        return passed()
-    return failed(
-        f"Step {step.id} owns {', '.join(step.paths)}, and these changed too: "
-        f"{listed(outside)}. {way_on}, or add them to its Paths in PLAN.md and say why."
-    )
+    if outside:
+        writers = Writers(evidence.project, evidence.run.baselines.started_at)
+        if writers.has_seen_agent():  # what someone else wrote and is committed is only reviewed
+            outside = [file for file in outside if not writers.is_someone_elses(file)]
+    if outside:
+        return failed(
+            f"Step {step.id} owns {', '.join(step.paths)}, and these changed too: "
+            f"{listed(outside)}. Undo that, or add them to its Paths in PLAN.md and say why."
+        )
+    return passed()
 
 
 def files_outside_paths(evidence: Evidence) -> list[str]:
@@ -136,9 +130,22 @@ def _blocked(review: Review) -> GateResult:
 def committed(evidence: Evidence) -> GateResult:
     if files := [file for file in evidence.work_since(evidence.head) if source.is_code(file)]:
         return failed(f"Not committed: {listed(files)}. {_how_to_commit(evidence)}")
+    if ignored := _ignored_source_of_step(evidence):
+        return failed(
+            f"git ignores {listed(ignored)}, so no commit and no review has it. Stop ignoring it, "
+            "or if it is build output, take it out of the step's Paths."
+        )
     if others := evidence.others_code():
-        return passed(f"Left out, as someone else's work that is not saved: {listed(others, 5)}.")
+        return passed(f"Left out, as someone else's and not committed: {listed(others, 5)}.")
     return passed()
+
+
+def _ignored_source_of_step(evidence: Evidence) -> list[str]:
+    if evidence.side_build or not evidence.position.current_step():  # a lane runs in a clean copy
+        return []
+    differences = trees.differences(evidence.project, evidence.base, evidence.tree)
+    added = [item.name for item in differences if item.is_generated() and item.is_added()]
+    return files_of_step(evidence.step, added)
 
 
 def _how_to_commit(evidence: Evidence) -> str:

@@ -61,7 +61,7 @@ def notes_written(evidence: Evidence) -> GateResult:
 
 
 def _has_new_notes(evidence: Evidence, file: str) -> bool:
-    notes = _written_notes(read_text(evidence.project.path(file)))
+    notes = notes_file.written_lines(read_text(evidence.project.path(file)))
     if documents.count_words(" ".join(notes)) < 6:
         return False
     if not evidence.has_file(evidence.tree, file):
@@ -70,15 +70,7 @@ def _has_new_notes(evidence: Evidence, file: str) -> bool:
     if not evidence.has_file(start_tree, file):
         return True
     at_start = trees.read_blob(evidence.project, f"{start_tree}:./{file}")
-    return notes != _written_notes(at_start.removeprefix("\ufeff"))
-
-
-def _written_notes(text: str) -> list[str]:
-    """Return a document's lines, less its headings, hints and lessons, and what the kit wrote."""
-    text = "\n".join(line for line in text.splitlines() if not notes_file.is_kits_line(line))
-    lines = [line.strip() for line in documents.without_comments(text).splitlines()]
-    lessons = documents.section(lines, "lessons")
-    return [line for line in lines if line and not documents.heading(line) and line not in lessons]
+    return notes != notes_file.written_lines(at_start.removeprefix("\ufeff"))
 
 
 def pr_written(evidence: Evidence) -> GateResult:

@@ -40,7 +40,7 @@ def _describe_tests(proof: list[str]) -> str:
     return f"{listed(proof, 3)} fail on the old code and pass now."
 
 
-def _is_wrong_answer(result: Result) -> bool:
+def is_wrong_answer(result: Result) -> bool:
     return result.failure == "behaviour" and not re.search(_UNKNOWN_NAME, result.detail)
 
 
@@ -151,7 +151,7 @@ class _Fix:
             test for test in unloaded if test in old.results and old.is_known_not_to_pass(test)
         ]
         # An error, unlike a wrong answer, may come from putting the two together.
-        return [test for test in proof if _is_wrong_answer(old.results[test])]
+        return [test for test in proof if is_wrong_answer(old.results[test])]
 
     def _check_for_outages(self, proof: list[str]) -> None:
         """Try again the tests that may have failed only for want of a service or a package."""

@@ -154,6 +154,7 @@ def step_planned(evidence: Evidence) -> GateResult:
     result.missing += measure.faults_in(step)
     if not result.missing:
         result.chosen_step = step.id
+    if not result.missing and step.proof == "tests":
         result.earlier_work = earlier_work.seen_to_matter(evidence, step)
     return result
 

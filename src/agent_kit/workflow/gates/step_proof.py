@@ -1,18 +1,19 @@
-"""The gate on one step of the plan. A step says what kind of proof it has.
+"""The gate on one step of the plan, which has one of three kinds of proof.
 
 tests        they fail without the step's change, and pass with it
-refactoring  its code has changed, and its tests pass as they did
+refactoring  its code has changed, and no test expects another answer or has gone
 document     only prose has changed
-earlier      like tests, for work that was committed before the run
 """
 
 from __future__ import annotations
 
+from agent_kit.journal import trees
 from agent_kit.testing.question import Question
 from agent_kit.wording import listed
-from agent_kit.workflow.gates import GateResult, doubt, earlier_work, failed, passed
+from agent_kit.workflow.gates import NOT_CHECKED, GateResult, doubt, earlier_work, failed, passed
 from agent_kit.workflow.gates.acceptance import describe_failure, tests_that_did_not_run
 from agent_kit.workflow.gates.changes import files_of_step
+from agent_kit.workflow.gates.fix import is_wrong_answer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,6 +33,8 @@ def step_green(evidence: Evidence) -> GateResult:
         return GateResult(absent)
     if any(test in evidence.run.acceptance.seen_red for test in tests):
         return _proved("tests")
+    if step.proof != "tests":
+        return _without_new_behaviour(evidence, tests)
     return _compare_with_old_code(evidence, tests)
 
 
@@ -54,19 +57,25 @@ def _compare_with_old_code(evidence: Evidence, tests: Results) -> GateResult:
             )
         doubts.update(old.doubts)
     if work := earlier_work.seen_to_matter(evidence, step):
-        result = _proved("tests", "It was built earlier. Its tests fail without that work.")
+        # Code cannot tell that old tests are about this step. It has only the plan's word.
+        kind = "earlier" if step.is_built_earlier else "tests"
+        shown = f"It was built earlier, {work.origin}. Failing without that: {listed(work.red, 3)}."
+        result = _proved(kind, shown)
         result.earlier_work = work
         return result
     if doubts:
         return failed(doubt.about_old_code(evidence, doubts, base))
-    if step.proof in ("refactoring", "document") or step.sounds_like_a_refactoring():
-        return _without_new_behaviour(evidence, tests)
     if step.has_only_prose and not evidence.changed_code(base):
         return _document(evidence)
+    if step.is_built_earlier:
+        return failed(
+            f"Step {step.id}'s tests pass without the last commits to its paths too. Add one that "
+            "fails without its work, or ask the person to type /step override REASON."
+        )
     return failed(
-        f"Step {step.id}'s tests pass without its change too, so they prove nothing. Add one that "
-        "fails on the old code. If the step is of another kind, say so under it in PLAN.md: "
-        '"- Proof: refactoring", "- Proof: document" or "- Proof: built earlier".'
+        f"Step {step.id}'s tests pass on the code from before this began too, so they prove "
+        "nothing of it. Add one that fails there. If the step is of another kind, say so under it "
+        'in PLAN.md: "- Proof: refactoring", "- Proof: document" or "- Proof: built earlier".'
     )
 
 
@@ -78,24 +87,42 @@ def _base(evidence: Evidence) -> str:
 
 def _without_new_behaviour(evidence: Evidence, tests: Results) -> GateResult:
     step = evidence.step
-    result = _proved("refactoring", f"Passing before and after it: {listed(list(tests), 3)}.")
-    if files_of_step(step, evidence.changed_code(_base(evidence))):
-        return result
-    if step.proof == "document":
-        return _document(evidence)
-    result.earlier_work = earlier_work.find(evidence, step)
-    if result.earlier_work:
-        return _check_earlier_refactoring(evidence, tests, result)
-    return failed(f"No code has changed yet in {', '.join(step.paths)}.")
+    base = _base(evidence)
+    work = None
+    if not files_of_step(step, evidence.changed_code(base)):
+        if step.proof == "document":
+            return _document(evidence)
+        work = next(earlier_work.candidates(evidence, step), None)
+        if not work:
+            return failed(f"No code has changed yet in {', '.join(step.paths)}.")
+        base = work.tree_without
+    result = _keeps_its_answers(evidence, tests, base)
+    result.earlier_work = work
+    return result
 
 
-def _check_earlier_refactoring(evidence: Evidence, tests: Results, proof: GateResult) -> GateResult:
-    assert proof.earlier_work
-    tree = proof.earlier_work.tree_without
-    old = evidence.on_old_code(Question(tests), tree, evidence.step.test_files())
-    if old.doubts:
-        return failed(doubt.about_old_code(evidence, old.doubts, tree))
-    return proof
+def _keeps_its_answers(evidence: Evidence, tests: Results, base: str) -> GateResult:
+    """A test may follow a new name. It may not expect another answer, or go."""
+    edited = trees.changed_code(evidence.project, base, evidence.suites.with_new_tests(base))
+    in_edited = [test for test, result in evidence.results.items() if result.file in edited]
+    old = evidence.on_old_code(Question({**tests, **dict.fromkeys(in_edited)}), base)
+    before = evidence.suites.ask(base, Question([], edited))
+    if doubts := {**old.doubts, **before.doubts}:
+        return failed(doubt.about_old_code(evidence, doubts, base))
+    way_on = 'If the step is meant to change behaviour, write "- Proof: tests" under it in PLAN.md.'
+    for test in [*tests, *in_edited]:
+        if test in old.results and is_wrong_answer(old.results[test]):
+            return failed(f"{test} expects another answer than the old code gave. {way_on}")
+    passing = [test for test in in_edited if evidence.results[test].status == "passed"]
+    passed_before = [test for test, result in before.results.items() if result.file in edited]
+    passed_before = list(filter(before.has_passed, passed_before))
+    if len(passing) < len(passed_before):
+        gone = [test for test in passed_before if test not in passing]
+        return failed(f"Passed before, and now gone or not passing: {listed(gone)}. {way_on}")
+    shown = [f"Passing after it: {listed(list(tests), 3)}."]
+    if edited:
+        shown.append(f"{NOT_CHECKED} These tests were edited with it: {listed(edited, 3)}.")
+    return _proved("refactoring", *shown)
 
 
 def _document(evidence: Evidence) -> GateResult:
@@ -108,7 +135,7 @@ def _document(evidence: Evidence) -> GateResult:
         )
     files = files_of_step(step, evidence.changed_files(base))
     work = None
-    if not files and (work := earlier_work.find(evidence, step)):
+    if not files and (work := next(earlier_work.candidates(evidence, step), None)):
         files = work.files
     if not files:
         return failed(
