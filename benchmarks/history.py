@@ -106,7 +106,10 @@ def time_suite(checkout: Checkout, commit: str) -> Run:
     checkout.run_suite()  # a first run builds everything, which would flatter every ratio
     for change in read_commit(checkout.clone, commit):
         write(checkout.project.path, with_a_new_ending(change))
-    return require(checkout.run_suite(), f"The suite of {checkout.repository.name} at {commit}")
+    run = checkout.run_suite()
+    if run.status:  # some have a flaky test
+        run = checkout.run_suite()
+    return require(run, f"The suite of {checkout.repository.name} at {commit}")
 
 
 def is_run_open(checkout: Checkout) -> bool:

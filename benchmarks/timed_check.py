@@ -49,6 +49,7 @@ def main():
     stopwatch = Stopwatch()
     stopwatch.time(Trial, "_control")
     stopwatch.time(Trial, "_needs_the_other_tests")
+    stopwatch.time(Trial, "_fails_outside_tests")
     stopwatch.time(Canary, "loads_own_code")
     stopwatch.time(SuiteRunner, "confirm")
     sys.argv = [KIT, "check"]

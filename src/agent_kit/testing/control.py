@@ -94,6 +94,9 @@ class Trial:
         borne_out = set(differing) - set(doubts)
         if not asked and not old and not question.is_whole:
             return {}, {}  # the files had no tests there either, so there is nothing to believe
+        if question.is_for_proof and not differing and self._fails_outside_tests(old, question):
+            self.own_code.update(self._changed)
+            return {**self._believed(old, question, set(), {}), WHOLE: old[WHOLE]}, {}
         if self._has_shown_own_code(borne_out) or self._canary.loads_own_code(self.tree, old):
             self.own_code.update(self._changed)
         else:
@@ -102,6 +105,13 @@ class Trial:
                 if question.is_for_proof or test not in old or old[test].status != "passed":
                     doubts.setdefault(test, _NOT_OWN_CODE)
         return self._believed(old, question, borne_out, doubts), doubts
+
+    def _fails_outside_tests(self, old: Results, question: Question) -> bool:
+        """Tell whether only the old code ends in an error that no test takes for its own."""
+        if WHOLE not in old or WHOLE in self.real:
+            return False
+        is_steady = WHOLE in self.runs.at(self.tree, question)
+        return is_steady and WHOLE not in self.runs.at(self.bench.now.tree, question)
 
     def _believed(
         self, old: Results, question: Question, borne_out: set[str], doubts: dict[str, str]

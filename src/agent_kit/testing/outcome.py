@@ -78,6 +78,8 @@ class Outcome:
         if not self._has_failed_outside_tests(plan):
             return None
         detail = self._describe_failure_outside_tests()
+        if self.results and self._stray_errors() and not self._packages_without_red_tests():
+            return Result("failed", detail=detail, failure="behaviour")
         if self.results:  # a step beside the tests says nothing of the product's behaviour
             return Result("failed", detail=detail, failure="load")
         runner = self._last_preloaded or self.runner

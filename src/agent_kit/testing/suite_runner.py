@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from agent_kit.testing.suites import ProjectSuite
 
 PROJECT = "<project>"
+WORKTREES = ".claude/worktrees/"
 
 
 class SuiteRunner:
@@ -104,7 +105,11 @@ class SuiteRunner:
         # A test and its failure have to read the same in a copy.
         for result in run.results.values():
             result.detail = result.detail.replace(self._top, ".")
-        run.results = {self._portable(test): result for test, result in run.results.items()}
+        run.results = {
+            self._portable(test): result
+            for test, result in run.results.items()
+            if not result.file.startswith(WORKTREES)  # some runners look into hidden folders
+        }
         if folder == ".":
             return run
         if run.files is not None:

@@ -383,3 +383,28 @@ def test_a_helper_named_like_a_test_costs_no_run_on_old_code(shop):
     assert "taxes fails on the old code and passes now" in shop.kit("check")
     # The suite; then the new test on the old code, once more in case it is flaky, and the control.
     assert len(take_runs(shop)) == 4
+
+
+@pytest.mark.parametrize("is_test_first", [True, False])
+def test_an_assertion_that_fails_outside_its_test_proves_a_fix(shop, is_test_first):
+    (shop / "node_modules").symlink_to(TOOLS / "js/node_modules")
+    shop.write({"shop.js": "export const tax = 0\n", ".gitignore": "node_modules\n"})
+    shop.write({"package.json": '{"type": "module"}'}).policy(test_command="vitest run").commit()
+    shop.type("/fix the tax")
+    test = """import { it } from 'vitest'
+        import { tax } from './shop.js'
+        it('taxes', async () => {
+          if (!tax) Promise.reject(new Error('No tax'))
+          await new Promise((done) => setTimeout(done, 20))
+        })"""
+    write = shop.edit if is_test_first else shop.write
+    write({"tax.test.js": test})
+    write({"shop.js": "export const tax = 1\n"})
+    assert "its exit status is all that the kit had" in shop.kit("check")
+
+
+def test_the_tests_in_a_worktree_are_not_the_projects(shop):
+    red = "require('node:test')('one', () => require('assert')(0))\n"
+    shop.write({".claude/worktrees/a/a.test.js": red, "a.test.js": red.replace("(0)", "(1)")})
+    shop.policy(test_command="node --test a.test.js .claude/worktrees/a/a.test.js")
+    assert "Tests: 1 pass (" in shop.kit("test")

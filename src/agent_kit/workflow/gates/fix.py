@@ -169,9 +169,17 @@ class _Fix:
         return self.results[test].status == "passed"
 
     def _old_failure(self, test: str) -> Result | None:
-        if not self.old.is_known_not_to_pass(test):
+        if self.old.is_known_not_to_pass(test):
+            return self.old.results.get(test) or self.old.stand_in(test)
+        # An assertion in a callback may be reported against the whole run, and its test as passed.
+        whole = self.old.whole_ids.get(test, WHOLE)
+        error = self.old.results.get(whole)
+        if not error or whole in self.results or not self.old.has_passed(test):
             return None
-        return self.old.results.get(test) or self.old.stand_in(test)
+        name = posixpath.basename(self.results[test].file)
+        if test in self.edited and is_wrong_answer(error) and name in error.detail:
+            return error
+        return None
 
     def _shows_a_fault(self, test: str) -> bool:
         """Tell whether a test fails on the old code, other than by asking it for something new."""
@@ -210,8 +218,8 @@ class _Fix:
         by_id = [test for test in proof if not self._has_only_a_crash(test)]
         if not by_id:
             return [
-                f"{suites.suite_of(proof[0])} fails on the old code and passes now. It named no "
-                "single test there, so its exit status is all that the kit had."
+                f"{suites.suite_of(proof[0])} fails on the old code and passes now. No single "
+                "test failed there, so its exit status is all that the kit had."
             ]
         return [_describe_tests(by_id)]
 
