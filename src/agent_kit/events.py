@@ -190,6 +190,22 @@ class Hook:
 
             hooks.between_calls(self.event, self.project, self.decision)
 
+    def note_command(self) -> None:
+        event = self.event
+        if event.calls[0].command and not event.agent and self.project.has_workflow():
+            from agent_kit.control import hooks
+
+            hooks.after_command(event, self.project)
+
+    def end_turn_at_card(self) -> None:
+        """A turn that is ended here has no stop event, which the team's rules may need."""
+        event = self.event
+        asks_for_it = any(call.may_call_kit() and " --stop" in call.command for call in event.calls)
+        if asks_for_it and event.can_end_turn and not event.agent and not self._has_stop_rules():
+            from agent_kit.control import hooks
+
+            hooks.end_turn_at_card(event, self.project, self.decision)
+
     def brief_subagent(self) -> None:
         if self.event.name in ("reviewer", "builder"):
             from agent_kit.control import subagents
@@ -291,16 +307,19 @@ class Hook:
             lifecycle.end(self.event, self.project, self.decision)
 
     def rules_at_stop(self) -> None:
-        """Apply the rules for a stop. The default packs, as built in, have none to load."""
+        if self._has_stop_rules():
+            from agent_kit.rules import enforce
+
+            enforce.check_stop(self.event, self.project, self.policy.config.rules, self.decision)
+
+    def _has_stop_rules(self) -> bool:
+        """Tell whether there may be any. The default packs, as built in, have none to load."""
         from agent_kit.config import DEFAULTS
 
         settings = self.policy.config.rules
         has_other_packs = not set(settings["packs"]).issubset(DEFAULTS["packs"])
         has_project_packs = os.path.isdir(self.project.kit_file(".claude/kit/packs"))
-        if settings["rules"] or has_other_packs or has_project_packs:
-            from agent_kit.rules import enforce
-
-            enforce.check_stop(self.event, self.project, settings, self.decision)
+        return bool(settings["rules"]) or has_other_packs or has_project_packs
 
     def question_done(self) -> None:
         from agent_kit import done
@@ -345,7 +364,12 @@ STEPS: dict[EventKind, tuple[Callable[[Hook], None], ...]] = {
     ),
     "typed_command": (Hook.typed_command,),
     "before_tool": (Hook.guard, Hook.name_errors, Hook.log_refusal, Hook.checkpoint_before),
-    "after_tool": (Hook.mask_output, Hook.checkpoint_after, Hook.remember_consent),
+    "after_tool": (
+        Hook.mask_output,
+        Hook.checkpoint_after,
+        Hook.remember_consent,
+        Hook.note_command,
+    ),
     "after_batch": (
         Hook.name_errors,
         Hook.checkpoint_after_batch,
@@ -355,6 +379,7 @@ STEPS: dict[EventKind, tuple[Callable[[Hook], None], ...]] = {
         Hook.keep_workflow_going,
         Hook.changed_instructions,
         Hook.context_budget,
+        Hook.end_turn_at_card,
     ),
     "subagent_start": (Hook.brief_subagent,),
     "subagent_stop": (Hook.record_review,),

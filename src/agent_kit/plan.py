@@ -49,6 +49,7 @@ class Plan:
         self.steps: list[Step] = []
         self.demo = ""  # the command that shows the result
         self.demo_address = ""  # where it answers, if it is a server
+        self.demo_status = 0  # another exit status that is no failure, as a checker's may be
         self.stand_ins: list[str] = []  # what is faked, other than for one step
         self.faults: list[str] = []  # each names its line
         self._by_id: dict[str, Step] = {}
@@ -95,6 +96,7 @@ class Plan:
             if field and _field_name(field) == "demo":
                 self.demo = _command_in(field["value"])
                 self.demo_address = _address_in(field["value"])
+                self.demo_status = _status_in(field["value"])
             elif field and _field_name(field) == "stand-in" and not is_nested:
                 self.stand_ins += _stand_ins_in(field["value"])
             elif item and (not is_detail or plan_lines.is_whole_step(item)):
@@ -233,6 +235,13 @@ def _address_in(value: str) -> str:
     if "://" in address:
         return address
     return f"http://{address}"
+
+
+def _status_in(value: str) -> int:
+    match = re.search(
+        r"(?i)`[^`]*\bexit(?:s|ing)?(?: with)?(?: status| code)? (\d{1,3})\b[^`]*$", value
+    )
+    return int(match[1]) if match else 0
 
 
 def _stand_ins_in(value: str) -> list[str]:

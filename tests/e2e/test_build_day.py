@@ -175,7 +175,8 @@ def test_a_short_day_in_an_existing_node_repository(scratch):
         "vat.js": "exports.vat = (x) => x;\n",
         "test/vat.test.js": NODE_TEST % ("vat", "vat", "adds a quarter", "vat(8), 10"),
     }
-    s.typed("/step", s.write(red), s.check)
+    s.typed("/step", s.write(red), s.bash(f"{s.kit} check --stop"))
+    s.turns.pop()  # the card ends that turn, so the model gives no last reply
     s.typed(
         "/step",
         s.shell_write(

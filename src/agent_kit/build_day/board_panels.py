@@ -19,9 +19,9 @@ _REWORDINGS = {
     r"^Lane dropped: (.*)": r"No longer built alongside: \1",
     r"\. Its lane's work stays in .*": "",
     r"^(Unfinished work set aside) on .*": r"\1",
-    r"^Review: pass": "The review found no problem",
+    r"^Review: pass": "The review passed it",
     r"^Review: block": "The review found a problem",
-    r"^The test command, .*": "Routine commands no longer wait for permission.",
+    r"^The test command, .*": "Commits no longer wait for permission.",
     r"^(The held-back examples will run once).*": r"\1, at the final checks.",
     r"^Build day abandoned": "The day was stopped",
 }

@@ -49,7 +49,8 @@ def announce_freeze(position: Position, decision: Decision) -> None:
 def _figures(position: Position) -> list[str]:
     times = position.run.times
     summary = status.line(position, times.passed_at_check_in)
-    lines = [f"{clock.time_of_day(times.current())}  {summary}"]
+    phase, bar, rest = summary.partition(" | ")
+    lines = [f"{clock.time_of_day(times.current())}  {plain_words.phase_name(phase)}{bar}{rest}"]
     if working := [step.title for step in position.steps if position.works(step)]:
         lines.append(f"Works: {'; '.join(working)}"[:400])
     if next_up := _next_up(position):

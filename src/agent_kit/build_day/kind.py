@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import re
+
+from agent_kit import documents
 from agent_kit.build_day import clock, pace, schedule
 from agent_kit.step import Step
 from agent_kit.wording import duration
-from agent_kit.workflow import plain_words, status
+from agent_kit.workflow import plain_words, prompt_file, status
 from agent_kit.workflow.definition import Phase
 from agent_kit.workflow.position import Position, RunKind, Span
 from agent_kit.workflow.state.times import now
@@ -89,7 +92,7 @@ class BuildDay(RunKind):
         if not position.run.approvals.approved:
             return _settings(position)
         if schedule.is_past_building(position):
-            return status.handover(position)
+            return status.handover(position) + _other_gaps(position)
         return []
 
     def on_end(self, position: Position) -> None:
@@ -99,6 +102,7 @@ class BuildDay(RunKind):
 
 
 ON_TIME = "on time"
+_PLACE = r"^\S+:\d+(?:-\d+)? +"
 _MODES = {
     "existing": "It builds on your existing code.",
     "team": "Teammates may build some of it.",
@@ -152,6 +156,26 @@ def _settings(position: Position) -> list[str]:
         *_ground(position),
         f"Tests and commits {permission}.",
     ]
+
+
+def _other_gaps(position: Position) -> list[str]:
+    """Return what was assumed and what the reviews left open, and say if nothing is cut."""
+    from agent_kit.memory import notes_file
+
+    lines = []
+    if all(status.standing(position, step) == "done" for step in position.steps):
+        lines.append("Nothing is cut.")
+    if not position.phase.starts_on_time:  # the gaps are accepted once
+        return lines
+    answers = documents.fields(documents.lines(position.project.path(prompt_file.FILE)))
+    for question, answer in answers.items():
+        if "(assumed)" in answer.lower():
+            lines.append(f"{question.capitalize()}: {answer}")
+    if suggestions := notes_file.suggestions(position.project):
+        lines.append("Suggested in reviews, and not seen to be done:")
+        # Each starts with a file and a line, which mean nothing to the room.
+        lines += [f"  {re.sub(_PLACE, '', text)}" for text in suggestions]
+    return lines
 
 
 def _ground(position: Position) -> list[str]:

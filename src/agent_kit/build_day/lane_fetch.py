@@ -7,7 +7,7 @@ from agent_kit.build_day import lane_guard
 from agent_kit.errors import KitError
 from agent_kit.journal import trees
 from agent_kit.wording import listed
-from agent_kit.workflow import branches
+from agent_kit.workflow import branches, checkouts
 from agent_kit.workflow.position import Position
 
 FETCH_SECONDS = 60
@@ -17,7 +17,7 @@ MAX_BRANCHES = 50  # the latest, among which a teammate's is looked for
 def bring_in(position: Position, lane_id: str, name: str) -> None:
     """Take the branch of that name. With none, and no work in the worktree, find theirs."""
     root = position.run.lanes.open[lane_id]["root"]
-    has_local_work = _has_local_commits(root)
+    has_local_work = checkouts.has_own_commits(root)
     if not name and (has_local_work or git.ask_line(root, "status", "--porcelain")):
         return
     failure = _fetch(root)
@@ -34,11 +34,6 @@ def bring_in(position: Position, lane_id: str, name: str) -> None:
         raise KitError(
             f"{branch} clashes with the work in {root}. Merge it there.\n{error}"
         ) from None
-
-
-def _has_local_commits(root: str) -> bool:
-    moves = git.ask(root, "log", "-g", "--no-show-signature", "--format=%gs", "HEAD") or ""
-    return any(move and not move.startswith("reset:") for move in moves.splitlines())
 
 
 def _fetch(root: str) -> str:

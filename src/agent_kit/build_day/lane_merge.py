@@ -11,7 +11,7 @@ from agent_kit.guard.paths import CACHES
 from agent_kit.journal import authorship, trees
 from agent_kit.project import Project
 from agent_kit.wording import listed
-from agent_kit.workflow import branches, judge, prompts, repository, timeline
+from agent_kit.workflow import branches, checkouts, judge, prompts, repository, timeline
 from agent_kit.workflow.check import Outcome
 from agent_kit.workflow.evidence import Evidence, SideBuild
 from agent_kit.workflow.position import Position
@@ -47,8 +47,8 @@ def merge(position: Position, lane_id: str, branch: str = "") -> str:
     """Merge a lane, and return the next prompt. If that fails, the main checkout is untouched."""
     run = position.run
     project = position.project
-    evidence = _evidence(position, lane_id)
     lanes.require_settled(Workspace(position))
+    evidence = _evidence(position, lane_id)
     has_owner = bool(run.lanes.open[lane_id]["owner"])
     if has_owner:
         lane_fetch.bring_in(position, lane_id, branch)
@@ -65,9 +65,10 @@ def merge(position: Position, lane_id: str, branch: str = "") -> str:
     judge.record_results(evidence, evidence.results)
     timeline.add(project, run, f"Lane merged: {evidence.step}")
     run.lanes.note_merged(lane_id)
-    # A worktree that a person has used is theirs to remove: git would delete its ignored files.
-    if not has_owner and not authorship.ignored_files_of_others(evidence.project):
-        _remove_worktree(project, evidence.project.root)
+    if has_owner:
+        checkouts.remove_if_unused(project, evidence.project.root)
+    elif not authorship.ignored_files_of_others(evidence.project):
+        checkouts.remove_worktree(project, evidence.project.root)
     return f"Lane {lane_id} is merged.\n\n{prompts.current(position)}"
 
 
@@ -151,12 +152,3 @@ def _merge_for_real(project: Project, commit: str, message: str) -> None:
             "keeps. Take that out of the lane, or ask the person to move it away."
         )
     branches.merge(project.root, commit, message)
-
-
-def _remove_worktree(project: Project, root: str) -> None:
-    """Remove a worktree and its branch. Nothing is forced, so whatever is not merged stays."""
-    branch = git.ask_line(root, "branch", "--show-current")
-    top = git.ask_line(root, "rev-parse", "--show-toplevel")
-    is_removed = git.ask(project.root, "worktree", "remove", top) is not None
-    if is_removed and branch:
-        git.ask(project.root, "branch", "--delete", branch)

@@ -27,20 +27,18 @@ def open_lanes(position: Position, step_ids: list[str]) -> str:
     if not position.phase.repeats or not position.kind.allows_lanes(position):
         raise KitError("Lanes open in the Build phase of a day of two hours or more.")
     steps = [open_step(position, step_id) for step_id in dict.fromkeys(step_ids)]
-    builders = [step.id for step in steps if not position.is_teammates(step)]
+    builders = [step.id for step in steps if not step.owner]
     limit = workspace.config.max_lanes
     if len({*position.run.lanes.of_builders, *builders}) > limit:
         raise KitError(f"At most {limit} lanes at once (max_lanes in .claude/guard.json).")
     require_settled(workspace)
-    # A teammate's lane has opened by itself, once its step was ready.
-    steps = [
-        step for step in steps if step.id in builders or step.id not in position.run.lanes.open
-    ]
     for step in steps:
-        _add_lane(position, step)
+        if not step.owner:
+            _add_lane(position, step)
+            timeline.add(project, position.run, f"Lane opened: {step}")
     checkouts.make_worktrees_folder(project)  # where the client will put the builders
     for step in steps:
-        _start_lane(position, step)
+        give_back(position, step.id)
     lines = [_where_to_work(position, step_id) for step_id in step_ids if step_id not in builders]
     if builders:
         lines.append(
@@ -52,30 +50,39 @@ def open_lanes(position: Position, step_ids: list[str]) -> str:
 
 
 def open_for_teammates(position: Position) -> str:
-    """Open the lane of each teammate whose step is ready. Return what to tell them."""
+    """Open the lane of each teammate whose step is ready. Return what the person will be told."""
     lanes = position.run.lanes
     lines = []
     for step in position.open_steps():
         is_waiting = position.is_teammates(step) and step.id not in (*lanes.open, lanes.merged)
         if is_waiting and position.is_ready(step) and not position.lane_that_shares_a_path(step):
-            _add_lane(position, step)
-            _start_lane(position, step)
-            lines.append(f"Tell the person: {_where_to_work(position, step.id)}")
+            give_back(position, step.id)
+            lines.append(_where_to_work(position, step.id))
+    position.run.tell_person(lines)
     return "\n".join(lines)
 
 
-def _start_lane(position: Position, step: Step) -> None:
-    timeline.add(position.project, position.run, f"Lane opened: {step}")
-    if position.is_teammates(step):
-        root = checkouts.add_worktree(position.project, f"lane-{step.id}-{os.urandom(2).hex()}")
-        position.run.lanes.assign(step.id, root)
+def give_back(position: Position, step_id: str) -> None:
+    """See that a step with an owner has its lane and worktree, even after a drop."""
+    step = open_step(position, step_id)
+    lanes = position.run.lanes
+    if not step.owner or lanes.merged == step_id or step_id in lanes.of_builders:
+        return
+    position.run.steps.give_back(step.title)
+    if step_id not in lanes.open:
+        _add_lane(position, step)
+        timeline.add(position.project, position.run, f"Lane opened: {step}, for {step.owner}")
+    if not os.path.isdir(lanes.open[step_id]["root"]):
+        branch = f"lane-{step.id}-{os.urandom(2).hex()}"
+        lanes.assign(step.id, checkouts.add_worktree_beside(position.project, branch))
 
 
 def _where_to_work(position: Position, step_id: str) -> str:
     lane = position.run.lanes.open[step_id]
     return (
-        f"Lane {step_id} is {lane['owner']}'s, in {lane['root']}. They commit there. Or, once the "
-        "person has pushed this branch, they work on their own machine and push a branch of it."
+        f"Lane {step_id} is {lane['owner']}'s, in {lane['root']}. They commit there. For them to "
+        "work on their own machine, the driver runs `git push -u origin HEAD`, and they push a "
+        "branch of that one."
     )
 
 
@@ -94,7 +101,7 @@ def _add_lane(position: Position, step: Step) -> None:
         "paths": step.paths,
         "tests": step.test_files(),
         "base": trees.head(position.project),
-        "owner": step.owner if position.is_teammates(step) else "",
+        "owner": step.owner,
         "agent": "",
         "root": "",
     }
@@ -153,13 +160,15 @@ def _lane_without_worktree(lanes: dict[str, Lane]) -> str:
 def drop(position: Position, lane_id: str) -> str:
     if lane_id not in position.run.lanes.open:
         raise KitError(f"There is no lane {lane_id}.")
-    if position.run.lanes.open[lane_id]["owner"]:
-        position.run.steps.take_over(open_step(position, lane_id).title)
+    has_owner = bool(position.run.lanes.open[lane_id]["owner"])
     root = position.run.lanes.close(lane_id)
+    if has_owner:
+        position.run.steps.take_over(open_step(position, lane_id).title)
+        checkouts.remove_if_unused(position.project, root)
     _forget_results(position, lane_id)
     timeline.add(position.project, position.run, f"Lane dropped: step {lane_id}")
     message = f"Lane {lane_id} is closed, and its step is open again."
-    if root:
+    if os.path.isdir(root):
         return f"{message} Its work stays in {root}."
     return message
 

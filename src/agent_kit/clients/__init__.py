@@ -115,6 +115,7 @@ class Event:
         self.proves_person = True  # whether only a person can have typed a command
         self.loads_agreement = True  # whether the client reads the working agreement by itself
         self.can_ask = True  # whether the client would put a question to the person
+        self.can_end_turn = True  # whether a reply after a batch can end the turn
         self.has_background_work = False  # at a stop: a subagent or command is still running
         self.was_sent_back = False  # at a stop: the agent has been sent back once already
 
@@ -132,6 +133,7 @@ class Decision:
     def __init__(self) -> None:
         self.verdict: Verdict = ""
         self.reason = ""
+        self.ends_turn = False  # after a batch: the model is not called again
         self.to_agent: list[str] = []
         self.to_person: list[str] = []
         self.output: object = None  # what the agent gets in place of a call's own output

@@ -33,6 +33,7 @@ class Codex(ClaudeCode):
         event.client = "codex"
         event.proves_person = False
         event.loads_agreement = False
+        event.can_end_turn = False
         event.context_size = lambda: _context_size(transcript_path)
         if payload.get("tool_name") == "apply_patch":
             # A patch that was sent as a shell command reports back only under its own id.

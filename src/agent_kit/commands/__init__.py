@@ -66,6 +66,7 @@ def make_parser() -> argparse.ArgumentParser:
 
     check = add("check", workflow.check)
     check.add_argument("--commit", metavar="MESSAGE", help="commit the work, once it is fit for it")
+    check.add_argument("--stop", action="store_true", help="at a card, end the agent's turn")
 
     approve = add("approve", workflow.approve)
     approve.add_argument("words", metavar="COMMAND", nargs=argparse.REMAINDER)

@@ -7,6 +7,7 @@ from argparse import Namespace
 
 from agent_kit import git
 from agent_kit.errors import KitError
+from agent_kit.journal import trees
 from agent_kit.project import Project
 from agent_kit.workflow.state import storage
 
@@ -60,8 +61,8 @@ def _choose_commit(project: Project, asked_for: str) -> str:
         print(f"No commit has passed a check yet. Running HEAD ({head[:10]}), in a clean checkout.")
         return head
     print(f"Running the last good commit ({commit[:10]}), in a clean checkout.")
-    if commit != head:
-        print(f"HEAD is another commit. To run that instead: {project.command('demo HEAD')}")
+    if trees.changed_code(project, commit, head):
+        print(f"HEAD has other code. To run that instead: {project.command('demo HEAD')}")
     return commit
 
 
@@ -83,7 +84,7 @@ def _show(plan: Plan, command: Suite) -> bool:
     print(f"$ {plan.demo}", flush=True)
     if not plan.demo_address:
         with Background(command) as program:
-            return _follow(program)
+            return _follow(program) or program.wait() == plan.demo_status
     try:
         with running.serve(command, Address(plan.demo_address)) as server:
             print(f"The demo is up at {plan.demo_address} until you press Ctrl-C.", flush=True)

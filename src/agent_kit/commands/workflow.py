@@ -88,6 +88,8 @@ def lane(project: Project, arguments: Namespace) -> bool:
             raise KitError("lane open takes step numbers.")
         print(_change_run(project, lambda position: lanes.open_lanes(position, steps)))
     elif verb == "merge" and (len(steps) == 1 or (len(steps) == 2 and not steps[1].isdecimal())):
+        # Stored on its own, so that the lane stays open if the merge is refused.
+        _change_run(project, lambda position: lanes.give_back(position, steps[0]))
         print(_change_run(project, lambda position: lane_merge.merge(position, *steps)))
     elif len(steps) != 1:
         raise KitError(f"lane {verb} takes one step number.")

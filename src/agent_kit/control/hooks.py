@@ -67,7 +67,10 @@ def between_calls(event: Event, project: Project, decision: Decision) -> None:
         live_results.take_in(position)
         _note_commands(position, event)
         _keep_time(position, decision)
-        if check_in.is_due(run):
+        decision.to_person += run.take_notices()
+        # A typed command comes after its prompt, and may change all that a check-in would say.
+        is_typed_command = event.kind == "prompt" and event.text.startswith("/")
+        if check_in.is_due(run) and not is_typed_command:
             decision.to_agent.append(check_in.show(position, decision))
         if storage.has_changed(run, before):
             active.save(position)
@@ -83,16 +86,25 @@ def _explain_approval(event: Event, decision: Decision) -> None:
         )
 
 
-def _note_commands(position: Position, event: Event) -> None:
+def after_command(event: Event, project: Project) -> None:
+    """Note a command at once, since a check may follow in the same batch."""
+    with storage.lock(project):
+        position = active.current_without_plan(project)
+        if position and _note_commands(position, event):
+            active.save(position)
+
+
+def _note_commands(position: Position, event: Event) -> bool:
     commands = [call.command for call in event.calls if call.command and not call.failed]
     if not commands or not any(GATES[name].needs_commands for name in position.phase.gates):
-        return
+        return False
     from agent_kit.workflow import notes
     from agent_kit.workflow.workspace import Workspace
 
     tree = Workspace(position).tree
     for command in commands:
         position.run.notes.note_command(notes.fingerprint(command), tree)
+    return True
 
 
 def _keep_time(position: Position, decision: Decision) -> None:
@@ -145,6 +157,14 @@ def on_stop(event: Event, project: Project, decision: Decision) -> bool:
             "goes on, and /step abandon ends it."
         )
     return False
+
+
+def end_turn_at_card(event: Event, project: Project, decision: Decision) -> None:
+    """After `check --stop`, show a new card at once. That saves the request for a last reply."""
+    run = storage.load_running(project)
+    if run and run.approvals.pending and not run.approvals.pending["shown"]:
+        decision.ends_turn = True
+        on_stop(event, project, decision)
 
 
 def _question_for_person(run: Run) -> str:

@@ -38,7 +38,7 @@ def _is_routine(event: Event, project: Project, config: Config, commands_allowed
     command = call.command.strip()
     if not command or call.leaves_sandbox:
         return False
-    if command == project.command("check"):
+    if command.removesuffix(" --stop") == project.command("check"):
         return True
     if not commands_allowed and not command.startswith(project.command("note ")):
         return False

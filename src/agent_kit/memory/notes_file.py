@@ -9,7 +9,7 @@ import os
 import re
 
 from agent_kit import documents, store
-from agent_kit.files import read_bytes
+from agent_kit.files import read_bytes, read_text
 from agent_kit.guard.paths import Guarded
 from agent_kit.project import PLUGIN, Project
 
@@ -30,6 +30,16 @@ def add_suggestions(project: Project, guarded: Guarded, suggestions: list[str]) 
 
     if suggestions:
         edit(project, guarded, lambda text: with_section(text, SUGGESTIONS, keep_newest))
+
+
+def suggestions(project: Project) -> list[str]:
+    lines = read_text(project.path("NOTES.md")).splitlines()
+    start, end = _find_section(lines, SUGGESTIONS)
+    return _kits_entries(lines[start:end])
+
+
+def _kits_entries(lines: list[str]) -> list[str]:
+    return [line[2:].rpartition(" <!--")[0] for line in lines if is_kits_line(line)]
 
 
 def set_open_step(project: Project, guarded: Guarded, step: str) -> None:
@@ -73,7 +83,7 @@ def with_section(text: str, title: str, change: Callable[[list[str]], list[str]]
     lines = text.splitlines(keepends=True)
     start, end = _find_section(lines, title)
     section = lines[start + 1 : end]
-    earlier = [line[2:].rpartition(" <!--")[0] for line in section if is_kits_line(line)]
+    earlier = _kits_entries(section)
     entries = dict.fromkeys(one_line(entry, MAX_CHARACTERS) for entry in change(earlier))
     if list(entries) == earlier:
         return text

@@ -32,6 +32,8 @@ def text(position: Position, artifact: str) -> str:
         demo = f"Demo: {position.plan.demo}"
         if position.plan.demo_address:
             demo += f" at {position.plan.demo_address}"
+        if position.plan.demo_status:
+            demo += f", which exits {position.plan.demo_status}"
         lines.append(demo)
         lines += [f"Stand-in: {stand_in}" for stand_in in position.plan.stand_ins]
     elif artifact == "tests":

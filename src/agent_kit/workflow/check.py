@@ -104,18 +104,16 @@ def _note_pass(evidence: Evidence, judgement: judge.Judgement, void: list[str]) 
     approvals = position.run.approvals
     position.run.gates.note_pass(judgement.proofs)
     heading = f"{position.label()}: passed.\n"
-    if _stops_for_person(position):
+    if position.stops_for_person():
         approves = [*approvals.carried, *phase.approves, *void]
         cards.draw_up(evidence, phase.stop, approves, judgement.shown(), advances=True)
         lines = [*judgement.shown(), prompts.current(position)]
         return heading + _void_notice(position, void) + "\n".join(lines)
+    if position.kind.has_clock and position.is_in_first_phase():  # what is red already, say
+        heading += "".join(f"{line}\n" for line in judgement.shown())
     if phase.stop:
         approvals.carry(phase.approves)
     return f"{heading}\n{engine.advance(position, evidence)}"
-
-
-def _stops_for_person(position: Position) -> bool:
-    return bool(position.phase.stop) and not position.kind.skips_stop(position)
 
 
 def _void_notice(position: Position, void: list[str]) -> str:
@@ -132,7 +130,7 @@ def _hold_for_void_approval(evidence: Evidence, void: list[str]) -> str:
     judgement = judge.run_gates(evidence, gates)
     if judgement.missing:
         return _note_failure(position, judgement)
-    if _stops_for_person(position):
+    if position.stops_for_person():
         return ""
     decision = "this change to what you approved"
     cards.draw_up(evidence, decision, void, judgement.shown(), advances=False)
@@ -165,5 +163,5 @@ def _ways_out(position: Position) -> str:
     if report.is_playbook(position):
         return "Drop it (/step abandon), waive"
     if position.current_step():
-        return "Park the step (/step park), stub"
-    return "Stub"
+        return "Park the step (/step park), waive"
+    return "Waive"

@@ -39,7 +39,9 @@ def begin(project: Project, run: Run, kind: RunKind) -> Position:
 
 def advance(position: Position, workspace: Workspace) -> str:
     """Close the phase, or the step in one that repeats. Return the next prompt."""
+    step = position.current_step()
     record_pass(position, workspace)
+    notices = _commit_tick(position, workspace, step) if step else []
     if position.phase.repeats:
         prompt = go_on(position)
         if position.next_step() or position.run.lanes.open:
@@ -51,7 +53,7 @@ def advance(position: Position, workspace: Workspace) -> str:
     elif position.run.change.interrupted:
         resume_after_change(position)
     else:
-        return end(position, "finished", *_commit_tick(position, workspace))
+        return end(position, "finished", *notices)
     return go_on(position)
 
 
@@ -61,13 +63,12 @@ def go_on(position: Position) -> str:
     return f"{notice}\n{prompts.current(position)}".lstrip()
 
 
-def _commit_tick(position: Position, workspace: Workspace) -> list[str]:
-    """Commit a last step's tick, which no later commit would take. Return what is left undone."""
-    if not position.phase.builds_a_step:
+def _commit_tick(position: Position, workspace: Workspace, step: Step) -> list[str]:
+    """Return what is left undone. In a day, a tick can wait for the next step's commit."""
+    if position.phase.repeats and not workspace.has_just_committed:
         return []
     from agent_kit.workflow import repository
 
-    step = position.plan.step(position.run.steps.chosen)
     left = repository.commit_tick(workspace, step, amends=workspace.has_just_committed)
     position.run.baselines.note_good_commit(workspace.head)
     return [left] if left else []

@@ -161,6 +161,9 @@ class Position:
     def is_in_first_phase(self) -> bool:
         return self.run.phase == self.workflow.phases[0].id
 
+    def stops_for_person(self) -> bool:
+        return bool(self.phase.stop) and not self.kind.skips_stop(self)
+
     def is_change_approved(self) -> bool:
         """Tell whether a change is in progress, and past the person's first look at it."""
         return bool(self.run.change.interrupted) and not self.is_in_first_phase()
@@ -205,7 +208,7 @@ class Position:
         if fixed_id := run.lanes.merged or run.steps.chosen:
             candidates = [step for step in open_steps if step.id == fixed_id]
         else:
-            ready = [step for step in open_steps if self.is_ready(step) and self._is_free(step)]
+            ready = [step for step in open_steps if self.is_ready(step) and self.is_free(step)]
             preferred = [step for step in ready if step.title == run.steps.preferred]
             candidates = preferred or self.kind.eligible_steps(self, ready)
         if not candidates:
@@ -218,12 +221,12 @@ class Position:
     def lane_that_shares_a_path(self, step: Step) -> tuple[str, str] | None:
         """Return the id of an open lane that owns one of a step's paths, and that path."""
         for lane_id, lane in self.run.lanes.open.items():
-            for path in step.paths:
-                if any(_overlap(path, other_path) for other_path in lane["paths"]):
-                    return lane_id, path
+            if path := shared_path(step.paths, lane["paths"]):
+                return lane_id, path
         return None
 
-    def _is_free(self, step: Step) -> bool:
+    def is_free(self, step: Step) -> bool:
+        """Tell whether no one else is to build a step, or is at work in its paths."""
         if step.id in self.run.lanes.open or self.is_teammates(step):
             return False
         return not self.lane_that_shares_a_path(step)
@@ -293,6 +296,14 @@ class Position:
             self._tests_by_step = {other.id: index.tests_of(other) for other in self.plan.steps}
             self._indexed_results = acceptance.latest
         return {test: acceptance.status_of(test) for test in self._tests_by_step.get(step.id, ())}
+
+
+def shared_path(paths: list[str], others: list[str]) -> str:
+    """Return the first of the paths that overlaps one of the others. Empty if none does."""
+    for path in paths:
+        if any(_overlap(path, other) for other in others):
+            return path
+    return ""
 
 
 def _overlap(one: str, other: str) -> bool:

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+from agent_kit.step import Step
 from agent_kit.workflow import definition, status
-from agent_kit.workflow.position import Position
+from agent_kit.workflow.position import Position, shared_path
 
 MAX_PROMPT = 2000
 MIN_CONTEXT = 80  # characters that are kept of the lines before the task, however long that is
 _PAUSED = "The day is paused. Do only what the person asks, until they type /step."
+_TO_SAVE_A_REPLY = (
+    "Add `--stop` to that check, and say in the same message what the person should know: a pass "
+    "then shows their card and ends your turn."
+)
 _AFTER_MERGE = (
-    "Its lane is merged. Start the `reviewer` agent, then run `{kit} check`. If you had a blocker "
-    'to fix, add `--commit "MESSAGE"`.'
+    "Its lane is merged. In one batch, start the `reviewer` agent in the foreground and then run "
+    '`{kit} check`. If you have a blocker to fix, add `--commit "MESSAGE"`.'
 )
 _BUILT_EARLIER = (
     "This step is built already: its tests pass, and fail without that work. Start the `reviewer` "
@@ -39,7 +44,10 @@ def current(position: Position) -> str:
             f"for a change, make it and run `{kit} check` again."
         )
         return _with_closing(position, waiting)
-    task = _with_closing(position, _fill_in_kit(_task(position), kit))
+    task = _fill_in_kit(_task(position), kit)
+    if position.kind.has_clock and position.stops_for_person():
+        task += f"\n{_TO_SAVE_A_REPLY}"
+    task = _with_closing(position, task)
     context = "\n".join([_heading(position), *_context(position)])
     room = max(MIN_CONTEXT, MAX_PROMPT - 1 - len(task))
     return f"{context[:room]}\n{task}"
@@ -106,9 +114,7 @@ def _context(position: Position) -> list[str]:
         lines += _teammates_lanes(position)
         ready = _steps_for_lanes(position)
         if len(ready) > 1 and step.id in ready:
-            lines.append(
-                f"Steps {', '.join(ready)} are ready; any that share no paths could be lanes."
-            )
+            lines.append(f"Steps {', '.join(ready)} share no paths, so they could be lanes.")
     elif run.steps.chosen and (chosen := position.next_step()):
         lines.append(f"The step is {chosen}.")
     if position.phase.commit and not run.lanes.merged:
@@ -128,5 +134,10 @@ def _teammates_lanes(position: Position) -> list[str]:
 def _steps_for_lanes(position: Position) -> list[str]:
     if not position.phase.repeats or not position.kind.allows_lanes(position):
         return []
-    steps = [step for step in position.open_steps() if not position.is_teammates(step)]
-    return [step.id for step in steps if position.is_ready(step) and not position.works(step)]
+    apart: list[Step] = []
+    for step in position.open_steps():
+        is_available = position.is_ready(step) and position.is_free(step)
+        taken = [path for other in apart for path in other.paths]
+        if is_available and not position.works(step) and not shared_path(step.paths, taken):
+            apart.append(step)
+    return [step.id for step in apart]

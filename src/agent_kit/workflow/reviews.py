@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from agent_kit import builtin, git, store
+from agent_kit import builtin, git, source, store
 from agent_kit.files import write_bytes
 from agent_kit.guard.paths import Guarded
 from agent_kit.journal import snapshots, trees
@@ -63,7 +63,8 @@ def begin(position: Position, agent: str) -> str:
                 "nothing."
             )
             lines += [f"- {blocker}" for blocker in earlier["blockers"]]
-    files = workspace.changed_code(base)
+    prose = [file for file in workspace.changed_files(base) if file not in source.KITS_DOCUMENTS]
+    files = workspace.changed_code(base) or prose
     lines.append(_write_diff(position.project, base, workspace.tree, files))
     return "\n".join(lines)
 

@@ -77,6 +77,39 @@ def test_code_supplies_a_missing_closing_line_and_the_agent_is_never_sent_back(w
     assert reply.verdict == "" and reply.shown.endswith("mistake?\nNext: you decide the scope.")
 
 
+def test_check_with_stop_ends_the_turn_on_a_card_and_only_there(walked):
+    day = walked("capture")
+    command = f"python3 {day}/.claude/hooks/kit.py check --stop"
+    assert day.offer(command).verdict == "allow"
+    assert day.bash(command).shown == ""
+    shown = day.append("PROMPT.md", refunds.ANSWERS).bash(command).shown
+    assert "You decide: the scope" in shown and "Say: " in shown
+    assert "Approved" in day.type("/step").shown
+
+
+def test_a_command_counts_for_a_check_in_the_same_batch(walked):
+    day = walked("demo")
+    day.type("/step mode ship")
+    day.write(refunds.PAPERS).commit().approve()
+    day.append("CLAUDE.md", "- Checks: `true`\n")
+    day.fire("PostToolUse", **call("Bash", command="true"))
+    assert "not yet (pr-written)" in day.fails()
+
+
+def test_a_demo_may_be_meant_to_exit_with_another_status(walked):
+    day = walked("slice").write(refunds.SLICE).append("report.py", "sys.exit(3)\n").commit()
+    assert 'end the plan\'s Demo line with "exits 3"' in day.fails()
+    day.replace("PLAN.md", "orders.csv`", "orders.csv` (exits 3)").kit("check")
+    assert "which exits 3" in day.stop().shown
+
+
+def test_the_final_checks_name_what_was_assumed_and_what_reviews_left_open(walked):
+    day = walked("freeze")
+    day.review("SUGGESTION: report.py:3 an empty file prints nothing\nVERDICT: pass")
+    card = day.approve()
+    assert "refund (assumed)" in card and "\n  an empty file prints nothing" in card
+
+
 def test_a_yes_in_words_is_told_what_to_type(walked):
     day = walked("capture").append("PROMPT.md", refunds.ANSWERS)
     assert day.fire("UserPromptSubmit", prompt="yes, go on") == SILENT

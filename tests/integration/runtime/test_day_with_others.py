@@ -97,7 +97,10 @@ def test_a_teammates_lane_opens_by_itself_and_the_agent_moves_on(with_sam):
     day.type("/step cut 4")
     assert "Only teammates' steps are left" in day.build(refunds.MONEY)
     assert "Sam has no work in" in day.kit("lane", "merge", "2", status=1)
+    root = day.status()["lanes"]["2"]["root"]
+    assert not root.startswith(f"{day}/") and root in day.fire("PostToolBatch", tool_calls=[]).shown
     day.kit("lane", "drop", "2")
+    assert root not in day.git("worktree", "list")
     assert "Freeze" in day.build(refunds.RANKING)
 
 
@@ -127,6 +130,7 @@ def test_a_teammate_can_push_a_branch_from_their_own_machine(with_sam, scratch):
 
     theirs.git("reset", "-q", "--hard", "HEAD^")
     theirs.write(refunds.RANKING).commit().git("push", "-q", "origin", "HEAD:refs/heads/sam/better")
+    day.kit("lane", "drop", "2")
     assert "Several branches" in day.kit("lane", "merge", "2", status=1)
     assert "There is no branch nope" in day.kit("lane", "merge", "2", "nope", status=1)
     assert "Lane 2 is merged" in day.kit("lane", "merge", "2", "sam/better")

@@ -56,6 +56,10 @@ def test_threat(client):
         "GOAL = 80\ndef test_a():\n    score = accuracy('a.csv')\n    assert GOAL <= score < 100",
         ["accuracy('a.csv') -> at least 80", "accuracy('a.csv') -> less than 100"],
     ),
+    "a date in a constant": (
+        "TODAY = date(2027, 1, 5)\ndef test_a():\n    assert late(TODAY) == 4",
+        ["late(date(2027, 1, 5)) -> 4"],
+    ),
     "a value read before an action is not shown as read after it": (
         "def test_a():\n    before = count()\n    add(1)\n    assert before == 0",
         ["Given before = count()", "Given add(1)", "before -> 0"],

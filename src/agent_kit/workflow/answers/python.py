@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import copy
+import re
 from typing import TypeVar, Union, cast
 
 from agent_kit.workflow.answers import python_assertions
@@ -15,6 +16,7 @@ Values = dict[str, ast.expr]  # by the name that stands for each
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _SEQUENCES = (ast.List, ast.Tuple)
 _SCOPES = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp, *_FUNCTIONS)
+_PLAIN_VALUE = r"(?:\w+\.)?(?:date|datetime|time|timedelta|Decimal|Path)\([^()]*\)"
 _DATA = (*_SEQUENCES, ast.Constant, ast.Dict, ast.Set, ast.UnaryOp, ast.BinOp)
 
 
@@ -39,7 +41,9 @@ class _Module:
         self.constants = {}
         for name, value in assigned.items():
             is_data = isinstance(value, _DATA) and ast.unparse(value) not in ("[]", "{}")
-            if is_data and stored.count(name) == 1:
+            if (is_data or re.fullmatch(_PLAIN_VALUE, ast.unparse(value))) and stored.count(
+                name
+            ) == 1:
                 self.constants[name] = self._fill(value, {})
 
     def checks_in(self, body: list[ast.stmt], decorators: list[ast.expr]) -> list[Check]:

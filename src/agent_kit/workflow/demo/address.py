@@ -70,7 +70,8 @@ class Address:
 
     def is_listening(self) -> bool:
         try:
-            self._connect().close()
+            # With no reset, which a server that is waiting for a request would log as an error.
+            socket.create_connection((self.host, self.port), ANSWER_SECONDS).close()
         except OSError:
             return False
         return True
@@ -104,7 +105,7 @@ class Address:
     def _send(self, request: Request) -> Response:
         connection = http.client.HTTPConnection(self.host, self.port)  # which uses no proxy
         path = quote(request.path, _KEPT_IN_A_PATH)
-        headers = {"Accept": "text/html, */*", **request.headers}
+        headers = {"Accept": "text/html, */*", "Connection": "close", **request.headers}
         try:
             connection.sock = self._connect()
             connection.request(request.method, path, request.body, headers)

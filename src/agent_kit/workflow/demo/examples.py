@@ -103,7 +103,7 @@ def _handles_input(evidence: Evidence, input_path: str, expected: str) -> bool:
             if plan.demo_address:
                 with running.serve(command, Address(plan.demo_address)) as server:
                     return is_expected(server.page, expected)
-            output = running.run_to_end(command)
+            output = running.run_to_end(command, plan.demo_status)
     printed = [line.split() for line in output.splitlines()]
     return all(line.split() in printed for line in expected.splitlines() if line.strip())
 

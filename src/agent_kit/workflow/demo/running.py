@@ -6,6 +6,7 @@ Whoever passes a command here has had it admitted at `testing.door`.
 from __future__ import annotations
 
 import contextlib
+import re
 import time
 from collections.abc import Iterator
 
@@ -22,6 +23,7 @@ WRONG_PORT_SECONDS = 10  # the same, for a server that listens only on other por
 RELEASE_SECONDS = 2  # for a port to be free again
 _STILL_STARTING = (502, 503)
 _WAY_ON = "If it is a server, give its address in PLAN.md: Demo: `COMMAND` at http://127.0.0.1:{}/"
+_CRASH = r"(?m)^(?:Traceback \(most recent|Node\.js v\d|panic: |thread '.*' panicked| +at .*:\d+)"
 
 
 class DemoFailed(KitError):
@@ -39,15 +41,18 @@ class Server:
         self.page = page
 
 
-def run_to_end(command: Suite) -> str:
+def run_to_end(command: Suite, other_good_status: int = 0) -> str:
     """Return what a command prints. Raise DemoFailed unless it ends well and prints something."""
     deadline = time.monotonic() + MAX_SECONDS
     with Background(command) as running:
         while (exit_status := running.wait(0.5)) is None:
             if cause := _why_it_will_not_end(running, deadline):
                 raise DemoFailed(cause, running)
-        if exit_status:
-            raise DemoFailed(f"ended with status {exit_status}.", running)
+        if exit_status not in (0, other_good_status):
+            remedy = f'If it is meant to, end the plan\'s Demo line with "exits {exit_status}".'
+            raise DemoFailed(f"ended with status {exit_status}. {remedy}", running)
+        if exit_status and re.search(_CRASH, running.output()):
+            raise DemoFailed(f"ended with status {exit_status}, in a crash.", running)
         if not running.output().strip():
             raise DemoFailed("printed nothing.", running)
         return running.output()

@@ -99,6 +99,10 @@ def reviewed(evidence: Evidence) -> GateResult:
 
 def _not_reviewed(evidence: Evidence, files: list[str]) -> GateResult:
     fault = f"No review verdict for this diff ({listed(files, 5)})."
+    if evidence.tree in evidence.run.reviews.in_progress.values():
+        return failed(
+            f"{fault} Wait for the reviewer that was started, or if it has gone, start another."
+        )
     unread_tree = evidence.run.reviews.unread_tree
     if unread_tree and not evidence.changed_code(unread_tree):
         fault += " The last reviewer read no file, so tell the next to read the diff first."

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from agent_kit.workflow.state.proof import Examples
 
 
-SHOWN_LINES = 8
+SHOWN_LINES = 30
 MAX_KEPT_OUTPUT = 4000  # characters; hooks load them with the run
 MIN_WALKTHROUGH_WORDS = 25
 _UNDATED = " on the version that they ran on, which may be an earlier one"
@@ -39,7 +39,7 @@ def demo_runs(evidence: Evidence) -> GateResult:
     shown += [f"  {line[:120]}" for line in lines[:SHOWN_LINES]]
     if (more := len(output.splitlines()) - SHOWN_LINES) > 0:
         shown.append(f"  ...and {more} more lines")
-    if not examples.first_input(evidence):
+    if not plan.demo_address and not examples.first_input(evidence):  # a server finds its own
         shown.append("The command names no protected input: check that this is real data.")
     result = passed(*shown, *summary.stand_in_lines(evidence.position))
     result.demo_output = kept_output
@@ -57,7 +57,7 @@ def _run_demo(evidence: Evidence) -> str:
     command = evidence.admit(plan.demo, evidence.head_copy)
     try:
         if not plan.demo_address:
-            return running.run_to_end(command)
+            return running.run_to_end(command, plan.demo_status)
         with running.serve(command, Address(plan.demo_address)) as server:
             return page.text_of(server.page) or _NO_TEXT
     except running.DemoFailed as failure:
@@ -149,7 +149,9 @@ def _dated_examples(evidence: Evidence) -> Examples:
 def walkthrough_true(evidence: Evidence) -> GateResult:
     demo = evidence.position.plan.demo
     text = _read_walkthrough(evidence)
-    if len(text.split()) < MIN_WALKTHROUGH_WORDS or demo not in text:
+    if len(text.split()) >= MIN_WALKTHROUGH_WORDS and demo not in text:
+        return failed(f"DEMO.md needs the plan's Demo command, as it is written there: `{demo}`")
+    if len(text.split()) < MIN_WALKTHROUGH_WORDS:
         return failed(
             f"DEMO.md needs the walkthrough: the problem, the command `{demo}`, what it "
             "shows, and the gaps."
@@ -166,7 +168,7 @@ def walkthrough_true(evidence: Evidence) -> GateResult:
     result.shown += summary.stand_in_lines(evidence.position)
     result.shown.append(
         "The percentages, amounts and scores in DEMO.md are from the demo, the measurements or the "
-        "request. Plain counts are not checked."
+        "agreed scope. Plain counts are not checked."
     )
     return result
 
@@ -203,7 +205,8 @@ def _unsupported_figures(
 
     position = evidence.position
     results = output.splitlines() + status.check_counts(position)
-    sources = figures.Sources(results, evidence.run.request)
+    agreed_scope = evidence.run.approvals.approved.get("PROMPT.md", "")
+    sources = figures.Sources(results, f"{evidence.run.request}\n{agreed_scope}")
     sources.commands.append(position.plan.demo)
     latest = {**evidence.run.demo.measurements, **measured.measurements}
     for step in measurements.finished_steps(evidence):

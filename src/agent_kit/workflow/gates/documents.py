@@ -76,9 +76,9 @@ def _has_new_notes(evidence: Evidence, file: str) -> bool:
 def pr_written(evidence: Evidence) -> GateResult:
     lines = documents.lines(evidence.project.path("PR.md"))
     missing = [
-        f'PR.md needs a heading "{name.capitalize()}" with a few lines under it.'
+        f'PR.md needs a heading "{name.capitalize()}" with a sentence under it.'
         for name in ("summary", "rollout", "rollback")
-        if documents.count_words(" ".join(documents.section(lines, name))) < 4
+        if documents.count_words(" ".join(documents.section(lines, name))) < 2
     ]
     shown = ["PR.md has the summary, the rollout and the rollback. Nothing is pushed."]
     return GateResult(missing, shown)

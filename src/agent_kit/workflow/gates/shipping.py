@@ -22,10 +22,10 @@ def no_secrets(evidence: Evidence) -> GateResult:
     for commit in commits[:MAX_COMMITS]:
         for hit in secrets.in_change(project, commit):
             missing.append(f"{hit} It is in commit {commit[:7]}, which the person has to rewrite.")
-    searched = f"this branch's {len(commits)} commits"
+    searched = "this branch's commits"
     if len(commits) > MAX_COMMITS:
-        searched = f"the latest {MAX_COMMITS} of {searched}"
-    return GateResult(missing, [f"None in the working tree, or in {searched}."])
+        searched = f"the latest {MAX_COMMITS} of this branch's {len(commits)} commits"
+    return GateResult(missing, [f"No secret was found in the files, or in {searched}."])
 
 
 def _commits_to_ship(root: str) -> list[str]:

@@ -73,9 +73,10 @@ def _compare_with_old_code(evidence: Evidence, tests: Results) -> GateResult:
             "fails without its work, or ask the person to type /step override REASON."
         )
     return failed(
-        f"Step {step.id}'s tests pass on the code from before this began too, so they prove "
-        "nothing of it. Add one that fails there. If the step is of another kind, say so under it "
-        'in PLAN.md: "- Proof: refactoring", "- Proof: document" or "- Proof: built earlier".'
+        f"Step {step.id}'s tests pass without its change too, so they prove nothing. Add one that "
+        "fails on the old code. If the step was committed before, or adds no behaviour, say so "
+        'under it in PLAN.md: "- Proof: built earlier", "- Proof: refactoring" or '
+        '"- Proof: document".'
     )
 
 

@@ -30,6 +30,7 @@ class Run:
         self.commands_allowed = False  # whether tests and commits need no permission
         self.ended: Ending = ""
         self.report = ""  # a playbook's closing report, until the person has seen it
+        self.notices: list[str] = []  # for the person, from a command that only the agent sees
         self.documents_at_end: dict[str, str] = {}  # a fingerprint of each, by name
 
         self.times = Times()
@@ -90,6 +91,14 @@ class Run:
 
     def set_report(self, report: str) -> None:
         self.report = report
+
+    def tell_person(self, notices: list[str]) -> None:
+        self.notices = self.notices + notices
+
+    def take_notices(self) -> list[str]:
+        notices = self.notices
+        self.notices = []
+        return notices
 
     def note_documents(self, fingerprints: dict[str, str]) -> None:
         self.documents_at_end = fingerprints

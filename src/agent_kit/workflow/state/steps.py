@@ -45,6 +45,9 @@ class Steps:
     def take_over(self, title: str) -> None:
         self.taken_over.append(title)
 
+    def give_back(self, title: str) -> None:
+        self.taken_over = [other for other in self.taken_over if other != title]
+
     def note_proof(self, title: str, kind: str) -> None:
         self.lesser_proofs.pop(title, None)
         if kind != "tests":

@@ -48,6 +48,7 @@ FIELDS: dict[str, tuple[str, Shape]] = {
     "allow": ("commands_allowed", bool),
     "ended": ("ended", str),
     "report": ("report", str),
+    "notices": ("notices", _NAMES),
     "left": ("documents_at_end", dict),
     "started": ("times.started_at", NUMBER),
     "paused": ("times.paused_at", NUMBER),
