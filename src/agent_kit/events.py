@@ -73,6 +73,7 @@ class Hook:
         self.conversation = Conversation(self.project, event.session)
         self.journal = Calls(event, self.project, decision)
         self.finding: Finding | None = None  # None until the guard has run, and if it broke
+        self.edited: list[str] = []  # the code that the batch changed
 
     @cached_property
     def policy(self) -> Policy:
@@ -217,7 +218,8 @@ class Hook:
         if edits := self.journal.take_edited_code():
             from agent_kit.testing import feedback
 
-            feedback.after_batch(self.journal, self.policy.config, self.policy.scope, edits)
+            policy = self.policy
+            self._note_edits(feedback.after_batch(self.journal, policy.config, policy.scope, edits))
 
     @cached_property
     def suites_passed_by_agent(self) -> list[ProjectSuite]:
@@ -244,7 +246,7 @@ class Hook:
         if edits := self.journal.take_edited_code():
             from agent_kit.testing import feedback
 
-            feedback.note_untested(self.journal, self.policy.scope, edits)
+            self._note_edits(feedback.note_untested(self.journal, self.policy.scope, edits))
 
     def context_budget(self) -> None:
         from agent_kit import context_budget
@@ -331,6 +333,13 @@ class Hook:
             if is_waiting:
                 return
         done.report_unproven(self.event, self.project, self.decision)
+
+    def _note_edits(self, files: list[str]) -> None:
+        if files:
+            from agent_kit.verify import unreported
+
+            self.edited = files
+            unreported.note(self.project, self.event.session, files)
 
     def _project_tests(self) -> ProjectTests:
         from agent_kit.testing.project_tests import ProjectTests

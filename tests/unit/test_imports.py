@@ -23,6 +23,7 @@ locking
 rules critique plugin
 config memory
 testing context_budget policy
+verify
 workflow done
 build_day
 control

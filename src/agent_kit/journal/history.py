@@ -104,6 +104,12 @@ def latest_turn(project: Project) -> int:
     return max((turn["number"] for turn in turns.values()), default=0)
 
 
+def current_turn(project: Project, session: str) -> int:
+    """Return the number of a session's turn. For one that has none, it is the latest."""
+    turn = WATCH.load(project).get("turns", {}).get(session)
+    return turn["number"] if turn else latest_turn(project)
+
+
 def step_name(entry: Entry) -> str:
     return f"{entry['turn']}.{entry['step']}"
 

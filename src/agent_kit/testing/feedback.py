@@ -30,8 +30,8 @@ if TYPE_CHECKING:
 NO_COMMAND = f"Tests not checked: {command.NOT_FOUND}."
 
 
-def after_batch(journal: Calls, config: Config, scope: Scope, edited: list[str]) -> None:
-    """Format and test the files that the batch edited."""
+def after_batch(journal: Calls, config: Config, scope: Scope, edited: list[str]) -> list[str]:
+    """Format and test the files that the batch edited. Return those that count as its edits."""
     event = journal.event
     project = journal.project
     deadline = time.monotonic() + MAX_TEST_SECONDS
@@ -41,7 +41,7 @@ def after_batch(journal: Calls, config: Config, scope: Scope, edited: list[str])
         edited = [file for file in edited if file in edited_by_tool or _is_test_data(file)]
     changed = note_untested(journal, scope, edited)
     if not changed:
-        return
+        return []
 
     # The formatter and the tests act for the agent, so they are followed like one of its commands.
     kits_call = Call(f"tests-{os.getpid()}")
@@ -56,6 +56,7 @@ def after_batch(journal: Calls, config: Config, scope: Scope, edited: list[str])
             feedback.test(changed, config.test_scope)
     finally:
         journal.end(kits_call)
+    return changed
 
 
 def note_untested(journal: Calls, scope: Scope, edited: list[str]) -> list[str]:
