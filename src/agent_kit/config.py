@@ -29,6 +29,7 @@ if TYPE_CHECKING:
             "allowed": list[str],
             "test_command": "str | None",
             "suites": list[SuiteSetting],
+            "checks": "list[str | SuiteSetting]",
             "test_scope": TestScope,
             "test_timeout_seconds": int,
             "max_lanes": int,
@@ -46,6 +47,7 @@ DEFAULTS: Settings = {
     "allowed": [],
     "test_command": "",
     "suites": [],
+    "checks": [],
     "test_scope": "auto",
     "test_timeout_seconds": 40,
     "max_lanes": 3,
@@ -70,6 +72,7 @@ class Config:
         self.allowed = settings["allowed"]
         self.test_command = settings["test_command"] or ""
         self.suites = settings["suites"]
+        self.checks = list(map(_with_folder, settings["checks"]))
         self.test_scope: TestScope = settings["test_scope"]
         self.test_seconds = settings["test_timeout_seconds"]
         self.rules = _rule_settings(settings)
@@ -87,6 +90,12 @@ def _with_defaults(values: JsonObject) -> Settings:
     merged: Any = {**DEFAULTS, **values}
     settings: Settings = merged
     return settings
+
+
+def _with_folder(check: str | SuiteSetting) -> SuiteSetting:
+    if isinstance(check, str):
+        return {"folder": ".", "command": check}
+    return check
 
 
 def _rule_settings(settings: Settings) -> RuleSettings:
@@ -130,6 +139,9 @@ def _unmet_requirement(key: str, value: Any) -> str:
     elif key == "suites":
         if not _is_list_of(dict, value) or not all(map(_is_suite, value)):
             return 'a list such as [{"folder": "web", "command": "npm test"}], in the project'
+    elif key == "checks":
+        if not isinstance(value, list) or not all(map(_is_check, value)):
+            return 'a list such as ["ruff check", {"folder": "web", "command": "tsc"}]'
     elif key in ("packs", "approved"):
         if not _is_list_of(str, value):
             return "a list of names"
@@ -153,6 +165,12 @@ def _unmet_requirement(key: str, value: Any) -> str:
 
 def _is_list_of(item_type: type, value: object) -> bool:
     return isinstance(value, list) and all(isinstance(item, item_type) for item in value)
+
+
+def _is_check(entry: object) -> bool:
+    if isinstance(entry, str):
+        return bool(entry.strip())
+    return isinstance(entry, dict) and _is_suite(entry)
 
 
 def _is_suite(fields: JsonObject) -> bool:

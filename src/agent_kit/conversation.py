@@ -20,6 +20,7 @@ if TYPE_CHECKING:
         rules: str  # the broken rules that were last reported at a stop
         tests: str  # the last summary of a suite; the key ends in its name and a subagent's id
         formatter: str  # likewise, why a formatter last could not be run
+        checks: list[str] | None  # likewise, the lint findings that the agent has heard of
 
     Topic = Literal[
         "context",
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
         "rules",
         "tests",
         "formatter",
+        "checks",
     ]
 
 

@@ -221,6 +221,12 @@ class Hook:
             policy = self.policy
             self._note_edits(feedback.after_batch(self.journal, policy.config, policy.scope, edits))
 
+    def lint_edits(self) -> None:
+        if self.edited and self.policy.config.checks:
+            from agent_kit.verify.checks import feedback
+
+            feedback.after_edits(self.journal, self._project_tests(), self.edited)
+
     @cached_property
     def suites_passed_by_agent(self) -> list[ProjectSuite]:
         if not any(call.command and not call.failed for call in self.event.calls[-1:]):
@@ -385,6 +391,7 @@ STEPS: dict[EventKind, tuple[Callable[[Hook], None], ...]] = {
         Hook.keep_agents_results,
         Hook.test_edits,
         Hook.accept_agents_test_run,
+        Hook.lint_edits,
         Hook.keep_workflow_going,
         Hook.changed_instructions,
         Hook.context_budget,

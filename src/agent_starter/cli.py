@@ -17,6 +17,7 @@ INSTALLER_COMMANDS = ("init", "doctor", "diff", "update", "uninstall", "plugin",
 RUNTIME_COMMANDS = {
     "Guard and tests": {
         "test": "Run the whole suite, and record the result.",
+        "lint": "Run the lint and type checks, and list what is new.",
         "lock": "Lock test files.",
         "verify": "Check the locked tests and the policy, for CI.",
         "explain": "Show what the guard makes of a shell command.",

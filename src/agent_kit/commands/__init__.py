@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable
 
 from agent_kit import error_log
-from agent_kit.commands import builtins, demo, guard, status, tests, undo, workflow
+from agent_kit.commands import builtins, demo, guard, lint, status, tests, undo, workflow
 from agent_kit.errors import KitError, is_disk_full, remedy_for
 from agent_kit.project import Project
 
@@ -91,6 +91,8 @@ def make_parser() -> argparse.ArgumentParser:
     test = add("test", tests.test)
     test.add_argument("--json", action="store_true")
     test.add_argument("--control", action="store_true", help="also try a scratch copy")
+
+    add("lint", lint.lint).add_argument("--json", action="store_true")
 
     explain = add("explain", guard.explain)
     explain.add_argument("words", metavar="SHELL_COMMAND", nargs=argparse.PARSER)

@@ -78,21 +78,21 @@ class Door:
             cause = f"{describe_databases(databases)}, so the first run needs the person's yes."
             raise self._needs_a_yes(cause, how_to_approve_database(self.project))
 
-    def admit_tool(self, command: str, folder: str = ".") -> None:
+    def admit_tool(self, command: str, folder: str = ".", way_on: str = "") -> None:
         """Raise Closed unless a formatter or a linter may run.
 
         `test_scope` and databases do not stop these. An ask rule always does: no one is asked.
+        `way_on` is for when only a hook may not run it.
         """
         program = command.partition(" ")[0]
         rule = self.rule_for(command, folder)
         self._obey_denial(rule, program)
-        cause = ""
+        by_hand = f"Run `{program}` yourself."
         if rule:
             cause = f"{describe_rule(rule)} `{program}`, so the kit does not run it."
-        elif self.event:
-            cause = self._why_not_trusted() or self._why_not_from_a_hook()
-        if cause:
-            raise Closed(f"{cause} Run `{program}` yourself.", agent_can_run=True)
+            raise Closed(f"{cause} {by_hand}", agent_can_run=True)
+        if self.event and (cause := self._why_not_trusted() or self._why_not_from_a_hook()):
+            raise Closed(f"{cause} {way_on or by_hand}", agent_can_run=True)
 
     def rule_for(self, command: str, folder: str = ".") -> CommandRule | None:
         """Return the person's strictest rule on anything that the command would run."""

@@ -27,10 +27,14 @@ _PROGRAM_FOLDERS = (
 )
 
 
+def program_folders(root: str) -> list[str]:
+    folders = [os.path.join(root, folder) for folder in _PROGRAM_FOLDERS]
+    return [folder for folder in folders if os.path.isdir(folder)]
+
+
 def environment(root: str) -> dict[str, str]:
     """Return the variables to run with: the project's own programs come first on the path."""
-    folders = [os.path.join(root, folder) for folder in _PROGRAM_FOLDERS]
-    path = [folder for folder in folders if os.path.isdir(folder)]
+    path = program_folders(root)
     return {
         **os.environ,
         "PATH": os.pathsep.join([*path, os.environ.get("PATH", os.defpath)]),
