@@ -85,6 +85,19 @@ class Config:
         return {"protected": self.protected, "allowed": self.allowed, "locked": sorted(locked)}
 
 
+def scope_of(data: bytes | None) -> Scope:
+    """Return the paths that some version of the file protects. A broken key has its default."""
+    try:
+        values = last_good.parse(data)
+    except (ValueError, RecursionError):
+        values = {}
+    keys = [key for key in ("protected", "allowed") if key in values]
+    settings = _with_defaults(
+        {key: values[key] for key in keys if not _unmet_requirement(key, values[key])}
+    )
+    return {"protected": settings["protected"], "allowed": settings["allowed"], "locked": []}
+
+
 def _with_defaults(values: JsonObject) -> Settings:
     """Complete values whose types have been checked."""
     merged: Any = {**DEFAULTS, **values}

@@ -28,7 +28,7 @@ def load(
     last_good = copy.load(project)
     data = read_bytes(project.kit_file(relative))
     try:
-        value = _parse(data)
+        value = parse(data)
         if value == last_good:
             return value, ""
         validate(value)
@@ -56,7 +56,8 @@ def _is_valid(value: JsonObject, validate: Callable[[JsonObject], None]) -> bool
     return True
 
 
-def _parse(data: bytes | None) -> JsonObject:
+def parse(data: bytes | None) -> JsonObject:
+    """Read a file's bytes, or None for no file. Raise ValueError with what is wrong."""
     if data is None:
         return {}
     if b"\n<<<<<<< " in b"\n" + data:

@@ -32,12 +32,13 @@ def lock(project: Project, paths: list[str]) -> str:
         names.update(project.relative(file) for file in files)
     with WATCH.locked(project) as state:
         sweep.catch_up(project, state)
-        hashes = locks.require(project)
-        changed = [name for name in locks.broken(project, hashes) if name in names]
+        file = locks.load(project)
+        changed = [name for name in locks.broken(project, file.files) if name in names]
         if changed:
             raise _changed_while_locked(changed)
-        new_hashes = {name: locks.fingerprint(project, name) for name in names}
-        _save_locks(project, state, {**hashes, **new_hashes})
+        for name in names:
+            file.lock(name, locks.fingerprint(project, name))
+        _save_locks(project, state, file)
     return f"Locked {listed(sorted(names))}. Commit {LOCKS} with them."
 
 
@@ -45,43 +46,75 @@ def unlock(project: Project, cwd: str, typed: str) -> str:
     """Accept changes at the typed paths and lift their locks. With none, accept all changes."""
     with WATCH.locked(project) as state:
         sweep.catch_up(project, state)
-        hashes = locks.require(project)
+        file = locks.load(project)
         unresolved = watch.unresolved(state)
         accepted = unresolved
         lifted = []
+        lost: dict[str, list[str]] = {}
         if typed.strip():
-            named = _named_paths(project, cwd, typed.strip(), {*hashes, *unresolved})
+            lost = _lost_locks(project, "", file)
+            named = _named_paths(project, cwd, typed.strip(), {*file.files, *unresolved, *lost})
             accepted = sorted(named.intersection(unresolved))
-            lifted = sorted(named.intersection(hashes))
-        remaining = _without(hashes, lifted)
+            lifted = sorted(named.intersection(file.files))
+            lost = {name: lost[name] for name in lost if name in named}
+        if LOCKS in accepted:  # and with that edit, the loss of the locks that it took out
+            lost = {**_lost_locks(project, "HEAD", file), **lost}
+        for name, digests in lost.items():
+            for digest in digests:
+                file.record_lift(name, digest, "/unlock")
         for name in accepted:
             del state["changes"][name]
-            if name in remaining:
-                remaining[name] = locks.fingerprint(project, name)
-        if remaining != hashes:
-            deleted = [name for name in remaining if not remaining[name]]
-            _save_locks(project, state, _without(remaining, deleted))
+        renewed = [name for name in accepted if name in file.files and name not in lifted]
+        for name in (*lifted, *renewed):
+            file.record_lift(name, file.files.pop(name), "/unlock")
+        for name in renewed:
+            if digest := locks.fingerprint(project, name):
+                file.lock(name, digest)
+        is_recorded = bool(lost or lifted or renewed)
+        if is_recorded:
+            _save_locks(project, state, file)
 
     sentences = []
     if accepted:
         sentences.append(f"Accepted the change to {listed(accepted)}.")
     if lifted:
         sentences.append(f"Unlocked {listed(lifted)}. Lock again after the edit.")
+    if lost:
+        sentences.append(f"Accepted that an earlier lock on {listed(sorted(lost))} is gone.")
+    if is_recorded:
+        sentences.append(f"Commit {LOCKS}, which records this.")
     if sentences:
         return " ".join(sentences)
     return (
-        f"Nothing was unlocked. Locked: {listed(sorted(hashes)) or 'nothing'}. "
+        f"Nothing was unlocked. Locked: {listed(sorted(file.files)) or 'nothing'}. "
         f"Changes waiting: {listed(unresolved) or 'none'}. "
         "Type /unlock PATH for one of those. "
         'To open up a protected path, add it to "allowed" in .claude/guard.json.'
     )
 
 
-def lift(project: Project, names: list[str]) -> None:
-    """Unlock files for a change that a person has approved."""
+def lift(project: Project, names: list[str], is_approved: bool) -> None:
+    """Unlock files for a /change. Only one that a person has approved leaves a record."""
     with WATCH.locked(project) as state:
         sweep.catch_up(project, state)
-        _save_locks(project, state, _without(locks.require(project), names))
+        file = locks.load(project)
+        for name in names:
+            digest = file.files.pop(name, "")
+            if digest and is_approved:
+                file.record_lift(name, digest, "/change")
+        _save_locks(project, state, file)
+
+
+def _lost_locks(project: Project, base: str, file: locks.LocksFile) -> dict[str, list[str]]:
+    """Return the locks that went with no record, for which `verify` sends a person here."""
+    from agent_kit.guard import lifts
+
+    if not project.git_dir:
+        return {}
+    try:
+        return lifts.unrecorded(project, base, file)
+    except KitError:
+        return {}  # a broken git must not keep a test locked
 
 
 def _files_at(path: str) -> list[str]:
@@ -124,18 +157,14 @@ def _possible_paths(project: Project, cwd: str, word: str) -> list[str]:
     return [project.relative(os.path.join(start, path)) for start in (project.root, cwd)]
 
 
-def _without(hashes: dict[str, str], names: list[str]) -> dict[str, str]:
-    return {name: digest for name, digest in hashes.items() if name not in names}
-
-
-def _save_locks(project: Project, state: WatchState, hashes: dict[str, str]) -> None:
+def _save_locks(project: Project, state: WatchState, file: locks.LocksFile) -> None:
     # Writing on top of a command's edit to the locks would accept that edit unseen.
     if LOCKS in watch.unresolved(state):
         raise _changed_while_locked([LOCKS])
-    locks.write(project, hashes)
+    locks.write(project, file)
     if "scope" in state:
         scope = state["scope"].copy()
-        scope["locked"] = sorted(hashes)
+        scope["locked"] = sorted(file.files)
         state["scope"] = scope
         sweep.catch_up(project, state, expected=[LOCKS])
 

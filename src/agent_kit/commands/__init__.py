@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable
 
 from agent_kit import error_log
-from agent_kit.commands import builtins, demo, guard, lint, status, tests, undo, workflow
+from agent_kit.commands import builtins, demo, guard, lint, status, tests, undo, verify, workflow
 from agent_kit.errors import KitError, is_disk_full, remedy_for
 from agent_kit.project import Project
 
@@ -100,10 +100,12 @@ def make_parser() -> argparse.ArgumentParser:
     lock = add("lock", guard.lock)
     lock.add_argument("paths", metavar="PATH", nargs="+")
 
-    verify = add("verify", guard.verify)
-    verify.add_argument("--base", metavar="REF", help="apply the rules to the diff from there")
-    verify.add_argument("--staged", action="store_true", help="to what is staged, for pre-commit")
-    verify.add_argument("--json", action="store_true")
+    verification = add("verify", verify.verify)
+    verification.add_argument("--base", metavar="REF", help="also judge the diff from there")
+    verification.add_argument(
+        "--staged", action="store_true", help="to what is staged, for pre-commit"
+    )
+    verification.add_argument("--json", action="store_true")
 
     restore = add("restore", guard.restore)
     restore.add_argument("paths", metavar="PATH", nargs="*")

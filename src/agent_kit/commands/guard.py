@@ -3,23 +3,19 @@
 from __future__ import annotations
 
 import argparse
-import json
 import os
 import sys
 
 from agent_kit import locking
 from agent_kit.clients import Call, Event
-from agent_kit.config import Config
 from agent_kit.errors import KitError
 from agent_kit.evaluate import evaluate
-from agent_kit.guard import locks
 from agent_kit.guard.finding import Finding
 from agent_kit.guard.refusals import REFUSALS
-from agent_kit.journal import history, watch
+from agent_kit.journal import history
 from agent_kit.journal.restore import restore_guarded
-from agent_kit.journal.state import WATCH
 from agent_kit.policy import Policy
-from agent_kit.project import LOCKS, Project
+from agent_kit.project import Project
 from agent_kit.shell import UNKNOWN
 
 
@@ -65,65 +61,6 @@ def lock(project: Project, arguments: argparse.Namespace) -> bool:
     """lock test files, so that only a person's /unlock lets them change"""
     print(locking.lock(project, project_paths(project, arguments.paths)))
     return True
-
-
-def verify(project: Project, arguments: argparse.Namespace) -> bool:
-    """check the locked tests, the policy and the rules, for CI and pre-commit"""
-    locked_files = locks.require(project)
-    faults = _lock_faults(project, locked_files)
-    notes = []
-    summary = f"The policy is valid. Locked files: {len(locked_files)}, all unchanged."
-    config = Config(project)
-    if config.error:
-        faults.append(config.error)
-    if arguments.base or arguments.staged:
-        from agent_kit.rules.verify import check_diff
-
-        base = arguments.base or "HEAD"
-        report = check_diff(project, config.rules, base, arguments.staged)
-        faults += report.faults
-        notes += report.notes
-        notes += [f"Lock lifted or renewed: {path}" for path in locks.lifted_since(project, base)]
-        summary += " The diff breaks no rule."
-    elif not config.error:
-        faults += _pack_faults(project, config)
-    if faults:
-        summary = faults[-1]  # doctor shows one line
-
-    if arguments.json:
-        fields = {"ok": not faults, "faults": faults, "notes": notes, "summary": summary}
-        print(json.dumps(fields, indent=2))
-    elif faults:
-        print("\n".join([*notes, *faults]))
-    else:
-        print("\n".join([*notes, summary]))
-    return not faults
-
-
-def _lock_faults(project: Project, locked_files: dict[str, str]) -> list[str]:
-    faults = []
-    for path, damage in locks.broken(project, locked_files).items():
-        faults.append(
-            f"{path} is locked, but {damage}. Restore it from git, "
-            f"or have a person type /unlock {path} and commit {LOCKS}."
-        )
-    if LOCKS in watch.unresolved(WATCH.load(project)):
-        faults.append(
-            f"A command changed {LOCKS}. Run `{project.command('restore')}`, "
-            "or have a person type /unlock."
-        )
-    return faults
-
-
-def _pack_faults(project: Project, config: Config) -> list[str]:
-    """Name a chosen pack that cannot be used. It may have broken since guard.json was checked."""
-    from agent_kit.rules import packs
-
-    try:
-        packs.load_rules(project, config.rules)
-    except KitError as error:
-        return [str(error)]
-    return []
 
 
 def restore(project: Project, arguments: argparse.Namespace) -> bool:

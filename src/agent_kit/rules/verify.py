@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from agent_kit import git
 from agent_kit.project import Project
 from agent_kit.rules import packs, texts
 from agent_kit.rules.change import INDEX, WORKING_TREE, Change
@@ -18,16 +17,14 @@ class DiffReport:
 
     def __init__(self) -> None:
         self.faults: list[str] = []
-        self.notes: list[str] = []  # warnings and new waivers
+        self.notes: list[str] = []  # for a person to look at
 
 
 def check_diff(project: Project, settings: RuleSettings, base: str, staged: bool) -> DiffReport:
     """Judge the change from `base` to the index if `staged`, or else to the working tree."""
     rules = packs.load_rules(project, settings)
-    # Only this branch's own work, if the base has moved on since.
-    merge_base = git.ask_line(project.root, "merge-base", "--end-of-options", base, "HEAD")
     target = INDEX if staged else WORKING_TREE
-    change = Change(project.root, merge_base or base.strip(), target)
+    change = Change(project.root, base, target)
     hits = change.judge_secret_files(rules)
     hits += change.judge_new_text(rules)
     hits += change.judge_as_whole(rules)

@@ -36,7 +36,7 @@ def _unlock_changed(position: Position, workspace: Workspace) -> None:
     run = position.run
     touched = [step for step in position.steps if step.id in run.change.touched]
     if files := files_of(touched, run.acceptance.files):
-        locking.lift(position.project, files)
+        locking.lift(position.project, files, is_approved=position.stops_for_person())
     for step in touched:
         if step.id in run.steps.done:
             run.steps.reopen(step.id)

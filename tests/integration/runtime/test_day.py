@@ -245,6 +245,7 @@ def test_a_change_unlocks_only_the_touched_tests_and_they_are_seen_to_fail(walke
         "",
         "deny",
     ]
+    assert "with /change: tests/test_totals.py" in day.kit("verify", "--base", "HEAD")
     assert "proves nothing" in day.fails()
     card = day.append("tests/test_totals.py", refunds.PARTIAL_TEST).approve()
     assert (

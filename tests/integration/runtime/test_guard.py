@@ -201,9 +201,3 @@ def test_a_scripts_edit_to_the_locks_fails_verify_and_no_other_unlock_accepts_it
     assert f"A command changed {LOCKS}" in locked.kit("verify", status=1)
     locked.kit("restore")
     assert "Locked files: 1" in locked.kit("verify")
-
-
-def test_verify_lists_the_locks_that_a_branch_lifted(locked):
-    locked.git("checkout", "-qb", "work")
-    locked.git("rm", "-q", LOCKS)
-    assert f"Lock lifted or renewed: {TEST}" in locked.commit().kit("verify", "--base", "main")
