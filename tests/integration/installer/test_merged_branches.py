@@ -299,6 +299,7 @@ def test_git_add_is_not_advised_for_a_kit_outside_git(repo, is_local):
         repo.cli("init", "--local")
     else:
         shutil.rmtree(repo / ".git")
+        repo.write({"app.py": "print(1)\n"})  # a folder with no code would be given a repository
         repo.cli("init")
     report = repo.append(ENTRY, MARKERS).cli("update")
     assert "it had conflict markers" in report and "need git add" not in report

@@ -104,13 +104,21 @@ def test_a_card_is_shown_and_approved_at_a_terminal(codex):
         return json.loads(codex.kit("status", "--json"))["phase"]
 
     assert "workflow" in at_terminal(codex, "approve", status=1).lower()
-    codex.fire("UserPromptSubmit", prompt="$step in 3h Rank the refunds")
+    codex.fire("UserPromptSubmit", prompt="$step in 3h mode new Rank the refunds")
     assert "No card is waiting" in at_terminal(codex, "approve")
     codex.kit("check")
-    codex.fire("Stop", last_assistant_message="Say: ready.\nNext: capture.")
+    answers = [
+        "User: finance",
+        "Input: orders",
+        "Done: a ranking",
+        "Costliest mistake: a wrong sum",
+    ]
+    codex.append("PROMPT.md", "".join(f"- {answer}\n" for answer in answers))
+    codex.kit("check")
+    codex.fire("Stop", last_assistant_message="Say: ready.\nNext: the plan.")
     codex.fire("UserPromptSubmit", prompt="$step")
     assert "You decide" in at_terminal(codex, "approve", answer="", status=1)
-    assert phase() == "preflight"
+    assert phase() == "capture"
     assert "Approved" in at_terminal(codex, "approve")
-    assert phase() == "onboard"
+    assert phase() == "plan"
     assert "kit.py check" in codex.fire("UserPromptSubmit", prompt="Go on.").told
