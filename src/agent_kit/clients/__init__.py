@@ -33,8 +33,13 @@ class Edit:
         self.old = old
         self.new = new
         self.everywhere = everywhere
+        self.above = ""  # the unchanged lines around it, where a patch gives them
+        self.below = ""
 
     def applied_to(self, text: str) -> str:
+        in_context = self.above + self.old + self.below
+        if (self.above or self.below) and in_context in text:
+            return text.replace(in_context, self.above + self.new + self.below, 1)
         if not self.old or self.old not in text:
             return f"{text}\n{self.new}"
         if self.everywhere:

@@ -99,12 +99,26 @@ def _patch_calls(call_id: str, patch: str, cwd: str) -> list[Call]:
         if verb == "Add":
             call.content = changed_text(lines, "+")
         elif verb == "Update":
-            # Without the context, which Codex matches more loosely than an edit would.
-            for block in re.findall(r"(?m)(?:^[-+].*\n)+", "\n".join([*lines, ""])):
-                changed = block.split("\n")
-                call.edits.append(Edit(changed_text(changed, "-"), changed_text(changed, "+")))
+            call.edits += _edits(lines)
         calls.append(call)
     return calls
+
+
+def _edits(lines: list[str]) -> list[Edit]:
+    """Read an update. Codex matches the context loosely, so an edit can also do without it."""
+    from agent_kit.shell.apply_patch import changed_text
+
+    # An empty line is context whose space was trimmed, and a hunk's heading is a line above it.
+    section = "".join(f"{line or ' '}\n" for line in lines)
+    section = re.sub(r"(?m)^@@ (?=.*\n[-+])", "@@\n ", section)
+    edits = []
+    for match in re.finditer(r"(?m)((?:^ .*\n)*)((?:^[-+].*\n)+)(?=((?:^ .*\n)*))", section):
+        changed = match[2].split("\n")
+        edit = Edit(changed_text(changed, "-"), changed_text(changed, "+"))
+        edit.above = re.sub(r"(?m)^ ", "", match[1])
+        edit.below = re.sub(r"(?m)^ ", "", match[3])
+        edits.append(edit)
+    return edits
 
 
 def _exit_code(transcript_path: str, call_id: str) -> int | None:

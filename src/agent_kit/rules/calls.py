@@ -28,10 +28,12 @@ def judge(rules: list[Rule], call: Call, finding: Finding, project: Project) -> 
             from agent_kit.rules import deletions
 
             hits += deletions.judge(rules, shell, project)
-        # What a command appends is all that is known of the file, so nothing counts as removed.
+        # Only the last text that a command writes to a file is known, so nothing counts as removed.
         rules_on_additions = [rule for rule in rules if not rule.fields.get("removed")]
         for path, text in commands.texts_written(shell):
-            hits += _judge_text(rules_on_additions, path, read_text(path), text, project)
+            before = read_text(path)
+            after = text if path in shell.destroyed else before + text
+            hits += _judge_text(rules_on_additions, path, before, after, project)
     for path in call.paths:
         before = read_text(path)
         hits += _judge_text(rules, path, before, call.applied_to(before), project)

@@ -48,6 +48,7 @@ if TYPE_CHECKING:
             "removed": bool,
             "added": bool,
             "same_keys": bool,
+            "existing_tests": bool,
             "except_conditional": bool,
             "examples": dict[str, object],
         },

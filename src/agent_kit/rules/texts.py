@@ -8,6 +8,10 @@ from collections.abc import Iterator
 
 from agent_kit.rules.rule import Hit, Rule, rules_on
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agent_kit.rules.skips import Skips
+
 MAX_TEXT = 2_000_000  # characters of a file that are judged
 MIN_REASON = 8  # characters of a waiver's reason
 COPY_RULE = "secret-value"  # which a copy of a known secret breaks
@@ -20,8 +24,8 @@ class Text:
 
     def __init__(self, path: str, before: str, after: str) -> None:
         self.path = path
-        self.before = before[:MAX_TEXT]
-        self.after = after[:MAX_TEXT].removeprefix("\ufeff").replace("\r\n", "\n")
+        self.before = _normalized(before)
+        self.after = _normalized(after)
 
     def new_lines(self) -> set[int]:
         """Return the indexes of the new lines. One that only moved, or was indented, is not new."""
@@ -42,6 +46,10 @@ class Text:
             if unmatched[after[index]] < 0:
                 indexes.add(index)
         return indexes
+
+
+def _normalized(text: str) -> str:
+    return text[:MAX_TEXT].removeprefix("\ufeff").replace("\r\n", "\n")
 
 
 def _passages(lines: list[str]) -> Iterator[tuple[str, ...]]:
@@ -100,6 +108,9 @@ def _offending_lines(rule: Rule, text: Text) -> list[int]:
     matches = rule.find(text.after)
     if not matches:
         return []
+    lines = text.after.split("\n")
+    if rule.fields.get("existing_tests") and "except_conditional" not in rule.fields:
+        return _skips(rule, text).put_on_existing_tests(lambda at: _is_excused(rule, lines, at))
     new_lines = text.new_lines()
     indexes = set()
     index = 0
@@ -113,12 +124,32 @@ def _offending_lines(rule: Rule, text: Text) -> list[int]:
         value = match[match.lastindex or 0]
         if not rule.find(value, "placeholder"):
             indexes.add(index)
-    lines = text.after.split("\n")
     if indexes and rule.fields.get("except_conditional"):
-        from agent_kit.rules import skips
+        indexes -= _skips(rule, text).conditional_in_new_tests()
+    return [
+        index
+        for index in sorted(indexes)
+        if not _is_excused(rule, lines, index) and not _is_older_twin(rule, text, lines[index])
+    ]
 
-        indexes -= skips.conditional_in_new_tests(text.before, lines, indexes)
-    return [index for index in sorted(indexes) if not _is_excused(rule, lines, index)]
+
+def _skips(rule: Rule, text: Text) -> Skips:
+    from agent_kit.rules.skips import Skips
+
+    return Skips(rule, text.path, text.before, text.after)
+
+
+def _is_older_twin(rule: Rule, text: Text, line: str) -> bool:
+    """Tell whether a line was only taken for new because one that reads the same came, waived."""
+    if _WAIVER_MARK not in text.after:
+        return False
+    counts = []
+    for version in (text.before, text.after):
+        lines = version.split("\n")
+        twins = [index for index, other in enumerate(lines) if other.strip() == line.strip()]
+        counts.append((len(twins), sum(not _is_excused(rule, lines, index) for index in twins)))
+    (old, old_unwaived), (new, new_unwaived) = counts
+    return new > old and new_unwaived <= old_unwaived
 
 
 def _is_excused(rule: Rule, lines: list[str], index: int) -> bool:

@@ -38,7 +38,7 @@ LIST_FIELDS: tuple[ListField, ...] = (
     "places",
     "needs",
 )
-FLAG_FIELDS = ("secret", "removed", "added", "same_keys", "except_conditional")
+FLAG_FIELDS = ("secret", "removed", "added", "same_keys", "existing_tests", "except_conditional")
 FIELDS = (*CHOICES, *TEXT_FIELDS, *LIST_FIELDS, *FLAG_FIELDS, "examples")
 # Without this field, a rule on that subject has nothing to look for.
 _NEEDED_FIELD: dict[Subject, str] = {

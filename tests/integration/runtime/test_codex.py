@@ -62,7 +62,11 @@ def test_what_would_be_a_question_is_a_refusal(codex):
 
 def test_content_rules_read_the_added_lines(codex):
     skip = ["*** Update File: test_shop.py", "@@", "+@pytest.mark.skip", " def test_total():"]
-    assert codex.patch(*skip).verdict == "deny"
+    codex.write({"test_shop.py": "def test_total():\n    pass\n\ndef test_tax():\n    pass\n"})
+    assert "test_shop.py:1:" in codex.patch(*skip).reason
+    in_body = [skip[0], "@@ def test_total():", "+    pytest.skip()"]
+    assert "test_shop.py:2:" in codex.patch(*in_body).reason
+    assert not codex.patch(*skip[:3], "+def test_new(): ...", skip[3]).verdict
 
 
 def test_a_patch_is_followed_by_the_tests(codex):

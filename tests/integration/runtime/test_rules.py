@@ -12,7 +12,8 @@ PACKS = {
 }
 RULES = [(pack, rule) for pack in sorted(PACKS) for rule in PACKS[pack]]
 SECRET = "AK" + "IAZ7Q2M4N8P3R5T6VW"
-SKIP = "@pytest.mark.skip\ndef test_a(): ...\n"
+TEST = "def test_a(): ...\n"
+SKIP = "@pytest.mark.skip\n" + TEST
 
 
 def write(project, name, content):
@@ -132,7 +133,12 @@ def test_a_secret_is_caught_however_it_is_written_and_never_repeated(project):
 def test_only_new_text_is_judged(project):
     project.write({"test_a.py": SKIP.replace("\n", "\r\n")})
     assert write(project, "test_a.py", "import pytest\n" + SKIP) == SILENT
-    assert "test_a.py:3" in write(project, "test_a.py", SKIP * 2).reason
+    project.append("test_a.py", "def test_c(): ...\n")
+    assert "test_a.py:3" in write(project, "test_a.py", SKIP + SKIP.replace("_a", "_c")).reason
+    assert (
+        "test_a.py:4" in project.offer("echo 'pytestmark = pytest.mark.skip' >> test_a.py").reason
+    )
+    assert not project.offer(f"echo '{SKIP.replace('_a', '_d')}' >> test_a.py").verdict
     edit = call(
         "Edit",
         file_path=str(project / "test_a.py"),
@@ -153,6 +159,7 @@ def test_only_new_text_is_judged(project):
     ],
 )
 def test_a_waiver_needs_the_id_a_reason_and_to_be_beside_the_line(project, text, verdict):
+    project.write({"test_a.py": TEST})
     assert write(project, "test_a.py", text).verdict == verdict
 
 
@@ -165,7 +172,7 @@ def test_a_team_overrides_a_rule_and_adds_its_own(project):
         "reason": "It is generated.",
     }
     project.policy(rules=[{"id": "skip", "action": "warn"}, {"id": "tag", "action": "off"}, own])
-    reply = write(project, "test_a.py", SKIP)
+    reply = write(project.write({"test_a.py": TEST}), "test_a.py", SKIP)
     assert not reply.verdict
     assert "rule skip" in reply.told
     assert project.offer("git tag v1") == SILENT
@@ -204,7 +211,8 @@ def test_one_question_covers_the_question_tool_too(project):
 
 
 def test_verify_applies_the_rules_to_a_diff_and_lists_new_waivers(project):
-    project.write({"test_old.py": SKIP}).commit().git("checkout", "-qb", "work")
+    project.write({"test_old.py": SKIP, "test_b.py": TEST, "test_c.py": TEST})
+    project.commit().git("checkout", "-qb", "work")
     project.git("mv", "test_old.py", "test_moved.py")
     project.write({"test_b.py": "# kit-allow: skip - needs a printer\n" + SKIP}).commit()
     assert "New waiver: test_b.py:1: kit-allow: skip - needs" in project.kit(
@@ -236,7 +244,7 @@ def test_a_waivers_reason_cannot_repeat_a_secret(project):
 
 
 def test_what_a_merge_brings_in_is_not_new(project):
-    project.git("checkout", "-qb", "theirs")
+    project.write({"test_a.py": TEST, "test_b.py": TEST}).commit().git("checkout", "-qb", "theirs")
     project.write({"test_a.py": SKIP}).commit().git("checkout", "-q", "main")
     project.git("merge", "--no-ff", "--no-commit", "theirs")
     assert project.offer("git commit -m merge") == SILENT
@@ -266,7 +274,7 @@ def test_rules_hold_without_git_and_before_the_first_commit(scratch):
     bare = scratch("bare")
     bare.git("init", "-q")
     bare.cli("init")
-    bare.write({"test_a.py": SKIP})
+    bare.write({"a.test.js": "it.only('adds', () => {})", "test_b.py": TEST})
     assert "rule skip" in bare.offer("git add . && git commit -m first").reason
     shutil.rmtree(bare / ".git")
     assert bare.offer("git add . && git commit -m first") == SILENT

@@ -260,35 +260,6 @@ def test_a_look_alike_passes(broken_rules, command):
     assert broken_rules(command) == set()
 
 
-OLD = "def test_a():\n    assert total() == 1\n"
-NEW = "def test_b():\n    assert total() == 2\n"
-ON_WINDOWS = "@pytest.mark.skipif(os.name == 'nt', reason='forks')\n"
-IN_BODY = ":\n    if not which('git'):\n        pytest.skip('needs git')\n"
-
-
-@pytest.mark.parametrize(
-    ("name", "after", "is_refused"),
-    [
-        ("test_a.py", OLD + ON_WINDOWS + NEW, False),
-        ("test_a.py", OLD + NEW.replace(":\n", IN_BODY), False),
-        ("test_a.py", ON_WINDOWS + NEW, False),
-        ("test_a.py", ON_WINDOWS + OLD, True),
-        ("test_a.py", OLD.replace(":\n", IN_BODY), True),
-        ("test_a.py", ON_WINDOWS + OLD.replace("test_a", "test_renamed"), True),
-        ("test_a.py", OLD + "@pytest.mark.skipif(True, reason='later')\n" + NEW, True),
-        ("test_a.py", OLD + "@pytest.mark.skip\n" + NEW, True),
-        ("test_a.py", ON_WINDOWS.replace("@", "pytestmark = ") + OLD, True),
-        ("a.test.js", "test.skipIf(isWindows())('forks', () => {})", False),
-        ("a.test.js", "test('forks', { skip: isWindows }, () => {})", False),
-        ("a.test.js", "test('forks', { skip: 'later' }, () => {})", True),
-        ("a.test.js", "if (ci) {\n  it.only('forks', () => {})\n}", True),
-    ],
-)
-def test_only_a_new_test_may_have_a_conditional_skip(name, after, is_refused):
-    hits = texts.judge(load("tests"), texts.Text(name, OLD, after))
-    assert any(hit.rule.id == "skip" for hit in hits) == is_refused
-
-
 def test_a_new_line_is_told_from_an_older_one_that_reads_the_same():
     skip = "@pytest.mark.skipif(\n    OLD,\n)\ndef test_{}():\n    pass\n"
     text = texts.Text("test_a.py", skip.format("old"), skip.format("new") + skip.format("old"))
