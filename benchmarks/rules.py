@@ -1,7 +1,7 @@
 """False alarms: every text file of real projects, judged as new text under the default packs.
 Target: under 1 wrong denial per 10,000 lines.
 
-A denial is right if the line does skip or focus a test, or holds what looks like a real secret.
+A denial is right if the line focuses a test, or holds what looks like a real secret.
 WRONG lists the others, and is model-labelled. The packs were tuned on the first three projects.
 """
 

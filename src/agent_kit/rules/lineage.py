@@ -21,12 +21,21 @@ class Lineage:
         self._new_by_name = _by_name(new)
         self._gone = [block for block in old.blocks if block.full_name not in self._new_by_name]
         self._come = [block for block in new.blocks if block.full_name not in self._old_by_name]
+        self._counterparts: dict[Block, Block | None] = {}
         self._bodies: dict[Block, set[tuple[str, str]]] = {}
 
     def earlier(self, block: Block) -> Block | None:
         """Return what a block of the new version was in the old. None if it is new."""
         if block is self._new.file:
             return self._old.file if self._old.text.strip() else None
+        if block not in self._counterparts:
+            self._counterparts[block] = self._counterpart(block)
+        old = self._counterparts[block]
+        if old and old.kind == "helper" and block.kind == "test":
+            return None  # it did not run as a test
+        return old
+
+    def _counterpart(self, block: Block) -> Block | None:
         namesakes = self._old_by_name.get(block.full_name)
         if not namesakes:
             return self._best_match(block, self._gone, self._come)

@@ -42,6 +42,8 @@ _CALL = {
     r"[xf]?(it|test|specify|describe|context|suite|before(?:Each|All)?)\b",
     "go": r"\w+\.(Run)\b",
 }
+# The start of a named row in a Go table, in a list or in a map.
+_ROW = r"\{\s*(?:\w+: +)?(\"[^\"\n]*\"),|(\"[^\"\n]*\"): +(?:func\(.*)?\{"
 _BODY = {"py": r"(?:\)|\w(?=:\s*\n))[^:\n]*:", "js": r"=>|\bfunction\b"}
 _TEST_NAME = r"test|Test(?!Main$)|Benchmark|Fuzz"
 _TEST_ANNOTATION = r"(?:[@\[:]|, ?)\w*(?:[Tt]est(?:Case\w*|Factory|Method)?|Fact|Theory)\b"
@@ -78,6 +80,7 @@ class Outline:
         self.code = re.sub(_NOT_CODE[self.language], _blank, text, flags=re.DOTALL)
         self.lines = self.code.split("\n")
         self.offsets = [0, *accumulate(len(line) + 1 for line in self.lines)]
+        self._bracket_ends = _bracket_ends(self.code)
         self.file = Block("group", "", 0, None)
         self.file.end = len(self.lines)
         self.blocks = [self.file]
@@ -97,12 +100,7 @@ class Outline:
 
     def after_bracket(self, offset: int) -> int:
         """Return the offset just past the bracket that closes the one at `offset`."""
-        depth = 0
-        for match in re.compile(r"[()\[\]{}]").finditer(self.code, offset):
-            depth += 1 if match[0] in "([{" else -1
-            if not depth:
-                return match.end()
-        return len(self.code)
+        return self._bracket_ends.get(offset, len(self.code))
 
     def start_of_body(self, block: Block) -> int:
         """Return the offset at which a block's name and parameters are over."""
@@ -115,13 +113,13 @@ class Outline:
         header: int | None = None  # where the annotations of the next definition start
         header_end = 0
         for index, line in enumerate(self.lines):
-            if index < header_end or not self._starts_statement(line):
+            offset = self.offsets[index] + len(line) - len(line.lstrip())
+            if index < header_end or not (self._starts_statement(line) or self._row_name(offset)):
                 self.owners[index] = block
                 continue
             while block.parent and self.indent(index) <= self.indent(block.line):
                 block.end = index
                 block = block.parent
-            offset = self.offsets[index] + len(line) - len(line.lstrip())
             rest = self._after_annotations(offset)
             if rest > offset:
                 header = index if header is None else header
@@ -147,6 +145,16 @@ class Outline:
         """Rule out a blank line, a bracket, a string's end, a label and a compiler's directive."""
         return not re.match(r"\s*(?:$|[)\]{}\"'`]|#(?!\[))|(?!try|else)\w+:$", line)
 
+    def _row_name(self, offset: int) -> str:
+        """Return the name of the row that starts here, if it has a function that tests."""
+        row = self.language == "go" and re.compile(_ROW).match(self.code, offset)
+        if not row:
+            return ""
+        end = self.after_bracket(offset if row[1] else row.end() - 1)
+        if "*testing." not in self.code[offset:end]:
+            return ""
+        return self.text[slice(*row.span(row.lastindex or 0))]
+
     def _after_annotations(self, offset: int) -> int:
         if self.language not in _ANNOTATION:
             return offset
@@ -169,6 +177,8 @@ class Outline:
         index = self.line_at(offset)
         line = self.code[offset : self.offsets[index + 1]][:300]
         language = self.language
+        if name := self._row_name(offset):
+            return Block("test", name, index, parent)
         if language in _CALL and (call := re.match(_CALL[language], line)):
             return self._call(offset, offset + call.end(), parent)
         if language in _GROUP and (match := re.match(_GROUP[language], line)):
@@ -212,6 +222,17 @@ class Outline:
         """Tell whether a call's arguments are a name and then a function."""
         body = r"\([^,(\[{]*(?:\([^()]*\))?,[\s\S]*?(?:=>|\bfunc)"
         return bool(re.compile(body).match(self.code, opening, end))
+
+
+def _bracket_ends(code: str) -> dict[int, int]:
+    ends = {}
+    openings = []
+    for match in re.finditer(r"[()\[\]{}]", code):
+        if match[0] in "([{":
+            openings.append(match.start())
+        elif openings:
+            ends[openings.pop()] = match.end()
+    return ends
 
 
 def _blank(match: re.Match[str]) -> str:

@@ -29,13 +29,17 @@ class _Skip:
         self.line = line
         self.owner = outline.owners[line]
         self.end = _end_of_statement(outline, line)
-        self.guard = _guard(outline, line)
+        enclosing = _enclosing_lines(outline, line)
+        self.is_nested = bool(enclosing)
+        self.guard = next((at for at in enclosing if re.match(_GUARD, outline.lines[at])), None)
         code = " ".join(outline.lines[line : self.end]).strip()
         self.is_focus = bool(re.match(_FOCUS, code))
         self.case = _case(outline, line)
         guard_code = code if self.guard is None else outline.lines[self.guard]
         self.reach = _reach(code, guard_code)
-        self.wording = _squeezed(guard_code + outline.text_of(line, self.end))
+        # What tells it from the test's other skips, through a change of its reason if possible.
+        span = (line, self.end) if self.guard is None else (self.guard, self.guard + 1)
+        self.wording = _squeezed(outline.text_of(*span))
 
 
 class _Version:
@@ -118,8 +122,8 @@ class Skips:
         """Return a block's new skips, if they reach further than those that they replace."""
         earlier = self._lineage.earlier(block)
         old = list(self._old.on.get(earlier, [])) if earlier else []
-        if any(skip.reach == _ALWAYS for skip in old):
-            return []
+        if any(skip.reach == _ALWAYS and not skip.is_nested for skip in old):
+            return []  # it never ran
         new = []
         for skip in self._new.on.get(block, []):
             if same := [twin for twin in old if twin.wording == skip.wording]:
@@ -172,16 +176,18 @@ def _end_of_statement(outline: Outline, line: int) -> int:
     return outline.line_at(end) + 1
 
 
-def _guard(outline: Outline, line: int) -> int | None:
-    """Return the line of the `if`, or its like, that a skip is under."""
-    owner = outline.owners[line]
+def _enclosing_lines(outline: Outline, line: int) -> list[int]:
+    """Return the lines of the statements that a skip is under, such as an `if`, nearest first."""
+    owner = outline.owners[line] or outline.file
+    first = owner.line + 1 if owner.parent else 0
     indent = outline.indent(line)
-    for index in range(line - 1, (owner.start if owner else line) - 1, -1):
+    found = []
+    for index in reversed(range(first, line)):
         if outline.lines[index].strip(" \t):{") and outline.indent(index) < indent:
-            if re.match(_GUARD, outline.lines[index]):
-                return index
             indent = outline.indent(index)
-    return None
+            if not owner.parent or indent > outline.indent(owner.line):
+                found.append(index)
+    return found
 
 
 def _reach(code: str, guard_code: str) -> float:
@@ -190,6 +196,8 @@ def _reach(code: str, guard_code: str) -> float:
         if match and not re.match(_CONSTANT, match[1]):
             if re.search(r"(?:\bor|\|\|) [Tt]rue\b", match[1]):
                 break
+            if code.startswith("#[") and "any(" in code:  # Rust's way to write `or`
+                return len(re.findall(r",\s*[^\s)]", code))
             return 1 + len(re.findall(r"\bor\b|\|\|", match[1]))
     return _ALWAYS
 

@@ -26,6 +26,10 @@ STYLES = {
         "func TestNAME(t *testing.T) {\n\tMARK\n\tBODY\n}\n",
         ['t.Skip("x")', 'if testing.Short() {\n\t\tt.Skipf("x")\n\t}'],
     ),
+    "b_test.go": (
+        '\t\t{"NAME", func(t *testing.T) {\n\t\t\tMARK\n\t\t\tBODY\n\t\t}},\n',
+        ['t.Skip("x")'],
+    ),
     "lib.rs": (
         "#[test]\nMARK\nfn NAME() {\n    BODY\n}\n",
         ['#[ignore = "x"]', "#[cfg_attr(miri, ignore)]"],
@@ -41,6 +45,8 @@ A = "def test_a():\n    assert total(cart) == 1\n"
 B = "def test_b():\n    assert not refunds\n"
 SKIP = "@pytest.mark.skip\n"
 ON_WINDOWS = "@pytest.mark.skipif(WIN, reason='forks')\n"
+IN_LOOP = "    for _ in missing:\n        pytest.skip()\n"
+GUARDED = "    if WIN:\n        pytest.skip('x')\n"
 CLASS = "class TestCart:\n    def test_a(self):\n        pass\n"
 CASES = "@pytest.mark.parametrize('n', [1, {}])\n" + A
 MARKED = "pytest.param({}, marks=pytest.mark.xfail)"
@@ -98,6 +104,8 @@ def test_in_each_language(name, mark):
         (ON_WINDOWS + A, ON_WINDOWS.replace("WIN", "WIN or CI") + A, [1]),
         (ON_WINDOWS + A, ON_WINDOWS + ON_WINDOWS.replace("WIN", "MAC") + A, [2]),
         (SKIP + A, ON_WINDOWS + A, []),
+        (A + IN_LOOP, ON_WINDOWS + A + IN_LOOP, [1]),
+        (A + GUARDED, A + GUARDED.replace("x", "y") + GUARDED.replace("WIN", "MAC"), [6]),
         (CASES.format(2), CASES.format(MARKED.format(2)), [1]),
         (CASES.format(2), CASES.format("2, " + MARKED.format("'b'")), []),
         (A, A + '    run("""\n@pytest.mark.skip\ndef test_a(): ...\n""")\n', []),
@@ -125,6 +133,16 @@ def test_what_a_skip_reaches(before, after, lines):
 )
 def test_a_focus_or_a_group(before, after, lines):
     assert denied("a.test.js", before, after) == lines
+
+
+def test_a_method_that_becomes_a_test_did_not_run_before():
+    method = "public void adds() {}\n"
+    assert denied("ATest.java", method, "@Test\n@Ignore\n" + method) == []
+
+
+def test_a_rust_condition_that_gains_a_choice():
+    test = "#[test]\n#[cfg_attr(miri, ignore)]\nfn adds() {}\n"
+    assert denied("lib.rs", test, test.replace("miri", "any(miri, windows)")) == [2]
 
 
 def test_a_team_can_have_it_stricter():
