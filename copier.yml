@@ -27,6 +27,11 @@ suites:
   help: 'For several suites, a list such as [{"folder": "web", "command": "npm test"}]'
   default: []
 
+checks:
+  type: json
+  help: 'Its lint and type checks, as a list such as ["ruff check", "mypy src"]'
+  default: []
+
 protected:
   type: json
   help: Paths or globs that the agent may read but not change

@@ -23,6 +23,9 @@ class SuiteSetting(TypedDict):
     command: str
 
 
+CheckSetting = str | SuiteSetting  # a bare command runs at the root
+
+
 class Answers(TypedDict, total=False):
     """The answers to copier.yml's questions, and the clients that --agent added."""
 
@@ -30,6 +33,7 @@ class Answers(TypedDict, total=False):
     stack: str
     test_command: str
     suites: list[SuiteSetting]
+    checks: list[CheckSetting]
     protected: list[str]
     agents: list[str]
 
@@ -51,6 +55,12 @@ def is_list_of_suites(value: object) -> bool:
         if not json_text.is_list_of_strings([suite.get("folder"), suite.get("command")]):
             return False
     return True
+
+
+def is_list_of_checks(value: object) -> bool:
+    if not isinstance(value, list):
+        return False
+    return is_list_of_suites([check for check in value if not isinstance(check, str)])
 
 
 @dataclass(frozen=True)

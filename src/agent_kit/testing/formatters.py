@@ -11,8 +11,9 @@ import time
 
 from agent_kit import git
 from agent_kit.files import read_bytes, read_text, write_project_file
+from agent_kit.journal import history, records
 from agent_kit.project import Project
-from agent_kit.testing import process
+from agent_kit.testing import format_scope, process
 from agent_kit.testing.command import has_file
 from agent_kit.testing.door import Closed, Door
 
@@ -29,19 +30,19 @@ class Formatter:
         endings: tuple[str, ...],
         config_files: str,
         config_pattern: str = "",
-        may_only_lint: bool = False,
+        hook: str = "",
     ) -> None:
         self.command = command  # it reads standard input, so that it can touch no other file
         self.endings = endings
         self.config_files = config_files  # globs, between spaces
         self.config_pattern = config_pattern  # what one of those files has to hold
-        # If so, it leaves alone a file that was not in its format before.
-        self.may_only_lint = may_only_lint
+        self.hook = hook  # a pattern for the id or the entry of its hook in pre-commit
 
 
 _PYTHON = (".py", ".pyi")
 _WEB = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".css", ".scss", ".vue", ".json")
 _RUFF = "ruff format --no-cache --force-exclude --stdin-filename={file}"
+_RUFF_HOOK = "ruff[- ]format"
 _PRETTIER = "prettier --stdin-filepath={file}"
 
 # The first that applies is used.
@@ -50,37 +51,45 @@ FORMATTERS = (
         "black -q --stdin-filename={file} -",
         endings=_PYTHON,
         config_files="pyproject.toml .pre-commit-config.yaml",
-        config_pattern=r"\[tool\.black\]|id: black",
+        config_pattern=r"\[tool\.black\]|id: black(?!en)",
+        hook="black|black-jupyter",
     ),
     Formatter(
         _RUFF,
         endings=_PYTHON,
-        config_files="pyproject.toml ruff.toml .ruff.toml .pre-commit-config.yaml",
-        config_pattern=r"\[(tool\.ruff\.)?format\]|id: ruff-format",
+        config_files="pyproject.toml .pre-commit-config.yaml",
+        config_pattern=r"\[tool\.ruff|id: ruff-format",
+        hook=_RUFF_HOOK,
+    ),
+    Formatter(_RUFF, endings=_PYTHON, config_files="ruff.toml .ruff.toml", hook=_RUFF_HOOK),
+    Formatter(
+        "biome format --stdin-file-path={file}",
+        endings=_WEB,
+        config_files="biome.json biome.jsonc",
+        hook="biome(?:-format|-check|-ci)?",
     ),
     Formatter(
-        _RUFF,
-        endings=_PYTHON,
-        config_files="pyproject.toml",
-        config_pattern=r"\[tool\.ruff",
-        may_only_lint=True,
+        _PRETTIER, endings=_WEB, config_files=".prettierrc* prettier.config.*", hook="prettier"
     ),
-    Formatter(_RUFF, endings=_PYTHON, config_files="ruff.toml .ruff.toml", may_only_lint=True),
     Formatter(
-        "biome format --stdin-file-path={file}", endings=_WEB, config_files="biome.json biome.jsonc"
+        _PRETTIER,
+        endings=_WEB,
+        config_files="package.json",
+        config_pattern=r'"prettier"\s*:',
+        hook="prettier",
     ),
-    Formatter(_PRETTIER, endings=_WEB, config_files=".prettierrc* prettier.config.*"),
+    Formatter("gofmt", endings=(".go",), config_files="go.mod", hook="go-?fmt"),
     Formatter(
-        _PRETTIER, endings=_WEB, config_files="package.json", config_pattern=r'"prettier"\s*:'
-    ),
-    Formatter("gofmt", endings=(".go",), config_files="go.mod"),
-    Formatter(
-        "rustfmt --edition={edition}", endings=(".rs",), config_files="rustfmt.toml .rustfmt.toml"
+        "rustfmt --edition={edition}",
+        endings=(".rs",),
+        config_files="rustfmt.toml .rustfmt.toml",
+        hook="rustfmt|fmt",
     ),
     Formatter(
         "clang-format --assume-filename={file}",
         endings=(".c", ".h", ".cc", ".cpp", ".hpp"),
         config_files=".clang-format",
+        hook="clang-format",
     ),
 )
 
@@ -118,20 +127,36 @@ def _format_file(door: Door, file: str, env: dict[str, str], deadline: float) ->
         return False
     edition = _rust_edition(project)
     arguments = [option.format(file=file, edition=edition) for option in options]
+    hook_options = format_scope.options_for(project, name, formatter.hook, file)
+    if hook_options is None:
+        return False
+    arguments += hook_options
     door.admit_tool(shlex.join([name, *arguments]))
     command = [program, *arguments]
 
-    if formatter.may_only_lint:
-        committed = os.fsencode(git.ask(project.root, "show", f"HEAD:./{file}") or "")
-        if committed and _run_formatter(command, committed, project, env, deadline) != committed:
-            return False
     formatted = _run_formatter(command, original, project, env, deadline)
     if not formatted or formatted == original:
+        return False
+    # Else one changed character would come with a whole file's worth of changed lines.
+    earlier = _content_before_the_agent(project, file)
+    if earlier and _run_formatter(command, earlier, project, env, deadline) != earlier:
         return False
     if read_bytes(path) != original:  # someone saved it meanwhile
         return False
     write_project_file(path, formatted, os.stat(path).st_mode & 0o777)
     return True
+
+
+def _content_before_the_agent(project: Project, file: str) -> bytes | None:
+    """Return a file as git has it, or else as the journal first saw it. None if it is new."""
+    for name in (f"HEAD:./{file}", f":./{file}"):  # the index has a file that git has moved
+        if (text := git.ask(project.root, "show", name)) is not None:
+            return os.fsencode(text)
+    for entry in history.read(project):
+        if file in entry["files"] and entry["by"] != "other":
+            record = entry["files"][file][0]
+            return records.read(project, record) if record and records.is_file(record) else None
+    return None
 
 
 def _formatter_for(project: Project, file: str) -> Formatter | None:

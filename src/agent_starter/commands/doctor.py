@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from agent_starter import clients, layout, lock, plugin_files, report
-from agent_starter.checks import Check, Status, files, guard, programs
+from agent_starter.checks import Check, Status, files, guard, lint, programs
 from agent_starter.commands import resolve_target
 from agent_starter.lock import Lock
 from agent_starter.plan import runtime_status
@@ -52,6 +52,7 @@ def _run_checks(view: Plan, installed: Lock) -> Iterator[Check]:
     if not has_lost_packs:  # that runtime's own check does not look for them
         yield programs.check_policy(view.target)
     yield from programs.check_tests(view.target)
+    yield from lint.check_lint(view.target)
 
 
 def _check_other_clients(view: Plan, installed: Lock) -> Iterator[Check]:

@@ -22,7 +22,7 @@ from agent_starter import (
 from agent_starter.apply import apply, exclusive
 from agent_starter.commands import carry_out, resolve_target
 from agent_starter.errors import Misuse, Problem
-from agent_starter.lock import Answers, Lock
+from agent_starter.lock import Answers, CheckSetting, Lock
 from agent_starter.plan import adoption, fresh_folder, git_advice, repository
 from agent_starter.plan.changes import Facts, Plan
 from agent_starter.plan.files import Transition
@@ -31,7 +31,7 @@ from agent_starter.plan.install import plan_install
 from agent_starter.report import Line
 from agent_starter.source import Sources
 
-_MAX_SUITES_SHOWN = 6
+_MAX_COMMANDS_SHOWN = 6
 
 
 @dataclass
@@ -163,12 +163,15 @@ def _add_policy_facts(plan: Plan) -> None:
             raise ValueError('"protected" is not a list of paths')
         if not lock.is_list_of_suites(policy.get("suites", [])):
             raise ValueError('"suites" is not a list of folders and commands')
+        if not lock.is_list_of_checks(policy.get("checks", [])):
+            raise ValueError('"checks" is not a list of commands')
     except ValueError as error:
         plan.problems.append(f"{layout.POLICY} cannot be used ({error}). Fix it.")
         policy = {}
     plan.facts["protected"] = policy.get("protected", [layout.DEFAULT_PROTECTED])
     plan.facts["test_command"] = policy.get("test_command") or ""
     plan.facts["suites"] = policy.get("suites", [])
+    plan.facts["checks"] = policy.get("checks", [])
 
 
 def _add_project_notes(plan: Plan, new: Lock) -> None:
@@ -237,18 +240,29 @@ def _add_git_notes(plan: Plan, new: Lock) -> None:
 
 
 def _test_lines(facts: Facts) -> list[Line]:
-    descriptions = []
+    commands: list[CheckSetting] = list(facts["suites"])
     if facts["test_command"]:
-        descriptions.append(str(facts["test_command"]))
-    for suite in facts["suites"]:
-        place = "at the root" if suite["folder"] == "." else f"in {suite['folder']}"
-        descriptions.append(f"{suite['command']} ({place})")
-    if len(descriptions) > _MAX_SUITES_SHOWN:
-        shown = _MAX_SUITES_SHOWN - 1
+        commands.insert(0, str(facts["test_command"]))
+    none_yet = "none yet; the kit finds the runner once there is one"
+    return _command_lines("Tests:     ", commands or [none_yet])
+
+
+def _command_lines(label: str, commands: list[CheckSetting]) -> list[Line]:
+    if not commands:
+        return []
+    descriptions = list(map(_describe_command, commands))
+    if len(descriptions) > _MAX_COMMANDS_SHOWN:
+        shown = _MAX_COMMANDS_SHOWN - 1
         descriptions[shown:] = [f"and {len(descriptions) - shown} more, in {layout.POLICY}"]
-    first, *others = descriptions or ["none yet; the kit finds the runner once there is one"]
-    label = "Tests:     "
+    first, *others = descriptions
     return [Line(label, "bold", first), *(Line(" " * len(label), "", text) for text in others)]
+
+
+def _describe_command(setting: CheckSetting) -> str:
+    if isinstance(setting, str):
+        return setting
+    place = "at the root" if setting["folder"] == "." else f"in {setting['folder']}"
+    return f"{setting['command']} ({place})"
 
 
 def _lines(plan: Plan, dry_run: bool) -> list[Line]:
@@ -261,6 +275,7 @@ def _lines(plan: Plan, dry_run: bool) -> list[Line]:
             report.BLANK,
             Line("Protected: ", "bold", f"{protected} (set in {layout.POLICY})"),
             *_test_lines(facts),
+            *_command_lines("Checks:    ", facts["checks"]),
             Line("Undo:      ", "bold", report.COPIES_ARE_KEPT),
         ]
     lines += report.closing_lines(plan)

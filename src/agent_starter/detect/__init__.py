@@ -1,14 +1,14 @@
-"""Work out a project's name, stacks and test suites from its files."""
+"""Work out a project's name, stacks, test suites and checks from its files."""
 
 import json
 import re
 from pathlib import Path
 
-from agent_starter import clients, layout
-from agent_starter.detect import suites
+from agent_starter import clients, json_text, layout
+from agent_starter.detect import checks, suites
 from agent_starter.detect.tree import ROOT, Tree
 from agent_starter.errors import Problem
-from agent_starter.lock import Answers, SuiteSetting
+from agent_starter.lock import Answers, CheckSetting, SuiteSetting
 
 _MAX_STACKS = 4
 _MAX_NAME_LENGTH = 60
@@ -52,7 +52,14 @@ def answers(target: Path, stacks: bytes) -> Answers:
         detected["suites"] = [
             SuiteSetting(folder=suite.folder, command=suite.command) for suite in found
         ]
+    if found_checks := checks.find(tree, " ".join(suite.command for suite in found)):
+        detected["checks"] = found_checks
     return detected
+
+
+def checks_for(target: Path, policy: json_text.Object) -> list[CheckSetting]:
+    """Return the checks that would suit a policy that has none."""
+    return checks.find(Tree(target), json.dumps([policy.get("test_command"), policy.get("suites")]))
 
 
 def packs(target: Path, stack: str) -> list[str]:

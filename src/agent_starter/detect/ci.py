@@ -36,7 +36,7 @@ class Hints:
         starts: list[Command] = []
         workflows = sorted((self._tree.root / ".github/workflows").glob("*.y*ml"))
         for name in [*(f".github/workflows/{path.name}" for path in workflows), *_CI_FILES]:
-            starts += _commands_in(_parse_yaml(self._tree.read(ROOT, name)), ROOT, {}, set())
+            starts += _commands_in(parse_yaml(self._tree.read(ROOT, name)), ROOT, {}, set())
         starts += shell.split("make test; tox", ROOT)
         return follow(self._tree, starts)
 
@@ -73,9 +73,11 @@ def follow(tree: Tree, starts: list[Command]) -> list[Command]:
     return reached
 
 
-def _parse_yaml(text: str) -> object:
+def parse_yaml(text: str) -> object:
     """Parse a CI file, whatever tags it uses. PyYAML is imported late, as it is slow to load."""
-    if not re.search(r"test|spec|tox|make|phpunit", text):
+    if not re.search(
+        r"test|spec|tox|make|phpunit|lint|check|ruff|mypy|pyright|flake8|tsc|clippy|vet", text
+    ):
         return None
     import yaml  # type: ignore[import-untyped]
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from agent_starter import clients, json_text, layout, text
-from agent_starter.lock import Answers, Entry, Lock, is_list_of_suites
+from agent_starter.lock import Answers, Entry, Lock, is_list_of_checks, is_list_of_suites
 from agent_starter.plan import private_files
 from agent_starter.plan.changes import Plan
 from agent_starter.render import Kit
@@ -12,7 +12,12 @@ from agent_starter.render import Kit
 _NO_STACK = "not chosen yet"  # how the agreement shows an empty answer
 # For each file that answers are read back from: those answers, as stock copier gives them unasked.
 _DEFAULT_ANSWERS: dict[str, json_text.Object] = {
-    layout.POLICY: {"test_command": "", "suites": [], "protected": [layout.DEFAULT_PROTECTED]},
+    layout.POLICY: {
+        "test_command": "",
+        "suites": [],
+        "checks": [],
+        "protected": [layout.DEFAULT_PROTECTED],
+    },
     layout.AGREEMENT: {"project_name": "this project", "stack": ""},
 }
 
@@ -33,6 +38,8 @@ def recover_answers(plan: Plan) -> Answers:
     if is_list_of_suites(policy.get("suites")):
         answers.setdefault("test_command", "")
         answers["suites"] = policy["suites"]
+    if policy and is_list_of_checks(policy.get("checks", [])):
+        answers["checks"] = policy.get("checks", [])
     protected = policy.get("protected")
     if json_text.is_list_of_strings(protected) and protected != [layout.DEFAULT_PROTECTED]:
         answers["protected"] = policy["protected"]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import ClassVar, Literal, TypedDict
 
 from agent_starter import json_text
-from agent_starter.lock import SuiteSetting
+from agent_starter.lock import CheckSetting, SuiteSetting
 
 Action = Literal[
     "created",
@@ -34,6 +34,7 @@ Facts = TypedDict(
         "protected": list[str],
         "test_command": str,
         "suites": list[SuiteSetting],
+        "checks": list[CheckSetting],
         "next": list[str],
         # update
         "from": str,

@@ -4,6 +4,7 @@ import re
 import pytest
 
 from agent_starter import cli
+from support import ROOT
 
 SETTINGS = ".claude/settings.json"
 
@@ -130,3 +131,21 @@ def test_a_released_kit_is_judged_by_exit_status_alone(on_released):
     assert checks["tests"]["status"] == "warning"
     assert "agent-starter update" in checks["tests"]["remedy"]
     assert failures(on_released.policy(protect=[]), 1) == {"policy": "kit.py verify does not pass"}
+
+
+def test_init_finds_the_checks_and_doctor_says_whether_they_run_or_suggests_them(repo):
+    repo.write({"pyrightconfig.json": "{}", "ruff.toml": "[lint]\n", "a.py": "x\n"}).commit()
+    repo.env["PATH"] += f":{ROOT / '.venv/bin'}"
+    assert "Checks:    ruff check\n           pyright\n" in repo.cli("init")
+
+    def lint_rows():
+        rows = json.loads(repo.cli("doctor", "--json"))["checks"]
+        return [row for row in rows if row["name"] == "lint"]
+
+    ruff, pyright = lint_rows()
+    assert ruff["status"] == "ok" and "Only new ones will count" in ruff["detail"]
+    assert pyright["status"] == "warning" and "`pyright` is not installed" in pyright["detail"]
+    policy = repo.json(".claude/guard.json")
+    assert policy.pop("checks") == ["ruff check", "pyright"]
+    repo.write({".claude/guard.json": json.dumps(policy)})
+    assert lint_rows()[0]["remedy"].endswith('"checks": ["ruff check", "pyright"]')

@@ -28,6 +28,7 @@ def equipped(project, tmp_path):
     ids=["ruff", "black", "prettier", "gofmt", "rustfmt"],
 )
 def test_a_formatter_runs_only_once_it_is_configured(equipped, settings, file, before, after):
+    equipped.offer_write(file)  # so that the file is known to be the agent's own
     assert "Formatted" not in equipped.edit({file: before}).told
     assert equipped.read(file) == before
     equipped.write({**settings, f"other/{file}": before})
@@ -49,7 +50,7 @@ def test_a_shell_edit_is_formatted_but_not_what_a_generator_wrote(equipped):
     assert (equipped.read("mine.py"), equipped.read("made.py")) == (TIDY, UGLY)
 
 
-def test_ruff_as_a_linter_does_not_reformat_a_file_in_another_style(equipped):
+def test_a_file_in_another_style_is_not_rewritten(equipped):
     equipped.write({"ruff.toml": "[lint]\n", "own.py": UGLY, "tidy.py": TIDY}).commit()
     equipped.edit({"own.py": UGLY + "y=1\n", "tidy.py": TIDY + "y=1\n"})
     assert equipped.read("own.py") == UGLY + "y=1\n"
@@ -84,3 +85,18 @@ def test_the_persons_settings_hold_a_formatter_back_and_that_is_said_once(
     assert f"Not formatted. {cause}" in equipped.edit({"a.py": UGLY}).told
     assert "Not formatted" not in equipped.edit({"b.py": UGLY}).told
     assert (equipped.read("a.py"), equipped.read("b.py")) == (UGLY, UGLY)
+
+
+def test_black_obeys_its_excludes_and_pre_commits_arguments(equipped):
+    hooks = "repos:\n- repo: a\n  hooks:\n  - id: black\n    args: [-S]\n    exclude: ^old/\n"
+    settings = '[tool.black]\nextend-exclude = "gen"\n'
+    equipped.write({".pre-commit-config.yaml": hooks, "pyproject.toml": settings}).commit()
+    files = dict.fromkeys(["a.py", "old/a.py", "gen/a.py"], "x='a'\n")
+    equipped.edit(files)
+    assert list(map(equipped.read, files)) == ["x = 'a'\n", "x='a'\n", "x='a'\n"]
+
+
+def test_the_persons_uncommitted_file_in_another_style_is_left_alone(equipped):
+    equipped.write({**RUFF, "mine.py": UGLY}).offer_write("mine.py")
+    equipped.edit({"mine.py": UGLY + "y=1\n"})
+    assert equipped.read("mine.py") == UGLY + "y=1\n"

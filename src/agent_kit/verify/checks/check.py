@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import posixpath
 import re
+from functools import cache
 
+from agent_kit.files import read_text
 from agent_kit.project import POLICY, Project
 from agent_kit.shell.split import SimpleCommand, split_commands
 from agent_kit.testing import package_scripts, shells
@@ -20,6 +22,9 @@ _INSTALLS = (
     r"(?<![\w.-])(?:(?:pre-commit|prek|pipx) run|uvx|uv tool run|(?:pnpm|yarn) dlx|tox|nox"
     r"|(?:pip3?|npm|pnpm|yarn|poetry|cargo|go) install|npm ci|uv sync)(?!\S)"
 )
+_MANIFESTS = ("package.json", "tsconfig.json", "pyproject.toml", "Cargo.toml", "go.mod")
+_PACKAGE_NAME = r'''(?m)^\s*\{?\s*"?name"? *[:=] *"([^"]+)"'''
+_USUAL_FOLDERS = ("src", "lib", "packages", "apps", "crates", "test", "tests")
 _DENY_WARNINGS = r" (?:-D ?|--deny[= ])warnings(?!\S)"
 
 
@@ -67,16 +72,31 @@ class Check:
     def stops_at_first_failure(self) -> bool:
         return not self.tool and bool(re.search(r"&&|^(?:make|just|task)\b", self.script))
 
-    def concerns(self, file: str) -> bool:
+    def concerns(self, project: Project, file: str) -> bool:
         is_inside = self.folder == "." or file.startswith(f"{self.folder}/")
         if not self.tool:
             return is_inside
         if not re.search(rf"(?:{self.tool.reads})$", file):
             return False
-        # Settings are inherited from the folders above, and types come from a sibling package.
+        # Settings are inherited from the folders above, and types come from other packages.
         parent = posixpath.dirname(file)
         is_above = not parent or self.folder.startswith(f"{parent}/")
-        return is_inside or is_above or not self.tool.is_quick
+        return is_inside or is_above or self._uses_package_of(project, file)
+
+    def _uses_package_of(self, project: Project, file: str) -> bool:
+        """Tell whether a manifest here names a folder that holds the file, or its package."""
+        folders = file.split("/")[:-1]
+        names = set(folders).difference(_USUAL_FOLDERS)
+        for depth in range(1, len(folders) + 1):
+            manifests = _manifests(project.path("/".join(folders[:depth])))
+            names.update(re.findall(_PACKAGE_NAME, manifests)[:1])
+        own = _manifests(project.path(self.folder))
+        return any(re.search(rf"""["'/\s]{re.escape(name)}(?![\w-])""", own) for name in names)
+
+
+@cache
+def _manifests(folder: str) -> str:
+    return "\n".join(read_text(os.path.join(folder, name)) for name in _MANIFESTS)
 
 
 def find(project: Project, settings: list[SuiteSetting]) -> list[Check]:

@@ -45,8 +45,10 @@ def after_edits(journal: Calls, tests: ProjectTests, edited: list[str]) -> None:
 
 def _has_quick_check(tests: ProjectTests, edited: list[str]) -> bool:
     return any(
-        any(map(each.concerns, edited)) and running.is_quick(tests.project, each)
+        each.concerns(tests.project, file)
         for each in check.find(tests.project, tests.config.checks)
+        if running.is_quick(tests.project, each)
+        for file in edited
     )
 
 

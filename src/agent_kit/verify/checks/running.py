@@ -62,7 +62,7 @@ class Standing(NamedTuple):
     """How a check fares in the real tree."""
 
     check: Check
-    outcome: Literal["passed", "failing", "not-run"]
+    outcome: Literal["passed", "has-findings", "broken", "not-run"]
     summary: str
 
 
@@ -94,7 +94,8 @@ class Runs:
             return Standing(check, "not-run", f"{check} was not run: {error}")
         if not run.has_failed:
             return Standing(check, "passed", f"{check} passes.")
-        return Standing(check, "failing", f"{check} {run.describe()}.")
+        summary = f"{check} {run.describe()}."
+        return Standing(check, "has-findings" if run.problems else "broken", summary)
 
     def now(self, afresh: bool = False) -> CheckRun:
         """Return the result in the real tree."""
@@ -138,7 +139,8 @@ class Runs:
             names = [item.name for item in trees.differences(self.project, one, other)]
         except KitError:  # the snapshot has been pruned
             return False
-        return not any(source.is_code(name) or self.check.concerns(name) for name in names)
+        concerns = self.check.concerns
+        return not any(source.is_code(name) or concerns(self.project, name) for name in names)
 
     def _admit(self, place: Place) -> None:
         check = self.check

@@ -25,8 +25,7 @@ class Judge:
         self.change = change
         self.check = check
         self.runs = Runs(change.bench, check, is_after_edit)
-        differences = trees.differences(change.project, change.old, change.new)
-        self._differences = [item for item in differences if check.concerns(item.name)]
+        self._differences = self._differences_between(change.old, change.new)
 
     def is_concerned(self) -> bool:
         names = [item.name for item in self._differences if not item.is_generated()]
@@ -47,11 +46,15 @@ class Judge:
         except KitError as error:
             return [self._unknown(f"{new.describe()}, which may or may not be new", str(error))]
 
+    def _differences_between(self, old: str, new: str) -> list[trees.Difference]:
+        project = self.change.project
+        differences = trees.differences(project, old, new)
+        return [item for item in differences if self.check.concerns(project, item.name)]
+
     def _at_new(self) -> CheckRun:
         real = self.runs.now()
         now = self.change.bench.now.tree
-        differences = trees.differences(self.change.project, self.change.new, now)
-        if not any(self.check.concerns(item.name) for item in differences):
+        if not self._differences_between(self.change.new, now):
             return real
         self._require_control(real.problems)
         return self.runs.in_copy(self.change.new)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     Check = Callable[[Evidence], "GateResult"]
 
 NOT_CHECKED = "Not checked."  # starts a line of evidence that says what a gate could not reach
+STILL_FAILS = "Failing before this work, and still:"  # starts one that denies a gate's outcome
 
 
 class RedTests:

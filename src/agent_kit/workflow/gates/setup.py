@@ -11,7 +11,7 @@ from agent_kit.project import AGREEMENTS, ENTRY, WIRING, Project
 from agent_kit.testing.question import Question
 from agent_kit.wording import listed
 from agent_kit.workflow import notes
-from agent_kit.workflow.gates import GateResult, doubt, failed, passed
+from agent_kit.workflow.gates import GateResult, doubt, failed, passed, team_checks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -104,17 +104,24 @@ def facts_proven(evidence: Evidence) -> GateResult:
 
 def checks_ran(evidence: Evidence) -> GateResult:
     file, facts = _project_facts(evidence.project)
-    if "checks" not in facts:
+    if "checks" not in facts and not evidence.config.checks:
         return failed(
             f'Add "- Checks:" to the project facts in {file}, with the commands that their CI runs '
             "in backticks."
         )
-    shown = []
-    if "`" in facts["checks"]:
-        shown.append(f"Seen to succeed on this code: {facts['checks']}")
-        if uncommitted := evidence.changed_code(evidence.head):
-            shown.append(f"A push would leave out, as not committed: {listed(uncommitted)}.")
-    return GateResult(_not_seen_to_succeed(evidence, facts["checks"], on_this_code=True), shown)
+    result = team_checks.run_all(evidence)
+    # The kit has run those of guard.json, and has allowed for what failed before.
+    own = [f"`{check['command']}`" for check in evidence.config.checks if check["folder"] == "."]
+    fact = facts.get("checks", "none")
+    commands = [command for command in re.findall(r"`[^`]+`", fact) if command not in own]
+    if "`" in fact:
+        fact = ", ".join(commands) or "none"
+    result.missing += _not_seen_to_succeed(evidence, fact, on_this_code=True)
+    if commands:
+        result.shown.append(f"Seen to succeed on this code: {fact}")
+    if result.shown and (uncommitted := evidence.changed_code(evidence.head)):
+        result.shown.append(f"A push would leave out, as not committed: {listed(uncommitted)}.")
+    return result
 
 
 def _project_facts(project: Project) -> tuple[str, dict[str, str]]:

@@ -30,11 +30,19 @@ def no_secrets(evidence: Evidence) -> GateResult:
 
 def _commits_to_ship(root: str) -> list[str]:
     """Return the commits that the trunk lacks, pushed or not. With no trunk, the unpushed ones."""
+    excluded = _trunks(root) or ["--remotes"]
+    return git.run(root, "rev-list", "--no-merges", "HEAD", "--not", *excluded, "--").split()
+
+
+def fork_point(root: str) -> str:
+    """Return the latest commit that the trunk has too, or else the upstream. Empty with neither."""
+    return git.ask_line(root, "merge-base", "HEAD", *(_trunks(root) or ["@{upstream}"]))
+
+
+def _trunks(root: str) -> list[str]:
     branch = git.ask_line(root, "branch", "--show-current")
 
     def existing(*names: str) -> list[str]:
         return [name for name in names if name != branch and git.resolve(root, name)]
 
-    trunks = existing("origin/HEAD", "origin/main", "origin/master") or existing("main", "master")
-    excluded = trunks or ["--remotes"]
-    return git.run(root, "rev-list", "--no-merges", "HEAD", "--not", *excluded, "--").split()
+    return existing("origin/HEAD", "origin/main", "origin/master") or existing("main", "master")
