@@ -8,11 +8,12 @@ import re
 from agent_kit import builtin
 from agent_kit.clients import Decision
 from agent_kit.project import Project
-from agent_kit.secrets import locations, masking, values
+from agent_kit.secrets import locations, masking, samples, values
 
 HIDDEN = "[hidden]"
+_QUOTES = "\"'`"
 _PRIVATE_KEY = r"(?s)(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----)(.{16,9000}?)(?=-----END|\Z)"
-_URL_PASSWORD = r"://[^:/@\s]{0,100}:([^\s/]{1,200})@"
+_URL_PASSWORD = r"://[^:/@\s]{0,100}:([^\s/\"]{1,200})@"
 _LABELS = ("pass", "pw", "secret", "token", "key", "pin", "credential", "login", "bearer")
 _LABELLED_VALUE = (
     r"(?i)(?:(?P<password>pass(?:word|wd|phrase|code)"
@@ -66,6 +67,7 @@ class Masker:
 
     def __init__(self, project: Project) -> None:
         self._secrets = values.in_files(locations.find(project))
+        self._source = samples.SourceText(project.root)
         rules = json.loads(builtin.original("packs/secrets.json"))["rules"]
         self._shapes = [rule for rule in rules if "placeholder" in rule]
 
@@ -73,13 +75,21 @@ class Masker:
         """Mask a person's words, where "the password is ..." gives one away too."""
         text = self.mask_code(text)
         if any(label in text.lower() for label in _LABELS):
-            spans = [
-                _span_of_value(match)
-                for match in re.finditer(_LABELLED_VALUE, text)
-                if _is_secret(match)
-            ]
-            text = _hide(text, spans)
+            text = _hide(text, self._labelled_secrets(text))
         return _hide(text, _unlabelled_passwords(text))
+
+    def _labelled_secrets(self, text: str) -> list[tuple[int, int]]:
+        spans = []
+        for match in re.finditer(_LABELLED_VALUE, text):
+            value = _labelled_value(match)
+            if not _is_secret(match, value):
+                continue
+            unquoted = value.strip(_QUOTES)
+            # In a sentence, a person who gives a weak password still means it.
+            is_made_up = match["link"].strip() == "=" and samples.is_made_up(unquoted)
+            if not is_made_up and not self._source.has(match[0], unquoted):
+                spans.append((match.start("value"), match.start("value") + len(value)))
+        return spans
 
     def mask_code(self, text: str) -> str:
         """Mask only known values and known shapes: in code, `password = x` is no secret."""
@@ -89,10 +99,22 @@ class Masker:
         lowercase_text = text.lower()
         for rule in self._shapes:
             if _has_hint(rule["hints"], lowercase_text):
-                text = _hide(text, _spans(rule["pattern"], rule["placeholder"], text))
+                text = _hide(text, self._spans(rule["pattern"], rule["placeholder"], text))
         if "://" in text:
-            text = _hide(text, _spans(_URL_PASSWORD, r"[$<{%].*|pass(?:word)?", text))
+            text = _hide(text, self._spans(_URL_PASSWORD, r"[$<{%].*", text))
         return text
+
+    def _spans(self, pattern: str, placeholder: str, text: str) -> list[tuple[int, int]]:
+        """Return where the value of each match is, unless it is a placeholder or a sample."""
+        spans = []
+        for match in re.finditer(pattern, text, re.MULTILINE):
+            group = match.lastindex or 0
+            value = match[group]
+            if re.fullmatch(placeholder, value) or samples.is_made_up(value):
+                continue
+            if not self._source.has(text[match.start() : match.start(group)], value):
+                spans.append(match.span(group))
+        return spans
 
 
 def _has_hint(hints: str | list[str], lowercase_text: str) -> bool:
@@ -105,27 +127,24 @@ def _without_key(match: re.Match[str]) -> str:
     return match[1] + re.sub(r"[A-Za-z0-9/][A-Za-z0-9+/=]{31,}", HIDDEN, match[2])
 
 
-def _spans(pattern: str, placeholder: str, text: str) -> list[tuple[int, int]]:
-    """Return where the value of each match is, unless it is a placeholder."""
-    spans = []
-    for match in re.finditer(pattern, text, re.MULTILINE):
-        group = match.lastindex or 0
-        if not re.fullmatch(placeholder, match[group]):
-            spans.append(match.span(group))
-    return spans
+def _labelled_value(match: re.Match[str]) -> str:
+    """Return a labelled value, without the rest of its address, string or sentence."""
+    value = match["value"]
+    if len(value) > 2 and value[0] in _QUOTES and value[-1] == value[0]:
+        return value
+    before = match.string[max(0, match.start() - 500) : match.start()].rpartition("\n")[2]
+    endings = [r"[&;][\w.-]+="]
+    if re.search(r"[?&#][\w.-]*\Z", before):  # a parameter of an address
+        endings.append("[&#]")
+    endings += [rf"{quote}(?!\w)" for quote in _QUOTES if quote in before]
+    return re.split("|".join(endings), value)[0].rstrip(".,;)")
 
 
-def _span_of_value(match: re.Match[str]) -> tuple[int, int]:
-    """Return where a labelled value is, without the punctuation of the sentence around it."""
-    start = match.start("value")
-    return start, start + len(match["value"].rstrip(".,;)"))
-
-
-def _is_secret(match: re.Match[str]) -> bool:
+def _is_secret(match: re.Match[str], value: str) -> bool:
     """Tell whether the word after a label such as "password" is one, or just the next word."""
-    value = match["value"].rstrip(".,;:)?")
+    value = value.rstrip(".,;:)?")
     link = match["link"].strip()
-    if len(value) < 3 or value.lstrip("\"'`").startswith((HIDDEN, "$", "<", "(")):
+    if len(value) < 3 or value.lstrip(_QUOTES).startswith((HIDDEN, "$", "<", "(")):
         return False
     if link != "=" and _is_about_code(match):
         return False
@@ -136,7 +155,7 @@ def _is_secret(match: re.Match[str]) -> bool:
         return is_unlike_a_word and len(value) >= (6 if link else 12)
     if not link:
         return is_unlike_a_word
-    if is_unlike_a_word or value[0] in "\"'`":
+    if is_unlike_a_word or value[0] in _QUOTES:
         return True
     word = value.lower().rstrip("!")
     return word not in _ORDINARY_WORDS.split() and not word.endswith(("ed", "ing", "ly", "able"))
@@ -158,7 +177,7 @@ def _unlabelled_passwords(text: str) -> list[tuple[int, int]]:
     for pattern in patterns:
         for match in re.finditer(pattern, text):
             value = match[1].rstrip(".,;)")
-            if value.lstrip("\"'`").startswith((HIDDEN, "$", "<")):
+            if value.lstrip(_QUOTES).startswith((HIDDEN, "$", "<")):
                 continue
             if pattern in _PASSWORD_OPTIONS or _looks_like_password(value):
                 spans.append((match.start(1), match.start(1) + len(value)))

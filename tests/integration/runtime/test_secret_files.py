@@ -82,6 +82,16 @@ def test_a_commit_with_no_add_takes_only_a_tracked_copy(shop):
     assert shop.offer("cp .env README.md && git commit -am x").verdict == "deny"
 
 
+def test_a_plain_value_in_the_projects_own_tests_is_not_hidden(project):
+    shown = ["https://bob:" + "orange@a.com/x", "/x?token=banana&page=2"]
+    hidden = ["/x?token=k9Xq2mZ7", "/y?token=pineapple-tart"]
+    project.write({".env": "TOKEN=pineapple-tart\n", "test_a.py": f"A = {shown + hidden}\n"})
+    typed = " ".join([*shown, *hidden, "password=orange"])
+    project.fire("UserPromptExpansion", command_name="step", command_args=f"in 3h Log {typed}")
+    masked = " ".join([*shown, "/x?token=[hidden]", "/y?token=[hidden]", "password=[hidden]"])
+    assert masked in project.read("PROMPT.md")
+
+
 def test_the_reviewer_gets_no_secret_and_is_told_what_is_left_out(project):
     project.commit().write({".env": ENV, "app.py": f"a = '{KEY}'\nb = '{TOKEN}'\npassword = c\n"})
     brief = project.fire("SubagentStart", agent_id="r1", agent_type="reviewer").told

@@ -316,6 +316,38 @@ def test_words_about_secrets_stay(shop, text):
     assert mask_secrets(Project(str(shop)), text) == text
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "expected 'https://bob:" + "pw@a.com/x' to be 'https://bob:" + "***@a.com/x'",
+        'redactURL("/x?token=abc&page=2") → "/x?token=***&page=2"',
+        "postgres://bob:" + "hunter2@db:5432/app and /cb#access_token=abc123&state=1",
+        "`/x?API_KEY=secret` becomes `/x?API_KEY=***`.",
+        '["https://a.com:8080","bob@a.com"]',
+    ],
+)
+def test_made_up_values_are_shown(shop, text):
+    assert mask_secrets(Project(str(shop)), text) == text
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        'f("/x?token={}&page=2") → 1',
+        'f("/x?token={}","y")',
+        "`/x?a=1&token={}#top`.",
+        "token={}&page=2",
+        "run('password={}'), then stop",
+    ],
+)
+def test_a_mask_ends_where_the_value_ends(shop, form):
+    assert mask_secrets(Project(str(shop)), form.format("k9Xq2mZ7")) == form.format("[hidden]")
+
+
+def test_a_password_with_marks_in_it_is_hidden_whole(shop):
+    assert mask_secrets(Project(str(shop)), "PASSWORD=or&an#g'e go") == "PASSWORD=[hidden] go"
+
+
 def test_the_pack_names_every_file_that_is_masked():
     rules = json.loads(builtin.original("packs/secrets.json"))["rules"]
     globs = {glob for rule in rules if rule["on"] == "read" for glob in rule["files"].split()}
