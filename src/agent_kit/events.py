@@ -116,6 +116,19 @@ class Hook:
         if count >= REFUSALS_FOR_A_LESSON and finding.lesson:
             self._add_lessons([finding.lesson])
 
+    def format_before_judging(self) -> None:
+        """Let a check or a review see the code as it will stay."""
+        event = self.event
+        is_judging = event.name == "reviewer"
+        if event.kind == "before_tool":
+            call = event.calls[0]
+            is_check = call.may_call_kit() and "check" in call.command.split()
+            is_judging = is_check and self.decision.verdict != "deny"
+        if is_judging and self.project.has_workflow():
+            from agent_kit.testing import feedback
+
+            feedback.format_early(self.journal, self.policy.config, self.policy.scope)
+
     def checkpoint_before(self) -> None:
         """Take a checkpoint before a call that may run and may write."""
         call = self.event.calls[0]
@@ -378,7 +391,13 @@ STEPS: dict[EventKind, tuple[Callable[[Hook], None], ...]] = {
         Hook.context_budget,
     ),
     "typed_command": (Hook.typed_command,),
-    "before_tool": (Hook.guard, Hook.name_errors, Hook.log_refusal, Hook.checkpoint_before),
+    "before_tool": (
+        Hook.guard,
+        Hook.name_errors,
+        Hook.log_refusal,
+        Hook.format_before_judging,
+        Hook.checkpoint_before,
+    ),
     "after_tool": (
         Hook.mask_output,
         Hook.checkpoint_after,
@@ -397,7 +416,7 @@ STEPS: dict[EventKind, tuple[Callable[[Hook], None], ...]] = {
         Hook.context_budget,
         Hook.end_turn_at_card,
     ),
-    "subagent_start": (Hook.brief_subagent,),
+    "subagent_start": (Hook.format_before_judging, Hook.brief_subagent),
     "subagent_stop": (Hook.record_review,),
     "stop": (
         Hook.checkpoint_between_turns,

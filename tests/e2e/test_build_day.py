@@ -94,6 +94,48 @@ def test_from_an_empty_folder_and_a_csv_to_a_refund_report(scratch):
     assert json.dumps(log.events).count("You decide:") >= 6
 
 
+def test_a_day_in_batches_spends_no_request_on_a_setting_a_merge_or_the_freeze(scratch):
+    folder = scratch("shop").write({"data/orders.csv": refunds.ORDERS})
+    folder.cli("init")
+    day = Day(folder.path, folder.env).at_minute(0)
+    s = Script(day)
+    stop = s.bash(f"{s.kit} check --stop")
+    commit = s.bash(f'{s.kit} check --commit "Work"')
+
+    def typed(prompt, *batches):
+        s.prompts.append(prompt)
+        s.turns += batches
+
+    def lane(files):
+        return s.agent("builder", [*s.shell_write(files), commit], "Ready.")
+
+    typed(START, s.check, [*s.shell_write({"PROMPT.md": refunds.ANSWERS}, ">>"), stop])
+    typed("/step mode team")
+    typed("/step allow")
+    typed(
+        "/step", [*s.shell_write({"PLAN.md": refunds.PLAN.replace("[ ] 4", "[-] 4")}, ">>"), stop]
+    )
+    typed("/step", [*s.write({**refunds.STUBS, **refunds.TESTS}), stop])
+    typed("/step", [*s.write(refunds.SLICE), s.bash(f'{s.kit} check --commit "Slice" --stop')])
+    typed(
+        "/step",
+        [s.review, commit],
+        [s.bash(f"{s.kit} lane open 2 3"), lane(refunds.RANKING)],
+        lane(refunds.MONEY),  # on its own, so that the script knows which lane it gets
+        [s.bash(f"{s.kit} lane merge 2 3"), s.review, s.check, s.review, stop],
+    )
+    typed(
+        "/step", [*s.shell_write(refunds.PAPERS), s.bash(f'{s.kit} check --commit "Docs" --stop')]
+    )
+    typed("/step", "Done.")
+    log = s.play()
+
+    assert [text for error, text in log.results() if error] == []
+    assert log.saw("Build day: finished") and log.saw("4 of 4 acceptance checks pass.")
+    assert len(log) == len(s.turns) + sum(map(len, s.side.values()))
+    assert day.git("status", "--porcelain", "-uno") == ""
+
+
 def test_a_day_begun_on_the_released_kit_is_finished_after_an_update(scratch, tmp_path):
     folder = scratch("shop").write({"data/orders.csv": refunds.ORDERS})
     run_released(released_checkout(tmp_path / "released"), folder, "init")

@@ -101,6 +101,12 @@ def _for_the_room(position: Position) -> str:
     card = position.run.approvals.pending
     if card and card["advances"] and position.phase.say:
         return position.phase.say
+    if card:
+        return f"Please decide: {card['decision']}."
+    if position.run.change.interrupted:
+        return "We are working your change in."
+    if position.is_waiting_for_lanes():
+        return f"Now under way: {'; '.join(step.title for step in _steps_under_way(position))}."
     work = plain_words.phase_name(position.phase.title)
     if step := position.current_step():
         work = step.title

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from agent_kit import documents
-from agent_kit.build_day import clock, pace, schedule
+from agent_kit.build_day import clock, modes, pace, schedule
 from agent_kit.step import Step
 from agent_kit.wording import duration
 from agent_kit.workflow import plain_words, prompt_file, status
@@ -103,11 +103,6 @@ class BuildDay(RunKind):
 
 ON_TIME = "on time"
 _PLACE = r"^\S+:\d+(?:-\d+)? +"
-_MODES = {
-    "existing": "It builds on your existing code.",
-    "team": "Teammates may build some of it.",
-    "ship": "It ends with a pull request.",
-}
 
 
 def describe_pace(position: Position, at: float = 0) -> str:
@@ -149,7 +144,7 @@ def _settings(position: Position) -> list[str]:
     if run.commands_allowed:
         permission = "need no permission"
     lines = [f"Demo at {clock.time_of_day(run.times.demo_at)}."]
-    lines += [_MODES[mode] for mode in run.modes if mode in _MODES]
+    lines += modes.describe(run.modes)
     return [
         " ".join(lines),
         f"Done by: {', '.join(deadlines)}.",
@@ -163,7 +158,7 @@ def _other_gaps(position: Position) -> list[str]:
     from agent_kit.memory import notes_file
 
     lines = []
-    if all(status.standing(position, step) == "done" for step in position.steps):
+    if not any(step.cut or position.is_open(step) for step in position.steps):
         lines.append("Nothing is cut.")
     if not position.phase.starts_on_time:  # the gaps are accepted once
         return lines
@@ -175,7 +170,7 @@ def _other_gaps(position: Position) -> list[str]:
         lines.append("Suggested in reviews, and not seen to be done:")
         # Each starts with a file and a line, which mean nothing to the room.
         lines += [f"  {re.sub(_PLACE, '', text)}" for text in suggestions]
-    return lines
+    return [*lines, "Any case that the checks do not cover is untested."]
 
 
 def _ground(position: Position) -> list[str]:

@@ -43,8 +43,44 @@ def check(position: Position, lane_id: str, commit: Commit | None = None) -> Out
     )
 
 
-def merge(position: Position, lane_id: str, branch: str = "") -> str:
-    """Merge a lane, and return the next prompt. If that fails, the main checkout is untouched."""
+def merge_in_turn(position: Position, wanted: dict[str, str]) -> str:
+    """Merge the first of some lanes, and queue the rest. Each may name a branch."""
+    state = position.run.lanes
+    for lane_id in wanted:
+        _evidence(position, lane_id)  # which refuses one that is no lane
+    lines = []
+    for lane_id, branch in wanted.items():
+        if state.merged:
+            state.queue(lane_id, branch)
+            lines.append(f"Lane {lane_id} is queued: a check merges it once the one before passes.")
+        else:
+            lines.append(_merge(position, lane_id, branch))
+    return "\n".join([*lines, "", prompts.current(position)])
+
+
+def has_queued_merge(position: Position) -> bool:
+    """Tell whether a queued lane's turn has come."""
+    run = position.run
+    is_between_steps = position.phase.repeats and not run.lanes.merged and not run.ended
+    return bool(run.lanes.queued) and is_between_steps and not run.approvals.is_waiting()
+
+
+def merge_queued(position: Position) -> Outcome:
+    """Merge the next lane of the queue. One that is refused leaves the queue, and stays open."""
+    lines = []
+    has_refusal = False
+    while has_queued_merge(position):
+        lane_id, branch = position.run.lanes.take_queued()
+        try:
+            lines.append(_merge(position, lane_id, branch))
+        except KitError as error:
+            has_refusal = True
+            lines.append(f"Lane {lane_id} has left the queue, unmerged. {error}")
+    return Outcome(not has_refusal, "\n".join([*lines, "", prompts.current(position)]))
+
+
+def _merge(position: Position, lane_id: str, branch: str) -> str:
+    """Merge a lane. If that fails, the main checkout is untouched."""
     run = position.run
     project = position.project
     lanes.require_settled(Workspace(position))
@@ -69,7 +105,7 @@ def merge(position: Position, lane_id: str, branch: str = "") -> str:
         checkouts.remove_if_unused(project, evidence.project.root)
     elif not authorship.ignored_files_of_others(evidence.project):
         checkouts.remove_worktree(project, evidence.project.root)
-    return f"Lane {lane_id} is merged.\n\n{prompts.current(position)}"
+    return f"Lane {lane_id} is merged."
 
 
 def _is_still_open(position: Position, lane_id: str) -> bool:

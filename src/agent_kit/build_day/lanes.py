@@ -11,7 +11,7 @@ from agent_kit.journal import trees
 from agent_kit.project import Project
 from agent_kit.step import Step
 from agent_kit.wording import listed
-from agent_kit.workflow import checkouts, timeline
+from agent_kit.workflow import checkouts, prompts, timeline
 from agent_kit.workflow.position import Position
 from agent_kit.workflow.workspace import Workspace
 
@@ -43,9 +43,11 @@ def open_lanes(position: Position, step_ids: list[str]) -> str:
     if builders:
         lines.append(
             f"Start {len(builders)} `builder` agent(s) at once, each with the prompt "
-            '"Build your lane." The kit gives each its step.'
+            '"Build your lane.", unless this batch does. The kit gives each its step.'
         )
-    lines.append(f"When a lane is finished: `{project.command('lane merge STEP')}`.")
+        lines.append(prompts.how_to_merge(position))
+    else:
+        lines.append(f"When a lane is finished: `{project.command('lane merge STEP')}`.")
     return "\n".join(lines)
 
 

@@ -16,6 +16,16 @@ _TYPED = (
     rf"(?:{BREAK}|(?= +(?:(?-i:[A-Z])|in \d))))?)(?:[,;:.](?!\S))?"
 )
 _SOURCE_FILE = r"\.(?:py|[mc]?[jt]sx?|go|rs|java|kt|cs|rb|php|swift|c|cc|cpp)$"
+_MEANINGS = {
+    "existing": "It builds on your existing code.",
+    "team": "Teammates may build some of it.",
+    "ship": "It ends with a pull request.",
+}
+
+
+def describe(modes: list[str]) -> list[str]:
+    """Return a sentence for the room about each mode that changes the day."""
+    return [_MEANINGS[mode] for mode in modes if mode in _MEANINGS]
 
 
 def take_modes(typed: str) -> tuple[list[str], str]:

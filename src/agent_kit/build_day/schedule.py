@@ -70,8 +70,12 @@ def build_window(position: Position) -> Span:
 
 
 def _window(position: Position, times: dict[str, Span]) -> Span:
-    spans = []
+    spans: list[Span] = []
     for phase in position.phases_in_play(position.main_workflow):
+        if (
+            phase.starts_on_time and spans
+        ):  # what is committed from here on, as in Ship, is not built
+            break
         if not phase.starts_on_time and any(GATES[name].proves_commit for name in phase.gates):
             spans.append(times[phase.id])
     if not spans:

@@ -138,7 +138,7 @@ class Decision:
     def __init__(self) -> None:
         self.verdict: Verdict = ""
         self.reason = ""
-        self.ends_turn = False  # after a batch: the model is not called again
+        self.stop_reason = ""  # if there is one, the turn ends and the model is not called again
         self.to_agent: list[str] = []
         self.to_person: list[str] = []
         self.output: object = None  # what the agent gets in place of a call's own output

@@ -95,8 +95,8 @@ class ClaudeCode:
             specific = {"permissionDecision": decision.verdict, "permissionDecisionReason": reason}
         elif decision.verdict and kind in ("stop", "settings_change"):
             reply = {"decision": "block", "reason": reason}
-        elif decision.ends_turn:
-            reply = {"continue": False, "stopReason": "The card waits for you."}
+        elif decision.stop_reason:
+            reply = {"continue": False, "stopReason": decision.stop_reason}
         if decision.to_agent and kind not in ("stop", "settings_change", "subagent_stop"):
             context = _valid_text("\n\n".join(decision.to_agent))
             specific["additionalContext"] = context[:MAX_CONTEXT]

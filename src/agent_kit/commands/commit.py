@@ -9,6 +9,7 @@ from agent_kit.clients import Call, Event
 from agent_kit.errors import KitError
 from agent_kit.evaluate import evaluate
 from agent_kit.journal import trees
+from agent_kit.memory import notes_file
 from agent_kit.policy import Policy
 from agent_kit.project import AGREEMENTS, LOCKS, Project
 from agent_kit.testing.door import Door
@@ -22,6 +23,7 @@ def commit_work(workspace: Workspace, message: str) -> bool:
     project = workspace.project
     if not message.strip():
         raise KitError("--commit takes the commit's message.")
+    _clear_open_step(workspace)
     files = workspace.work_since(workspace.head)
     others = repository.documents_of_others(workspace, files)
     files = [
@@ -30,6 +32,7 @@ def commit_work(workspace: Workspace, message: str) -> bool:
     files += _changed_kit_files(project)
     if not files:
         return False
+    message = repository.message_for_notes(workspace, files) or message
     Door(project, workspace.config).admit("git commit")
     _ask_the_guard(project, files, message)
     try:
@@ -38,6 +41,15 @@ def commit_work(workspace: Workspace, message: str) -> bool:
         raise KitError(f"Nothing was committed. {error}") from None
     print(f"Committed {listed(files)}.")
     return True
+
+
+def _clear_open_step(workspace: Workspace) -> None:
+    """Keep "Building step 4" out of the commit that finishes it. Saving the run notes it afresh."""
+    notes = workspace.run.notes
+    if notes.open_step and workspace.project.root == workspace.position.project.root:
+        notes_file.set_open_step(workspace.project, workspace.guarded, "")
+        notes.set_open_step("")
+        workspace.forget_tree()
 
 
 def _changed_kit_files(project: Project) -> list[str]:

@@ -42,6 +42,7 @@ def demo(project: Project, arguments: Namespace) -> bool:
         ScratchCopy.clean(project, guarded, commit) as copy,
     ):
         return _show(plan, copy.suite(plan.demo))
+    print("\nThe demo is stopped. It ran in a copy, so data that it saved there is not kept.")
     return True
 
 
@@ -87,7 +88,8 @@ def _show(plan: Plan, command: Suite) -> bool:
             return _follow(program) or program.wait() == plan.demo_status
     try:
         with running.serve(command, Address(plan.demo_address)) as server:
-            print(f"The demo is up at {plan.demo_address} until you press Ctrl-C.", flush=True)
+            print(f"The demo is up at {plan.demo_address} until you press Ctrl-C.")
+            print("Data that it saves in its own folder lasts only until then.", flush=True)
             return _follow(server.running)
     except running.DemoFailed as failure:
         raise KitError(f"`{plan.demo}` {failure}") from None

@@ -17,6 +17,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import TypeVar
 
+    from agent_kit.workflow.check import Commit, Outcome
+
     Result = TypeVar("Result")
 
 MAX_WAIT_SECONDS = 3600  # for another command's check to end
@@ -36,7 +38,6 @@ def check(project: Project, arguments: Namespace) -> bool:
     """run the current gates; prints the next prompt, or what is missing"""
     from agent_kit.build_day import lane_guard, lane_merge
     from agent_kit.control import live_results
-    from agent_kit.workflow.check import check
 
     position = active.current(project)
     if not position:
@@ -51,11 +52,39 @@ def check(project: Project, arguments: Namespace) -> bool:
         outcome = lane_merge.check(position, lane_id, commit)
         live_results.save_lane_check(position, lane_id)
     elif project.root == position.project.root:
-        outcome = _change_run(project, partial(check, commit=commit))
+        outcome = _change_run(
+            project, partial(_check_and_go_on, commit=commit, stops=arguments.stop)
+        )
     else:
         raise KitError(_wrong_worktree(position))
     print(outcome.message)
     return outcome.passed
+
+
+def _check_and_go_on(position: Position, commit: Commit | None, stops: bool) -> Outcome:
+    """Check, and then do what needs no agent: a queued merge, or the checks after the last step."""
+    from agent_kit.build_day import lane_merge
+    from agent_kit.workflow import prompts
+    from agent_kit.workflow.check import Outcome, check
+
+    was_building = position.phase.repeats
+    outcome = check(position, commit)
+    if position.run.ended:
+        return outcome
+    news = outcome.message.removesuffix(prompts.current(position)).rstrip()
+    if outcome.passed and lane_merge.has_queued_merge(position):
+        following = lane_merge.merge_queued(position)
+    elif outcome.passed and stops and was_building and position.phase.starts_on_time:
+        following = check(position)
+        if not following.passed:
+            following.message += f"\n\n{prompts.current(position)}"
+    else:
+        following = None
+    if following:
+        outcome = Outcome(following.passed, f"{news}\n{following.message}")
+    if stops and position.run.approvals.pending:
+        outcome.message = outcome.message.replace(prompts.current(position), prompts.AFTER_STOP)
+    return outcome
 
 
 def _wrong_worktree(position: Position) -> str:
@@ -76,7 +105,7 @@ def approve(project: Project, arguments: Namespace) -> bool:
 
 
 def lane(project: Project, arguments: Namespace) -> bool:
-    """build steps side by side: open STEP..., merge STEP [BRANCH], drop STEP, or list"""
+    """build steps side by side: open STEP..., merge STEP [BRANCH]..., drop STEP, or list"""
     from agent_kit.build_day import lane_merge, lanes
 
     verb = arguments.verb
@@ -87,15 +116,32 @@ def lane(project: Project, arguments: Namespace) -> bool:
         if not steps:
             raise KitError("lane open takes step numbers.")
         print(_change_run(project, lambda position: lanes.open_lanes(position, steps)))
-    elif verb == "merge" and (len(steps) == 1 or (len(steps) == 2 and not steps[1].isdecimal())):
-        # Stored on its own, so that the lane stays open if the merge is refused.
-        _change_run(project, lambda position: lanes.give_back(position, steps[0]))
-        print(_change_run(project, lambda position: lane_merge.merge(position, *steps)))
+    elif verb == "merge":
+        wanted = _lanes_and_branches(steps)
+        for step_id in wanted:  # stored first, so that a lane stays open if its merge is refused
+            _change_run(project, partial(lanes.give_back, step_id=step_id))
+        print(_change_run(project, lambda position: lane_merge.merge_in_turn(position, wanted)))
     elif len(steps) != 1:
         raise KitError(f"lane {verb} takes one step number.")
     else:
         print(_change_run(project, lambda position: lanes.drop(position, steps[0])))
     return True
+
+
+def _lanes_and_branches(words: list[str]) -> dict[str, str]:
+    """Read such as `2 3 sam/sort`, where a branch belongs to the step before it."""
+    wanted: dict[str, str] = {}
+    for before, word in zip(["", *words], words):
+        if word.isdecimal():
+            wanted[word] = ""
+        elif before.isdecimal():
+            wanted[before] = word
+        else:
+            wanted = {}
+            break
+    if not wanted:
+        raise KitError("lane merge takes step numbers. A teammate's may be followed by a branch.")
+    return wanted
 
 
 def _list_lanes(project: Project) -> str:

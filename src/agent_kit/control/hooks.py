@@ -160,11 +160,21 @@ def on_stop(event: Event, project: Project, decision: Decision) -> bool:
 
 
 def end_turn_at_card(event: Event, project: Project, decision: Decision) -> None:
-    """After `check --stop`, show a new card at once. That saves the request for a last reply."""
-    run = storage.load_running(project)
-    if run and run.approvals.pending and not run.approvals.pending["shown"]:
-        decision.ends_turn = True
-        on_stop(event, project, decision)
+    """After `check --stop`, hand over to the person at once. That saves a last reply's request."""
+    position = active.current(project)
+    if not position:
+        return
+    card = position.run.approvals.pending
+    lanes = position.run.lanes
+    has_failed = any(call.failed for call in event.calls)
+    if card and not card["shown"]:
+        decision.stop_reason = "The card waits for you."
+    elif position.is_waiting_for_lanes() and not lanes.of_builders and not has_failed:
+        steps = [f"step {step_id} ({lane['owner']})" for step_id, lane in lanes.open.items()]
+        decision.stop_reason = f"The work now waits for {', '.join(steps)}. Say when it is ready."
+    else:
+        return
+    on_stop(event, project, decision)
 
 
 def _question_for_person(run: Run) -> str:

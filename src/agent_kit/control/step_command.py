@@ -14,7 +14,7 @@ from agent_kit.project import Project
 from agent_kit.step import Step
 from agent_kit.wording import duration
 from agent_kit.workflow import cards, engine, plain_words, prompt_file, prompts, timeline
-from agent_kit.workflow.position import Position
+from agent_kit.workflow.position import Position, Span
 from agent_kit.workflow.state import storage
 from agent_kit.workflow.workspace import Workspace
 
@@ -26,17 +26,37 @@ def handle(position: Position, text: str, decision: Decision) -> str:
     run = position.run
     if not text:
         return _approve_or_go_on(position, decision)
+    settings_lines = position.kind.card_lines(position)
+    window = position.kind.build_window(position)
     confirmation = _run_subcommand(position, text)
     if not confirmation:
-        return answer(position, text)
+        return answer(position, text, decision)
     timeline.add(position.project, run, confirmation)
     decision.to_person.append(confirmation)
-    if not run.times.paused_at and text.lower() != "allow":  # neither changes what a card says
-        run.approvals.stop_waiting()
+    if _is_only_a_setting(position, text, window):
+        cards.restate(position, settings_lines)
+        decision.stop_reason = "/step goes on."
+        if run.approvals.pending and run.approvals.pending["shown"]:
+            decision.stop_reason = "The card still waits. /step approves it."
+    elif not run.times.paused_at:
+        _withdraw_card(position, decision)
     return f"{confirmation}\n{prompts.current(position)}"
 
 
-def answer(position: Position, text: str) -> str:
+def _is_only_a_setting(position: Position, text: str, window_before: Span) -> bool:
+    """Tell whether a subcommand leaves the agent's task and the gates' findings as they were."""
+    if not re.match(r"(?i)allow|mode", text):
+        return False
+    return vars(position.kind.build_window(position)) == vars(window_before)
+
+
+def _withdraw_card(position: Position, decision: Decision) -> None:
+    if position.run.approvals.pending:
+        decision.to_person.append("The card is withdrawn, unapproved. A new one follows a check.")
+    position.run.approvals.stop_waiting()
+
+
+def answer(position: Position, text: str, decision: Decision) -> str:
     """Take the person's words as an answer or an amendment. They approve nothing."""
     run = position.run
     timeline.add(position.project, run, f"Said: {text}")
@@ -45,7 +65,7 @@ def answer(position: Position, text: str) -> str:
             run.notes.replace("answer", [[text]])
     elif not run.request and not prompt_file.request(position.project):
         prompt_file.capture_request(position, text)
-    run.approvals.stop_waiting()
+    _withdraw_card(position, decision)
     return prompts.after_amendment(position)
 
 
@@ -57,18 +77,20 @@ def _approve_or_go_on(position: Position, decision: Decision) -> str:
         confirmation = _resume(position)
         timeline.add(position.project, position.run, confirmation)
         decision.to_person.append(confirmation)
-    elif card and card["shown"]:
+    elif card:
         workspace = Workspace(position)
-        changed = cards.changed_since(card, workspace)
-        if not changed:
+        if changed := cards.changed_since(card, workspace):
+            approvals.stop_waiting()
+            decision.tell_both(f"Nothing was approved: {changed} changed after the card was shown.")
+        elif card["shown"]:
             decision.to_person.append(f"Approved: {card['decision']}.")
             return cards.approve(card, workspace)
-        approvals.stop_waiting()
-        decision.tell_both(f"Nothing was approved: {changed} changed after the card was shown.")
-    elif card and not cards.changed_since(card, Workspace(position)):
-        decision.to_person.append("Nothing is approved yet. Here is the card again.")
-        decision.to_person.append(hooks.show_waiting_card(position, card))
-        return "The kit has shown the person the waiting card again. Say so, and end your turn."
+        else:
+            decision.to_person.append("Nothing is approved yet. Here is the card again.")
+            decision.to_person.append(hooks.show_waiting_card(position, card))
+            return "The kit has shown the person the waiting card again. Say so, and end your turn."
+    elif position.stops_for_person():
+        decision.to_person.append("No card is waiting, so nothing was approved. The work goes on.")
     return engine.keep_time(position) or prompts.current(position)
 
 
@@ -85,7 +107,8 @@ def _run_subcommand(position: Position, text: str) -> str:
         return _resume(position)
     if word == "allow" and not rest:
         run.allow_commands(True)
-        return "The test command, git add and git commit need no permission until this ends."
+        work = "the day" if run.is_build_day else f"this /{run.main_workflow}"
+        return f"The test command, git add and git commit need no permission until {work} ends."
     if word == "override":
         return _override(position, rest[:300])
     if word == "cut" and re.fullmatch(r"[\d, ]*", rest):
@@ -178,7 +201,7 @@ def _set_time_or_mode(position: Position, text: str) -> str:
     elif new_modes:
         run.set_modes([run.modes[0], *new_modes])
     demo = clock.time_of_day(run.times.demo_at)
-    return f"The demo is at {demo}, in mode {' and '.join(run.modes)}."
+    return " ".join([f"The demo is at {demo}.", *modes.describe(run.modes)])
 
 
 def abandon(project: Project, decision: Decision) -> str:

@@ -58,7 +58,7 @@ def _steer(position: Position, name: str, text: str, decision: Decision) -> str:
         return step_command.handle(position, text, decision)
     names_a_step = name == active.NEXT_STEP and next_command.choose_step(position, text)
     if text and not names_a_step:
-        return step_command.answer(position, text)
+        return step_command.answer(position, text, decision)
     return prompts.current(position)
 
 

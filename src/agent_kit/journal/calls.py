@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 
 from agent_kit.clients import Call, Decision, Event
@@ -20,6 +21,29 @@ if TYPE_CHECKING:
 
 MAX_TITLE = 300
 KITS_TITLE = "the formatter and the tests"  # of the call in which the kit runs those
+
+
+def written_in_this_batch(project: Project) -> list[str]:
+    """List what the agent has written by name, in a batch whose last hook is still to come."""
+    state = WATCH.load(project)
+    names = [name for call in state.get("running", {}).values() for name in call.get("edits", ())]
+    by_commands = {name for owned in state.get("unchecked", {}).values() for name in owned}
+    if by_commands:
+        from agent_kit.journal import history
+
+        for entry in history.read(project):
+            if entry["by"] == "agent":
+                written = by_commands.intersection(entry["files"])
+                names += [name for name in sorted(written) if is_named_in(entry["title"], name)]
+    return list(dict.fromkeys(names))
+
+
+def is_named_in(command: str, file: str) -> bool:
+    """Tell whether a command edited this file by name, unlike git or a generator."""
+    import re
+
+    # A search of the text, not of its words: the name may be inside a script or a heredoc.
+    return os.path.basename(file) in command and not re.search(r"\bgit\s", command)
 
 
 class Calls:

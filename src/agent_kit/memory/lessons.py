@@ -15,7 +15,7 @@ from agent_kit.project import Project
 
 MAX_LESSONS = 8
 MAX_DAYS = 60
-MAX_CHARACTERS = 160
+MAX_CHARACTERS = 220
 _DATED_LESSON = r"- .* <!-- kit (\d{4}-\d\d-\d\d) -->\s*"
 
 

@@ -22,6 +22,8 @@ OPEN_STEP = "Open step"
 MAX_SUGGESTIONS = 20
 MAX_CHARACTERS = 300
 _KITS_LINE = r"- .* <!-- kit(?: [\d-]+)? -->\s*"
+_WORD = r"""(?:"[^"]*"|`[^`]*`|(?<!\w)'[^']*'|\S)+"""  # a quotation counts as one
+_CUT_MARK = " ..."
 
 
 def add_suggestions(project: Project, guarded: Guarded, suggestions: list[str]) -> None:
@@ -73,8 +75,14 @@ def is_kits_line(line: str) -> bool:
 
 
 def one_line(text: str, length: int) -> str:
+    """Return a text on one line. A long one is cut between words, and never inside a quotation."""
     words = re.sub(r"<!--|-->", " ", text).split()
-    return " ".join(words)[:length].encode(errors="replace").decode()
+    line = " ".join(words).encode(errors="replace").decode()
+    if len(line) <= length:
+        return line
+    room = length - len(_CUT_MARK)
+    ends = [match.end() for match in re.finditer(_WORD, line[: 2 * length]) if match.end() <= room]
+    return line[: max(ends, default=room)] + _CUT_MARK
 
 
 def with_section(text: str, title: str, change: Callable[[list[str]], list[str]]) -> str:

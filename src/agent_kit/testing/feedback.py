@@ -13,7 +13,7 @@ from agent_kit.clients import Call, Decision, Event
 from agent_kit.config import MAX_TEST_SECONDS, Config
 from agent_kit.conversation import Conversation
 from agent_kit.guard.paths import Guarded
-from agent_kit.journal.calls import KITS_TITLE, Calls
+from agent_kit.journal.calls import KITS_TITLE, Calls, is_named_in, written_in_this_batch
 from agent_kit.project import Project
 from agent_kit.store import Busy
 from agent_kit.testing import agent_runs, command, suites, untested_edits
@@ -43,11 +43,7 @@ def after_batch(journal: Calls, config: Config, scope: Scope, edited: list[str])
     if not changed:
         return []
 
-    # The formatter and the tests act for the agent, so they are followed like one of its commands.
-    kits_call = Call(f"tests-{os.getpid()}")
-    kits_call.tool = KITS_TITLE
-    kits_call.is_kits = True
-    journal.begin(kits_call, scope)
+    kits_call = _begin_kits_call(journal, scope)
     try:
         handwritten = [file for file in changed if file in edited_by_tool or _is_named(file, event)]
         _format(event, project, config, handwritten, journal.decision)
@@ -57,6 +53,32 @@ def after_batch(journal: Calls, config: Config, scope: Scope, edited: list[str])
     finally:
         journal.end(kits_call)
     return changed
+
+
+def _begin_kits_call(journal: Calls, scope: Scope) -> Call:
+    """The formatter and the tests act for the agent, so they are followed like its commands."""
+    kits_call = Call(f"tests-{os.getpid()}")
+    kits_call.tool = KITS_TITLE
+    kits_call.is_kits = True
+    journal.begin(kits_call, scope)
+    return kits_call
+
+
+def format_early(journal: Calls, config: Config, scope: Scope) -> None:
+    """Format the batch's edits so far, since a check or a review in that batch is next."""
+    project = journal.project
+    written = written_in_this_batch(project)
+    if not written or not project.may_run_code():
+        return
+    from agent_kit.journal import prose
+
+    guarded = Guarded(project.root, scope)
+    files = [file for file in prose.edited_code(project, written) if not guarded.rule(file)]
+    kits_call = _begin_kits_call(journal, scope)
+    try:
+        _format(journal.event, project, config, files, journal.decision)
+    finally:
+        journal.end(kits_call)
 
 
 def note_untested(journal: Calls, scope: Scope, edited: list[str]) -> list[str]:
@@ -88,16 +110,13 @@ def _format(
     if outcome.refusal and conversation.update("formatter", outcome.refusal, event.agent):
         decision.to_agent.append(f"Not formatted. {outcome.refusal}")
     if formatted := outcome.changed:
-        untested_edits.note_edits(project, formatted)
+        if event.kind == "after_batch":  # any earlier, the batch's end has yet to test them
+            untested_edits.note_edits(project, formatted)
         decision.to_agent.append(f"Formatted {listed(formatted)}. Read again before the next edit.")
 
 
 def _is_named(file: str, event: Event) -> bool:
-    """Tell whether a command edited this file by name, unlike git or a generator."""
-    # A search of the text, not of its words: the name may be inside a script or a heredoc.
-    name = os.path.basename(file)
-    commands = [call.command for call in event.calls]
-    return any(name in text and not re.search(r"\bgit\s", text) for text in commands)
+    return any(is_named_in(call.command, file) for call in event.calls)
 
 
 class _Feedback:

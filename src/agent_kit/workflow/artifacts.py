@@ -91,6 +91,9 @@ def card_lines(position: Position, artifact: str) -> list[str]:
     if artifact in position.run.approvals.approved:
         approved = position.run.approvals.approved[artifact].splitlines()
         changes = differences.was_and_now(_readable(approved), _readable(lines))
+        # A new section's heading is no change of its own, unless nothing else has changed.
+        headings = [differences.NOW + _as_label(line) for line in lines if documents.heading(line)]
+        changes = [change for change in changes if change not in headings] or changes
         return _block(f"{title} (changed since you approved it):", changes)
     if artifact == "plan":
         return _block(f"{title}:", _plan_lines(position, lines[len(position.steps) :]))
@@ -117,13 +120,17 @@ def _readable(lines: list[str]) -> list[str]:
     heading = ""
     for line in lines:
         if documents.heading(line):
-            heading = line.lstrip("# ")
+            heading = _as_label(line)
         elif content := re.sub(r"^(?:> ?|[-*+] )", "", line):
             if heading:
-                readable.append(heading.removesuffix(":") + ":")
+                readable.append(heading)
                 heading = ""
             readable.append(content.replace("<\\!--", "<!--"))
     return readable
+
+
+def _as_label(heading: str) -> str:
+    return heading.lstrip("# ").removesuffix(":") + ":"
 
 
 def _block(title: str, lines: list[str]) -> list[str]:

@@ -33,6 +33,13 @@ def draw_up(
     position.run.approvals.wait_for(card)
 
 
+def restate(position: Position, old_lines: list[str]) -> None:
+    """Bring a waiting card's opening lines up to date with a setting that the person has made."""
+    card = position.run.approvals.pending
+    if card and card["card"][: len(old_lines)] == old_lines:
+        card["card"] = position.kind.card_lines(position) + card["card"][len(old_lines) :]
+
+
 def _for_the_room(line: str) -> str:
     if line.startswith((" ", "$")):  # a command and its output are shown as they are
         return line

@@ -105,6 +105,8 @@ def _note_pass(evidence: Evidence, judgement: judge.Judgement, void: list[str]) 
     position.run.gates.note_pass(judgement.proofs)
     heading = f"{position.label()}: passed.\n"
     if position.stops_for_person():
+        if position.run.baselines.last_good_commit:  # so that the card names this version
+            engine.note_good_commit(position, evidence)
         approves = [*approvals.carried, *phase.approves, *void]
         cards.draw_up(evidence, phase.stop, approves, judgement.shown(), advances=True)
         lines = [*judgement.shown(), prompts.current(position)]

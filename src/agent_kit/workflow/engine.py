@@ -99,11 +99,21 @@ def _move_baselines(position: Position, workspace: Workspace) -> None:
     gates = [GATES[name] for name in position.phase.gates]
     if not run.change.interrupted:
         run.baselines.begin_step(workspace.tree)
-    if any(gate.proves_commit for gate in gates):
-        run.baselines.note_good_commit(workspace.head)
+    note_good_commit(position, workspace)
     if any(gate.proves_review for gate in gates):
         run.baselines.note_reviewed(workspace.tree)
         run.reviews.set_latest(None)
+
+
+def note_good_commit(position: Position, workspace: Workspace) -> None:
+    """Make HEAD the demo's version, if the phase proves it. Papers alone make no new version."""
+    if not any(GATES[name].proves_commit for name in position.phase.gates):
+        return
+    baselines = position.run.baselines
+    earlier = baselines.last_good_commit
+    is_after_building = earlier and position.kind.has_clock and not position.phase.builds_a_step
+    if not is_after_building or trees.changed_code(position.project, earlier, workspace.head):
+        baselines.note_good_commit(workspace.head)
 
 
 def _enter(position: Position, phase_id: str) -> None:

@@ -36,7 +36,7 @@ def run_gates(evidence: Evidence, names: list[str]) -> Judgement:
         result = _run_gate(evidence, name)
         if result.missing:
             judgement.failed_gate = name
-            judgement.missing = _first_few(result.missing)
+            judgement.missing = _first_few(list(dict.fromkeys(result.missing)))
             judgement.is_remembered = evidence.cites_remembered_failures(result.missing)
             break
         judgement.proofs[name] = result.shown

@@ -13,21 +13,38 @@ _TO_SAVE_A_REPLY = (
     "Add `--stop` to that check, and say in the same message what the person should know: a pass "
     "then shows their card and ends your turn."
 )
+_AT_LAST_STEP = (
+    "This is your last step for now, so add `--stop` to its check, and say in the same message "
+    "what the person should know, such as what is untested. A pass then hands over to them."
+)
+AFTER_STOP = (
+    "The kit shows the person their card. Unless their answer follows this, end your turn with no "
+    "more words: only their typed /step approves it."
+)
+_DOCUMENT = (
+    "Write this step's document, within its paths. It needs no tests and no review. In the same "
+    'batch as your last edit, run `{kit} check --commit "MESSAGE"`.'
+)
+_WORKS_ALREADY = (
+    "Its tests pass already. Finish anything that it still lacks. In the same batch, start the "
+    '`reviewer` agent in the foreground and run `{kit} check --commit "MESSAGE"`.'
+)
 _AFTER_MERGE = (
-    "Its lane is merged. In one batch, start the `reviewer` agent in the foreground and then run "
-    '`{kit} check`. If you have a blocker to fix, add `--commit "MESSAGE"`.'
+    "Its lane is merged. Unless this batch does so already, start the `reviewer` agent in the "
+    "foreground and then run `{kit} check`, in one batch, and the same again for each queued lane. "
+    'If you have a blocker to fix, add `--commit "MESSAGE"`.'
 )
 _BUILT_EARLIER = (
     "This step is built already: its tests pass, and fail without that work. Start the `reviewer` "
     'agent, fix any blocker, then run `{kit} check --commit "MESSAGE"`.'
 )
 _WHILE_TEAMMATES_BUILD = (
-    "Only teammates' steps are left, so say that and end your turn. When the person says that one "
-    "is ready: `{kit} lane merge STEP`. If they want you to build it: `{kit} lane drop STEP`."
+    "Only teammates' steps are left, so end your turn. When the person says that one is ready, in "
+    "one batch: `{kit} lane merge STEP`, the `reviewer` agent in the foreground, and `{kit} check`."
+    " If they want you to build it: `{kit} lane drop STEP`."
 )
-_WHILE_LANES_BUILD = (
-    "Merge each as its builder reports, one at a time: `{kit} lane merge STEP`. If a "
-    "builder is gone: `{kit} lane drop STEP`. Start nothing else meanwhile."
+_IF_A_BUILDER_IS_GONE = (
+    "If a builder is gone: `{kit} lane drop STEP`. Start nothing else meanwhile."
 )
 
 
@@ -47,6 +64,8 @@ def current(position: Position) -> str:
     task = _fill_in_kit(_task(position), kit)
     if position.kind.has_clock and position.stops_for_person():
         task += f"\n{_TO_SAVE_A_REPLY}"
+    elif _is_agents_last_step(position):
+        task += f"\n{_AT_LAST_STEP}"
     task = _with_closing(position, task)
     context = "\n".join([_heading(position), *_context(position)])
     room = max(MIN_CONTEXT, MAX_PROMPT - 1 - len(task))
@@ -57,6 +76,31 @@ def after_amendment(position: Position) -> str:
     """Return the prompt for when the person has answered instead of approving."""
     reminder = "Nothing is approved yet. Act on what the person typed, then check again."
     return f"{reminder}\n{current(position)}"
+
+
+def how_to_merge(position: Position) -> str:
+    command = position.project.command
+    lane_ids = position.run.lanes.of_builders
+    merge = command(f"lane merge {' '.join(lane_ids)}")
+    text = (
+        f"When the builders have reported, in one batch: `{merge}`, then once for each lane the "
+        f"`reviewer` agent in the foreground and `{command('check')}`."
+    )
+    if all(step.id in lane_ids for step in position.open_steps()):
+        return f"{text} Add `--stop` to the last check."
+    return text
+
+
+def _is_agents_last_step(position: Position) -> bool:
+    if not position.kind.has_clock or not position.phase.repeats:
+        return False
+    own_steps = [step for step in position.open_steps() if not position.is_teammates(step)]
+    step = position.next_step()
+    # One that comes after a teammate's step has to wait for them.
+    waiting = {other.id for other in position.open_steps() if position.is_teammates(other)}
+    waiting.discard(position.run.lanes.merged)
+    others = [other for other in own_steps if other != step and waiting.isdisjoint(other.after)]
+    return bool(step) and not others
 
 
 def _with_closing(position: Position, text: str) -> str:
@@ -79,10 +123,27 @@ def _task(position: Position) -> str:
     if run.lanes.merged:
         return _AFTER_MERGE
     if position.is_waiting_for_lanes():
-        return _WHILE_LANES_BUILD if run.lanes.of_builders else _WHILE_TEAMMATES_BUILD
+        if run.lanes.of_builders:
+            return f"{how_to_merge(position)} {_IF_A_BUILDER_IS_GONE}"
+        return _WHILE_TEAMMATES_BUILD
     if run.baselines.built_earlier:
         return _BUILT_EARLIER
-    return position.phase.prompt
+    step = position.current_step()
+    if not step or not position.phase.repeats:
+        return position.phase.prompt
+    task = position.phase.prompt
+    if step.proof == "document" and not step.tests:
+        task = _DOCUMENT
+    elif position.works(step):
+        task = _WORKS_ALREADY
+    ready = _steps_for_lanes(position)
+    if len(ready) > 1 and step.id in ready:
+        task += (
+            f"\nSteps {', '.join(ready)} share no paths, so they could be lanes. For that, in one "
+            f"batch: `{{kit}} lane open {' '.join(ready)}`, then a `builder` agent for each, with "
+            'the prompt "Build your lane."'
+        )
+    return task
 
 
 def _fill_in_kit(text: str, kit: str) -> str:
@@ -112,9 +173,6 @@ def _context(position: Position) -> list[str]:
         tests = ", ".join(step.tests) or "none, as it is a document"
         lines.append(f"Step {step}. Tests: {tests}. Paths: {', '.join(step.paths)}.")
         lines += _teammates_lanes(position)
-        ready = _steps_for_lanes(position)
-        if len(ready) > 1 and step.id in ready:
-            lines.append(f"Steps {', '.join(ready)} share no paths, so they could be lanes.")
     elif run.steps.chosen and (chosen := position.next_step()):
         lines.append(f"The step is {chosen}.")
     if position.phase.commit and not run.lanes.merged:
@@ -134,10 +192,12 @@ def _teammates_lanes(position: Position) -> list[str]:
 def _steps_for_lanes(position: Position) -> list[str]:
     if not position.phase.repeats or not position.kind.allows_lanes(position):
         return []
+    from agent_kit.config import Config
+
     apart: list[Step] = []
     for step in position.open_steps():
         is_available = position.is_ready(step) and position.is_free(step)
         taken = [path for other in apart for path in other.paths]
         if is_available and not position.works(step) and not shared_path(step.paths, taken):
             apart.append(step)
-    return [step.id for step in apart]
+    return [step.id for step in apart][: Config(position.project).max_lanes]

@@ -95,6 +95,19 @@ def commit_tick(workspace: Workspace, step: Step | None, amends: bool = False) -
     return ""
 
 
+def message_for_notes(workspace: Workspace, files: list[str]) -> str:
+    """Return a true message for a commit that holds none of the work. Empty for any other."""
+    project = workspace.project
+    if not set(files).issubset(source.KITS_DOCUMENTS):
+        return ""
+    step = workspace.position.current_step()
+    if step and set(files).isdisjoint(step.paths):  # its code went in with an earlier commit
+        return _in_their_style(project, f"Update the plan and notes for step {step}")
+    if not any(_has_other_edits(project, file) for file in files):
+        return _in_their_style(project, "Update the plan and notes")
+    return ""
+
+
 def _in_their_style(project: Project, message: str) -> str:
     """Follow Conventional Commits if the last commit does, as a git hook may insist on that."""
     last = git.ask_line(project.root, "log", "-1", "--no-show-signature", "--format=%s")

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from agent_kit.step import Step
+from agent_kit.testing.results import WHOLE
 from agent_kit.workflow import plain_words
 from agent_kit.workflow.position import Position
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection
     from typing import Literal
 
     Standing = Literal[
@@ -126,6 +128,15 @@ def _check_tally(position: Position) -> list[str]:
     if not tally.total:
         return []
     return [f"{tally.passed} of {tally.total} acceptance checks pass."]
+
+
+def tests_beside_checks(position: Position, results: Collection[str]) -> list[str]:
+    """Say why a count of all the tests is more than that of the acceptance checks."""
+    checks = Tally(position).total
+    others = len([test for test in results if not test.startswith(WHOLE)]) - checks
+    if not checks or others <= 0:
+        return []
+    return [f"That count has the acceptance checks ({checks}) and other tests ({others})."]
 
 
 def check_counts(position: Position) -> list[str]:

@@ -1,5 +1,6 @@
 """Commands that the repository's own kit carries out."""
 
+import contextlib
 import signal
 import subprocess
 import sys
@@ -28,13 +29,24 @@ def _wait(kit: "subprocess.Popen[bytes]") -> int:
     try:
         return kit.wait()
     except KeyboardInterrupt:
-        try:
-            return kit.wait(STOPPING_SECONDS)  # Ctrl-C at a terminal has reached it too
-        except subprocess.TimeoutExpired:
-            kit.terminate()
-            raise KeyboardInterrupt from None
+        return _wait_after_interrupt(kit)
     finally:
         signal.signal(signal.SIGTERM, previous_handler)
+
+
+def _wait_after_interrupt(kit: "subprocess.Popen[bytes]") -> int:
+    """Ctrl-C at a terminal has reached the kit too. From an editor or a script it may not have."""
+    previous_handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # an impatient second one
+    try:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            return kit.wait(STOPPING_SECONDS)
+        kit.send_signal(signal.SIGTERM if sys.platform == "win32" else signal.SIGINT)
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            return kit.wait(STOPPING_SECONDS)
+        kit.terminate()
+        raise KeyboardInterrupt
+    finally:
+        signal.signal(signal.SIGINT, previous_handler)
 
 
 def _find_entry(start: Path) -> Path | None:

@@ -225,7 +225,9 @@ def test_the_demo_command_leaves_the_last_good_commit_up(app, port, ending):
             socket.create_connection(("127.0.0.1", port)).close()
         finally:
             os.killpg(demo.pid, ending)
-        demo.communicate()
+        last_words, _ = demo.communicate()
+    if ending == signal.SIGINT:
+        assert demo.returncode == 0 and "is not kept" in last_words
     assert_all_stopped(app, port)
     assert "half built" in app.kit("demo", "HEAD", status=1)
 

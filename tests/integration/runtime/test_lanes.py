@@ -41,11 +41,23 @@ def test_two_lanes_are_built_merged_one_at_a_time_and_reviewed(day, lane):
     assert "ready to merge" in day.kit("check", cwd=lane.path)
 
     day.kit("lane", "merge", "3")
-    assert "Finish the current step" in day.kit("lane", "merge", "2", status=1)
+    assert "Lane 2 is queued" in day.kit("lane", "merge", "2")
     assert "No review verdict for this diff (money.py)" in day.fails()
-    day.build({})
-    day.kit("lane", "merge", "2")
+    assert lane.path.exists()
+    assert "step 3: passed.\nLane 2 is merged" in day.build({})
+    assert "No review verdict for this diff (ranking.py)" in day.fails()
     assert "Step 4." in day.build({}) and not lane.path.exists()
+
+
+def test_a_queued_lane_that_cannot_be_merged_is_named_and_stays_open(day, lane):
+    start_builder(day, "b").write(refunds.MONEY)
+    lane.write(refunds.RANKING).commit()
+    assert "takes step numbers" in day.kit("lane", "merge", "main", status=1)
+    assert "Lane 2 is merged.\nLane 3 is queued" in day.kit("lane", "merge", "2", "3")
+    day.review()
+    told = day.fails()
+    assert "step 2: passed" in told and "Lane 3 has left the queue, unmerged" in told
+    assert "Not committed: money.py" in told and list(day.status()["lanes"]) == ["3"]
 
 
 def test_a_lane_is_merged_under_its_new_number_after_the_plan_is_renumbered(day, lane):

@@ -151,3 +151,10 @@ def test_a_small_window_lowers_the_thresholds(project):
     ]
     assert project.fire("UserPromptSubmit") == SILENT
     assert advice(project, **window) == ""
+
+
+def test_a_long_lesson_is_not_cut_inside_a_quotation(project):
+    start = "a.py:1 " + "the count is wrong " * 10
+    report = f'BLOCKER: {start}"1 of 1, may sing" at 50%\nVERDICT: block'
+    project.fire("SubagentStop", agent_type="reviewer", agent_id="r", last_assistant_message=report)
+    assert f"{start}... <!--" in project.read("NOTES.md")

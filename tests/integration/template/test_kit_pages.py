@@ -8,6 +8,7 @@ from agent_kit.wording import duration
 from agent_kit.workflow.gates.registry import GATES
 from agent_kit.workflow.definition import MODES, load
 from agent_kit.project import Project
+from agent_kit.workflow.plain_words import phase_name
 from support import ROOT
 
 KIT = ROOT / "template/.claude/kit"
@@ -21,7 +22,7 @@ def test_the_card_has_each_phase_with_its_share_and_decision():
         for line in (KIT / "CARD.md").read_text().splitlines()
         if "% " in line
     ]
-    assert rows == [[phase.title, f"{phase.share}%", phase.stop] for phase in PHASES]
+    assert rows == [[phase_name(phase.title), f"{phase.share}%", phase.stop] for phase in PHASES]
     assert sum(phase.share for phase in PHASES if not phase.when) == 100
 
 

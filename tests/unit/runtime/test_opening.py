@@ -158,4 +158,4 @@ def test_the_day_keeps_the_request_as_typed(kit):
     assert kit.running().request == "In dark mode new users see nothing"
     assert "> In dark mode new users see nothing" in kit.read("PROMPT.md")
     assert "Nothing is approved yet" in kit.type("/step dark mode ship").told
-    assert "in mode new and ship" in kit.type("/step mode ship").shown
+    assert "It ends with a pull request." in kit.type("/step mode ship").shown

@@ -87,7 +87,7 @@ def test_all_that_the_released_kit_stored_is_read_and_written_back():
     run = stored_form.decode(RELEASED)
     assert run.is_build_day and run.main_workflow == "build-day"
     assert run.gates.last_failure.count == 2
-    added = {"build_day": True, "first_at": 0, "first_suites": []}
+    added = {"queued": {}, "build_day": True, "first_at": 0, "first_suites": []}
     added.update(demo_output="", measurements={}, stand_ins=[])
     added.update(measured_at={}, reported_stand_ins={})
     added.update(unread="", reading_unknown=False, noted_step="")

@@ -6,13 +6,15 @@ import os
 
 from agent_kit.step import Step, is_planned_as
 from agent_kit.testing.question import Question
-from agent_kit.testing.results import NOT_RUN, Result
+from agent_kit.testing.results import NOT_RUN, WHOLE, Result
 from agent_kit.workflow import plain_words
 from agent_kit.workflow.gates import GateResult, RedTests, failed, passed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agent_kit.workflow.evidence import Evidence, Results
+
+MAX_COMMAND_LINES = 15
 
 
 def tests_red(evidence: Evidence) -> GateResult:
@@ -32,9 +34,10 @@ def tests_red(evidence: Evidence) -> GateResult:
             new_tests[step] = tests
             missing += _faults_in_red_tests(tests)
         elif step.priority == "must":
-            missing.append(
+            fault = (
                 f"Step {step.id} has no new test that runs. Write it in {', '.join(step.tests)}."
             )
+            missing += with_command_failure(evidence.results, [fault])
     result = GateResult(missing)
     files = _test_files(evidence, new_tests)
     # Even if the gate fails, so that after an override the rest are still locked.
@@ -123,7 +126,8 @@ def one_test_green(evidence: Evidence) -> GateResult:
         names = plain_words.check_names(list(tests))
         return passed("Works already:", *(f"  {names[test]}" for test in green))
     if not tests:
-        return failed("No acceptance test passes yet. None of them ran.")
+        fault = "No acceptance test passes yet. None of them ran."
+        return GateResult(with_command_failure(evidence.results, [fault]))
     first = next(iter(tests))
     return failed(f"No acceptance test passes yet. {describe_failure(first, tests[first])}")
 
@@ -155,8 +159,34 @@ def tests_that_did_not_run(evidence: Evidence, step: Step, results: Results) -> 
         for planned in step.tests:
             if not any(is_planned_as(planned, test, result.file) for test, result in ran.items()):
                 absent.append(planned)
-    return [
+    faults = [
         f"{test} did not run (step {step.id}). Write it, or look for a skip, a deselection or a "
         "changed test command."
         for test in absent
     ]
+    return with_command_failure(results, faults)
+
+
+def with_command_failure(results: Results, faults: list[str]) -> list[str]:
+    """Put a failure outside the tests, such as a linter's, ahead of faults about absent tests.
+
+    If no test ran at all, it is the only fault that is known to be true.
+    """
+    failures = {
+        test: result
+        for test, result in results.items()
+        if test.startswith(WHOLE) and result.status == "failed"
+    }
+    if not faults or not failures:
+        return faults
+    stopped_all = len(failures) == len(results)
+    how = "fails before any test runs. Mend that first:"
+    if not stopped_all:
+        how = "fails outside any test, which may keep some from running:"
+    causes = [
+        "\n    ".join([f"{test} {how}", *result.detail.splitlines()[:MAX_COMMAND_LINES]])
+        for test, result in failures.items()
+    ]
+    if stopped_all:
+        return causes
+    return causes + faults

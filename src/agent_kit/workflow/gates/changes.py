@@ -90,7 +90,7 @@ def reviewed(evidence: Evidence) -> GateResult:
     if not review or evidence.changed_code(review["tree"]):
         return _not_reviewed(evidence, files)
     if review["verdict"] == "block":
-        return _blocked(review)
+        return _blocked(review, evidence)
     shown = f"The reviewer passed {listed(files, 5)}."
     if evidence.run.reviews.is_reading_unknown:
         shown += " What it read could not be seen."
@@ -115,12 +115,17 @@ def _not_reviewed(evidence: Evidence, files: list[str]) -> GateResult:
     return GateResult(missing)
 
 
-def _blocked(review: Review) -> GateResult:
+def _blocked(review: Review, evidence: Evidence) -> GateResult:
     blockers = "".join(f"\n    {blocker}" for blocker in review["blockers"][:5])
     if review["round"] < MAX_REVIEW_ROUNDS:
-        return failed(
-            f"The review found blockers. Fix them, then ask the reviewer again.{blockers}"
-        )
+        fault = "The review found blockers. Fix them, then ask the reviewer again."
+        if locked := [
+            file for file in evidence.run.acceptance.files if file in evidence.locked_files
+        ]:
+            fault += (
+                f" A test for a fix goes in a new file, as these are locked: {listed(locked, 5)}."
+            )
+        return failed(fault + blockers)
     result = failed(
         f"The second review still has blockers, so the person decides. End your turn.{blockers}"
     )

@@ -40,7 +40,7 @@ def demo_runs(evidence: Evidence) -> GateResult:
     if (more := len(output.splitlines()) - SHOWN_LINES) > 0:
         shown.append(f"  ...and {more} more lines")
     if not plan.demo_address and not examples.first_input(evidence):  # a server finds its own
-        shown.append("The command names no protected input: check that this is real data.")
+        shown.append("The command names no input file of yours, so this may be sample data.")
     result = passed(*shown, *summary.stand_in_lines(evidence.position))
     result.demo_output = kept_output
     return result

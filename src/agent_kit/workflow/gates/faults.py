@@ -6,6 +6,7 @@ from agent_kit.errors import KitError
 from agent_kit.testing.question import Question
 from agent_kit.wording import listed
 from agent_kit.workflow.gates import GateResult, doubt, failed
+from agent_kit.workflow.gates.acceptance import with_command_failure
 from agent_kit.workflow.notes import Fault
 
 TYPE_CHECKING = False
@@ -35,6 +36,7 @@ def fault_caught(evidence: Evidence) -> GateResult:
             missing.append(
                 f"{fault} still survives. Add a test that passes now, and would fail then."
             )
+    missing = with_command_failure(evidence.results, missing)
     if not missing and not catches_more:
         return failed("The old tests catch every noted fault. Note one that they miss.")
     return GateResult(missing, shown)

@@ -8,7 +8,7 @@ from agent_kit.files import read_text
 from agent_kit.step import Step
 from agent_kit.testing.question import Question
 from agent_kit.workflow.gates import GateResult, doubt, failed, passed
-from agent_kit.workflow.gates.acceptance import describe_failure
+from agent_kit.workflow.gates.acceptance import describe_failure, with_command_failure
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -84,7 +84,8 @@ def _fault(evidence: Evidence, planned: str, tests: Results, proof: list[str], o
         file = planned.partition("::")[0]
         if file in evidence.results:
             return f"{planned} did not run: {describe_failure(file, evidence.results[file])}"
-        return f"{planned} did not run."
+        fault = f"{planned} did not run."
+        return "\n".join(with_command_failure(evidence.results, [fault]))
     if not_passing := _not_passing(tests):
         return f"{planned} does not pass: {describe_failure(not_passing[0], tests[not_passing[0]])}"
     if proof:

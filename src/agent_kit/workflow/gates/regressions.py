@@ -8,6 +8,7 @@ from agent_kit.journal.state import WATCH
 from agent_kit.step import Step
 from agent_kit.testing.results import NOT_RUN, WHOLE, Result
 from agent_kit.wording import listed
+from agent_kit.workflow import status
 from agent_kit.workflow.gates import NOT_CHECKED, GateResult, doubt, failed, passed
 from agent_kit.workflow.gates.acceptance import describe_failure, tests_that_did_not_run
 
@@ -63,6 +64,7 @@ def suite_passes_clean(evidence: Evidence) -> GateResult:
         )
     if any(result.status == "passed" for result in results.values()):
         outcome = passed(f"On a fresh copy of the work, {_count(evidence, results)}.")
+        outcome.shown += status.tests_beside_checks(evidence.position, results)
     else:
         outcome = failed("No test passes in a clean checkout of HEAD.")
     outcome.test_results = results

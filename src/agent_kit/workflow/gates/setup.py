@@ -9,6 +9,7 @@ from agent_kit import documents
 from agent_kit.files import read_bytes
 from agent_kit.project import AGREEMENTS, ENTRY, WIRING, Project
 from agent_kit.testing.question import Question
+from agent_kit.testing.results import WHOLE
 from agent_kit.wording import listed
 from agent_kit.workflow import notes
 from agent_kit.workflow.gates import GateResult, doubt, failed, passed, team_checks
@@ -36,15 +37,28 @@ def in_git(evidence: Evidence) -> GateResult:
 def guard_works(evidence: Evidence) -> GateResult:
     sample = _guarded_path(evidence)
     if _is_refused(evidence.project, sample):
-        return passed(f"Your files are protected: a trial write to {sample} was refused.")
+        return passed(_describe_protection(evidence.project, sample))
     return failed(
         f"The wired guard did not refuse a write to {sample}. Ask the person to run agent-starter "
         "doctor."
     )
 
 
+def _describe_protection(project: Project, sample: str) -> str:
+    folder = os.path.dirname(sample)
+    if sample.startswith(".claude/"):
+        return "The guard is on: a trial write to its own files was refused."
+    if os.path.isdir(project.path(folder)):
+        return f"Your files are protected: a trial write to {folder}/ was refused."
+    return f"There is no {folder}/ yet. Any files that you put there are protected."
+
+
 def _guarded_path(evidence: Evidence) -> str:
-    for top in evidence.guarded.tops():
+    tops = evidence.guarded.tops()
+    present = [
+        top for top in tops if top != ".claude" and os.path.isdir(evidence.project.path(top))
+    ]
+    for top in present + tops:
         if top and evidence.guarded.rule(f"{top}/sample"):
             return f"{top}/sample"
     return ENTRY
@@ -79,6 +93,8 @@ def runner_works(evidence: Evidence) -> GateResult:
         return failed(doubt.about_start(evidence, start.doubts))
     if not results:
         return passed("There are no tests yet.")
+    if all(test.startswith(WHOLE) and results[test].status == "failed" for test in results):
+        return passed("No test runs yet: the test command fails before it reaches any.")
     shown = [f"The test runner works: {len(results)} tests."]
     if failing := [test for test, result in results.items() if result.status == "failed"]:
         shown.append(f"Failing before we start: {listed(failing, 5)}.")

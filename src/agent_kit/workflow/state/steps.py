@@ -106,6 +106,7 @@ class Lanes:
     def __init__(self) -> None:
         self.open: dict[str, Lane] = {}  # by step id
         self.merged = ""  # the id of the step whose lane is merged and not yet proven
+        self.queued: dict[str, str] = {}  # those to merge after it, each with any branch named
 
     @property
     def of_builders(self) -> list[str]:
@@ -125,7 +126,15 @@ class Lanes:
 
     def note_merged(self, step_id: str) -> None:
         del self.open[step_id]
+        self.queued.pop(step_id, None)
         self.merged = step_id
+
+    def queue(self, step_id: str, branch: str) -> None:
+        self.queued[step_id] = branch
+
+    def take_queued(self) -> tuple[str, str]:
+        step_id = next(iter(self.queued))
+        return step_id, self.queued.pop(step_id)
 
     def forget_merged(self) -> None:
         self.merged = ""
@@ -134,6 +143,7 @@ class Lanes:
         """Forget a step's lane, if it has one. Return the folder that keeps its work, if any."""
         if self.merged == step_id:
             self.merged = ""
+        self.queued.pop(step_id, None)
         if step_id not in self.open:
             return ""
         return self.open.pop(step_id)["root"]
@@ -141,6 +151,7 @@ class Lanes:
     def renumber(self, new_ids: Renumbering) -> None:
         self.open = {new_ids[id]: lane for id, lane in self.open.items() if id in new_ids}
         self.merged = new_ids.get(self.merged, "")
+        self.queued = {new_ids[id]: name for id, name in self.queued.items() if id in new_ids}
 
 
 class Interruption:

@@ -76,6 +76,7 @@ FIELDS: dict[str, tuple[str, Shape]] = {
     "lesser_proofs": ("steps.lesser_proofs", _TEXTS),
     "lanes": ("lanes.open", {str: _LANE}),
     "merged": ("lanes.merged", str),
+    "queued": ("lanes.queued", _TEXTS),
     "outer": ("change.interrupted", ([str, str], _NONE)),
     "changes": ("change.count", int),
     "last_change": ("change.text", str),
