@@ -41,7 +41,8 @@ class Formatter:
 
 _PYTHON = (".py", ".pyi")
 _WEB = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".css", ".scss", ".vue", ".json")
-_RUFF = "ruff format --no-cache --force-exclude --stdin-filename={file}"
+# With a relative path, ruff passes over the `exclude` of its [format] table.
+_RUFF = "ruff format --no-cache --force-exclude --stdin-filename={path}"
 _RUFF_HOOK = "ruff[- ]format"
 _PRETTIER = "prettier --stdin-filepath={file}"
 
@@ -126,7 +127,7 @@ def _format_file(door: Door, file: str, env: dict[str, str], deadline: float) ->
     if not program or not original:
         return False
     edition = _rust_edition(project)
-    arguments = [option.format(file=file, edition=edition) for option in options]
+    arguments = [option.format(file=file, path=path, edition=edition) for option in options]
     hook_options = format_scope.options_for(project, name, formatter.hook, file)
     if hook_options is None:
         return False

@@ -89,6 +89,8 @@ def _first_install(plan: Plan, sources: Sources, options: Options) -> Transition
     answers = detected.copy()
     is_adopting = adoption.has_unrecorded_kit(plan)
     if is_adopting:
+        if plan.read(layout.POLICY) is not None:  # one with no checks stays without them
+            answers.pop("checks", None)
         answers = lock.override(answers, adoption.recover_answers(plan))
 
     old = Lock(template.origin_for(plan.target), answers, options.local)

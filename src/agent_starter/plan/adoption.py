@@ -38,8 +38,8 @@ def recover_answers(plan: Plan) -> Answers:
     if is_list_of_suites(policy.get("suites")):
         answers.setdefault("test_command", "")
         answers["suites"] = policy["suites"]
-    if policy and is_list_of_checks(policy.get("checks", [])):
-        answers["checks"] = policy.get("checks", [])
+    if is_list_of_checks(policy.get("checks")):
+        answers["checks"] = policy["checks"]
     protected = policy.get("protected")
     if json_text.is_list_of_strings(protected) and protected != [layout.DEFAULT_PROTECTED]:
         answers["protected"] = policy["protected"]

@@ -5,6 +5,12 @@ import os
 
 import pytest
 
+from agent_kit.clients import Event
+from agent_kit.config import Config
+from agent_kit.project import Project
+from agent_kit.testing.project_tests import ProjectTests
+from agent_kit.verify import checks
+from agent_kit.verify.change import Change
 from support import ROOT
 from support.day import Day
 
@@ -75,6 +81,24 @@ def test_under_the_sandbox_a_hook_reads_what_a_command_left(shop):
     shop.kit("lint", status=1)
     assert "F821" not in shop.edit({"shop.py": NEW}).told
     assert "F821 Undefined name `rate`" in shop.edit({"shop.py": NEW + OLD}).told
+
+
+def test_after_one_time_out_no_hook_waits_again(shop, monkeypatch):
+    monkeypatch.setenv("HOME", shop.env["HOME"])
+    shop.policy(checks=["sleep 60"]).commit().write({"shop.py": NEW})
+    project = Project(str(shop), home=str(shop))
+
+    def said_at_a_stop():
+        tests = ProjectTests(project, Config(project), Event("stop", str(shop), "s1"))
+        tests.run_seconds = 0.1
+        change = Change(tests, tests.bench(tests.snapshot()), shop.git("rev-parse", "HEAD"))
+        report = checks.new_findings(change)
+        [finding] = report.findings
+        assert (finding.kind, report.clean) == ("unknown", [])
+        return finding.text
+
+    assert "did not end within" in said_at_a_stop()
+    assert "takes too long to wait for" in said_at_a_stop()
 
 
 def test_ship_runs_the_checks_itself_and_says_what_failed_before(shop):

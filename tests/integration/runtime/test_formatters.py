@@ -100,3 +100,9 @@ def test_the_persons_uncommitted_file_in_another_style_is_left_alone(equipped):
     equipped.write({**RUFF, "mine.py": UGLY}).offer_write("mine.py")
     equipped.edit({"mine.py": UGLY + "y=1\n"})
     assert equipped.read("mine.py") == UGLY + "y=1\n"
+
+
+def test_ruff_obeys_the_exclude_of_its_format_table(equipped):
+    equipped.write({"ruff.toml": '[format]\nexclude = ["gen/*.py"]\n'})
+    equipped.edit({"a.py": UGLY, "gen/a.py": UGLY})
+    assert (equipped.read("a.py"), equipped.read("gen/a.py")) == (TIDY, UGLY)

@@ -35,6 +35,7 @@ class _State(TypedDict, total=False):
     installs: str  # a stamp of the installed programs and packages
     runs: dict[str, tuple[bool, list[tuple[str, int, str]], bool, str]]  # by place and tree
     seconds: dict[str, float]  # what a run needs, by place
+    is_slow_to_copy: bool
 
 
 _SHAPE = [bool, [[str, int, str]], bool, str]
@@ -65,6 +66,13 @@ class Results:
 
     def seconds_needed(self, place: Place) -> float | None:
         return self._state.get("seconds", {}).get(place)
+
+    def is_slow_to_copy(self) -> bool:
+        return bool(self._state.get("is_slow_to_copy"))
+
+    def note_slow_copy(self) -> None:
+        with self._file.locked(self.project) as state:
+            state["is_slow_to_copy"] = True
 
     def keep(self, place: Place, tree: str, seconds: float, run: CheckRun | None) -> None:
         with self._file.locked(self.project) as state:

@@ -22,8 +22,10 @@ from agent_kit.wording import listed
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agent_kit.testing.bench import Bench
+    from agent_kit.testing.scratch import ScratchCopy
     from agent_kit.testing.suite import Suite
     from agent_kit.verify.checks.check import Check
+    from agent_kit.verify.checks.output import Problem
 
 QUICK_SECONDS = 1.0  # a check that takes longer waits for the stop
 MAX_SECONDS_AFTER_EDIT = 3.0
@@ -117,12 +119,18 @@ class Runs:
         if known := self.known("copy", tree):
             return known
         self._admit("copy")
-        copy = self.bench.copy_at(tree)
+        copy = self._copy_at(tree)
         if not os.path.isdir(os.path.join(copy.root, self.check.folder)):
             return CheckRun(False, [], False, "")
         suite = copy.suite(self.check.read_only_command(self._cache("copy")), self.check.folder)
         _complete_environment(suite, copy.root)
         return self._run(suite, copy.root, "copy", tree)
+
+    def has_copy_shown(self, problems: list[Problem]) -> bool:
+        """Tell whether an earlier control has found these, on whichever lines they were then."""
+        wanted = {(problem.file, problem.message) for problem in problems}
+        runs = (self.results.get("copy", tree) for tree in self.results.trees("copy"))
+        return any(wanted <= {(each.file, each.message) for each in run.problems} for run in runs)
 
     def known(self, place: Place, tree: str) -> CheckRun | None:
         """Return the result for a tree, or for a recent one that has the same code."""
@@ -133,6 +141,15 @@ class Runs:
             if self._has_same_code(other, tree):
                 return self.results.get(place, other)
         return None
+
+    def _copy_at(self, tree: str) -> ScratchCopy:
+        if self.is_after_edit and self.results.is_slow_to_copy():
+            raise KitError("a scratch copy takes too long to make after an edit")
+        started = time.monotonic()
+        copy = self.bench.copy_at(tree)
+        if time.monotonic() - started > MAX_SECONDS_AFTER_EDIT:
+            self.results.note_slow_copy()
+        return copy
 
     def _has_same_code(self, one: str, other: str) -> bool:
         try:

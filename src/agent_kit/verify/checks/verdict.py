@@ -93,6 +93,8 @@ class Judge:
 
     def _require_control(self, problems: list[Problem]) -> None:
         """Raise unless a copy of the real tree shows those problems, if they are seen here."""
+        if problems and self.runs.has_copy_shown(problems):
+            return
         real = self.runs.now()
         control = self.runs.in_copy(self.change.bench.now.tree)
         missed = set(problems).intersection(real.problems).difference(control.problems)
