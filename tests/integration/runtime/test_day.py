@@ -308,7 +308,7 @@ def test_preflight_fails_with_the_guard_off_and_notes_what_is_red_already(idle):
     assert "agent-starter doctor" in idle.fails()
     assert "Capture and ask" in idle.write({".claude/settings.local.json": settings}).kit("check")
     card = idle.append("PROMPT.md", refunds.ANSWERS).approve()
-    assert 'Failing before we start: "old"' in card and "There is no data/ yet" in card
+    assert 'Failing before we start: "old"' in card and "a trial write to data/ was refused" in card
     assert "Demo at 12:00." in card and "mode" not in card
 
 

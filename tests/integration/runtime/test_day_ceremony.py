@@ -76,3 +76,24 @@ def test_a_commit_of_only_the_plan_and_notes_says_so(walked):
     day.review()
     day.append("NOTES.md", "Totals are in cents.\n").kit("check", "--commit", "Total the refunds")
     assert day.git("log", "-1", "--format=%s").startswith("Update the plan and notes for step 1")
+
+
+def test_the_kit_itself_says_that_only_a_teammates_step_is_left(walked):
+    day = walked("second")
+    day.type("/step cut 4")
+    day.replace("PLAN.md", "Paths: money.py", "Paths: money.py\n  - Owner: Sam").fails()
+    day.stop()
+    assert "add `--stop`" in day.type("/step").told
+    assert "Only teammates' steps are left" in day.build(refunds.RANKING)
+    batch = [call("Bash", command="python3 .claude/hooks/kit.py check --stop")]
+    assert "Now under way: Show amounts" in day.fire("PostToolBatch", tool_calls=batch).shown
+
+
+def test_the_card_of_a_change_has_no_bare_heading_and_a_line_to_say(walked):
+    day = walked("second")
+    day.type("/change partial refunds count too")
+    day.replace("PLAN.md", "totals.py, report.py", "totals.py, report.py\n  - Change: partials")
+    day.kit("check")
+    card = day.stop("Done.").shown
+    assert "now: partial refunds count too" in card and "now: Changes" not in card
+    assert "Say: This is what your change costs." in card
