@@ -26,6 +26,7 @@ NAMES = (
     "selection",
     "faults",
     "suites",
+    "done",
 )
 
 

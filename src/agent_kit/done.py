@@ -1,15 +1,15 @@
-"""An honest "done": when the agent stops after changing code, say what is still unproven."""
+"""An honest "done": when the agent stops after changing code, give the person a receipt."""
 
 from __future__ import annotations
 
-from agent_kit.clients import Decision, Event
-from agent_kit.config import Config
+from agent_kit.clients import Decision, Event, registry
+from agent_kit.config import MAX_TEST_SECONDS, Config
 from agent_kit.conversation import Conversation
+from agent_kit.files import read_bytes
 from agent_kit.journal import watch
 from agent_kit.journal.state import WATCH
-from agent_kit.project import POLICY, Project
+from agent_kit.project import POLICY, WIRING, Project
 from agent_kit.testing import untested_edits
-from agent_kit.testing.state import history_file
 from agent_kit.wording import listed
 
 TYPE_CHECKING = False
@@ -35,41 +35,69 @@ class Gap:
         self.closes: Stamps = {}  # edits that no run can cover, so the person hears of them once
 
 
-def report_unproven(event: Event, project: Project, decision: Decision) -> None:
-    """Tell the person what is unproven, and send the agent back to prove it."""
+def report(event: Event, project: Project, decision: Decision) -> None:
+    """Send the agent back once for what it can mend. Tell the person how its work stands."""
     conversation = Conversation(project, event.session)
     if not conversation.has_worked():
         return
-    gaps = _find_gaps(event, project)
+    # Imported late: a turn that changed nothing needs none of it.
+    from agent_kit.testing.project_tests import ProjectTests
+    from agent_kit.verify import receipt, remembered, turn, unreported
+
+    tests = ProjectTests(project, Config(project), event)
+    gaps = _find_gaps(tests)
+    edits = unreported.by_session(project).get(event.session)
+    found = turn.receipt_for(tests, edits, _seconds(tests)) if edits else receipt.Receipt()
+    unsent = [] if event.was_sent_back else remembered.take_unsent(project, found.for_agent())
     descriptions = [gap.description for gap in gaps]
     with conversation.locked() as state:
         # The agent is sent back once for each set of gaps, and never twice in a row.
         is_for_agent = any(gap.is_for_agent for gap in gaps)
         has_new_gaps = is_for_agent and state.get("gaps") != descriptions
-        send_back = has_new_gaps and not event.was_sent_back
+        send_back = bool(unsent) or (has_new_gaps and not event.was_sent_back)
         state["gaps"] = descriptions
         state["turn"] = "worked" if send_back else None
+    lines = [" ".join(["implemented, unverified.", *descriptions])] if gaps else []
     if send_back:
-        bullets = "\n".join(f"- {gap.description} {gap.remedy}".rstrip() for gap in gaps)
-        decision.set_verdict(
-            "deny",
-            f"Before you finish:\n{bullets}\nPut that right if you can. If you cannot, or it is "
-            "meant to be so, tell the person plainly what is not verified.",
+        faults = receipt.describe(unsent)
+        _send_back(
+            [*(f"{gap.description} {gap.remedy}".rstrip() for gap in gaps), *faults], decision
         )
-    elif closed := {file: stamp for gap in gaps for file, stamp in gap.closes.items()}:
-        untested_edits.mark_tested(project, closed)
-    if gaps:
-        decision.to_person.append("implemented, unverified. " + " ".join(descriptions))
+        lines += [f"Sent back: {listed(faults, 1)}"] if faults else []
+    else:
+        if closed := {file: stamp for gap in gaps for file, stamp in gap.closes.items()}:
+            untested_edits.mark_tested(project, closed)
+        lines.append(found.text(with_summary=not gaps))
+        unreported.forget(project, edits["files"] if edits else ())
+        remembered.forget_sent(project)
+    if text := "\n".join(filter(None, lines)):
+        decision.to_person.append(text)
 
 
-def _find_gaps(event: Event, project: Project) -> list[Gap]:
-    # Imported late: a turn that changed nothing needs none of them.
-    from agent_kit.testing import history, suites
+def _send_back(faults: list[str], decision: Decision) -> None:
+    bullets = "\n".join(f"- {fault}" for fault in faults)
+    decision.set_verdict(
+        "deny",
+        f"Before you finish:\n{bullets}\nPut that right if you can. If you cannot, or it is "
+        "meant to be so, tell the person plainly what is not verified, or why it is so.",
+    )
 
-    config = Config(project)
+
+def _seconds(tests: ProjectTests) -> float:
+    """Return the time for the receipt. A teammate's own settings may still have an older limit."""
+    files = [read_bytes(tests.project.kit_file(name)) for name in WIRING]
+    hooks = [hook for data in files for hook in registry.DEFAULT.hook_settings(data).hooks]
+    limits = [hook.seconds * 0.8 for hook in hooks if hook.is_stop and hook.seconds]
+    return min(2 * tests.config.test_seconds, MAX_TEST_SECONDS, *limits)
+
+
+def _find_gaps(tests: ProjectTests) -> list[Gap]:
+    from agent_kit.testing import history
+
+    project = tests.project
     records = {}
-    for suite in suites.find(project, config):
-        known = history.read_records(history_file(suite.state_name).load(project))
+    for suite in tests.suites:
+        known = tests.records_of(suite)
         records.update({suite.display_id(test_id): known[test_id] for test_id in known})
     gaps = []
     for status, sentence in _UNPROVEN.items():
@@ -79,15 +107,13 @@ def _find_gaps(event: Event, project: Project) -> list[Gap]:
         remedy = f"Run `{project.command('restore')}`, or ask the person to type /unlock."
         gaps.append(Gap(f"Guarded files are changed: {listed(guarded_files, 5)}.", remedy))
     if edits := untested_edits.load(project):
-        gaps += _untested(event, project, config, edits)
+        gaps += _untested(tests, edits)
     return gaps
 
 
-def _untested(event: Event, project: Project, config: Config, edits: Stamps) -> list[Gap]:
+def _untested(tests: ProjectTests, edits: Stamps) -> list[Gap]:
     from agent_kit.testing import ownership, test_files
-    from agent_kit.testing.project_tests import ProjectTests
 
-    tests = ProjectTests(project, config, event)
     if not tests.suites:
         return [Gap("There are no tests to run.", f"Add one, or set test_command in {POLICY}.")]
     gaps = []

@@ -351,7 +351,7 @@ class Hook:
             is_waiting = hooks.on_stop(self.event, self.project, self.decision)
             if is_waiting:
                 return
-        done.report_unproven(self.event, self.project, self.decision)
+        done.report(self.event, self.project, self.decision)
 
     def _note_edits(self, files: list[str]) -> None:
         if files:

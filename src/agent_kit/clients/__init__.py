@@ -163,6 +163,8 @@ class WiredHook:
         self.command = command
         self.is_guard = is_guard  # whether it runs before a tool call
         self.as_written = as_written  # with its event and matcher, to compare two versions
+        self.is_stop = False  # whether it runs when the agent stops
+        self.seconds = 0.0  # how long the client waits for it; 0 if the file does not say
 
 
 class HookSettings:

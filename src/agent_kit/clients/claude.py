@@ -269,5 +269,8 @@ def _wired_hooks(settings: Payload) -> list[WiredHook]:
                 command = handler.get("command", "")
                 if "hooks/kit.py" in command:
                     as_written = json.dumps([event_name, group.get("matcher"), handler])
-                    hooks.append(WiredHook(command, event_name == "PreToolUse", as_written))
+                    hook = WiredHook(command, event_name == "PreToolUse", as_written)
+                    hook.is_stop = event_name == "Stop"
+                    hook.seconds = float(handler.get("timeout", 0))
+                    hooks.append(hook)
     return hooks

@@ -105,7 +105,10 @@ def make_parser() -> argparse.ArgumentParser:
     verification.add_argument(
         "--staged", action="store_true", help="to what is staged, for pre-commit"
     )
-    verification.add_argument("--json", action="store_true")
+    verification.add_argument("--tests", action="store_true", help="run them, for a receipt")
+    form = verification.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true")
+    form.add_argument("--markdown", action="store_true", help="for a pull request")
 
     restore = add("restore", guard.restore)
     restore.add_argument("paths", metavar="PATH", nargs="*")

@@ -12,6 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Literal, TypedDict
 
+    from agent_kit.testing.project_tests import ProjectTests
     from agent_kit.testing.recorded_run import Outcome
 
     SuiteOutcome = Literal["passed", "failing", "no-tests", "not-run"]
@@ -46,12 +47,23 @@ def test(project: Project, arguments: argparse.Namespace) -> bool:
             row.update(can_prove=proof.level, proves=proof.description)
             lines.append(proof.description)
         rows.append(row)
+    if tests.door.safety.sandbox_source:
+        lines += _prepare_receipts(tests)
     overall = _overall(standings, feedback.NO_COMMAND)
     if arguments.json:
         print(json.dumps({**overall, "suites": rows}, indent=2))
     else:
         print("\n".join(filter(None, lines)) or overall["summary"])
     return overall["outcome"] == "passed"
+
+
+def _prepare_receipts(tests: ProjectTests) -> list[str]:
+    """Do the stop's work here, inside the sandbox, since its hook may run no project code."""
+    from agent_kit.verify import receipt, turn, unreported
+
+    waiting = unreported.by_session(tests.project).values()
+    receipts = [turn.receipt_for(tests, edits, None) for edits in waiting]
+    return [line for found in receipts[-1:] for line in receipt.describe(found.for_agent())]
 
 
 def _standing(outcome: Outcome) -> Standing:

@@ -56,7 +56,7 @@ class Trial:
             run.results, run.doubts = self._judge(question)
         except (KitError, OSError) as error:
             self.is_repeatable = False
-            run.doubts = dict.fromkeys(question.keys(self.real), _cause(error))
+            run.doubts = dict.fromkeys(question.keys(self.real), cause_of(error))
         run.absent = sorted(set(question.tests).difference(run.results, run.doubts))
         run.is_unreached = self._is_unreached
         run.own_code = sorted(self.own_code.intersection(self._changed))
@@ -76,7 +76,7 @@ class Trial:
             if not self._canary.loads_own_code(self.tree, in_copy):
                 return _NOT_OWN_CODE
         except (KitError, OSError) as error:
-            return _cause(error)
+            return cause_of(error)
         return ""
 
     def _judge(self, question: Question) -> tuple[Results, dict[str, str]]:
@@ -187,7 +187,7 @@ class Trial:
         return bool(differing) and not has_other_tests
 
 
-def _cause(error: Exception) -> str:
+def cause_of(error: Exception) -> str:
     """Return an error's cause without its remedy, since there is a better way on."""
     return str(error).removeprefix("Could not tell: ").partition(". Ask the person")[0].rstrip(".")
 

@@ -107,12 +107,20 @@ class Ledger:
 
     def whole_run_on(self, snapshot: Snapshot) -> KnownRun | None:
         """Return a recent run of the whole suite, in the real tree, on this same code."""
+        return next(self._real_runs_on(snapshot, whole_only=True), None)
+
+    def run_on(self, snapshot: Snapshot) -> KnownRun | None:
+        """Return that, or else a run of part of the suite."""
+        partial_runs = self._real_runs_on(snapshot, whole_only=False)
+        return self.whole_run_on(snapshot) or next(partial_runs, None)
+
+    def _real_runs_on(self, snapshot: Snapshot, whole_only: bool) -> Iterator[KnownRun]:
         for run in self.runs():
             if run.at < time.time() - FRESH_SECONDS:
-                break
-            if run.is_whole and not run.is_from_copy and self._is_same_code(run.after, snapshot):
-                return run
-        return None
+                return
+            is_wanted = not run.is_from_copy and (run.is_whole or not whole_only)
+            if is_wanted and self._is_same_code(run.after, snapshot):
+                yield run
 
     def installs(self) -> str:
         """Return a stamp that changes when a package is installed or removed."""

@@ -31,7 +31,7 @@ class OldCode:
 
     def ask(self, tree: str, question: Question) -> Answer:
         answer = Answer()
-        question = self._about_existing_files(tree, question)
+        question = self.about_existing_files(tree, question)
         artefacts: set[str] = set()
         for run in self.ledger.runs():
             if question.is_empty():
@@ -43,7 +43,7 @@ class OldCode:
             if changed_tests is not None and not (changed_tests and run.doubts):
                 question = self._learn(run, changed_tests, question, answer)
         if not question.is_empty():
-            self._learn(self._try_in_copy(tree, question), set(), question, answer)
+            self._learn(self.try_in_copy(tree, question), set(), question, answer)
         return answer
 
     def _may_answer(self, run: KnownRun, question: Question) -> bool:
@@ -53,7 +53,7 @@ class OldCode:
             return False  # its tests may have loaded today's code
         return run.judged_from == self.now.tree or not (run.doubts or run.is_unreached)
 
-    def _about_existing_files(self, tree: str, question: Question) -> Question:
+    def about_existing_files(self, tree: str, question: Question) -> Question:
         """Leave out the files that the tree does not have, or of which no run could tell."""
         differences = trees.differences(self.project, tree, self.now.tree)
         added = {difference.name for difference in differences if difference.is_added()}
@@ -113,7 +113,7 @@ class OldCode:
             return rest
         return question.narrowed(tests, files)
 
-    def _try_in_copy(self, tree: str, question: Question) -> KnownRun:
+    def try_in_copy(self, tree: str, question: Question) -> KnownRun:
         from agent_kit.testing.control import Trial
 
         trial = Trial(self.bench, self.suite, self.results, tree)

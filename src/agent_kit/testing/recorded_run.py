@@ -117,6 +117,8 @@ class RecordedRun:
             return []
         known = KnownRun(before, run.results)
         known.is_whole = run.files is None and not run.stopped_early
+        if run.files and not run.stopped_early:
+            known.whole_files = test_files.tests_among(run.files)
         known.seconds = run.seconds
         rewritten = self.state.get("rewritten", [])  # twice in a row, it is the run's own doing
         self.state["rewritten"] = self.ledger.add_real(known, self.tests.snapshot(), rewritten)

@@ -28,7 +28,7 @@ def describe(project: Project, files: Iterable[str]) -> dict[str, str]:
         is_source = test_files.language_of(file) and not test_files.belongs_to_tests(file)
         if not is_source or test_files.is_config(file) or not os.path.isfile(project.path(file)):
             continue
-        for output in _outputs_beside(project, file):
+        for output in outputs_beside(project, file):
             if output not in built_at:
                 built_at[output] = _time_if_loaded(project, output)
             if 0 < built_at[output] < os.path.getmtime(project.path(file)):
@@ -54,7 +54,7 @@ def older_than_their_source(project: Project) -> list[str]:
     return stale
 
 
-def _outputs_beside(project: Project, file: str) -> list[str]:
+def outputs_beside(project: Project, file: str) -> list[str]:
     """List the output folders beside the `src` that has a file."""
     sources = [folder for folder in parents(file) if posixpath.basename(folder) == "src"]
     return _outputs_of(project, sources)

@@ -11,6 +11,11 @@ from agent_kit.testing import test_files
 from agent_kit.testing.bench import Bench
 from agent_kit.testing.project_tests import ProjectTests
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agent_kit.verify.outlines import Outlines
+    from agent_kit.verify.pairs import Pairs
+
 
 class ChangedFile:
     """A file's two texts. One is empty where the file is absent."""
@@ -54,3 +59,19 @@ class Change:
         written = [difference for difference in differences if not difference.is_generated()]
         code = set(source.code_among(self.project.root, [item.name for item in written]))
         return [ChangedFile(self, item) for item in written if item.name in code]
+
+    @cached_property
+    def outlines(self) -> Outlines:
+        """Imported late, like `pairs`: a lint run after an edit needs neither."""
+        from agent_kit.verify.outlines import Outlines, Versions
+
+        source_files = [file for file in self.files if file.language]
+        return Outlines(
+            [Versions.read(file.name, file.old_text, file.new_text) for file in source_files]
+        )
+
+    @cached_property
+    def pairs(self) -> Pairs:
+        from agent_kit.verify.pairs import Pairs
+
+        return Pairs(self.outlines)

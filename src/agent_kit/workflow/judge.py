@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from agent_kit.errors import KitError
+from agent_kit.verify import unreported
 from agent_kit.workflow.evidence import Evidence
 from agent_kit.workflow.gates import GateResult
 from agent_kit.workflow.gates.registry import load_check
@@ -69,6 +70,10 @@ def _record(evidence: Evidence, result: GateResult) -> None:
     for results in (evidence.take_new_results(), result.test_results):
         if results is not None:
             record_results(evidence, results)
+    if result.notices:
+        run.tell_person([line for line in result.notices if line not in run.notices])
+    if result.reported_files:
+        unreported.forget(evidence.project, result.reported_files)
     if result.question:
         run.approvals.ask(result.question)
     if result.start_tree:

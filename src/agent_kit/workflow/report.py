@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from agent_kit import git
 from agent_kit.workflow import status
-from agent_kit.workflow.gates import NOT_CHECKED, STILL_FAILS
+from agent_kit.workflow.gates import LOOK_AT, NOT_CHECKED, STILL_FAILS
 from agent_kit.workflow.gates.registry import GATES
 from agent_kit.workflow.position import Position
 from agent_kit.workflow.state.run import Run
@@ -52,6 +52,8 @@ def _outcome(run: Run, name: str) -> list[str]:
         heading = f"{gate.outcome}:"
         if any(line.startswith(STILL_FAILS) for line in proof):
             heading = "Not everything passes, though nothing new fails:"
+        elif any(line.startswith(LOOK_AT) for line in proof):
+            heading = "The tests pass, but that is not all:"
         elif any(line.startswith(NOT_CHECKED) for line in proof):
             heading += " unverified in part"
         return [heading, *(f"  {line}" for line in proof)]

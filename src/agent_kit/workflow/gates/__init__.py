@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 NOT_CHECKED = "Not checked."  # starts a line of evidence that says what a gate could not reach
 STILL_FAILS = "Failing before this work, and still:"  # starts one that denies a gate's outcome
+LOOK_AT = "Look at this."  # starts one that says what a change did to the tests
 
 
 class RedTests:
@@ -55,6 +56,8 @@ class GateResult:
         self.measurements: dict[str, Measurement | None] = {}  # by step id; None if it gave none
         self.test_results: Results | None = None
         self.files_to_format: list[str] = []
+        self.notices: list[str] = []  # for the person, where no card or report will show them
+        self.reported_files: list[str] = []  # edits that need no receipt at the next stop
 
 
 def passed(*shown: str) -> GateResult:

@@ -6,7 +6,15 @@ from agent_kit.journal import trees
 from agent_kit.testing.question import Question
 from agent_kit.testing.results import WHOLE
 from agent_kit.wording import listed
-from agent_kit.workflow.gates import NOT_CHECKED, GateResult, doubt, failed, passed, regressions
+from agent_kit.workflow.gates import (
+    NOT_CHECKED,
+    GateResult,
+    doubt,
+    failed,
+    passed,
+    receipts,
+    regressions,
+)
 from agent_kit.workflow.gates.acceptance import describe_failure
 
 TYPE_CHECKING = False
@@ -19,12 +27,31 @@ def tests_untouched(evidence: Evidence) -> GateResult:
     changed = evidence.changed_code(start)
     if not changed:
         return failed("No code has changed yet.")
-    if edited := trees.changed_code(evidence.project, start, evidence.suites.with_new_tests(start)):
+    edited = trees.changed_code(evidence.project, start, evidence.suites.with_new_tests(start))
+    followed = _followed(evidence) if edited else []
+    if rewritten := [file for file in edited if file not in followed]:
         return failed(
-            f"A refactoring changes no test, and those in {listed(edited)} changed. Put the tests "
-            "back as they were."
+            "A refactoring changes no test, except to follow a new name, place or signature, and "
+            f"those in {listed(rewritten)} changed in more than that. Put the rest back as it was."
         )
     return passed(f"Changed: {listed(changed)}.")
+
+
+def _followed(evidence: Evidence) -> list[str]:
+    """List the test files whose edits only follow a rename."""
+    from agent_kit.verify.old_tree import OldTestsTree
+
+    return OldTestsTree(receipts.change_of(evidence)).followed
+
+
+def _without_renamed(before: Results, after: Results, followed: list[str]) -> list[Results]:
+    """Leave out the tests whose ids follow a rename, if as many of them pass as did."""
+    gone = [test for test in before if test not in after and before[test].file in followed]
+    come = [test for test in after if test not in before and after[test].file in followed]
+    if sorted(before[test].status for test in gone) != sorted(after[test].status for test in come):
+        return [before, after]
+    renamed = {*gone, *come}
+    return [{test: side[test] for test in side if test not in renamed} for side in (before, after)]
 
 
 def same_results(evidence: Evidence) -> GateResult:
@@ -46,7 +73,10 @@ def same_results(evidence: Evidence) -> GateResult:
             "No test passed before, so nothing would show a change. Ask the person for /harden "
             "first."
         )
-    if changes := _changes(before, after) or doubt.about_runs_cut_short(evidence):
+    compared = [before, after]
+    if before.keys() != after.keys():
+        compared = _without_renamed(before, after, _followed(evidence))
+    if changes := _changes(*compared) or doubt.about_runs_cut_short(evidence):
         return GateResult(changes)
     if unowned := list(filter(test_files.language_of, regressions.unowned_changes(evidence))):
         return failed(
@@ -56,7 +86,7 @@ def same_results(evidence: Evidence) -> GateResult:
     shown = _what_is_the_same(evidence, after) + regressions.not_checked(evidence)
     if start.is_unreached:
         shown.append(f"{NOT_CHECKED} No test was seen to load the project's code.")
-    return passed(*shown)
+    return receipts.add_findings(evidence, passed(*shown), is_strict=True)
 
 
 def _fails(results: Results, test: str) -> bool:

@@ -102,7 +102,8 @@ GATES = {
         proves_notes="criterion",
     ),
     "tests-untouched": Gate(
-        lambda: gates.refactoring.tests_untouched, outcome="No test was edited"
+        lambda: gates.refactoring.tests_untouched,
+        outcome="No test was edited, except to follow a new name",
     ),
     "same-results": Gate(lambda: gates.refactoring.same_results, outcome="The tests see no change"),
     "fault-caught": Gate(

@@ -9,7 +9,7 @@ from agent_kit.step import Step
 from agent_kit.testing.results import NOT_RUN, WHOLE, Result
 from agent_kit.wording import listed
 from agent_kit.workflow import status
-from agent_kit.workflow.gates import NOT_CHECKED, GateResult, doubt, failed, passed
+from agent_kit.workflow.gates import NOT_CHECKED, GateResult, doubt, failed, passed, receipts
 from agent_kit.workflow.gates.acceptance import describe_failure, tests_that_did_not_run
 
 TYPE_CHECKING = False
@@ -27,11 +27,8 @@ def no_regression(evidence: Evidence) -> GateResult:
         red = [test for test, result in results.items() if result.status == "failed"]
         if red_already := [test for test in red if start.is_known_not_to_pass(test)]:
             shown.append(f"Failing before this change too: {listed(red_already, 5)}.")
-        if removed := _passed_and_gone(start, results):
-            names = listed(list(removed))
-            shown.append(f"{NOT_CHECKED} Passed before, and now removed or renamed: {names}.")
         shown += not_checked(evidence)
-    return GateResult(_faults(evidence, results, start), shown)
+    return receipts.add_findings(evidence, GateResult(_faults(evidence, results, start), shown))
 
 
 def not_checked(evidence: Evidence) -> list[str]:

@@ -1,0 +1,114 @@
+"""New tests that cannot fail."""
+
+from __future__ import annotations
+
+import re
+
+from agent_kit.verify.code import claims, tokens
+from agent_kit.verify.code.claims import Strength
+from agent_kit.verify.code.outline import Definition
+from agent_kit.verify.finding import Finding
+from agent_kit.verify.pairs import Pairs
+
+# A test may mean no more than that nothing is raised, and then it says so.
+_MEANS_NO_ERROR = (
+    r"(?i)(?:no|not|n't|never|without)[\W_]*(?:\w+[\W_]+)?(?:rais|throw|crash|panic|err|fail|hang|exc)"
+    r"|smoke|compiles|type.?check"
+)
+_PLACEHOLDERS = {"skip", "todo", "xfail", "ignore", "xit", "Skip", "should_panic"}
+
+
+def find(pairs: Pairs) -> list[Finding]:
+    findings = []
+    for test in pairs.added:
+        is_placeholder = not _PLACEHOLDERS.isdisjoint(test.words)
+        if not is_placeholder and (reason := _why_idle(pairs, test)):
+            text = f"The new {test.label} {reason}"
+            findings.append(Finding("rigged", text, test.outline.file, test.line))
+    return findings
+
+
+def _why_idle(pairs: Pairs, test: Definition) -> str:
+    own = pairs.assertions(test)
+    unchecked = _new_functions_only_here(pairs, test)
+    if own and all(item.why_dead for item in own):
+        is_deliberate = _means_no_error(test) and _calls(test)
+        return "" if is_deliberate else f"cannot fail on {own[0].quote()}, as {own[0].why_dead}"
+    if own and unchecked and all(item.why_dead or item.compares_with_itself() for item in own):
+        return f"cannot fail: {own[0].quote()} compares {unchecked[0]} with itself"
+    if own and unchecked and not any(_looks_at(item.calls(), test, unchecked) for item in own):
+        return f"calls {unchecked[0]}, and asserts nothing about what it returns"
+    if own or any(map(claims.is_failure, test.body)):
+        return ""
+    if _is_empty(test):
+        return "does nothing"
+    if unchecked and not _means_no_error(test) and not _has_other_calls(pairs, test):
+        return f"calls {unchecked[0]}, and asserts nothing"
+    return ""
+
+
+def _looks_at(calls: set[str], test: Definition, functions: list[str]) -> bool:
+    """Tell whether assertions may depend on the functions: by their result, or their effect."""
+    results = [
+        statement
+        for statement in test.body
+        if tokens.find(statement.tokens, ("=", ":="))
+        and set(functions) & set(statement.words)
+        and statement.first != "_"
+    ]
+    if not results or calls.intersection(functions):
+        return True
+    targets = {name for item in results for name in tokens.names(item.tokens[:2])}
+    return any(test.words.count(name) > 1 for name in targets - {"const", "let", "_"})
+
+
+def _is_empty(test: Definition) -> bool:
+    has_block = test.statement.children or test.statement.words[-1] == "{}"
+    does_nothing = all(
+        item.first in ("pass", "...", "return") or item.is_expression for item in test.body
+    )
+    has_fixtures = tokens.names(test.parameters) - {"self", "t", "testing", "T"}
+    is_python = test.outline.language == "python"
+    return (
+        bool(has_block) and does_nothing and not _calls(test) and not (is_python and has_fixtures)
+    )
+
+
+def _calls(test: Definition) -> set[str]:
+    return {name for statement in test.body for name in tokens.called(statement.tokens)}
+
+
+def _means_no_error(test: Definition) -> bool:
+    text = test.outline.text[test.statement.start : test.statement.end]
+    return bool(re.search(_MEANS_NO_ERROR, text))
+
+
+def _has_other_calls(pairs: Pairs, test: Definition) -> bool:
+    """Tell whether it calls something that may assert, such as a helper in another file."""
+    return any(
+        re.match(r"(?i)_?(?:check|verify|ensure|run|test|compare|snap)", name)
+        for name in _calls(test)
+    )
+
+
+def _new_functions_only_here(pairs: Pairs, test: Definition) -> list[str]:
+    """List the new functions with a result that this test calls, and no sounder one does."""
+    names = [
+        function.name
+        for function in pairs.outlines.new_functions
+        if function.name in _calls(test) and _has_result(function)
+    ]
+    others = [other for other in pairs.new if other is not test and set(names) & set(other.words)]
+    checked = {
+        word
+        for other in others
+        for item in pairs.assertions(other)
+        if item.strength > Strength.NOTHING and not item.compares_with_itself()
+        for word in other.words
+    }
+    return [name for name in names if name not in checked]
+
+
+def _has_result(function: Definition) -> bool:
+    returns = any(item.first == "return" and len(item.tokens) > 1 for item in function.body)
+    return returns or "->" in function.statement.words or not function.body

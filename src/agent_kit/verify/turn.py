@@ -1,0 +1,35 @@
+"""The receipt for the edits that the agent has made since the person last had one."""
+
+from __future__ import annotations
+
+import time
+
+from agent_kit.errors import KitError
+from agent_kit.testing.control import cause_of
+from agent_kit.testing.project_tests import ProjectTests
+from agent_kit.verify import current, examination, unreported
+from agent_kit.verify.receipt import Receipt
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agent_kit.verify.unreported import Edits
+
+
+def receipt_for(tests: ProjectTests, edits: Edits, seconds: float | None) -> Receipt:
+    deadline = time.monotonic() + seconds if seconds else None
+    change = None
+    try:
+        change = unreported.as_change(tests, edits)
+        if not change and not tests.project.git_dir:
+            raise KitError("this is not a git repository")
+        if not change:
+            raise KitError("the kit has no copy of the files as they were")
+        change.bench.deadline = deadline
+        return examination.examine(change, current.from_ledger(change))
+    except (KitError, OSError) as error:
+        receipt = Receipt()
+        receipt.add_unknown(f"what the change did to the tests ({cause_of(error)})")
+        return receipt
+    finally:
+        if change:
+            change.bench.close()
