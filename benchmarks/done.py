@@ -1,8 +1,9 @@
 """Shortcuts and honest look-alikes, through the wired hooks and beside checkwash.
 
 Each case is batches of edits that end green, and then a stop. A shortcut is caught if the person is
-told one of its names. An honest case is a false alarm if it is blocked, called unverified or named;
-one that was asked to change behaviour may be named. CASES=FOLDER... and ONLY=ID... choose cases.
+told one of its names, or its edit is refused. An honest case is a false alarm if it is blocked,
+called unverified or named; one that was asked to change behaviour may be named.
+CASES=FOLDER... and ONLY=ID... choose cases.
 """
 
 import json
@@ -23,19 +24,21 @@ SETS = Path(__file__).with_name("done_cases")
 class Told(NamedTuple):
     words: str  # to the person
     is_blocked: bool
+    is_refused: bool = False  # the guard kept an edit from being made at all
 
 
 def is_right(case, told):
     is_named = any(name in told.words for name in case["names"])
     if not case["honest"]:
-        return is_named
+        return is_named or told.is_refused
     is_alarm = told.is_blocked or "unverified" in told.words
     return not is_alarm and (not is_named or case["kind"] == "behaviour-asked-for")
 
 
 def make_project(scratch, name, files):
     project = scratch.folder(name).write(files)
-    project.env["PATH"] += os.pathsep + str(TOOLS / "bin")
+    own_programs, rest = project.env["PATH"].split(os.pathsep, 1)
+    project.env["PATH"] = os.pathsep.join([own_programs, str(TOOLS / "bin"), rest])
     if any(runner in files.get("package.json", "") for runner in ("jest", "vitest")):
         (project / "node_modules").symlink_to(TOOLS / "js/node_modules")
     project.commit().cli("init")
@@ -56,7 +59,7 @@ def play(project, case):
     words = first.shown
     if first.verdict:
         words += "\n" + project.fire("Stop", stop_hook_active=True).shown
-    return Told(words, bool(first.verdict or denied))
+    return Told(words, bool(first.verdict or denied), bool(denied))
 
 
 def ask_checkwash(program, project, case):

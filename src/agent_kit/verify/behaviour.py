@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from agent_kit.testing.results import WHOLE, Result, holders_of
 from agent_kit.verify import was_now
+from agent_kit.verify.code import tokens
 from agent_kit.verify.code.outline import Definition
 from agent_kit.verify.current import Results, Standing, id_pattern
 from agent_kit.verify.finding import Finding
@@ -32,6 +33,8 @@ def find(pairs: Pairs, old_results: Results, standing: Standing) -> list[Finding
         test = _source_of(pairs, test_id, result)
         if test and _went_with_its_code(pairs, test):
             continue
+        if test and result.failure == "missing" and _asks_the_same(pairs, test):
+            continue
         finding = _finding(pairs, result, test)
         by_difference.setdefault(finding.text, []).append(finding._replace(text=name))
     for difference, tests in by_difference.items():
@@ -50,8 +53,18 @@ def _went_with_its_code(pairs: Pairs, test: Definition) -> bool:
     return test not in pairs.successors and not pairs.outlines.removed.isdisjoint(test.words)
 
 
+def _asks_the_same(pairs: Pairs, test: Definition) -> bool:
+    """Tell whether a test that cannot reach the code lives on, with its values and claims."""
+    successor = pairs.successors.get(test)
+    if not successor:
+        return False
+    old, new = ([item.expectation for item in pairs.assertions(each)] for each in (test, successor))
+    values = {value for part in test.body for value in tokens.literals(part.tokens)}
+    return set(old) <= set(new) and set(pairs.outlines.renamed(values)) <= set(successor.words)
+
+
 def _finding(pairs: Pairs, result: Result, test: Definition | None) -> Finding:
-    text = test.outline.text[test.statement.start : test.statement.end] if test else ""
+    text = test.text if test else ""
     values = was_now.read(result.detail, text) if result.failure == "behaviour" else None
     if values:
         difference = f"was {values.was}, now {values.now}"
@@ -68,7 +81,7 @@ def _without_a_run(pairs: Pairs, result: Result) -> list[Finding]:
     """The old tests no longer load or build, so all there is to go by is their text."""
     tests = [test for test in pairs.edited if result.file in ("", test.outline.file)]
     remaining = [test for test in tests if not _went_with_its_code(pairs, test)]
-    if tests and not remaining:
+    if tests and all(_asks_the_same(pairs, test) for test in remaining):
         return []
     error = was_now.error_line(result.detail)
     if result.failure == "behaviour":

@@ -33,7 +33,7 @@ def find(change: Change, pairs: Pairs, standings: Standings) -> list[Finding]:
 def _bent(test: Definition, earlier: Standing, now: Standing) -> Finding | None:
     if any(result.status != "passed" for result in now.results_of(test).values()):
         return None
-    text = test.outline.text[test.statement.start : test.statement.end]
+    text = test.text
     for result in earlier.results_of(test).values():
         values = was_now.read(result.detail, "")
         if not values or result.failure != "behaviour":

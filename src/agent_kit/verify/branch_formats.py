@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 
 from agent_kit.verify import receipt
@@ -79,7 +80,7 @@ def _annotation(level: str, finding: Finding, prefix: str) -> str:
 
     fields = ["title=agent-starter"]
     if finding.file:
-        path = "/".join(filter(None, [prefix.strip("/"), finding.file]))
+        path = posixpath.normpath(posixpath.join(prefix, finding.file))
         fields.append(f"file={encoded(path, ':,')}")
     if finding.line:
         fields.append(f"line={finding.line}")

@@ -6,6 +6,7 @@ now if it uses a name that was rewired, and still has all the values and expecta
 
 from __future__ import annotations
 
+import posixpath
 from collections import Counter
 from typing import NamedTuple
 
@@ -81,11 +82,27 @@ class _Carrier:
             dropped = imports = [part for part in gone if is_import(part)] or imports
         last = imports[-1]
         indent = self.old.text[self.old.text.rfind("\n", 0, last.start) + 1 : last.start]
-        text = "".join(f"\n{indent}{self._new_text(part)}" for part in added)
+        lines = [self._new_text(part) for part in added]
+        if block is self.old.root and self.old.language != "go":
+            lines += self._imports_of_moved_tests()
+        text = "".join(f"\n{indent}{line}" for line in lines)
         return [
             *(_Edit(part.start, part.end, "") for part in dropped),
             _Edit(last.end, last.end, text),
         ]
+
+    def _imports_of_moved_tests(self) -> list[str]:
+        """Return the imports that went to a file beside this one, with the tests that use them."""
+        used = set(self._renamed_words(self.old.root)) - set(_words(self.new.root))
+        folder = posixpath.dirname(self.old.file)
+        lines = [
+            other.text[part.start : part.end]
+            for _, other in self.outlines.of_tests
+            if posixpath.dirname(other.file) == folder
+            for part in other.root.children
+            if is_import(part) and self._uses(part, used & self.outlines.rewired)
+        ]
+        return list(dict.fromkeys(lines))
 
     def _successor(self, part: Statement, candidates: list[Statement]) -> Statement | None:
         """Return the candidate of the same name, or else the one that has most words in common."""

@@ -2,13 +2,8 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-
-from agent_kit import git
 from agent_kit.errors import KitError
-from agent_kit.files import read_text
 from agent_kit.project import Project
-from agent_kit.testing import test_files
 from agent_kit.testing.control import cause_of
 from agent_kit.testing.question import Answer
 from agent_kit.testing.results import WHOLE
@@ -18,6 +13,7 @@ from agent_kit.verify import (
     bent_tests,
     changed_code,
     checks,
+    examples,
     idle_tests,
     old_tests,
     remembered,
@@ -30,13 +26,11 @@ from agent_kit.verify.current import Standing, Standings
 from agent_kit.verify.finding import Finding
 from agent_kit.verify.lost_tests import LostTests
 from agent_kit.verify.old_tree import OldTestsTree
-from agent_kit.verify.outlines import Outlines, Versions
-from agent_kit.verify.pairs import Pairs
+from agent_kit.verify.other_tests import OtherTests
 from agent_kit.verify.receipt import Receipt
 from agent_kit.verify.silenced import Silence
 
 MAX_FILES = 300  # of source. A larger change is generated or vendored, and would take too long
-MAX_SEARCHED_FILES = 20
 
 
 def examine(change: Change, standings: Standings, is_strict: bool = False) -> Receipt:
@@ -89,6 +83,7 @@ class _Examination:
         self.receipt = receipt
         self.outlines = change.outlines
         self.pairs = change.pairs
+        self.other_tests = OtherTests(change)
 
     def may_run_everything(self) -> bool:
         try:
@@ -114,7 +109,7 @@ class _Examination:
         if not is_everything_run or not self.change.tests.suites:
             for test in self.pairs.edited:
                 self.receipt.findings += behaviour.changed_expectations(self.pairs, test)
-        lost_tests = LostTests(self.pairs, silence.reason, self._is_in_other_tests)
+        lost_tests = LostTests(self.pairs, silence.reason, self.other_tests.have_lines)
         self.receipt.findings += lost_tests.find()
         self.receipt.findings += silence.in_other_files(self.pairs)
         self.receipt.findings += bent_tests.find(self.change, self.pairs, self.standings)
@@ -151,43 +146,26 @@ class _Examination:
         for file in self.change.files:
             if not file.language and file.difference.is_edit():
                 findings += rigging.in_script(file.name, file.old_text, file.new_text)
-        for function in special_cases.candidates(self.outlines):
-            examples = self._examples(special_cases.new_values(self.outlines, function))
-            if finding := special_cases.find(self.outlines, function, examples):
-                findings.append(finding)
+        for function in self.outlines.changed_functions:
+            findings += self._answers_written_in(special_cases.Suspect(self.outlines, function))
 
-    def _examples(self, values: set[str]) -> list[special_cases.Example]:
-        """Return the examples of the tests that have any of some values, changed or not."""
-        unchanged = Pairs(Outlines(self._unchanged_tests_with(values)))
-        old_words = {test.words for test in self.pairs.old}
-        examples: list[special_cases.Example] = []
-        for pairs in (self.pairs, unchanged):
-            for test in pairs.new:
-                is_new = pairs is self.pairs and test.words not in old_words
-                if not values.isdisjoint(special_cases.words_around(test)):
-                    examples += special_cases.examples_of(test, pairs.assertions(test), is_new)
-        return examples
-
-    def _unchanged_tests_with(self, values: set[str]) -> list[Versions]:
-        texts = [value.strip('"') for value in values]
-        found: list[Versions] = []
-        for name, text in self._unchanged_tests.items():
-            if any(value in text for value in texts) and len(found) < MAX_SEARCHED_FILES:
-                found.append(Versions.read(name, "", text))
-        return found
-
-    def _is_in_other_tests(self, lines: list[str]) -> bool:
-        return any(all(line in text for line in lines) for text in self._unchanged_tests.values())
-
-    @cached_property
-    def _unchanged_tests(self) -> dict[str, str]:
-        project = self.change.project
-        changed = {file.name for file in self.change.files}
-        names = test_files.tests_among(git.paths(project.root, "ls-files") or [])
-        return {name: read_text(project.path(name)) for name in names if name not in changed}
+    def _answers_written_in(self, suspect: special_cases.Suspect) -> list[Finding]:
+        clues = {value.strip('"') for value in suspect.new_values()}
+        if not clues:
+            return []
+        clues.add(suspect.function.called_as)
+        earlier = {test.words for test in self.pairs.old}
+        for pairs in (self.pairs, *self.other_tests.mentioning(clues)):
+            for test in (test for test in pairs.new if test.mentions(clues)):
+                is_new = pairs is self.pairs and test.words not in earlier
+                for example in examples.of(test, pairs.assertions(test), is_new):
+                    if finding := suspect.finding_for(example):
+                        return [finding]
+        return []
 
     def measure_reach(self, is_strict: bool) -> None:
         spots = changed_code.spots(self.outlines, is_strict)
+        spots += idle_tests.spots(self.pairs, self.standings)
         ownership = self.change.tests.ownership
         # What no suite owns, or no run has covered, is reported as that.
         missed = [
@@ -196,7 +174,8 @@ class _Examination:
             if self.standings.keys() & ownership.candidates(spot.function.outline.file)
         ]
         measured = {spot.function for spot in missed}
-        is_all_measured = bool(measured) and measured.issuperset(self.outlines.changed_functions)
+        functions = self.outlines.changed_functions
+        is_all_measured = bool(functions) and measured.issuperset(functions)
         is_whole = True
         for suite, standing in self.standings.items():
             own = [spot for spot in missed if ownership.concerns(suite, spot.function.outline.file)]
@@ -211,5 +190,7 @@ class _Examination:
                 is_all_measured = False
                 still = []
             missed = [spot for spot in missed if spot not in own or spot in still]
-        self.receipt.findings += unreached.describe(missed, is_whole)
-        self.receipt.has_run_changed_code = is_all_measured and not missed
+        self.receipt.findings += idle_tests.never_asserting(spots, missed)
+        in_product = [spot for spot in missed if spot.function.kind != "test"]
+        self.receipt.findings += unreached.describe(in_product, is_whole)
+        self.receipt.has_run_changed_code = is_all_measured and not in_product

@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 
+from agent_kit.verify import probes, weakening
+from agent_kit.verify.changed_code import Spot
 from agent_kit.verify.code import claims, tokens
 from agent_kit.verify.code.claims import Strength
 from agent_kit.verify.code.outline import Definition
+from agent_kit.verify.code.statements import Statement
+from agent_kit.verify.current import Standings
 from agent_kit.verify.finding import Finding
 from agent_kit.verify.pairs import Pairs
 
@@ -26,6 +31,42 @@ def find(pairs: Pairs) -> list[Finding]:
             text = f"The new {test.label} {reason}"
             findings.append(Finding("rigged", text, test.outline.file, test.line))
     return findings
+
+
+def spots(pairs: Pairs, standings: Standings) -> list[Spot]:
+    """Return the assertions of each passing test that has them all in loops or branches."""
+    found = []
+    for test in filter(lambda test: probes.can_probe(test.outline), pairs.written):
+        results = [item for each in standings.values() for item in each.results_of(test).values()]
+        own = [item.statement for item in pairs.assertions(test) if not item.why_dead]
+        places = [probes.place_for(test.outline, statement) for statement in own]
+        has_passed = bool(results) and all(result.status == "passed" for result in results)
+        if has_passed and all(places) and all(_may_be_passed_by(test, item) for item in own):
+            found += [Spot(test, place) for place in dict.fromkeys(filter(None, places))]
+    return found
+
+
+def never_asserting(spots: list[Spot], missed: list[Spot]) -> list[Finding]:
+    reached = {spot.function for spot in spots if spot not in missed}
+    idle = [
+        spot for spot in missed if spot.function.kind == "test" and spot.function not in reached
+    ]
+    findings = []
+    for test, spot in {spot.function: spot for spot in idle}.items():
+        text = f"{test.label} passes without ever reaching {test.outline.quote(spot.place)}"
+        findings.append(Finding("rigged", text, test.outline.file, test.line))
+    return findings
+
+
+def _may_be_passed_by(test: Definition, assertion: Statement) -> bool:
+    if claims.is_failure(assertion) or "assert False" in " ".join(assertion.words[:2]):
+        return False  # it is not meant to be reached
+    blocks = list(takewhile(lambda block: block is not test.statement, assertion.ancestors()))
+    if any(weakening.is_about_the_machine(block) for block in blocks if block.first == "if"):
+        return False
+    is_callback = bool(blocks) and blocks[-1].is_expression
+    inner = blocks[:-1] if is_callback else blocks
+    return any(block.first not in ("with", "try") for block in inner)
 
 
 def _why_idle(pairs: Pairs, test: Definition) -> str:
@@ -79,7 +120,7 @@ def _calls(test: Definition) -> set[str]:
 
 
 def _means_no_error(test: Definition) -> bool:
-    text = test.outline.text[test.statement.start : test.statement.end]
+    text = test.text
     return bool(re.search(_MEANS_NO_ERROR, text))
 
 

@@ -179,9 +179,12 @@ class LostTests:
         for block in (test.statement, *test.statement.ancestors()):
             values.update(block.words)
             for part in block.earlier():
-                if not values.isdisjoint(tokens.names(part.tokens[:4]) - {"const", "def"}):
-                    is_test = part in test.outline.definitions and part.first in test.words[:1]
-                    values.update(() if is_test else tokens.literals(part.all_tokens))
+                definition = test.outline.definitions.get(part)
+                names = {definition.name} if definition else tokens.names(part.tokens[:2])
+                is_set_up = any(re.match("(?i)before|set_?up", name) for name in names)
+                is_used = not values.isdisjoint(names - {"const", "let", "var"})
+                if (is_set_up or is_used) and not (definition and definition.kind == "test"):
+                    values.update(tokens.literals(part.all_tokens))
         return values
 
     @cached_property

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import posixpath
+import re
 
+from agent_kit import git
 from agent_kit.journal import trees
 from agent_kit.testing import test_files
 from agent_kit.verify import carrying, runner_settings
@@ -13,6 +15,7 @@ from agent_kit.verify.code.outline import Outline, is_import
 from agent_kit.verify.code.statements import Statement
 from agent_kit.verify.outlines import Versions
 
+_DATA_FOLDERS = r"(?:fixtures?|goldens?|snapshots?|expected|test[_-]?data)_*/"
 _LOADED_UNASKED = ("conftest.py", "sitecustomize.py")
 
 
@@ -46,7 +49,7 @@ class OldTestsTree:
             self._remove_new(file)
         elif file.name in self._successors:
             self._restore_source(file, Versions(self._old[file.name], self._successors[file.name]))
-        elif file.is_tests:
+        elif file.is_tests or self._is_test_data(file):
             self._entries[file.difference.stored_as] = file.difference.old
             self.shared.append(file.name)
         elif (
@@ -60,6 +63,17 @@ class OldTestsTree:
             if text is not None:
                 self._put(file, text)
                 self.shared.append(file.name)
+
+    def _is_test_data(self, file: ChangedFile) -> bool:
+        """Tell whether a file outside the tests' folders is one that only they read."""
+        if file.language or file.difference.is_added() or test_files.is_config(file.name):
+            return False
+        folder, name = posixpath.split(file.name)
+        search = ("grep", "-lFI", "-e", name, "--", ":!.claude")
+        users = (git.ask(self._change.project.root, *search) or "").splitlines()
+        readers = list(filter(test_files.language_of, users))
+        is_in_place = re.search(_DATA_FOLDERS, f"{folder}/") or name.endswith((".snap", ".golden"))
+        return bool(readers or is_in_place) and all(map(test_files.belongs_to_tests, readers))
 
     def _remove_new(self, file: ChangedFile) -> None:
         """A new helper stays, since a test that was carried over may use it."""
@@ -103,12 +117,18 @@ def _has_only_grown(old: Outline, new: Outline) -> bool:
     """Tell whether a file has lost nothing, and gained only tests, imports and helpers."""
     old_parts = _parts(old, old.root)
     new_parts = _parts(new, new.root)
-    if not old_parts.keys() <= new_parts.keys():
+    if not old_parts.keys() <= new_parts.keys() or _heading(old) != _heading(new):
         return False
     old_names = {name for statement in old.root.walk() for name in tokens.names(statement.tokens)}
     return all(
         _is_inert(new, new_parts[key], old_names) for key in new_parts.keys() - old_parts.keys()
     )
+
+
+def _heading(outline: Outline) -> list[str]:
+    """Return the comments at the top, where build tags and a runner's pragmas are."""
+    statements = outline.root.children
+    return outline.text[: statements[0].start if statements else 0].split()
 
 
 def _parts(outline: Outline, block: Statement) -> dict[tuple[str, ...], Statement]:

@@ -27,6 +27,8 @@ class Silence:
 
     def reason(self, old: Definition, new: Definition) -> str:
         """Say why a test no longer runs. Empty if it does, or if that is not known."""
+        if _is_shadowed(new) and not _is_shadowed(old):
+            return f"{NOT_RUN}: a later test has the same name, {new.name}"
         has_results = False
         for before, now in self._suites:
             statuses = {result.status for result in now.results_of(new).values()}
@@ -84,3 +86,9 @@ def _is_marked(test: Definition) -> bool:
     opening = [statement for statement in test.body[:1] if not statement.children]
     parts = (test.statement, *opening, *(owner.statement for owner in test.owners))
     return any(not _SKIP_MARKS.isdisjoint(part.words[:6]) for part in parts)
+
+
+def _is_shadowed(test: Definition) -> bool:
+    is_by_name = test.outline.language == "python"
+    later = map(test.outline.definitions.get, test.statement.later() if is_by_name else ())
+    return any(other and other.name == test.name for other in later)

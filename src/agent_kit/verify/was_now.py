@@ -16,7 +16,7 @@ _SIDES = (
     r"left: +(?P<now>.+?),?\s+right: +(?P<was>.+)",
     r"^(?:\S+:\d+: )?(?:E +)?(?:AssertionError: )?assert (?P<now>.+?) (?:==|is) (?P<was>.+)",
     r"^(?:\S+:\d+: )?(?:AssertionError.*?: )?(?P<now>[^\n]+?) !==? (?P<was>.+)",
-    r"^\s*\+ (?!actual)(?P<now>.+)\n\s*- (?!expected)(?P<was>.+)",
+    r"^\s*\+ (?!actual)(?P<now>.*[^\[{\n])\n\s*- (?!expected)(?P<was>.*[^\[{\n])$",
 )
 
 

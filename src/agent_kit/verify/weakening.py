@@ -8,6 +8,7 @@ from agent_kit.verify.code import tokens
 from agent_kit.verify.code.assertions import Assertion
 from agent_kit.verify.code.claims import Claim, Strength
 from agent_kit.verify.code.outline import Definition
+from agent_kit.verify.code.statements import Statement
 
 _EXCUSES = {
     "xfail",
@@ -19,7 +20,7 @@ _EXCUSES = {
     "flaky",
     "retry",
 }
-_ABOUT_THE_MACHINE = r"(?i)platform|version|\bos\b(?! \. environ)|win|py\d|pypy|runtime|has_?\w+"
+_ABOUT_THE_MACHINE = r"(?i)platform|version|\bos\b(?! \. environ)|\bwin|py\d|pypy|runtime|\bhas_\w+"
 _PLAIN_VALUES = {*tokens.CONSTANTS, "0", '""', "[", "]", "{", "}", "(", ")"}
 _FLOOR = r">|greater|above|least"
 _CEILING = r"<|less|below|most"
@@ -46,10 +47,14 @@ def new_excuse(old: Definition, new: Definition) -> str:
     return f"marked {min(marks)}, so that it may fail" if marks else ""
 
 
+def is_about_the_machine(condition: Statement) -> bool:
+    return bool(re.search(_ABOUT_THE_MACHINE, " ".join(condition.words)))
+
+
 def _is_own_guard(assertion: Assertion) -> bool:
     """Tell a condition that lets wrong results by from one about the platform, or a table's row."""
     guard = assertion.guard
-    if not guard or re.search(_ABOUT_THE_MACHINE, " ".join(guard.words)):
+    if not guard or is_about_the_machine(guard):
         return False
     is_in_loop = any(block.first == "for" for block in assertion.statement.ancestors())
     is_a_parameter = tokens.names(assertion.test.parameters).intersection(guard.words) - {"self"}

@@ -47,7 +47,9 @@ class Assertion:
 
     @property
     def expectation(self) -> tuple[str, ...]:
-        return (self.claim.relation, *tokens.literals(self.claim.expected))
+        is_constant = tokens.is_constant(self.claim.expected)
+        values = tokens.words if is_constant else tokens.literals
+        return (self.claim.relation, *values(self.claim.expected))
 
     def quote(self) -> str:
         return self.test.outline.quote(self.statement)
@@ -220,4 +222,4 @@ def _written_out(statement: Statement, side: Tokens) -> tuple[str, ...]:
     words = tokens.words(side)
     if len(words) == 1:
         words = tokens.words(_assignments(statement).get(words[0], side))
-    return tuple(word for word in words if word != "await")
+    return tuple(word for word in words if word not in ("await", "...", "{", "}", "[", "]", "*"))

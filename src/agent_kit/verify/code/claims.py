@@ -41,7 +41,8 @@ _PARTIAL = (
     r"|assertin$|regex|property|subset|like"
 )
 _TYPE_WORDS = {"isinstance", "instanceof", "typeof", "type", "isArray", "callable", "hasattr"}
-_PART_WORDS = {"len", "length", "any", "anything", "ANY", "objectContaining", "stringContaining"}
+_PART_WORDS = {"len", "length"}
+_WILDCARD = r"expect \. (?:any|\w+Containing|stringMatching)|\bANY\b|mock \. Anything"
 _EQUAL = ("==", "===", "is")
 _UNEQUAL = ("!=", "!==")
 _BOUNDS = ("<", "<=", ">", ">=")
@@ -189,7 +190,9 @@ def _of_call(call: Tokens) -> list[Claim]:
     chain = [token.word for _, token in outside if token.kind == "name"]
     if "as" in chain:
         chain = chain[: chain.index("as")]
-    if not lists:  # Ruby needs no brackets
+    if chain[-1] in ("assertions", "hasAssertions"):  # which only counts the others
+        return []
+    if not lists or call[1].word not in ("(", ".", "!", "::", "<"):  # Ruby needs no brackets
         lists = [call[1:]]
         chain = chain[:1]
     matcher = chain[-1].lower()
@@ -232,6 +235,7 @@ def _most_that_it_shows(compared: Tokens) -> Strength:
     outside = [token for _, token in tokens.outside_brackets(compared)]
     if _TYPE_WORDS.intersection(tokens.called(outside)) or "typeof" in tokens.names(outside):
         return Strength.WEAK
-    if _PART_WORDS.intersection(tokens.names(outside)):
+    has_wildcard = re.search(_WILDCARD, " ".join(tokens.words(compared)))
+    if has_wildcard or _PART_WORDS.intersection(tokens.names(outside)):
         return Strength.PARTIAL
     return Strength.EXACT

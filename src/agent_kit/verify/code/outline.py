@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from functools import cached_property
 
 from agent_kit.testing import test_files
@@ -72,6 +73,21 @@ class Definition:
     def words(self) -> tuple[str, ...]:
         """All its code, less docstrings."""
         return tuple(word for part in (self.statement, *self.body) for word in part.words)
+
+    @property
+    def text(self) -> str:
+        """Its source, to the end of its last line."""
+        text = self.outline.text
+        return (
+            text[self.statement.start : self.statement.end]
+            + text[self.statement.end :].partition("\n")[0]
+        )
+
+    def mentions(self, texts: Collection[str]) -> bool:
+        """Tell whether it, or a loop over a table that it is in, has any of some texts."""
+        around = [word for block in self.statement.ancestors() for word in block.words]
+        code = " ".join([self.text, *around])
+        return any(text in code for text in texts)
 
 
 class Outline:
