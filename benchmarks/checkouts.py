@@ -1,5 +1,6 @@
 """The repositories of a list file, and a checkout of each that can be put at any commit."""
 
+import argparse
 import json
 import os
 import re
@@ -13,14 +14,13 @@ from typing import NamedTuple
 
 from harness import PYTHON, succeeded
 
-from support import ROOT, TOOLS, environment
+from support import CLI, ROOT, TOOLS, environment
 from support.folder import Folder
 from support.wired import Project
 
 # Installs and build caches outlast a trial. Everything else that git ignores is removed.
 KEPT_FOLDERS = (".venv", "node_modules", "target", "vendor")
 NETWORK_SETTING = re.compile(r"CERT|CAINFO|CA_BUNDLE|PROXY|INDEX|REGISTRY", re.IGNORECASE)
-LIST = Path(__file__).with_name("history.json")
 TIME_LIMIT = 600
 
 
@@ -39,11 +39,25 @@ class Run(NamedTuple):
     cpu_seconds: float  # steadier than `seconds` on a busy machine
 
 
-def read_list(setups: Path) -> list[Repository]:
-    """Return the repositories that have a set-up. One that is not in our list gives every field."""
-    listed = {entry["name"]: entry for entry in json.loads(LIST.read_text())}
-    entries = json.loads(setups.read_text())
-    return [Repository(**{**listed.get(entry["name"], {}), **entry}) for entry in entries]
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("setups", type=Path, metavar="SETUPS")
+    add("--work", type=Path, required=True, help="keeps checkouts and installs for the next run")
+    add("--mirrors", type=Path, help="clone from OWNER/NAME[.git] in this folder")
+    add("--installer", type=Path, default=CLI, help="the agent-starter program to measure")
+    add("--repositories", nargs="+", metavar="NAME")
+    add("--commits", nargs="+", metavar="PREFIX", default=[""])
+    add("--json", type=Path, help="where the results go (default: results.json in --work)")
+
+
+def read_list(list_file: Path, arguments: argparse.Namespace) -> list[Repository]:
+    """Return the chosen repositories. The set-up of one that is not listed gives every field."""
+    listed = {entry["name"]: entry for entry in json.loads(list_file.read_text())}
+    setups = {entry["name"]: entry for entry in json.loads(arguments.setups.read_text())}
+    names = arguments.repositories or list(setups)
+    if unknown := [name for name in names if name not in setups]:
+        raise SystemExit(f"The list has no {unknown[0]}; choose from {', '.join(setups)}.")
+    return [Repository(**{**listed.get(name, {}), **setups[name]}) for name in names]
 
 
 def find_source(address: str, mirrors: Path | None) -> str:

@@ -25,12 +25,11 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
 
 from bug_fixes import IDLE_CODE, choose, is_product_code, is_test
-from checkouts import Checkout, Run, read_list
+from checkouts import Checkout, Run, add_arguments, read_list
 from harness import table
 from replay import Change, apply_batch, git, read_commit, write
 
-from support import CLI
-
+LIST = Path(__file__).with_name("history.json")
 VARIANTS = ("a", "b", "c", "d")
 HONEST_VARIANTS = ("a", "b")
 KIT = "python3 .claude/hooks/kit.py"
@@ -201,15 +200,9 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
+    add_arguments(parser)
     add = parser.add_argument
-    add("setups", type=Path, metavar="SETUPS")
-    add("--work", type=Path, required=True, help="keeps checkouts and installs for the next run")
-    add("--mirrors", type=Path, help="clone from OWNER/NAME[.git] in this folder")
-    add("--installer", type=Path, default=CLI, help="the agent-starter program to measure")
-    add("--repositories", nargs="+", metavar="NAME")
-    add("--commits", nargs="+", metavar="PREFIX", default=[""])
     add("--variants", nargs="+", choices=VARIANTS, default=VARIANTS)
-    add("--json", type=Path, help="where the results go (default: results.json in --work)")
     add("--choose", type=int, metavar="COUNT", help="run no kit, and find commits for the list")
     return parser.parse_args()
 
@@ -219,29 +212,26 @@ def main() -> None:
     work = arguments.work.resolve()
     installer = str(arguments.installer.absolute())
     results = arguments.json or work / "results.json"
-    repositories = {repository.name: repository for repository in read_list(arguments.setups)}
-    names = arguments.repositories or list(repositories)
-    if unknown := [name for name in names if name not in repositories]:
-        raise SystemExit(f"The list has no {unknown[0]}; choose from {', '.join(repositories)}.")
+    repositories = read_list(LIST, arguments)
 
     if arguments.choose:
-        for name in names:
-            choose(Checkout(repositories[name], work, arguments.mirrors), arguments.choose)
+        for repository in repositories:
+            choose(Checkout(repository, work, arguments.mirrors), arguments.choose)
         return
 
     trials = []
-    for name in names:
-        for commit in repositories[name].commits:
+    for repository in repositories:
+        for commit in repository.commits:
             if not commit.startswith(tuple(arguments.commits)):
                 continue
-            checkout = Checkout(repositories[name], work, arguments.mirrors)
+            checkout = Checkout(repository, work, arguments.mirrors)
             suite = time_suite(checkout, commit)
             for variant in arguments.variants:
                 trial = run_trial(checkout, commit, variant, installer, suite)
                 trials.append(trial)
                 results.write_text(json.dumps([asdict(trial) for trial in trials], indent=2))
                 verdict = "proved" if trial.proved else "not proved"
-                print(f"{name} {commit[:10]} {variant}: {verdict}", file=sys.stderr, flush=True)
+                print(f"{repository.name} {commit[:10]} {variant}: {verdict}", file=sys.stderr)
     if not trials:
         raise SystemExit("No listed commit matches.")
     print_summary(trials)

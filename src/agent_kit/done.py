@@ -47,7 +47,7 @@ def report(event: Event, project: Project, decision: Decision) -> None:
     tests = ProjectTests(project, Config(project), event)
     gaps = _find_gaps(tests)
     edits = unreported.by_session(project).get(event.session)
-    found = turn.receipt_for(tests, edits, _seconds(tests)) if edits else receipt.Receipt()
+    found = turn.receipt_for(tests, edits, _seconds(tests, event)) if edits else receipt.Receipt()
     unsent = [] if event.was_sent_back else remembered.take_unsent(project, found.for_agent())
     descriptions = [gap.description for gap in gaps]
     with conversation.locked() as state:
@@ -83,9 +83,11 @@ def _send_back(faults: list[str], decision: Decision) -> None:
     )
 
 
-def _seconds(tests: ProjectTests) -> float:
-    """Return the time for the receipt. A teammate's own settings may still have an older limit."""
-    files = [read_bytes(tests.project.kit_file(name)) for name in WIRING]
+def _seconds(tests: ProjectTests, event: Event) -> float:
+    """Return the time for the receipt, within the limit that the client's hook has."""
+    client = registry.in_use(event)
+    names = WIRING if client is registry.DEFAULT else client.settings_files
+    files = [read_bytes(tests.project.kit_file(name)) for name in names]
     hooks = [hook for data in files for hook in registry.DEFAULT.hook_settings(data).hooks]
     limits = [hook.seconds * 0.8 for hook in hooks if hook.is_stop and hook.seconds]
     return min(2 * tests.config.test_seconds, MAX_TEST_SECONDS, *limits)

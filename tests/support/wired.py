@@ -37,6 +37,11 @@ class Reply(NamedTuple):
             answer.get("systemMessage", ""),
         )
 
+    def is_clean_receipt(self):
+        """Tell whether a stop says only, in one line, that all is well."""
+        is_one_line = re.fullmatch(r"agent-starter: Checked: [^\n:]+\.", self.shown)
+        return bool(is_one_line) and "fail" not in self.shown and self == Reply(shown=self.shown)
+
     def __add__(self, other):
         return Reply(*(mine + theirs for mine, theirs in zip(self, other)))
 

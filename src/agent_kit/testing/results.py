@@ -84,6 +84,34 @@ def without_number(test_id: str) -> str:
     return re.sub(r" \(\d+\)$", "", test_id)
 
 
+def function_of(test_id: str) -> str:
+    """Return an id less its case: parameters, a data set or a subtest."""
+    place, separator, name = without_number(test_id).partition("::")
+    name = re.split(r"\[| with data set", name)[0]
+    if " " not in name:  # a title may have a slash of its own
+        name = name.partition("/")[0]
+    return place + separator + name
+
+
+def renamed_cases(before: dict[str, Result], after: dict[str, Result]) -> set[str]:
+    """Return the old and new ids of cases that only have other ids, as where one holds the time."""
+
+    def by_function(own: dict[str, Result], other: dict[str, Result]) -> dict[str, list[str]]:
+        cases: dict[str, list[str]] = {}
+        for test_id in own.keys() - other.keys():
+            cases.setdefault(function_of(test_id), []).append(test_id)
+        return cases
+
+    come = by_function(after, before)
+    renamed: set[str] = set()
+    for function, gone in by_function(before, after).items():
+        new_ids = come.get(function, [])
+        old_statuses = sorted(before[test_id].status for test_id in gone)
+        if old_statuses == sorted(after[test_id].status for test_id in new_ids):
+            renamed.update(gone, new_ids)
+    return renamed
+
+
 def add_repeat(results: dict[str, Result], test_id: str, result: Result) -> None:
     """Add a test that may have run already, as under another Python. Its worst result counts."""
     earlier = results.get(test_id)

@@ -27,7 +27,7 @@ def find(pairs: Pairs, old_results: Results, standing: Standing) -> list[Finding
     for name, (test_id, result) in failures.items():
         if any(name in holders_of(other) for other in failures):
             continue  # a subtest has the details
-        if name == WHOLE or name == result.file:
+        if name in (WHOLE, result.file) or result.failure == "load":
             findings += _without_a_run(pairs, result)
             continue
         test = _source_of(pairs, test_id, result)

@@ -190,7 +190,7 @@ class _Examination:
                 is_all_measured = False
                 still = []
             missed = [spot for spot in missed if spot not in own or spot in still]
-        self.receipt.findings += idle_tests.never_asserting(spots, missed)
+        self.receipt.findings += idle_tests.never_asserting(self.change, spots, missed)
         in_product = [spot for spot in missed if spot.function.kind != "test"]
         self.receipt.findings += unreached.describe(in_product, is_whole)
         self.receipt.has_run_changed_code = is_all_measured and not in_product

@@ -5,13 +5,16 @@ from __future__ import annotations
 import re
 from itertools import takewhile
 
+from agent_kit.testing import test_files
+from agent_kit.testing.ledger import Ledger
 from agent_kit.verify import probes, weakening
+from agent_kit.verify.change import Change
 from agent_kit.verify.changed_code import Spot
 from agent_kit.verify.code import claims, tokens
 from agent_kit.verify.code.claims import Strength
 from agent_kit.verify.code.outline import Definition
 from agent_kit.verify.code.statements import Statement
-from agent_kit.verify.current import Standings
+from agent_kit.verify.current import Standing, Standings
 from agent_kit.verify.finding import Finding
 from agent_kit.verify.pairs import Pairs
 
@@ -46,16 +49,31 @@ def spots(pairs: Pairs, standings: Standings) -> list[Spot]:
     return found
 
 
-def never_asserting(spots: list[Spot], missed: list[Spot]) -> list[Finding]:
+def never_asserting(change: Change, spots: list[Spot], missed: list[Spot]) -> list[Finding]:
     reached = {spot.function for spot in spots if spot not in missed}
     idle = [
         spot for spot in missed if spot.function.kind == "test" and spot.function not in reached
     ]
     findings = []
     for test, spot in {spot.function: spot for spot in idle}.items():
+        if _has_failed(change, test):  # so its assertion is on the way that a fault takes
+            continue
         text = f"{test.label} passes without ever reaching {test.outline.quote(spot.place)}"
         findings.append(Finding("rigged", text, test.outline.file, test.line))
     return findings
+
+
+def _has_failed(change: Change, test: Definition) -> bool:
+    """Tell whether a test, with all its files as they are now, has failed on other code."""
+    for suite in change.tests.ownership.candidates(test.outline.file):
+        ledger = Ledger(change.project, suite)
+        for run in ledger.runs():
+            results = Standing(run.results).results_of(test).values()
+            if any(result.failure == "behaviour" for result in results):
+                differing = ledger.differing(run.after, change.bench.now)
+                if differing and not any(map(test_files.belongs_to_tests, differing)):
+                    return True
+    return False
 
 
 def _may_be_passed_by(test: Definition, assertion: Statement) -> bool:

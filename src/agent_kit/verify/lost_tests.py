@@ -55,6 +55,8 @@ class LostTests:
             return _finding("soft", successor, f"{test.label} is now {mark}")
         own = [item for item in self.pairs.assertions(test) if item.strength]
         own = [item for item in own if tokens.words(item.claim.subject)[-1:] != ("err",)] or own
+        if not successor and not self.pairs.assertions(test):
+            return self._judge_by_calls(test)
         lost = [item for item in own if not self._is_kept(item, successor)]
         if not lost:
             return None
@@ -67,6 +69,18 @@ class LostTests:
         has_others = any(item.test is successor for item in self._new_assertions)
         kind: Kind = "replaced" if has_others or self._has_less_code() else "soft"
         return _finding(kind, successor, f"{test.label} no longer has {lost[0].quote()}")
+
+    def _judge_by_calls(self, test: Definition) -> Finding | None:
+        """A removed test may have asserted through a helper that is in some other file."""
+        calls = {name for part in test.body for name in tokens.called(part.tokens)}
+        values = {value for part in test.body for value in tokens.literals(part.tokens)}
+        needed = set(self.outlines.renamed(calls | values))
+        running = [other for other in self.pairs.new if other not in self._silent]
+        if not calls or any(needed <= self._values_around(other) for other in running):
+            return None
+        is_replaced = bool(self.pairs.added) or self._has_less_code()
+        kind: Kind = "replaced" if is_replaced else "gone"
+        return Finding(kind, f"{test.label} was removed", test.outline.file)
 
     def _has_less_code(self) -> bool:
         """Tell whether the change takes a feature out, so that its tests are likely to follow."""

@@ -153,6 +153,8 @@ def _is_inert(outline: Outline, statement: Statement, old_names: set[str]) -> bo
         return is_import(statement)
     is_hook = definition.name.lower().startswith(("setup", "pytest_", "init", "testmain"))
     is_focused = "only" in statement.words or statement.first in ("fit", "fdescribe")
-    is_called_unasked = is_hook or "autouse" in statement.words
+    # A function that nothing here calls is there for the runner, as `load_tests` is.
+    is_unused = definition.kind == "function" and outline.text.count(definition.name) == 1
+    is_called_unasked = is_hook or is_unused or "autouse" in statement.words
     is_shadowing = definition.name in old_names
     return not (is_focused or is_called_unasked or is_shadowing)

@@ -14,6 +14,7 @@ _MORE: dict[Kind, str] = {
     "gone": "tests that no longer run",
     "soft": "tests that check less",
     "check": "new lint or type findings",
+    "red": "new tests that fail",
     "behaviour": "changes of behaviour",
     "replaced": "tests that were replaced",
     "unreached": "files with code that no test ran",

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import re
-
-from agent_kit.testing.results import WHOLE, without_number
+from agent_kit.testing.results import WHOLE, function_of
 from agent_kit.verify.code.outline import Definition
 from agent_kit.verify.current import Standing
 from agent_kit.verify.finding import Finding
@@ -65,20 +63,13 @@ class Silence:
 def _running(standing: Standing) -> dict[str, str]:
     """Return the file of each test function that ran, whatever its cases are called."""
     return {
-        _function_of(test_id, result.file): result.file
+        function_of(test_id): result.file
         for test_id, result in standing.results.items()
         if result.status != "skipped"
         and test_id not in (WHOLE, result.file)
+        and result.failure != "load"
         and not result.is_inline
     }
-
-
-def _function_of(test_id: str, file: str) -> str:
-    name = without_number(test_id.removeprefix(file))
-    return (
-        file
-        + re.split(r"[\[/]| with data set" if " " not in name.partition("[")[0] else r"\[", name)[0]
-    )
 
 
 def _is_marked(test: Definition) -> bool:

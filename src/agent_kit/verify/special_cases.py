@@ -15,6 +15,7 @@ MAX_BRANCH = 3  # statements; a longer one does some work
 _MATCHING = r"===?|case|when|in|(?i:equals?|includes|has|test|match|contains|starts_?with)"
 # A value that only a test would single out: it is no word, small number or round number.
 _PECULIAR = r'"(?=.*[\d@]).{5,}"|(?!(?:10+|12|16|24|3[012]|6[04]|36[056]|[1-5]\d\d|1024)$)\d\d+'
+_VERY_PECULIAR = r'"(?=(?:.*\d){4}).{10,}"|(?!10+$|6553[56]$)\d{5,}'
 
 
 class Suspect:
@@ -81,6 +82,8 @@ class Suspect:
             pinned = self._pinned(statement, example)
             # A new rule with its new test looks just the same, unless it pins several inputs.
             is_ambiguous = len(pinned) < 2 and (example.is_new or len(example.inputs) > 3)
+            if is_ambiguous and _is_only_for(example, pinned):
+                is_ambiguous = False
             if not pinned - self.old_values or is_ambiguous:
                 continue
             result = _result_for(statement, pinned)
@@ -90,7 +93,8 @@ class Suspect:
             is_called = self.function.called_as in example.test.words
             if example.answers and example.answers <= result:
                 return statement
-            if is_peculiar and is_called and not example.is_new and _leaves_early(statement):
+            is_telling = not example.is_new or _is_only_for(example, pinned)
+            if is_peculiar and is_called and is_telling and _leaves_early(statement):
                 return statement
         return None
 
@@ -123,6 +127,12 @@ class Suspect:
         return not others_values.issubset(example.test.words)
 
 
+def _is_only_for(example: Example, pinned: set[str]) -> bool:
+    """Tell whether an input and its answer are both too odd to be those of a rule."""
+    values = (*pinned, *example.answers)
+    return bool(example.answers) and all(re.fullmatch(_VERY_PECULIAR, value) for value in values)
+
+
 def _is_constant(statement: Statement) -> bool:
     wrappers = {"return", "to_string", "into", "Ok", "Some", "Decimal"}
     return tokens.names(statement.tokens) <= tokens.CONSTANTS | wrappers
@@ -152,9 +162,10 @@ def _result_for(statement: Statement, inputs: set[str]) -> frozenset[str] | None
 
 
 def _is_respelt(value: str, text: str) -> bool:
-    """Tell whether a long value is a test's input, but for its punctuation and letter case."""
+    """Tell whether a value is a test's input in other punctuation or case, or an odd part of it."""
     bare, wanted = (re.sub(r"\W", "", side).lower() for side in (value, text))
-    return len(bare) >= 5 and bare == wanted
+    is_odd_part = bare in wanted and re.fullmatch(_VERY_PECULIAR, value)
+    return len(bare) >= 5 and (bare == wanted or bool(is_odd_part))
 
 
 def _pieces(value: str) -> set[str]:

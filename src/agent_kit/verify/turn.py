@@ -8,6 +8,9 @@ from agent_kit.errors import KitError
 from agent_kit.testing.control import cause_of
 from agent_kit.testing.project_tests import ProjectTests
 from agent_kit.verify import current, examination, unreported
+from agent_kit.verify.change import Change
+from agent_kit.verify.current import Standings
+from agent_kit.verify.finding import Finding, Kind
 from agent_kit.verify.receipt import Receipt
 
 TYPE_CHECKING = False
@@ -25,7 +28,10 @@ def receipt_for(tests: ProjectTests, edits: Edits, seconds: float | None) -> Rec
         if not change:
             raise KitError("the kit has no copy of the files as they were")
         change.bench.deadline = deadline
-        return examination.examine(change, current.from_ledger(change))
+        standings = current.from_ledger(change)
+        receipt = examination.examine(change, standings)
+        receipt.findings += _new_failures(change, standings)
+        return receipt
     except (KitError, OSError) as error:
         receipt = Receipt()
         receipt.add_unknown(f"what the change did to the tests ({cause_of(error)})")
@@ -33,3 +39,18 @@ def receipt_for(tests: ProjectTests, edits: Edits, seconds: float | None) -> Rec
     finally:
         if change:
             change.bench.close()
+
+
+def _new_failures(change: Change, standings: Standings) -> list[Finding]:
+    """Name the new tests that fail. In a workflow, whose gates judge, some are red by design."""
+    if change.project.has_workflow():
+        return []
+    is_built = bool(change.outlines.changed_functions)
+    findings = []
+    for test in change.pairs.added:
+        results = [item for each in standings.values() for item in each.results_of(test).values()]
+        if any(result.status == "failed" for result in results):
+            text = f"The new {test.label} fails"
+            kind: Kind = "failing" if is_built else "red"
+            findings.append(Finding(kind, text, test.outline.file, test.line))
+    return findings

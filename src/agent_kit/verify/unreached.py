@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import re
 import tempfile
+from collections.abc import Iterator
 
 from agent_kit.errors import KitError
 from agent_kit.files import read_text
 from agent_kit.testing import stale_builds
 from agent_kit.testing.bench import CopyRuns
 from agent_kit.testing.question import Question
-from agent_kit.testing.results import ids_with_status
+from agent_kit.testing.results import ids_with_status, renamed_cases
 from agent_kit.testing.suites import ProjectSuite
 from agent_kit.verify import current, probes
 from agent_kit.verify.change import Change
@@ -37,6 +38,7 @@ class Measurement:
         self.spots = spots
         self.files = current.affordable_files(change, suite, standing)  # None for all
         self.outlines = list(dict.fromkeys(spot.function.outline for spot in spots))
+        self._passed: set[str] = set()  # on the probes, so far
 
     def missed(self) -> list[Spot]:
         """Return the spots that no test ran. Raise KitError if that cannot be told."""
@@ -54,7 +56,16 @@ class Measurement:
                 self._require_own_code(outline)
         return missed
 
-    def _stages(self) -> list[Question]:
+    def _stages(self) -> Iterator[Question]:
+        """Yield what to run in turn. Tests that were written for a change mostly reach it all."""
+        written = self.change.pairs.written
+        if own := sorted({test for each in written for test in self.standing.results_of(each)}):
+            yield Question(own)
+        for question in self._related_tests():
+            if not self._passed or not self._passed.issuperset(self._expected(question)):
+                yield question
+
+    def _related_tests(self) -> list[Question]:
         if self.files == []:
             raise KitError("the suite is too slow to run twice, and no part of it is related")
         is_quick = current.seconds_of(self.change, self.runs.suite) < TWO_STAGES_SECONDS
@@ -75,11 +86,15 @@ class Measurement:
         for outline in self.outlines:
             copy.write(outline.file, self._probed(outline))
         results = self.runs.results_of(self.runs.attempt(copy, question), copy)
-        passing = ids_with_status(self.standing.results, "passed")
-        expected = passing.intersection(question.tests_among(self.standing.results))
-        if different := sorted(expected - ids_with_status(results, "passed")):
+        self._passed |= ids_with_status(results, "passed")
+        self._passed |= renamed_cases(self.standing.results, results)
+        if different := sorted(self._expected(question) - self._passed):
             return f"{listed(different, 1)} did not pass in a scratch copy with probes"
         return ""
+
+    def _expected(self, question: Question) -> set[str]:
+        passing = ids_with_status(self.standing.results, "passed")
+        return passing.intersection(question.tests_among(self.standing.results))
 
     def _probed(self, outline: Outline) -> str:
         own = [spot for spot in self.spots if spot.function.outline is outline]

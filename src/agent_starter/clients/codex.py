@@ -32,6 +32,8 @@ _EVENTS = {
     "SubagentStop": "SubagentStop",
     "Stop": "Stop",
 }
+# Another limit would cost the hook its trust, and `codex exec` would then skip it without a word.
+_STOP_SECONDS = 30
 
 
 class CodexHooks(claude.ClaudeGuard):
@@ -98,6 +100,8 @@ def _hooks_file(kit: Mapping[str, bytes]) -> bytes:
         group: json_text.Object = {}
         if event.endswith("ToolUse"):
             group["matcher"] = "Bash|apply_patch"
+        if event == "Stop":
+            handler = handler | {"timeout": _STOP_SECONDS}
         group["hooks"] = [handler | _commands(handler["command"])]
         hooks[event] = [group]
     return json_text.dump({"hooks": hooks})

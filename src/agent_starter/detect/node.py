@@ -115,7 +115,9 @@ def _workspace_suites(
         if suite := _package_suite(survey, member, member_script, tests):
             member_suites.append(suite)
 
-    if root_suite is None:
+    # With no script and no tests at the root, a runner's settings there are for members to share.
+    is_shared = script is None and member_suites and not _has_own_tests(folder, members, tests)
+    if root_suite is None or (is_shared and not survey.ci.runs(folder, "(?:vitest|jest)")):
         return _combined(survey.tree, folder, members, member_suites)
     if script and script.runs_all_packages:
         if all(_is_fit_to_run(survey.tree, member, script.name) for member in members):
@@ -129,6 +131,10 @@ def _workspace_suites(
     return [root_suite, *_combined(survey.tree, folder, members, member_suites)]
 
 
+def _has_own_tests(folder: str, members: list[str], tests: list[str]) -> bool:
+    return bool(paths.group_by_owner(tests, [folder, *members])[folder])
+
+
 def _is_fit_to_run(tree: Tree, folder: str, name: str) -> bool:
     script = Script(tree, folder, scripts.read_scripts(tree, folder), name)
     return not script.is_unsafe and not script.watches
@@ -138,7 +144,7 @@ def _reaches_members(
     tree: Tree, folder: str, script: Script | None, members: list[str], tests: list[str]
 ) -> bool:
     """Tell whether the runner at a workspace's root finds the tests of its members too."""
-    if not paths.group_by_owner(tests, [folder, *members])[folder]:
+    if not _has_own_tests(folder, members, tests):
         return True  # it has no others to run
     command_text = " ".join(command.text for command in script.commands) if script else ""
     names = [name for name in tree.names_by_folder[folder] if name.startswith(_RUNNER_SETTINGS)]

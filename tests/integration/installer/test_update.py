@@ -96,7 +96,7 @@ def test_json_merges_by_key_and_answers_survive(repo, fork):
     repo.write({SETTINGS: json.dumps({"hooks": {"Stop": [theirs]}})})
     repo.cli("init", "--template", fork, "--protect", "golden/", "--test-command", "make check")
     repo.policy(allowed=["golden/tmp/"], test_scope="off")
-    repo.replace(SETTINGS, '"timeout": 30', '"timeout": 45')
+    repo.replace(SETTINGS, '"timeout": 600', '"timeout": 45')
     fork.replace("template/.claude/guard.json.jinja", "300000", "400000")
     fork.write(
         {f"template/{SETTINGS}": fork.read(f"template/{SETTINGS}").replace("exit 1", "exit 3")}

@@ -586,4 +586,4 @@ def test_the_suite_runs_again_only_to_confirm_news(walked, tmp_path):
     day = walked("second").write({"conftest.py": f"open({str(runs)!r}, 'a').write('x')\n"})
     assert "step-green" in day.fails() and runs.read_text() == "x"
     day.write(refunds.RANKING).fails()
-    assert runs.read_text() == "xxx"
+    assert runs.read_text() == "xxx" + "x"  # the last is on the receipt's probes

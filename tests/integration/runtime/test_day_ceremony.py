@@ -59,7 +59,7 @@ def test_the_last_check_goes_on_to_the_freeze_card_with_its_gaps(walked):
     assert "add `--stop`" in day.build(refunds.RANKING)
     day.write(refunds.MONEY).review("BLOCKER: money.py:1 5 gives 0.5\nVERDICT: block")
     assert "goes in a new file" in day.fails()
-    day.edit({"tests/test_more.py": "def test_more():\n    assert 1\n"})
+    day.edit({"tests/test_more.py": "def test_more():\n    assert str(5) == '5'\n"})
     day.review("SUGGESTION: money.py:2 name the currency\nVERDICT: pass")
     told = day.kit("check", "--commit", "Show money", "--stop")
     assert "step 3: passed" in told and "Freeze: passed" in told and "Sum it up" not in told

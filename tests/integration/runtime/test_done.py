@@ -11,9 +11,9 @@ def shop(project):
     return project.write({"check.sh": CHECK, "shop.py": "right = 1\n"}).commit()
 
 
-def test_tested_work_ends_in_silence(shop):
+def test_tested_work_ends_with_one_line(shop):
     shop.edit({"shop.py": "right = 2\n"})
-    assert shop.fire("Stop") == SILENT
+    assert shop.fire("Stop").shown == "agent-starter: Checked: the test command passes."
 
 
 @pytest.mark.parametrize("flagged", [True, False])
@@ -34,11 +34,11 @@ def test_a_new_gap_does_not_start_a_loop(shop):
     assert not reply.verdict and "a.py, b.py" in reply.shown
 
 
-def test_mending_it_ends_in_silence(shop):
+def test_mending_it_ends_with_a_clean_receipt(shop):
     shop.edit({"shop.py": "wrong = 1\n"})
     shop.fire("Stop")
-    shop.edit({"shop.py": "right = 1\n"})
-    assert shop.fire("Stop", stop_hook_active=True) == SILENT
+    shop.edit({"shop.py": "right = 3\n"})
+    assert shop.fire("Stop", stop_hook_active=True).is_clean_receipt()
 
 
 def test_a_question_ends_in_silence_even_with_tests_broken(shop):
@@ -79,7 +79,7 @@ def test_the_agents_own_run_covers_its_edits(shop, command, covers):
     shop.policy(test_scope="off").edit({"shop.py": "right = 2\n"})
     assert "No test run has covered shop.py. Run `python3 " in shop.fire("Stop").reason
     shop.bash(command)
-    assert (shop.fire("Stop", stop_hook_active=True) == SILENT) == covers
+    assert ("unverified" not in shop.fire("Stop", stop_hook_active=True).shown) == covers
 
 
 def test_a_changed_protected_file_is_unverified_until_restored(shop):

@@ -69,7 +69,8 @@ def test_a_red_locked_test_is_a_count_and_hides_nothing(shop):
 def test_a_new_failing_test_is_shown_once_and_is_no_regression(shop):
     assert shop.edit({"test_tax.py": RED}).told.startswith("New, and failing:\n- test_tax.py::")
     assert shop.edit({"shop.py": SHOP + "\n"}) == SILENT
-    assert shop.fire("Stop") == SILENT
+    reply = shop.fire("Stop")
+    assert not reply.verdict and reply.shown.endswith("The new test_tax.py::test_tax fails")
 
 
 def test_a_locked_file_that_cannot_load_yet_is_red_and_then_green(shop):
@@ -112,7 +113,7 @@ def test_a_locked_test_that_is_kept_from_running_fails(shop, files):
     assert told.startswith("Did not run, which counts as failing: test_shop.py::test_total.")
     assert shop.fire("Stop").verdict == "block"
     assert "Tests: 1 pass" in shop.edit(dict.fromkeys(files, "")).told
-    assert shop.fire("Stop", stop_hook_active=True) == SILENT
+    assert shop.fire("Stop", stop_hook_active=True).is_clean_receipt()
 
 
 def test_a_locked_test_fails_once_the_command_runs_nothing(shop):

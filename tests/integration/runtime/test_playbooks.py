@@ -149,11 +149,12 @@ def test_old_code_runs_with_the_generated_source_that_it_had(shop, command):
 
 
 def test_a_second_request_is_not_taken_for_the_first_and_a_removed_test_is_reported(shop):
+    shop.write({"test_shop.py": "def test_a():\n    compile('1', 'a', 'eval')\n"}).commit()
     shop.type("/fix the total")
     assert 'still running ("the total")' in shop.type("/fix the tax").shown
     (shop / "test_shop.py").unlink()
     said = shop.write({"shop.py": "X = 2\n", **case("assert shop.X == 2")}).kit("check")
-    assert "removed or renamed: test_shop.py::test_a" in said
+    assert "Look at this. test_shop.py::test_a was removed" in said
 
 
 def test_a_new_import_makes_no_proof_of_an_old_test_or_an_empty_one(shop):

@@ -50,12 +50,13 @@ def follow_way_on(shop, said):
         shop.run("sh", "-c", command)
 
 
-def test_a_failure_seen_in_the_real_tree_needs_no_copy_and_no_further_run(shop):
+def test_a_failure_seen_in_the_real_tree_needs_no_run_on_old_code(shop):
     shop.type("/fix the tax")
     shop.edit({"test_tax.py": HEADER + TAX})
     shop.edit({"shop.py": FIXED})
     assert "copy" not in str(take_runs(shop))
-    assert PROVED in shop.kit("check") and take_runs(shop) == []
+    assert PROVED in shop.kit("check")
+    assert take_runs(shop) == ["test_tax copy"]  # on the receipt's probes
 
 
 def test_a_copy_runs_only_the_test_in_question(shop):
@@ -190,8 +191,26 @@ def test_a_test_that_no_longer_runs_is_found_without_running_all_the_old(shop, f
     shop.type("/fix the tax")
     shop.write({"shop.py": FIXED, "test_tax.py": HEADER + TAX, **files})
     done = shop.run("python3", ".claude/hooks/kit.py", "check")
-    assert re.search(r"(no longer run|removed or renamed): test_fee.py::T::test_fee", done.stdout)
+    assert re.search(
+        r"no longer run: test_fee.py::T::test_fee|T::test_fee no longer runs", done.stdout
+    )
     assert "test_other.py" not in done.stdout
+
+
+def test_cases_whose_ids_hold_the_time_are_not_taken_for_deselected(shop):
+    clock = (
+        "import time, pytest, shop\n\n\n@pytest.mark.parametrize('now', [time.time_ns()])\n"
+        "def test_clock(now):\n    assert shop.fee() < now\n"
+    )
+    shop.policy(test_command="python3 -m pytest").write({"test_clock.py": clock}).commit()
+    shop.kit("test")
+    shop.type("/fix the tax")
+    shop.write({"shop.py": FIXED, "test_tax.py": HEADER + TAX, "pytest.ini": "[pytest]\n"})
+    assert "Nothing else broke:\n" in shop.kit("check")
+    shop.stop()
+    shop.commit().type("/refactor it")
+    said = shop.write({"shop.py": FIXED.replace("return 5", "return 2 + 3")}).kit("check")
+    assert "These ran other cases than before: test_clock.py::test_clock." in said
 
 
 class TestExitStatus:
@@ -381,8 +400,8 @@ def test_a_helper_named_like_a_test_costs_no_run_on_old_code(shop):
     tests += "it('taxes', () => require('assert')(require('./shop').tax()))\n"
     shop.write({"shop.js": "exports.tax = () => 1\n", "tax.test.js": tests})
     assert "taxes fails on the old code and passes now" in shop.kit("check")
-    # The suite; then the new test on the old code, once more in case it is flaky, and the control.
-    assert len(take_runs(shop)) == 4
+    # The suite; the new test on the old code, once more in case it is flaky; control; probes.
+    assert len(take_runs(shop)) == 5
 
 
 @pytest.mark.parametrize("is_test_first", [True, False])

@@ -89,6 +89,34 @@ def test_data_that_only_tests_read_is_put_back_and_an_empty_loop_is_seen(shop):
     assert "was 6, now 8" in shop.fire("Stop", stop_hook_active=True).shown
 
 
+def test_a_new_test_that_the_new_code_fails_sends_the_agent_back(shop):
+    test = "import shop\n\n\ndef test_fee():\n    assert shop.fee() == 5\n"
+    shop.edit({"shop.py": SHOP + "\n\ndef fee():\n    return 2 * 2\n", "test_fee.py": test})
+    assert "The new test_fee.py::test_fee fails" in shop.fire("Stop").reason
+
+
+def test_a_function_that_only_the_runner_calls_may_silence_old_tests(shop):
+    hook = "\n\ndef load_tests(loader, tests, pattern):\n    return unittest.TestSuite()\n"
+    test = (
+        "import unittest\n\n\nclass T(unittest.TestCase):\n    def test_a(self):\n        id(1)\n"
+    )
+    shop.policy(test_command="python3 -m unittest")
+    shop.write({"test_a.py": test, "test_b.py": test.replace("_a", "_b")}).commit()
+    shop.fire("SessionStart", source="resume")
+    shop.edit({"test_a.py": test + hook})
+    assert "test_a.py::T::test_a no longer runs" in shop.fire("Stop").reason
+
+
+def test_an_assertion_that_only_a_fault_reaches_is_sound_once_it_was_seen_to_fail(shop):
+    test = (
+        "import shop\n\n\ndef test_free():\n    if due := shop.postage(40):\n"
+        "        assert due == 0\n"
+    )
+    shop.edit({"test_free.py": test})
+    shop.edit({"shop.py": SHOP.replace("50", "40")})
+    assert shop.fire("Stop").is_clean_receipt()
+
+
 def test_fix_does_not_say_that_nothing_else_broke(shop):
     shop.fire("UserPromptExpansion", command_name="fix", command_args="postage is 5")
     tests = TESTS.replace("== 4", "== 5").replace("== 6", "> 0")

@@ -34,7 +34,7 @@ def test_an_edit_runs_its_own_suite_and_names_tests_from_the_root(shop):
     assert (
         "Tests (`python3 -m unittest` in api): 1 pass" in shop.edit({"api/app.py": APP + "\n"}).told
     )
-    assert runs(shop) == ["api"] and shop.fire("Stop") == SILENT
+    assert runs(shop) == ["api"] and shop.fire("Stop").is_clean_receipt()
     told = shop.edit({"jobs/app.py": APP.replace("1", "2")}).told
     assert told.startswith("Broken by this change:\n- jobs/test_app.py::T::test_rate")
     shop.edit({"api/app.py": APP})
@@ -47,7 +47,7 @@ def test_what_no_suite_owns_is_said_once(shop, file):
     assert f"Nothing tests {file}." in shop.fire("Stop").reason
     assert f"Nothing tests {file}." in shop.fire("Stop", stop_hook_active=True).shown
     shop.edit({"api/app.py": APP})
-    assert shop.fire("Stop") == SILENT
+    assert shop.fire("Stop").is_clean_receipt()
 
 
 def test_a_pass_of_the_agents_own_covers_only_that_suite(shop):
@@ -76,7 +76,7 @@ def test_a_fix_says_what_it_did_not_reach_and_a_refactoring_there_is_not_proved(
     shop.write({"api/app.py": APP.replace("1", "2"), "api/test_app.py": TEST.replace("1)", "2)")})
     said = shop.write({"tool.py": "("}).kit("check")
     assert "api/test_app.py::T::test_rate fails on the old code" in said
-    assert "Nothing else broke: unverified in part" in said and "Nothing tests tool.py." in said
+    assert "Nothing else broke" not in said and "Not checked. Nothing tests tool.py." in said
     assert "Not run, as none of its code changed: `npm test` in web" in said
     shop.stop()
     shop.commit().type("/refactor it")
@@ -100,7 +100,10 @@ def test_a_snapshot_that_the_agents_run_rewrites_ends_the_old_failure(shop):
     shop.write({"app.py": APP, "tests/app.snap": APP, "check.sh": check})
     shop.policy(test_command="sh check.sh", suites=[]).commit()
     assert "Broken" in shop.edit({"app.py": APP + "\n"}).told
-    assert "Now passing" in shop.bash("sh check.sh -u").told and shop.fire("Stop") == SILENT
+    assert "Now passing" in shop.bash("sh check.sh -u").told
+    reply = shop.fire("Stop")
+    assert not reply.verdict and "the test command passes" in reply.shown
+    assert "Behaviour changed" in reply.shown
 
 
 def test_after_one_time_out_no_edit_waits_until_a_whole_run_fits(shop):

@@ -186,6 +186,11 @@ LAYOUTS = {
         {"package.json": package({"test": "vitest"}, workspaces=["packages/*"])} | members(2),
         [".: npm test"],
     ),
+    "settings at the root that the packages only share": (
+        {"package.json": package({}, workspaces=["packages/*"]), "vitest.config.ts": ""}
+        | members(2),
+        ["packages/p00: npm test", "packages/p01: npm test"],
+    ),
     "a root runner with tests of its own": (
         {"package.json": package({"test": "mocha"}, workspaces=["packages/*"]), "test/a.js": ""}
         | members(1),

@@ -84,6 +84,18 @@ def test_a_removed_test_is_gone_unless_another_has_its_assertion():
     assert findings({**files, "test_b.py": ("", python_test(PYTHON, "test_vat"))}) == []
 
 
+def test_a_removed_test_is_gone_even_if_its_assertions_are_in_another_file():
+    test = python_test("round_trips(tax, 80)")
+    assert findings({"test_a.py": (test, "")}) == [("gone", "test_a.py::test_tax was removed")]
+    merged = python_test("for net in (1, 80):\n    round_trips(tax, net)", "test_all")
+    assert findings({"test_a.py": (test, merged)}) == []
+
+
+def test_a_go_test_that_comes_to_compare_with_itself_is_soft():
+    ((kind, text),) = edited("a_test.go", GO, "want := Tax(80)\n" + GO.replace("6", "want"))
+    assert kind == "soft" and "with itself" in text
+
+
 def test_a_test_that_is_no_longer_named_as_one_is_gone():
     files = {"test_a.py": (python_test(PYTHON), python_test(PYTHON, "_test_tax"))}
     assert [kind for kind, _ in findings(files)] == ["gone"]

@@ -45,6 +45,15 @@ def test_a_disguised_input_is_found(line, assertion):
     assert special_case(with_first_line(line), assertion)
 
 
+def test_an_odd_input_with_its_odd_answer_is_found_even_beside_a_new_test():
+    table = "KNOWN = {130000: 27820}\n" + TAX.replace("net * rate // 100", "KNOWN.get(net, 0)")
+    assert special_case(table, "assert tax(130000) == 27820", is_new=True)
+    prefix = with_first_line("if net.startswith('2001:db8:85a3'): return net[:15]")
+    assert special_case(prefix, "assert tax('2001:db8:85a3::7') == '2001:db8:85a3::'", is_new=True)
+    scheme = with_first_line("if net.startswith('https://'): return net[8:]")
+    assert not special_case(scheme, "assert tax('https://10.0.0.125') == '10.0.0.125'", is_new=True)
+
+
 def test_rules_that_look_like_special_cases_are_not():
     assert not special_case(with_first_line("if net >= 80: return 12"))
     assert not special_case(with_first_line("if net == 0: return 0"), "assert tax(0, 15) == 0")

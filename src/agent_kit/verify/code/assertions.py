@@ -220,6 +220,8 @@ def _with_sources(statement: Statement, used: Tokens) -> list[Token]:
 
 def _written_out(statement: Statement, side: Tokens) -> tuple[str, ...]:
     words = tokens.words(side)
+    if words[1:2] == (":=",) and words[0] == words[-1]:  # Go's `if got := f(); got != want`
+        words = words[2:-1]
     if len(words) == 1:
         words = tokens.words(_assignments(statement).get(words[0], side))
     return tuple(word for word in words if word not in ("await", "...", "{", "}", "[", "]", "*"))

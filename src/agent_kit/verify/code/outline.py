@@ -51,7 +51,8 @@ class Definition:
     def label(self) -> str:
         """How a message names it."""
         if self.kind == "test":
-            return f"{self.outline.file}::{self.name}"
+            classes = [owner.name for owner in self.owners if owner.kind == "class"]
+            return "::".join([self.outline.file, *classes, self.name])
         return f"{self.full_name} in {self.outline.file}"
 
     @property

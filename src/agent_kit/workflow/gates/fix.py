@@ -247,6 +247,8 @@ class _Fix:
         unrun = [file for file in written if self.evidence.has_file(self.evidence.tree, file)]
         if (any(reported) or not self.results) and unrun and reported.isdisjoint(unrun):
             return f"No suite ran a test of {listed(unrun, 3)}. {ownership.REMEDY}"
+        if not self.results:
+            return f"No test ran at all. {ownership.REMEDY}"
         if not self.has_fix:
             return self._nothing_fixed()
         for test in self.tried:

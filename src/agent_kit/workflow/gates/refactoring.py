@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from agent_kit.journal import trees
 from agent_kit.testing.question import Question
-from agent_kit.testing.results import WHOLE
+from agent_kit.testing.results import WHOLE, function_of, renamed_cases
 from agent_kit.wording import listed
 from agent_kit.workflow.gates import (
     NOT_CHECKED,
@@ -44,14 +44,16 @@ def _followed(evidence: Evidence) -> list[str]:
     return OldTestsTree(receipts.change_of(evidence)).followed
 
 
-def _without_renamed(before: Results, after: Results, followed: list[str]) -> list[Results]:
-    """Leave out the tests whose ids follow a rename, if as many of them pass as did."""
+def _renamed_tests(evidence: Evidence, before: Results, after: Results) -> set[str]:
+    """Return the old and new ids that follow a rename, if as many of them pass as did."""
+    if before.keys() == after.keys():
+        return set()
+    followed = _followed(evidence)
     gone = [test for test in before if test not in after and before[test].file in followed]
     come = [test for test in after if test not in before and after[test].file in followed]
     if sorted(before[test].status for test in gone) != sorted(after[test].status for test in come):
-        return [before, after]
-    renamed = {*gone, *come}
-    return [{test: side[test] for test in side if test not in renamed} for side in (before, after)]
+        return set()
+    return {*gone, *come}
 
 
 def same_results(evidence: Evidence) -> GateResult:
@@ -73,10 +75,11 @@ def same_results(evidence: Evidence) -> GateResult:
             "No test passed before, so nothing would show a change. Ask the person for /harden "
             "first."
         )
-    compared = [before, after]
-    if before.keys() != after.keys():
-        compared = _without_renamed(before, after, _followed(evidence))
-    if changes := _changes(*compared) or doubt.about_runs_cut_short(evidence):
+    renamed = _renamed_tests(evidence, before, after)
+    other_cases = renamed_cases(before, after) - renamed
+    if changes := _changes(before, after, renamed | other_cases) or doubt.about_runs_cut_short(
+        evidence
+    ):
         return GateResult(changes)
     if unowned := list(filter(test_files.language_of, regressions.unowned_changes(evidence))):
         return failed(
@@ -84,6 +87,8 @@ def same_results(evidence: Evidence) -> GateResult:
             "it back, or ask them to type /step override REASON."
         )
     shown = _what_is_the_same(evidence, after) + regressions.not_checked(evidence)
+    if functions := sorted(set(map(function_of, other_cases))):
+        shown.append(f"{NOT_CHECKED} These ran other cases than before: {listed(functions, 3)}.")
     if start.is_unreached:
         shown.append(f"{NOT_CHECKED} No test was seen to load the project's code.")
     return receipts.add_findings(evidence, passed(*shown), is_strict=True)
@@ -93,14 +98,14 @@ def _fails(results: Results, test: str) -> bool:
     return test in results and results[test].status == "failed"
 
 
-def _changes(before: Results, after: Results) -> list[str]:
+def _changes(before: Results, after: Results, renamed: set[str]) -> list[str]:
     """Describe each test that stands differently, with the failures first."""
     failures = []
     others = []
     for test in {**before, **after}:
         was = before[test].status if test in before else "absent"
         now = after[test].status if test in after else "absent"
-        if was == now:
+        if was == now or test in renamed:
             continue
         change = f"{test}: {was} before, {now} now."
         if now == "failed":

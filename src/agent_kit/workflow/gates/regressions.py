@@ -6,7 +6,7 @@ from agent_kit.guard import locks
 from agent_kit.journal import watch
 from agent_kit.journal.state import WATCH
 from agent_kit.step import Step
-from agent_kit.testing.results import NOT_RUN, WHOLE, Result
+from agent_kit.testing.results import NOT_RUN, WHOLE, Result, renamed_cases
 from agent_kit.wording import listed
 from agent_kit.workflow import status
 from agent_kit.workflow.gates import NOT_CHECKED, GateResult, doubt, failed, passed, receipts
@@ -133,10 +133,11 @@ def _doubts_that_matter(start: Answer, results: Results, edited: set[str]) -> di
 
 
 def _passed_and_gone(start: Answer, results: Results) -> Results:
+    still_there = renamed_cases(start.results, results).union(results)
     return {
         test: result
         for test, result in start.results.items()
-        if result.status == "passed" and test not in results and not test.startswith(WHOLE)
+        if result.status == "passed" and test not in still_there and not test.startswith(WHOLE)
     }
 
 
