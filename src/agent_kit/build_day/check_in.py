@@ -119,4 +119,8 @@ def _what_comes_next(position: Position) -> str:
         return f"you decide {approvals.pending['decision']}."
     if approvals.question:
         return "you answer the question above."
+    lanes = position.run.lanes
+    if position.is_waiting_for_lanes() and not lanes.of_builders:
+        steps = [f"{lane['owner']}'s step {step_id}" for step_id, lane in lanes.open.items()]
+        return f"you tell the agent when {' or '.join(steps)} is ready."
     return f"{_next_up(position) or 'work the change into the plan'}."

@@ -42,7 +42,7 @@ def open_lanes(position: Position, step_ids: list[str]) -> str:
     lines = [_where_to_work(position, step_id) for step_id in step_ids if step_id not in builders]
     if builders:
         lines.append(
-            f"Start {len(builders)} `builder` agent(s) at once, each with the prompt "
+            f"Start {len(builders)} `builder` agent(s) at once in the foreground, with the prompt "
             '"Build your lane.", unless this batch does. The kit gives each its step.'
         )
         lines.append(prompts.how_to_merge(position))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from agent_kit import git
+from agent_kit import git, source
 from agent_kit.guard.paths import Guarded
 from agent_kit.journal import copies, coverage, history, records, ref_changes
 from agent_kit.journal.checkpoint import Checkpoint
@@ -93,9 +93,12 @@ def _discarded_files(
             continue
         if newly_in_git and _is_among(new, before, newly_in_git):
             continue
-        if after and after[SIZE] and not records.blob_of(after):
+        is_replaced = name in call.get("overwrites", ())
+        if name in source.KITS_DOCUMENTS and "kit.py" in entry["title"] and not is_replaced:
+            continue  # a check brings up to date what a hook wrote there
+        # What the call went on to commit may have been only edited, like any uncommitted file.
+        if after and after[SIZE] and records.blob_of(after) in ("", *newly_in_git):
             compared += 1
-            is_replaced = name in call.get("overwrites", ())
             if compared > MAX_COMPARED or not _has_lost_lines(
                 old, name, changes[name], is_replaced
             ):

@@ -145,4 +145,4 @@ def _describe_function(function: Definition, missed: list[Spot]) -> str:
     lines = sorted({function.outline.line_of(spot.place) for spot in missed})
     if len(lines) == 1:
         return f"{function.full_name} (line {lines[0]})"
-    return f"{function.full_name} ({len(lines)} lines from {lines[0]})"
+    return f"{function.full_name} (lines {listed(list(map(str, lines)), 4)})"

@@ -31,7 +31,7 @@ _WORKS_ALREADY = (
 )
 _AFTER_MERGE = (
     "Its lane is merged. Unless this batch does so already, start the `reviewer` agent in the "
-    "foreground and then run `{kit} check`, in one batch, and the same again for each queued lane. "
+    "foreground and then run `{kit} check`, in one batch. "
     'If you have a blocker to fix, add `--commit "MESSAGE"`.'
 )
 _BUILT_EARLIER = (
@@ -82,13 +82,10 @@ def how_to_merge(position: Position) -> str:
     command = position.project.command
     lane_ids = position.run.lanes.of_builders
     merge = command(f"lane merge {' '.join(lane_ids)}")
-    text = (
-        f"When the builders have reported, in one batch: `{merge}`, then once for each lane the "
-        f"`reviewer` agent in the foreground and `{command('check')}`."
+    return (
+        f"When the builders have reported, in one batch: `{merge}`, the `reviewer` agent in the "
+        f"foreground, and `{command('check')}`. A pass brings in the next lane."
     )
-    if all(step.id in lane_ids for step in position.open_steps()):
-        return f"{text} Add `--stop` to the last check."
-    return text
 
 
 def _is_agents_last_step(position: Position) -> bool:
@@ -140,8 +137,8 @@ def _task(position: Position) -> str:
     if len(ready) > 1 and step.id in ready:
         task += (
             f"\nSteps {', '.join(ready)} share no paths, so they could be lanes. For that, in one "
-            f"batch: `{{kit}} lane open {' '.join(ready)}`, then a `builder` agent for each, with "
-            'the prompt "Build your lane."'
+            f"batch: `{{kit}} lane open {' '.join(ready)}`, then a `builder` agent for each, in "
+            'the foreground, with the prompt "Build your lane."'
         )
     return task
 
@@ -183,7 +180,7 @@ def _context(position: Position) -> list[str]:
 def _teammates_lanes(position: Position) -> list[str]:
     return [
         f"{lane['owner']} builds step {step_id}. Once it is ready, between your steps: "
-        f"`lane merge {step_id}`."
+        f"`{position.project.command(f'lane merge {step_id}')}`."
         for step_id, lane in position.run.lanes.open.items()
         if lane["owner"]
     ]

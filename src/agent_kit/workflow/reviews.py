@@ -25,6 +25,10 @@ if TYPE_CHECKING:
 MAX_DIFF_FILES = 500
 MAX_BLOCKERS = 10
 MAX_STAND_INS = 5
+_NOTHING_NEW = (
+    "Nothing has changed since a review that found blockers, so another would not count. Read "
+    "nothing, and say only that."
+)
 
 
 def brief_on_latest_change(project: Project, guarded: Guarded) -> str:
@@ -55,7 +59,7 @@ def begin(position: Position, agent: str) -> str:
     lines = _what_to_look_for(position)
     base = run.baselines.reviewed_tree
     earlier = run.reviews.latest
-    if earlier and workspace.changed_code(earlier["tree"]):
+    if earlier and _changed_since(workspace.project, earlier["tree"], workspace.tree):
         base = earlier["tree"]
         if earlier["blockers"]:
             lines.append(
@@ -63,10 +67,21 @@ def begin(position: Position, agent: str) -> str:
                 "nothing."
             )
             lines += [f"- {blocker}" for blocker in earlier["blockers"]]
-    prose = [file for file in workspace.changed_files(base) if file not in source.KITS_DOCUMENTS]
-    files = workspace.changed_code(base) or prose
+    elif earlier and earlier["verdict"] == "block":
+        return _NOTHING_NEW
+    files = workspace.changed_code(base)
+    files += [file for file in workspace.changed_files(base) if _is_prose(file, files)]
     lines.append(_write_diff(position.project, base, workspace.tree, files))
     return "\n".join(lines)
+
+
+def _changed_since(project: Project, earlier: str, tree: str) -> bool:
+    """A blocker may be fixed in prose. NOTES.md does not count: the kit itself writes there."""
+    return bool(set(trees.changed(project, earlier, tree)) - {"NOTES.md"})
+
+
+def _is_prose(file: str, code: list[str]) -> bool:
+    return file not in code and file not in source.KITS_DOCUMENTS
 
 
 def _what_to_look_for(position: Position) -> list[str]:
@@ -137,7 +152,7 @@ def end(position: Position, agent: str, reply: str, reading: Reading) -> None:
     round_number = 1
     earlier = reviews.latest
     if earlier and earlier["verdict"] == "block":
-        if not trees.changed_code(position.project, earlier["tree"], tree):
+        if not _changed_since(position.project, earlier["tree"], tree):
             return  # asking again until a reviewer agrees is not a fix
         round_number = earlier["round"] + 1
     blockers = [text[:300] for text in lessons.findings(reply, "blocker")][:MAX_BLOCKERS]

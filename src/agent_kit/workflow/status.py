@@ -159,6 +159,8 @@ def handover(position: Position) -> list[str]:
         lines.append(f"{run.acceptance.examples['result']}.")
     if run.baselines.last_good_commit:
         lines.append(f"The demo runs from version {run.baselines.last_good_commit[:10]}.")
+    if "ship" in run.modes and run.ended == "finished":
+        lines.append("To publish it: git push -u origin HEAD. PR.md has the pull request's text.")
     return lines
 
 

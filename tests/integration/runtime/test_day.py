@@ -74,7 +74,7 @@ def test_code_supplies_a_missing_closing_line_and_the_agent_is_never_sent_back(w
     assert day.stop(CLOSING) == SILENT
     day.append("PROMPT.md", refunds.ANSWERS).kit("check")
     reply = day.stop("Here is the scope.")
-    assert reply.verdict == "" and reply.shown.endswith("mistake?\nNext: you decide the scope.")
+    assert reply.verdict == "" and reply.shown.endswith("right?\nNext: you decide the scope.")
 
 
 def test_check_with_stop_ends_the_turn_on_a_card_and_only_there(walked):

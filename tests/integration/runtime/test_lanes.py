@@ -195,3 +195,14 @@ def test_a_builder_that_starts_during_a_merge_keeps_its_lane(day, lane):
     (day.write({hook: script}) / hook).chmod(0o755)
     day.kit("lane", "merge", "2")
     assert day.status()["lanes"]["3"]["root"] == cwd
+
+
+def test_a_lanes_receipt_is_given_once_it_is_merged_and_not_before(day, lane):
+    unused = refunds.RANKING["ranking.py"] + "\n\ndef spare(n):\n    return n + 1\n"
+    lane.write({"ranking.py": unused}).commit()
+    day.kit("lane", "merge", "2")
+    assert "spare" not in day.fire("PostToolBatch", tool_calls=[]).shown
+    day.build({})
+    shown = day.fire("PostToolBatch", tool_calls=[]).shown
+    assert "No test ran this changed code in ranking.py: spare" in shown
+    assert "Not checked" not in shown

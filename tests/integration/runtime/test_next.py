@@ -214,3 +214,25 @@ def test_a_commit_needs_the_persons_permission_until_they_allow_it(shop):
     assert shop.offer(commit).verdict == shop.offer(f"{kit} note tried x && {commit}").verdict == ""
     shop.type("/step allow")
     assert shop.offer(commit).verdict == "allow"
+
+
+def test_the_reviewer_sees_a_steps_prose_and_a_blocker_there_can_be_fixed_there(shop):
+    start(shop, FEE_STEP)
+    shop.edit({**FEE, "README.md": "The fee is 4.\n"})
+    shop.review("BLOCKER: README.md:1 the fee is 5\nVERDICT: block")
+    [diff] = (shop / ".claude/agent-starter.local").glob("review-*.diff")
+    assert "+The fee is 4." in diff.read_text()
+    assert "Nothing has changed since a review" in shop.review()
+    assert "found blockers" in shop.fails()
+    shop.edit({"README.md": "The fee is 5.\n"})
+    assert "- README.md:1 the fee is 5" in shop.review()
+    assert "Next step: finished" in shop.kit("check", "--commit", "The step")
+
+
+def test_editing_and_committing_a_persons_file_in_one_command_discards_nothing(shop):
+    shop.bash("touch first.py")
+    shop.append("shop.py", "MINE = 1\n")
+    reply = shop.bash("echo 'ADDED = 2' >> shop.py && git commit -qam more")
+    assert "discarded" not in reply.shown
+    shop.append("shop.py", "MINE_TOO = 1\n")
+    assert "discarded" in shop.bash("echo 'NEW = 3' > shop.py && git commit -qam less").shown

@@ -220,3 +220,10 @@ def test_a_file_cut_off_anywhere_is_still_read(file):
 )
 def test_a_checks_name_is_as_typed(test_id, name):
     assert plain_words.check_names([test_id]) == {test_id: name}
+
+
+@pytest.mark.parametrize("title", ["'rejects ' + value", "'rejects ' + 'a ' + value"])
+def test_a_title_that_is_put_together_reads_as_one(title):
+    source = f"for (const value of ['42', 7]) it({title}, () => {{ assert.ok(bad(value)) }})"
+    titles = [check.name.replace(" a ", " ") for check in reading.read("a.test.js", source)]
+    assert titles == ["rejects 42", "rejects 7"]

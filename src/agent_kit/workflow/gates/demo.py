@@ -216,8 +216,8 @@ def _unsupported_figures(
             sources.measured_names.append(measurement["name"])
     faults = [
         f"DEMO.md line {unsupported.line}: {unsupported.figure} is not in what the demo prints or "
-        "the kit measured at HEAD, for what that sentence says. Use one of their figures, in "
-        "digits, or leave it out."
+        "the kit measured at HEAD, for what that sentence says. Of a server it reads only the "
+        "first page. Use one of those figures, in digits, or leave it out."
         for unsupported in figures.find_unsupported(text, sources)
     ]
     if faults:

@@ -125,9 +125,13 @@ def plan_changed(evidence: Evidence) -> GateResult:
         f"Expected answers that may change: {', '.join(unlocked) or 'none'}",
         f"Costs: about {cost} min. Drops out: {_what_drops_out(position, touched, dropped)}.",
     )
-    for step in touched:
-        if lane := evidence.run.lanes.open.get(step.id):
-            result.shown.append(f"{lane['owner']} is building step {step.id}, and has to be told.")
+    for step_id, lane in evidence.run.lanes.open.items():
+        if any(step.id == step_id for step in touched):
+            result.shown.append(f"{lane['owner']} is building step {step_id}, and has to be told.")
+        elif lane["owner"]:
+            result.shown.append(
+                f"{lane['owner']} is building step {step_id}, and may need to know."
+            )
     result.touched_steps = [step.id for step in touched]
     return result
 
