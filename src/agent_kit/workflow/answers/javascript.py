@@ -138,9 +138,8 @@ def _unwrap(code: str, brackets: str) -> str:
 
 def _title(code: str) -> str:
     """Return a title, with an ellipsis for whatever each case fills in."""
-    if match_outline(r"""['"`].*\+.*""", code):  # as in 'rejects ' + value
-        code = re.sub(r"""(['"`])\s*\+\s*(?:\1|([\w.]+)$)""", r"\2", code).rstrip(code[0]) + code[0]
-    return re.sub(r"%[sdifjop#]|\$\{.*?\}|\$[a-zA-Z][\w.]*", "\u2026", unquote(code))
+    text = "".join(map(unquote, split(code, r"\+")))  # as in 'rejects ' + value
+    return re.sub(r"%[sdifjop#]|\$\{.*?\}|\$[a-zA-Z][\w.]*", "\u2026", text)
 
 
 def _without_names(values: Values, declaration: str) -> Values:
