@@ -36,3 +36,8 @@ protected:
   type: json
   help: Paths or globs that the agent may read but not change
   default: ["data/"]
+
+calls_model:
+  type: bool
+  help: Whether its code calls a language model, or may come to
+  default: true

@@ -19,6 +19,8 @@ CONDA = [
 ]
 NPM = [
     "prettier@3",
+    "@biomejs/biome@2",
+    "biome1@npm:@biomejs/biome@1.9",
     "jest@30",
     "vitest@4",
     "mocha@11",

@@ -9,6 +9,7 @@ from agent_kit.files import read_bytes
 from agent_kit.journal import watch
 from agent_kit.journal.state import WATCH
 from agent_kit.project import POLICY, WIRING, Project
+from agent_kit.sessions import Session
 from agent_kit.testing import untested_edits
 from agent_kit.wording import listed
 
@@ -35,10 +36,16 @@ class Gap:
         self.closes: Stamps = {}  # edits that no run can cover, so the person hears of them once
 
 
-def report(event: Event, project: Project, decision: Decision) -> None:
+def report(event: Event, project: Project, session: Session, decision: Decision) -> None:
     """Send the agent back once for what it can mend. Tell the person how its work stands."""
     conversation = Conversation(project, event.session)
     if not conversation.has_worked():
+        return
+    switched_off = f"This session has {session.describe_off()}, until /kit on."
+    if session.is_off("tests"):
+        conversation.update("turn", None)
+        lines = [gap.description for gap in _changed_guarded_files(project)]
+        decision.to_person.append(" ".join(["Not checked.", switched_off, *lines]))
         return
     # Imported late: a turn that changed nothing needs none of it.
     from agent_kit.testing.project_tests import ProjectTests
@@ -71,7 +78,7 @@ def report(event: Event, project: Project, decision: Decision) -> None:
         unreported.forget(project, edits["files"] if edits else ())
         remembered.forget_sent(project)
     if text := "\n".join(filter(None, lines)):
-        decision.to_person.append(text)
+        decision.to_person.append(f"{text} {switched_off}" if session.off else text)
 
 
 def _send_back(faults: list[str], decision: Decision) -> None:
@@ -105,12 +112,18 @@ def _find_gaps(tests: ProjectTests) -> list[Gap]:
     for status, sentence in _UNPROVEN.items():
         if test_ids := history.ids_with(records, status):
             gaps.append(Gap(sentence.format(listed(test_ids, 5))))
-    if guarded_files := watch.unresolved(WATCH.load(project)):
-        remedy = f"Run `{project.command('restore')}`, or ask the person to type /unlock."
-        gaps.append(Gap(f"Guarded files are changed: {listed(guarded_files, 5)}.", remedy))
+    gaps += _changed_guarded_files(project)
     if edits := untested_edits.load(project):
         gaps += _untested(tests, edits)
     return gaps
+
+
+def _changed_guarded_files(project: Project) -> list[Gap]:
+    files = watch.unresolved(WATCH.load(project))
+    if not files:
+        return []
+    remedy = f"Run `{project.command('restore')}`, or ask the person to type /unlock."
+    return [Gap(f"Guarded files are changed: {listed(files, 5)}.", remedy)]
 
 
 def _untested(tests: ProjectTests, edits: Stamps) -> list[Gap]:

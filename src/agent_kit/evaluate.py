@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from agent_kit import open_runs
 from agent_kit.clients import Event
 from agent_kit.guard import calls
 from agent_kit.guard.finding import Finding
@@ -24,7 +25,7 @@ def evaluate(event: Event, project: Project, policy: Policy) -> Finding:
 
 
 def _judge_further(event: Event, project: Project, policy: Policy, finding: Finding) -> None:
-    if project.has_workflow():
+    if open_runs.holder_in_force(project):
         from agent_kit.control import permission
 
         permission.judge(event, project, policy.config, finding)
@@ -35,7 +36,8 @@ def _judge_further(event: Event, project: Project, policy: Policy, finding: Find
     if any(policy.config.rules.values()):
         from agent_kit.rules import enforce
 
-        enforce.check_call(event.calls[0], project, policy.config.rules, finding)
+        rules = policy.config.rules
+        enforce.check_call(event.calls[0], project, rules, finding, policy.are_rules_off)
     if finding.verdict != "deny" and finding.shell and finding.shell.destroyed:
         _judge_destruction(project, finding.shell.destroyed, finding)
     if finding.verdict != "deny" and event.calls[0].may_call_kit():

@@ -1,16 +1,10 @@
-"""What runs for each hook event, and in which order. Steps import what they need when they run."""
+"""What runs for each hook event, and in which order. A step that fails is named to the person."""
 
 from __future__ import annotations
 
-import os
-from functools import cached_property
-
-from agent_kit import store
-from agent_kit.clients import Decision, Event, registry
-from agent_kit.conversation import Conversation
+from agent_kit.clients import Decision, registry
 from agent_kit.errors import KitError, remedy_for
-from agent_kit.journal.calls import Calls
-from agent_kit.project import Project
+from agent_kit.hook import Hook
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,12 +12,7 @@ if TYPE_CHECKING:
 
     from agent_kit.clients import EventKind
     from agent_kit.clients.protocol import Client
-    from agent_kit.guard.finding import Finding
-    from agent_kit.policy import Policy
-    from agent_kit.testing.project_tests import ProjectTests
-    from agent_kit.testing.suites import ProjectSuite
-
-REFUSALS_FOR_A_LESSON = 3
+    from agent_kit.sessions import Part
 
 
 def handle(data: bytes, client_name: str = "") -> str:
@@ -42,9 +31,10 @@ def handle(data: bytes, client_name: str = "") -> str:
 
 
 def _run_steps(hook: Hook, client: Client) -> None:
-    for step in (*STEPS[hook.event.kind], Hook.mask_messages):
+    for step in (*STEPS[hook.event.kind], *LAST_STEPS):
         try:
-            step(hook)
+            if step not in SWITCHES or not hook.session.is_off(SWITCHES[step]):
+                step(hook)
         except Exception as error:
             _report_failure(step.__name__.replace("_", " "), error, hook.decision, client)
 
@@ -59,329 +49,28 @@ def _report_failure(step_name: str, error: Exception, decision: Decision, client
     message = f'the step "{step_name}" failed ({cause}). {remedy or "Run: agent-starter doctor"}'
     decision.to_person.append(message)
     if step_name == "guard" and client.offers_write:
-        reason = f"This call could not be checked, so a person decides: {message}"
-        decision.set_verdict("ask", reason)
-
-
-class Hook:
-    """One event, and the steps that can be run on it. A step that fails is named to the person."""
-
-    def __init__(self, event: Event, decision: Decision) -> None:
-        self.event = event
-        self.decision = decision
-        self.project = Project(event.cwd)
-        self.conversation = Conversation(self.project, event.session)
-        self.journal = Calls(event, self.project, decision)
-        self.finding: Finding | None = None  # None until the guard has run, and if it broke
-        self.edited: list[str] = []  # the code that the batch changed
-
-    @cached_property
-    def policy(self) -> Policy:
-        """Load the policy. Some events need none."""
-        from agent_kit.policy import Policy
-
-        return Policy(self.project)
-
-    def name_errors(self) -> None:
-        """Name the faults in the policy, once for each conversation."""
-        errors = self.policy.errors
-        has_changed = self.conversation.update("errors", errors or None)
-        if errors and has_changed:
-            self.decision.tell_both(errors)
-
-    def guard(self) -> None:
-        """Decide whether the call may run."""
-        from agent_kit.evaluate import evaluate
-
-        finding = evaluate(self.event, self.project, self.policy)
-        self.finding = finding
-        if finding.verdict == "ask" and not self.event.can_ask:
-            finding.verdict = "deny"  # the client would take the question for a yes
-        if finding.verdict:
-            reason = f"{finding.reason} {self.policy.errors}".strip()
-            self.decision.set_verdict(finding.verdict, reason)
-        self.decision.to_agent += finding.warnings
-        self.decision.to_person += finding.notices
-        if finding.error:
-            raise finding.error
-
-    def log_refusal(self) -> None:
-        """Log a refusal, and make a lesson of one that keeps happening."""
-        finding = self.finding
-        if not finding or finding.verdict not in ("deny", "ask") or self.event.is_sample:
-            return
-        from agent_kit.guard import refusals
-
-        count = refusals.record(self.project, self.event.calls[0].id, finding)
-        if count >= REFUSALS_FOR_A_LESSON and finding.lesson:
-            self._add_lessons([finding.lesson])
-
-    def format_before_judging(self) -> None:
-        """Let a check or a review see the code as it will stay."""
-        event = self.event
-        is_judging = event.name == "reviewer"
-        if event.kind == "before_tool":
-            call = event.calls[0]
-            is_check = call.may_call_kit() and "check" in call.command.split()
-            is_judging = is_check and self.decision.verdict != "deny"
-        if is_judging and self.project.has_workflow():
-            from agent_kit.testing import feedback
-
-            feedback.format_early(self.journal, self.policy.config, self.policy.scope)
-
-    def checkpoint_before(self) -> None:
-        """Take a checkpoint before a call that may run and may write."""
-        call = self.event.calls[0]
-        finding = self.finding
-        if not (call.command or call.paths or call.tool) or self.event.is_sample:
-            return
-        # With no finding the guard broke, and the journal is all that stands behind the call.
-        if finding and (finding.verdict == "deny" or finding.reads_only):
-            return
-        self.journal.begin(call, self.policy.scope, finding)
-
-    def checkpoint_after(self) -> None:
-        self.journal.end(self.event.calls[0])
-
-    def remember_consent(self) -> None:
-        """Take it for a yes that a call ran, if the person was asked about it."""
-        call = self.event.calls[0]
-        if call.may_call_kit():
-            from agent_kit.testing import approved_hosts
-
-            approved_hosts.note_call_ran(self.project, call.id)
-
-    def checkpoint_after_batch(self) -> None:
-        self.journal.end_batch()
-
-    def checkpoint_between_turns(self) -> None:
-        self.journal.between_turns(self.policy.scope)
-
-    def mask_output(self) -> None:
-        """Keep the values of the secret files out of what a call returns to the agent."""
-        output = self.event.calls[0].output
-        if not output:
-            return
-        from agent_kit.secrets import locations
-
-        paths = locations.find(self.project, self.event.cwd)
-        if not paths:
-            return
-        from agent_kit.secrets import masking, values
-
-        masked = masking.mask_output(output, values.in_files(paths))
-        if masked != output and "secrets" in self.policy.config.rules["packs"]:
-            self.decision.output = masked
-            self.decision.to_agent.append(masking.NOTE)
-
-    def mask_messages(self) -> None:
-        """Keep secrets off the person's screen, and out of the test output that the agent gets."""
-        has_test_output = self.event.kind == "after_batch" and bool(self.decision.to_agent)
-        if self.decision.to_person or has_test_output:
-            from agent_kit.secrets import display
-
-            display.mask_decision(self.project, self.decision, has_test_output)
-
-    def keep_hooks_on(self) -> None:
-        from agent_kit.guard import settings
-
-        settings.check(self.event.name, self.project, self.decision)
-
-    def typed_command(self) -> None:
-        event = self.event
-        # Two differently worded handlers may both be given it, and a cut must happen once.
-        typed_now = [event.prompt_id, event.name, event.text]
-        is_repeat = bool(event.prompt_id) and not self.conversation.update("typed", typed_now)
-        if event.agent or (is_repeat and event.name == "step" and event.text):
-            return
-        from agent_kit import typed_command
-
-        typed_command.handle(event, self.project, self.decision)
-
-    def keep_workflow_going(self) -> None:
-        if self.project.has_workflow():
-            from agent_kit.control import hooks
-
-            hooks.between_calls(self.event, self.project, self.decision)
-
-    def note_command(self) -> None:
-        event = self.event
-        if event.calls[0].command and not event.agent and self.project.has_workflow():
-            from agent_kit.control import hooks
-
-            hooks.after_command(event, self.project)
-
-    def end_turn_at_card(self) -> None:
-        """A turn that is ended here has no stop event, which the team's rules may need."""
-        event = self.event
-        asks_for_it = any(call.may_call_kit() and " --stop" in call.command for call in event.calls)
-        if asks_for_it and event.can_end_turn and not event.agent and not self._has_stop_rules():
-            from agent_kit.control import hooks
-
-            hooks.end_turn_at_card(event, self.project, self.decision)
-
-    def brief_subagent(self) -> None:
-        if self.event.name in ("reviewer", "builder"):
-            from agent_kit.control import subagents
-
-            if brief := subagents.brief(self.event, self.project, self.policy.scope):
-                self.decision.to_agent.append(brief)
-
-    def test_edits(self) -> None:
-        if edits := self.journal.take_edited_code():
-            from agent_kit.testing import feedback
-
-            policy = self.policy
-            self._note_edits(feedback.after_batch(self.journal, policy.config, policy.scope, edits))
-
-    def lint_edits(self) -> None:
-        if self.edited and self.policy.config.checks:
-            from agent_kit.verify.checks import feedback
-
-            feedback.after_edits(self.journal, self._project_tests(), self.edited)
-
-    @cached_property
-    def suites_passed_by_agent(self) -> list[ProjectSuite]:
-        if not any(call.command and not call.failed for call in self.event.calls[-1:]):
-            return []
-        from agent_kit.testing import agent_runs
-
-        return agent_runs.passing_suites(self.event, self.project, self.policy.config)
-
-    def keep_agents_results(self) -> None:
-        if suites := self.suites_passed_by_agent:
-            from agent_kit.testing import credit
-
-            credit.keep_results(self._project_tests(), suites, self.event.calls[-1])
-
-    def accept_agents_test_run(self) -> None:
-        if suites := self.suites_passed_by_agent:
-            from agent_kit.testing import credit
-
-            credit.cover_edits(self._project_tests(), suites)
-
-    def note_background_edits(self) -> None:
-        """Count what a job changed since the last batch as untested."""
-        if edits := self.journal.take_edited_code():
-            from agent_kit.testing import feedback
-
-            self._note_edits(feedback.note_untested(self.journal, self.policy.scope, edits))
-
-    def context_budget(self) -> None:
-        from agent_kit import context_budget
-
-        context_budget.check(self.event, self.project, self.policy.config, self.decision)
-
-    def recall(self) -> None:
-        from agent_kit.memory import briefing
-
-        workflow_status = ""
-        if self.project.has_workflow():
-            from agent_kit.control import hooks
-
-            workflow_status = hooks.on_session_start(self.event, self.project)
-        self.decision.to_agent += briefing.paragraphs(self.project, with_step=not workflow_status)
-        if workflow_status:
-            self.decision.to_agent.append(workflow_status)
-        store.remove_stale_files(self.project)
-        if not self.project.has_workflow():
-            from agent_kit.workflow import pruning
-
-            pruning.prune_unless_in_use(self.project)
-
-    def hand_over_agreement(self) -> None:
-        """Give the working agreement to a client that does not load it."""
-        if not self.event.loads_agreement:
-            from agent_kit.memory import briefing
-
-            self.decision.to_agent += briefing.agreement(self.project)
-
-    def changed_instructions(self) -> None:
-        from agent_kit.memory import instructions
-
-        instructions.check(self.event, self.project, self.decision)
-
-    def record_review(self) -> None:
-        if self.event.name != "reviewer":
-            return
-        from agent_kit.control import subagents
-
-        subagents.record_verdict(self.event, self.project)
-        if not self.project.has_critique():  # which changes no file, not even NOTES.md
-            subagents.keep_findings(self.event, self.project, self.policy.scope)
-
-    def new_turn(self) -> None:
-        self.conversation.update("turn", None)
-        self.conversation.update("typed", None)
-
-    def drop_critique(self) -> None:
-        """Drop a critique that was interrupted, which would keep the agent from writing."""
-        if self.project.has_critique() and not self.event.is_notification():
-            from agent_kit.critique import lifecycle
-
-            lifecycle.drop(self.event, self.project)
-
-    def close_critique(self) -> None:
-        if self.project.has_critique() and not self.event.agent:
-            from agent_kit.critique import lifecycle
-
-            lifecycle.end(self.event, self.project, self.decision)
-
-    def rules_at_stop(self) -> None:
-        if self._has_stop_rules():
-            from agent_kit.rules import enforce
-
-            enforce.check_stop(self.event, self.project, self.policy.config.rules, self.decision)
-
-    def _has_stop_rules(self) -> bool:
-        """Tell whether there may be any. The default packs, as built in, have none to load."""
-        from agent_kit.config import DEFAULTS
-
-        settings = self.policy.config.rules
-        has_other_packs = not set(settings["packs"]).issubset(DEFAULTS["packs"])
-        has_project_packs = os.path.isdir(self.project.kit_file(".claude/kit/packs"))
-        return bool(settings["rules"]) or has_other_packs or has_project_packs
-
-    def question_done(self) -> None:
-        from agent_kit import done
-
-        if self.project.has_workflow():
-            from agent_kit.control import hooks
-
-            is_waiting = hooks.on_stop(self.event, self.project, self.decision)
-            if is_waiting:
-                return
-        done.report(self.event, self.project, self.decision)
-
-    def _note_edits(self, files: list[str]) -> None:
-        if files:
-            from agent_kit.verify import unreported
-
-            self.edited = files
-            unreported.note(self.project, self.event.session, files)
-
-    def _project_tests(self) -> ProjectTests:
-        from agent_kit.testing.project_tests import ProjectTests
-
-        return ProjectTests(self.project, self.policy.config, self.event)
-
-    def _add_lessons(self, texts: list[str]) -> None:
-        from agent_kit.guard.paths import Guarded
-        from agent_kit.memory import lessons
-
-        lessons.add(self.project, Guarded(self.project.root, self.policy.scope), texts)
+        if client.takes_ask_for_yes:
+            decision.set_verdict("deny", f"This call could not be checked: {message}")
+        else:
+            reason = f"This call could not be checked, so a person decides: {message}"
+            decision.set_verdict("ask", reason)
 
 
 STEPS: dict[EventKind, tuple[Callable[[Hook], None], ...]] = {
     "session_start": (
+        Hook.follow_session,
         Hook.name_errors,
         Hook.hand_over_agreement,
-        Hook.recall,
+        Hook.recall_notes,
+        Hook.recall_workflow,
+        Hook.tidy_up,
         Hook.changed_instructions,
         Hook.checkpoint_between_turns,
         Hook.context_budget,
     ),
+    "session_end": (Hook.follow_session,),
     "prompt": (
+        Hook.follow_session,
         Hook.name_errors,
         Hook.new_turn,
         Hook.drop_critique,
@@ -411,6 +100,7 @@ STEPS: dict[EventKind, tuple[Callable[[Hook], None], ...]] = {
         Hook.test_edits,
         Hook.accept_agents_test_run,
         Hook.lint_edits,
+        Hook.follow_displaced_task,
         Hook.keep_workflow_going,
         Hook.changed_instructions,
         Hook.context_budget,
@@ -424,6 +114,17 @@ STEPS: dict[EventKind, tuple[Callable[[Hook], None], ...]] = {
         Hook.close_critique,
         Hook.rules_at_stop,
         Hook.question_done,
+        Hook.count_return,
     ),
     "settings_change": (Hook.keep_hooks_on,),
+}
+LAST_STEPS = (Hook.show_sign_of_life, Hook.explain_names, Hook.mask_messages)
+# The steps that `/kit off` leaves out. The guard, the tests and the receipt look for themselves.
+SWITCHES: dict[Callable[[Hook], None], Part] = {
+    Hook.lint_edits: "tests",
+    Hook.rules_at_stop: "rules",
+    Hook.format_before_judging: "all",
+    Hook.recall_notes: "all",
+    Hook.changed_instructions: "all",
+    Hook.context_budget: "all",
 }

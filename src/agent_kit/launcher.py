@@ -40,14 +40,15 @@ if __name__ == "__main__":
         import json
         import re
 
-        # The client would run a write unchecked. Only the default one can ask the person.
+        # The client would run a write unchecked. Not every session can ask the person.
         payload = sys.stdin.buffer.read()
         reply: dict[str, object] = {"systemMessage": message}
-        only_reads = re.search(rb'"tool_name": *"(Read|Grep|AskUserQuestion)"', payload)
+        only_reads = re.search(rb'"tool_name": *"(Read|Grep|AskUser|Subagent)', payload)
+        can_ask = not sys.argv[2:] and b'"bypassPermissions"' not in payload
         if b'"PreToolUse"' in payload and not only_reads:
             reply["hookSpecificOutput"] = {
                 "hookEventName": "PreToolUse",
-                "permissionDecision": "deny" if sys.argv[2:] else "ask",
+                "permissionDecision": "ask" if can_ask else "deny",
                 "permissionDecisionReason": message,
             }
         print(json.dumps(reply))

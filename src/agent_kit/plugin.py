@@ -12,6 +12,7 @@ from agent_kit.project import (
     private_folder,
     session_folder,
 )
+from agent_kit.store import StateFile
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,6 +24,14 @@ INTRODUCTION = (
     "says `reviewer`, `builder` or `explorer`, start `agent-starter:reviewer` and so on, and "
     "/step is also /agent-starter:step. A refusal says what to do instead; follow it, or ask."
 )
+# Where the plugin is. `agent-starter status` and the like have no other way to find it.
+LAST_USED: StateFile[dict[str, str]] = StateFile("plugin")
+
+
+def note_own_place(project: Project) -> None:
+    place = {"folder": project.kit}
+    if project.git_dir and LAST_USED.load(project.shared()) != place:
+        LAST_USED.save(project.shared(), place)
 
 
 def projects_own_kit() -> str:

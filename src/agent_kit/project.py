@@ -62,15 +62,18 @@ class Project:
             self.git_dir = worktree.git_dir
 
     def _locate_state(self) -> None:
-        name = "agent-starter"
-        if self.prefix != ".":
-            name += f"/in/{self.prefix}"
+        name = self._state_name()
         if not os.path.isdir(self.shared_state):  # state from before `git init` stays where it is
             self.shared_state = os.path.join(self.common_dir, name)
         if self.git_dir == self.common_dir:
             self.state = self.shared_state
         else:
             self.state = os.path.join(self.git_dir, name)
+
+    def _state_name(self) -> str:
+        if self.prefix == ".":
+            return "agent-starter"
+        return f"agent-starter/in/{self.prefix}"
 
     def _root_in(self, top: str) -> str:
         return os.path.normpath(os.path.join(top, self.prefix))
@@ -81,15 +84,31 @@ class Project:
 
     def shared(self) -> Project:
         """Return the same project, with the state that all its worktrees share."""
+        return self._with_state(self.shared_state)
+
+    def with_each_state(self) -> list[Project]:
+        """Return the same project with each worktree's state in turn, this worktree's first."""
+        linked = [os.path.join(folder, self._state_name()) for folder in self._linked_git_dirs()]
+        states = dict.fromkeys([self.state, self.shared_state, *linked])
+        return [self._with_state(state) for state in states]
+
+    def _with_state(self, state: str) -> Project:
         copy = object.__new__(Project)
-        vars(copy).update(vars(self), state=self.shared_state)
+        vars(copy).update(vars(self), state=state)
         return copy
+
+    def _linked_git_dirs(self) -> list[str]:
+        folder = os.path.join(self.common_dir, "worktrees")
+        if not self.common_dir or not os.path.isdir(folder):
+            return []
+        return [os.path.join(folder, name) for name in os.listdir(folder)]
 
     def has_critique(self) -> bool:
         return os.path.exists(os.path.join(self.state, "critique.json"))
 
     def has_workflow(self) -> bool:
-        return os.path.exists(os.path.join(self.shared_state, "flow.json"))
+        """Tell whether any worktree has one. `open_runs` knows which is in force in this one."""
+        return any(os.path.exists(f"{each.state}/flow.json") for each in self.with_each_state())
 
     def may_run_code(self) -> bool:
         """Tell whether hooks may run tests and formatters. A plugin meets fresh clones too."""
@@ -146,11 +165,9 @@ class Project:
         tops = []
         if os.path.basename(self.common_dir) == ".git":
             tops.append(os.path.dirname(self.common_dir))
-        worktrees = os.path.join(self.common_dir, "worktrees")
-        if self.common_dir and os.path.isdir(worktrees):
-            for name in os.listdir(worktrees):
-                if dot_git := _read_pointer(os.path.join(worktrees, name, "gitdir")):
-                    tops.append(os.path.dirname(dot_git))
+        for folder in self._linked_git_dirs():
+            if dot_git := _read_pointer(os.path.join(folder, "gitdir")):
+                tops.append(os.path.dirname(dot_git))
         return list(dict.fromkeys([self.root, self.home, *map(self._root_in, tops)]))
 
 
@@ -193,6 +210,11 @@ def folder_and_parents(folder: str) -> list[str]:
     while (parent := os.path.dirname(folders[-1])) != folders[-1]:
         folders.append(parent)
     return folders
+
+
+def personal_folder() -> str:
+    """Return where Claude Code keeps the person's own settings, for every project."""
+    return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
 
 
 def private_folder(root: str) -> str:

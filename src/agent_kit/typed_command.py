@@ -5,16 +5,17 @@ from __future__ import annotations
 import os
 import sys
 
+from agent_kit import open_runs
 from agent_kit.clients import Decision, Event
 from agent_kit.clients.registry import CLIENTS
 from agent_kit.errors import KitError
 from agent_kit.project import Project
+from agent_kit.sessions import Session
 
 
 def handle(event: Event, project: Project, decision: Decision) -> None:
     """Hand a typed command to the part of the kit that it is for."""
-    needs_person = event.name == "unlock" or (event.name == "step" and project.has_workflow())
-    if needs_person and not event.proves_person:
+    if not event.proves_person and _needs_person(event, project):
         if event.text or event.name == "unlock":
             decision.tell_both(
                 f"Nothing changed: this client cannot show that a person typed /{event.name}."
@@ -26,6 +27,8 @@ def handle(event: Event, project: Project, decision: Decision) -> None:
             decision.tell_both(locking.unlock(project, event.cwd, event.text))
         except KitError as error:
             decision.tell_both(f"Nothing was unlocked: {error}")
+    elif event.name == "kit":
+        _switch(event, project, decision)
     elif event.name == "critique":
         from agent_kit.critique import lifecycle
 
@@ -34,6 +37,28 @@ def handle(event: Event, project: Project, decision: Decision) -> None:
         from agent_kit.control import workflow_commands
 
         workflow_commands.handle(event, project, decision)
+
+
+def _needs_person(event: Event, project: Project) -> bool:
+    if event.name == "kit":
+        return event.text.lower().split()[:1] == ["off"]
+    if event.name == "step":
+        return bool(open_runs.holder_in_force(project))
+    return event.name == "unlock"
+
+
+def _switch(event: Event, project: Project, decision: Decision) -> None:
+    from agent_kit import off_switch
+
+    session = Session(project, event.session) if event.session else Session.latest(project)
+    try:
+        decision.to_person.append(off_switch.carry_out(project, session, event.text))
+    except KitError as error:
+        decision.to_person.append(f"Nothing changed. {error}")
+    if event.can_end_turn:
+        decision.stop_reason = "The kit has answered, so the model is not called."
+    else:
+        decision.to_agent.append("The kit has answered the person. End your turn.")
 
 
 def at_terminal(project: Project, words: list[str]) -> bool:
@@ -49,10 +74,11 @@ def at_terminal(project: Project, words: list[str]) -> bool:
     event.text = " ".join(rest)
     if event.name == "database":
         return _approve_databases(project)
-    if event.name != "unlock" and not workflow_commands.is_command(project, event.name):
+    is_known = event.name in ("unlock", "kit") or workflow_commands.is_command(project, event.name)
+    if not is_known:
         raise KitError(
             f'"{event.name}" is no command to approve. Give none to approve the waiting card, or '
-            "one such as: unlock PATH, step cut 3, step override REASON, fix WHAT IS WRONG."
+            "one such as: unlock PATH, kit off, step override REASON, fix WHAT IS WRONG."
         )
     decision = Decision()
     if event.name == "step" and not event.text:

@@ -22,7 +22,8 @@ def check_writable(plan: Plan) -> None:
             continue
         path = plan.absolute(change.path)
         _require_writable(next(parent for parent in path.parents if parent.exists()))
-        if change.before is not None:
+        # The runtime's state has git objects, which are always read-only.
+        if change.before not in (None, Change.UNREAD):
             _require_writable(path)
 
 
@@ -65,6 +66,8 @@ def _apply_change(path: Path, change: Change) -> None:
             raise Problem(
                 f"{change.path} changed while this ran, and was left alone. Run it again."
             )
+    elif sys.platform == "win32" and path.exists():
+        path.chmod(0o600)  # there, a read-only file cannot be removed
     if change.after is None:
         path.unlink(missing_ok=True)
     else:

@@ -1,6 +1,7 @@
 """Calls to git, which may be missing or broken."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 from typing import NamedTuple
@@ -27,6 +28,27 @@ def ask(folder: Path, *args: str) -> str | None:
     if result.returncode:
         return None
     return os.fsdecode(result.stdout).rstrip("\r\n")
+
+
+class Refusal(NamedTuple):
+    cause: str
+    remedy: str
+
+
+def refusal(folder: Path) -> Refusal | None:
+    """Return why git will not use the repository that a folder is in, if that is so."""
+    if not folder.is_dir():
+        return None
+    # git's other words may be translated, but it names this setting in every language.
+    advice = re.search(
+        r"git config .*safe\.directory .*", os.fsdecode(run(folder, "rev-parse").stderr)
+    )
+    if not advice:
+        return None
+    return Refusal(
+        "the repository belongs to another user, so git refuses to work in it",
+        f"Make it yours, or if you trust its owner, run: {advice[0].strip()}",
+    )
 
 
 class Location(NamedTuple):

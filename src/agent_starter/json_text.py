@@ -40,12 +40,12 @@ def dump(value: Object) -> bytes:
     return json.dumps(value, indent=2).encode() + b"\n"
 
 
-def rewrite(data: bytes, value: Object) -> bytes:
+def rewrite(data: bytes, value: Object, default_indent: str = "  ") -> bytes:
     """Return `data`, which parses, edited to hold `value`. New members go last."""
     source = text.decode(data)
     if "{" not in source:
         source += "{}\n"
-    indent = "  "
+    indent = default_indent
     if first_indent := re.search(r"\n([ \t]+)\S", source):
         indent = first_indent[1]
     editor = _Editor(source, indent, text.decode(text.newline(data)))

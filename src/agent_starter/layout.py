@@ -1,6 +1,8 @@
 """Where the kit's files live, from the root of the target."""
 
+import os
 import re
+from pathlib import Path
 
 LOCK = ".claude/agent-starter.lock"
 SETTINGS = ".claude/settings.json"
@@ -34,6 +36,11 @@ PRIVATE = ".claude/agent-starter.local"
 
 DEFAULT_PROTECTED = "data/"
 CACHES = frozenset(("__pycache__", ".ruff_cache", ".mypy_cache", ".DS_Store"))
+
+
+def personal_folder() -> Path:
+    """Return where Claude Code keeps the person's own settings, for every project."""
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
 
 
 def is_runtime(path: str) -> bool:

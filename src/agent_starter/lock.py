@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal, TypedDict, cast
 
-from agent_starter import conflict_markers, json_text, layout, text
+from agent_starter import conflict_markers, git, json_text, layout, text
 from agent_starter.build_stamp import Stamp
 from agent_starter.errors import Problem
 
@@ -35,6 +35,7 @@ class Answers(TypedDict, total=False):
     suites: list[SuiteSetting]
     checks: list[CheckSetting]
     protected: list[str]
+    calls_model: bool
     agents: list[str]
 
 
@@ -109,6 +110,7 @@ class Lock:
     build: Stamp | None = None
     # For each built-in, by name, the hash of the version that a user's copy is compared with.
     builtins: dict[str, str] = field(default_factory=dict)
+    ignore_files: list[str] = field(default_factory=list)  # other tools', that were given lines
     # If the file has conflict markers: the two locks that this one combines. Never stored.
     sides: list["Lock"] = field(default_factory=list)
 
@@ -139,6 +141,8 @@ class Lock:
         record["local"] = self.local
         if self.builtins:
             record["builtins"] = dict(sorted(self.builtins.items()))
+        if self.ignore_files:
+            record["ignore_files"] = self.ignore_files
         record["files"] = {path: _filled_fields(self.files[path]) for path in sorted(self.files)}
         return json_text.dump(record)
 
@@ -168,7 +172,10 @@ def require(target: Path, remedy: str = "Run agent-starter init first.") -> Lock
     """Return the target's lock, or say what to do about its absence."""
     if lock := read(target):
         return lock
-    for folder in target.parents:
+    folders = list(target.parents)
+    if location := git.locate(target):  # a worktree may use the main checkout's
+        folders.append(location.common_dir.parent / location.prefix)
+    for folder in folders:
         if (folder / layout.LOCK).is_file():
             remedy = f"Run this in {folder}, which has one."
             break
@@ -181,8 +188,8 @@ def parse(data: bytes) -> Lock:
         lock = _from_record(json_text.parse(data))
     except (KeyError, TypeError, AttributeError) as error:
         raise ValueError(str(error)) from None
-    for path in lock.files:
-        if not layout.is_safe(path):
+    for path in (*lock.files, *lock.ignore_files):
+        if not layout.is_safe(str(path)):
             raise ValueError(f"it names {path}")
     strings = [*asdict(lock.source).values(), *(entry.base for entry in lock.files.values())]
     if not all(isinstance(value, str) for value in strings):
@@ -202,6 +209,7 @@ def _from_record(record: json_text.Object) -> Lock:
         local=record["local"],
         files={path: Entry(**entry) for path, entry in record["files"].items()},
         builtins=dict(record.get("builtins", {})),
+        ignore_files=list(record.get("ignore_files", [])),
     )
     if build := record.get("build"):
         lock.build = Stamp(build["time"], build.get("commit", ""))

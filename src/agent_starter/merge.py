@@ -1,5 +1,6 @@
 """Three-way merges: prose by line, JSON by key."""
 
+import re
 import tempfile
 from collections.abc import Hashable
 from dataclasses import dataclass, field
@@ -9,6 +10,8 @@ from typing import Any, NamedTuple
 from agent_starter import git, json_text, text
 
 _ABSENT: Any = object()
+_SIDES = ("current", "base", "new")
+_CONFLICT = re.compile(rb"(?ms)^<{7} current\n(.*?)^\|{7} base\n(.*?)^={7}\n(.*?)^>{7} new\n")
 
 
 class Conflict(Exception):
@@ -23,14 +26,24 @@ class Merged(NamedTuple):
 def lines(base: bytes, current: bytes, new: bytes) -> bytes:
     """Return `current` with the changes from `base` to `new`. Raises Conflict."""
     with tempfile.TemporaryDirectory() as folder:
-        for name, data in (("current", current), ("base", base), ("new", new)):
+        for name, data in zip(_SIDES, (current, base, new), strict=True):
             Path(folder, name).write_bytes(text.plain(data))
-        result = git.run(Path(folder), "merge-file", "--stdout", "current", "base", "new")
+        result = git.run(Path(folder), "merge-file", "--stdout", "--diff3", *_SIDES)
     if result.returncode and result.stderr:
         raise Conflict(f"it could not be merged ({text.decode(result.stderr).splitlines()[0]})")
+    merged = result.stdout
     if result.returncode:
+        merged = _CONFLICT.sub(_keep_lines_added_around, merged)
+    return text.styled_like(current, merged)
+
+
+def _keep_lines_added_around(conflict: re.Match[bytes]) -> bytes:
+    """git calls it a conflict when the user has only added lines next to those that changed."""
+    current, base, new = conflict.groups()
+    before, found, after = (b"\n" + current).partition(b"\n" + base)
+    if not base or not found:
         raise Conflict("you and the template changed the same lines")
-    return text.styled_like(current, result.stdout)
+    return (before + b"\n" + new + after)[1:]
 
 
 def values(

@@ -32,7 +32,8 @@ class InProcess(Day):
         self.snapshots = {"": {}}
         self.head = ""
         self.write({".git/HEAD": "ref: refs/heads/main\n"}).at_minute(0)
-        shutil.copytree(ROOT / "template/.claude/kit/workflows", self / ".claude/kit/workflows")
+        for folder in (".claude/kit/workflows", ".claude/skills"):
+            shutil.copytree(ROOT / "template" / folder, self / folder)
         monkeypatch.chdir(self.path)
         monkeypatch.setenv("AGENT_STARTER_CLOCK", self.env["AGENT_STARTER_CLOCK"])
         monkeypatch.setattr(project, "KIT_HOME", str(self))

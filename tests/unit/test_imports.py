@@ -11,8 +11,9 @@ from support import ROOT
 RUNTIME, INSTALLER = ROOT / "src/agent_kit", ROOT / "src/agent_starter"
 # From the bottom up. A part may import only from the lines above its own.
 LAYERS = """
-project errors wording durations files step importer
+project errors review_lines wording durations files step importer
 store git
+sessions open_runs own_names
 documents plan_lines source shell builtin conversation last_good error_log
 plan_proofs
 plan clients
@@ -22,12 +23,14 @@ journal
 locking
 rules critique plugin
 config memory
-testing context_budget policy
+testing context_budget policy protecting
 verify
 workflow done
 build_day
 control
+off_switch
 loop typed_command status_line evaluate
+hook
 events commands
 cli
 launcher

@@ -85,6 +85,13 @@ class BuildDay(RunKind):
             return offer
         return ""
 
+    def prompt_lines(self, position: Position) -> list[str]:
+        if "plan-fits" not in position.phase.gates:
+            return []
+        from agent_kit.workflow.gates import planning
+
+        return [f"The musts may take {planning.minutes_for_musts(position)} min in all."]
+
     def card_lines(self, position: Position) -> list[str]:
         """Return the day's settings at first, and at the end its gaps."""
         if position.run.change.interrupted:
@@ -147,7 +154,7 @@ def _settings(position: Position) -> list[str]:
     lines += modes.describe(run.modes)
     return [
         " ".join(lines),
-        f"Done by: {', '.join(deadlines)}.",
+        f"Deadlines: {', '.join(deadlines)}.",
         *_ground(position),
         f"Tests and commits {permission}.",
     ]

@@ -12,7 +12,7 @@ from agent_kit.project import Project
 from agent_kit.step import Step
 from agent_kit.wording import listed
 from agent_kit.workflow import checkouts, prompts, timeline
-from agent_kit.workflow.position import Position
+from agent_kit.workflow.position import Position, shared_path
 from agent_kit.workflow.workspace import Workspace
 
 TYPE_CHECKING = False
@@ -57,11 +57,22 @@ def open_for_teammates(position: Position) -> str:
     lines = []
     for step in position.open_steps():
         is_waiting = position.is_teammates(step) and step.id not in (*lanes.open, lanes.merged)
-        if is_waiting and position.is_ready(step) and not position.lane_that_shares_a_path(step):
+        if is_waiting and position.is_ready(step) and _has_its_paths_free(position, step):
             give_back(position, step.id)
             lines.append(_where_to_work(position, step.id))
     position.run.tell_person(lines)
     return "\n".join(lines)
+
+
+def _has_its_paths_free(position: Position, step: Step) -> bool:
+    """A step of the agent's that is earlier in the plan, and ready, has the first use of them."""
+    open_steps = position.open_steps()
+    ready = [other for other in open_steps if position.is_ready(other) and position.is_free(other)]
+    for other in position.kind.eligible_steps(position, ready):
+        is_earlier = open_steps.index(other) < open_steps.index(step)
+        if is_earlier and shared_path(step.paths, other.paths):
+            return False
+    return not position.lane_that_shares_a_path(step)
 
 
 def give_back(position: Position, step_id: str) -> None:

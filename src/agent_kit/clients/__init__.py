@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     Reading = Literal["something", "nothing", "unknown"]  # what a subagent was seen to read
     EventKind = Literal[
         "session_start",
+        "session_end",
         "prompt",
         "typed_command",
         "before_tool",
@@ -113,6 +114,7 @@ class Event:
         self.agent = ""  # a subagent's id; empty in the main conversation
         self.name = ""  # a typed command, how a session began, a subagent's type, a changed file
         self.text = ""  # a prompt, a typed command's arguments, or the agent's last message
+        self.skill_file = ""  # what a typed command expands, unless it can only be the kit's
         self.prompt_id = ""  # of what the person last typed
         self.context_size: Callable[[], ContextSize] = ContextSize  # reads the transcript
         self.reading: Reading = "unknown"  # when a reviewer stops

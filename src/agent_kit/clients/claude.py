@@ -16,7 +16,8 @@ from agent_kit.clients import (
     Search,
     WiredHook,
 )
-from agent_kit.project import PLUGIN, SETTINGS, Project
+from agent_kit.files import read_text
+from agent_kit.project import PLUGIN, SETTINGS, Project, personal_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 KINDS: dict[str, EventKind] = {
     "SessionStart": "session_start",
+    "SessionEnd": "session_end",
     "UserPromptSubmit": "prompt",
     "UserPromptExpansion": "typed_command",
     "PreToolUse": "before_tool",
@@ -42,6 +44,7 @@ KINDS: dict[str, EventKind] = {
 SHELL_TOOLS = ("Bash", "Monitor", "PowerShell")
 EDIT_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 READ_TOOLS = ("Read", "Grep", "AskUserQuestion")
+HANDBACK = "SubagentHandback"  # how a subagent reports in auto mode
 MCP_PREFIX = "mcp__"
 FAILURE_PREFIXES = (
     "<tool_use_error>",
@@ -63,15 +66,20 @@ class ClaudeCode:
     def __init__(self) -> None:
         self.event_name = ""
         self.offers_write = False
+        self.takes_ask_for_yes = False
 
     def read(self, data: bytes) -> list[Event]:
         if b'"PreToolUse"' in data:  # all that is known if it does not parse
             self.event_name = "PreToolUse"
             self.offers_write = True
+            self.takes_ask_for_yes = b'"bypassPermissions"' in data
         payload = json.loads(data)
         self.event_name = payload["hook_event_name"]
         kind = KINDS.get(self.event_name)
+        if payload.get("tool_name") == HANDBACK:
+            kind = "subagent_stop"  # the stop that follows has only closing words
         self.offers_write = kind == "before_tool" and payload.get("tool_name") not in READ_TOOLS
+        self.takes_ask_for_yes = not _can_ask(payload)
         if not kind:
             return []
         return self.events(payload, _event(kind, payload))
@@ -81,8 +89,9 @@ class ClaudeCode:
         if event.kind == "subagent_stop" and event.name == "reviewer":
             from agent_kit.clients import claude_reads
 
-            path = payload.get("agent_transcript_path") or ""
-            event.reading = claude_reads.in_transcript(path, event.text)
+            claude_reads.read_report(payload, event)
+        elif event.kind == "typed_command":
+            event.skill_file = _skill_file(payload)
         return [event]
 
     def reply(self, decision: Decision) -> str:
@@ -125,6 +134,17 @@ class ClaudeCode:
             return HookSettings(False, [])  # the client ignores such a file
 
     @staticmethod
+    def personal_status_command() -> str:
+        try:
+            settings = json.loads(read_text(f"{personal_folder()}/settings.json"))
+            command: str = settings["statusLine"]["command"]
+        except (ValueError, KeyError, TypeError):
+            return ""
+        if not command or "hooks/kit.py" in command:
+            return ""
+        return command
+
+    @staticmethod
     def sample_write(cwd: str, path: str) -> str:
         payload = {
             "hook_event_name": "PreToolUse",
@@ -151,10 +171,25 @@ def _event(kind: EventKind, payload: Payload) -> Event:
     event.prompt_id = payload.get("prompt_id") or ""
     event.context_size = lambda: _context_size(payload)
     event.is_sample = event.session == SAMPLE_SESSION
-    event.can_ask = payload.get("permission_mode") != "bypassPermissions"
+    event.can_ask = _can_ask(payload)
     event.has_background_work = bool(payload.get("background_tasks"))
     event.was_sent_back = bool(payload.get("stop_hook_active"))
     return event
+
+
+def _can_ask(payload: Payload) -> bool:
+    return payload.get("permission_mode") != "bypassPermissions"
+
+
+def _skill_file(payload: Payload) -> str:
+    """Return the skill that was expanded. A personal one comes before the project's."""
+    name = payload.get("command_name") or ""
+    if name.startswith(PLUGIN_PREFIX):
+        return ""
+    folder = ".claude"
+    if payload.get("command_source", "projectSettings") != "projectSettings":
+        folder = personal_folder()
+    return f"{folder}/skills/{name}/SKILL.md"
 
 
 def _name(kind: EventKind, payload: Payload) -> str:
@@ -164,6 +199,8 @@ def _name(kind: EventKind, payload: Payload) -> str:
             break
     if PLUGIN and kind == "typed_command" and not name.startswith(PLUGIN_PREFIX):
         return ""  # the user's own /fix or /ship
+    if name in ("kit-reviewer", "kit-builder") and kind != "typed_command":
+        return name.removeprefix("kit-")  # as they are installed beside the person's own
     return name.removeprefix(PLUGIN_PREFIX)
 
 

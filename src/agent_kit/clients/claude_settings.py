@@ -8,7 +8,7 @@ import sys
 
 from agent_kit.clients import CommandRule, SafetySettings
 from agent_kit.files import read_bytes, read_text
-from agent_kit.project import SETTINGS, Project
+from agent_kit.project import SETTINGS, Project, personal_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,14 +40,13 @@ def read(project: Project) -> SafetySettings:
 
 def _load_levels(project: Project) -> dict[str, object]:
     """Return the settings by where they are kept, from the lowest level to the highest."""
-    user_folder = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
-    paths = [os.path.join(user_folder, "settings.json")]
+    paths = [os.path.join(personal_folder(), "settings.json")]
     for name in SETTINGS:
         paths += [os.path.join(folder, name) for folder in _project_folders(project)]
     paths += _managed_files()
     levels = {path: _parse(read_text(path)) for path in dict.fromkeys(paths)}
     levels.update(_device_policies())
-    from_server = os.path.join(user_folder, "remote-settings.json")
+    from_server = os.path.join(personal_folder(), "remote-settings.json")
     levels[from_server] = _parse(read_text(from_server))
     return levels
 

@@ -86,6 +86,7 @@ def _prompt_events(event: Event) -> list[Event]:
     command = event.copy_as("typed_command")
     command.name = match[1]
     command.text = match[2] or ""
+    command.skill_file = f".agents/skills/{command.name}/SKILL.md"
     return [event, command]
 
 

@@ -19,6 +19,8 @@ class Client(Protocol):
     can_ask: ClassVar[bool]
     # Whether the payload offers a call that could write. It is set even if `read` fails.
     offers_write: bool
+    # Whether the session would run a call that a hook asks about. Likewise always set.
+    takes_ask_for_yes: bool
 
     def read(self, data: bytes) -> list[Event]:
         """Return the events in a payload: none, one, or several where the client has fewer."""
@@ -37,6 +39,10 @@ class DefaultClient(Client, Protocol):
     @staticmethod
     def hook_settings(data: bytes | None) -> HookSettings:
         """Read one of its settings files."""
+
+    @staticmethod
+    def personal_status_command() -> str:
+        """Return the command of the person's own status line. Empty if they have none."""
 
     @staticmethod
     def sample_write(cwd: str, path: str) -> str:

@@ -10,7 +10,18 @@ import sys
 from collections.abc import Callable
 
 from agent_kit import error_log
-from agent_kit.commands import builtins, demo, guard, lint, status, tests, undo, verify, workflow
+from agent_kit.commands import (
+    builtins,
+    ci,
+    demo,
+    guard,
+    lint,
+    status,
+    tests,
+    undo,
+    verify,
+    workflow,
+)
 from agent_kit.errors import KitError, is_disk_full, remedy_for
 from agent_kit.project import Project
 
@@ -82,7 +93,7 @@ def make_parser() -> argparse.ArgumentParser:
     note.add_argument("words", metavar="WORDS", nargs=argparse.REMAINDER)
 
     _add_loop_options(add("loop", workflow.loop))
-    add("ci", status.ci)
+    add("ci", ci.ci)
     add("board", status.board)
 
     show_demo = add("demo", demo.demo)

@@ -69,9 +69,8 @@ def _choose_commit(project: Project, asked_for: str) -> str:
 
 def _last_good_commit(project: Project) -> str:
     """Return the running workflow's, or else that of the one that ended last."""
-    runs = [storage.load_running(project)]
-    runs += [storage.load(project, file) for file in (storage.LAST_ENDED, storage.LAST_DAY)]
-    for run in runs:
+    last_ended = storage.load(project, storage.LAST_ENDED)
+    for run in (storage.load_running(project), last_ended, storage.last_day(project)):
         if run and (commit := run.baselines.last_good_commit):
             return git.resolve(project.root, f"{commit}^{{commit}}")  # it may have been pruned
     return ""

@@ -6,9 +6,7 @@ import json
 import sys
 from argparse import Namespace
 
-from agent_kit import git
-from agent_kit.control import active
-from agent_kit.errors import KitError
+from agent_kit.control import active, set_aside
 from agent_kit.project import Project
 from agent_kit.secrets.display import mask_secrets
 from agent_kit.workflow import artifacts
@@ -16,21 +14,15 @@ from agent_kit.workflow.position import Position
 from agent_kit.workflow.state import storage
 from agent_kit.workflow.status import line, open_decision
 
-_FOLLOW_CI = (
-    ("gh", "pr", "checks", "--watch", "--fail-fast"),
-    ("glab", "ci", "status", "--live"),
-)
-
 
 def status(project: Project, arguments: Namespace) -> bool:
     """show where the running workflow stands"""
     position = active.current(project)
     if arguments.json:
         print(json.dumps(_as_json(position), indent=2))
-    elif position:
-        print(mask_secrets(project, "\n".join(_as_lines(position))))
-    else:
-        print(active.IDLE)
+        return True
+    lines = _as_lines(position) if position else [active.idle(project)]
+    print(mask_secrets(project, "\n".join([*lines, *set_aside.waiting(project)])))
     return True
 
 
@@ -87,7 +79,7 @@ def board(project: Project, arguments: Namespace) -> bool:
     from agent_kit.build_day import board
 
     position = None
-    if run := storage.load_running(project) or storage.load(project, storage.LAST_DAY):
+    if run := storage.load_running(project) or storage.last_day(project):
         position = active.position_of(project, run)
     path = board.write(project, position)
     print(path)
@@ -97,18 +89,3 @@ def board(project: Project, arguments: Namespace) -> bool:
 
         webbrowser.open(pathlib.Path(path).as_uri())
     return True
-
-
-def ci(project: Project, arguments: Namespace) -> bool:
-    """follow this branch's CI through gh or glab"""
-    import shutil
-    import subprocess
-
-    commands = list(_FOLLOW_CI)
-    if "gitlab" in git.ask_line(project.root, "remote", "--verbose"):
-        commands.reverse()
-    for name, *options in commands:
-        if program := shutil.which(name):
-            command = [program, *options]
-            return subprocess.call(command, cwd=project.root, stdin=subprocess.DEVNULL) == 0
-    raise KitError("Following CI needs gh or glab, and neither is installed.")

@@ -6,7 +6,7 @@ from argparse import Namespace
 from collections.abc import Callable
 from functools import partial
 
-from agent_kit import store
+from agent_kit import open_runs, own_names, store
 from agent_kit.control import active
 from agent_kit.errors import KitError
 from agent_kit.project import Project
@@ -26,7 +26,7 @@ MAX_WAIT_SECONDS = 3600  # for another command's check to end
 
 def _change_run(project: Project, work: Callable[[Position], Result]) -> Result:
     """Do slow work on the run, one command at a time, and store what it changed."""
-    with store.Lock(project.shared(), "check", MAX_WAIT_SECONDS):
+    with store.Lock(open_runs.holder_in_force(project) or project, "check", MAX_WAIT_SECONDS):
         position = active.require(project)
         before = storage.snapshot(position.run)
         result = work(position)
@@ -41,8 +41,8 @@ def check(project: Project, arguments: Namespace) -> bool:
 
     position = active.current(project)
     if not position:
-        print(active.IDLE)
-        return True
+        print(active.idle(project))
+        return not storage.running_anywhere(project)  # or it may be in the wrong worktree
     commit = None
     if arguments.commit is not None:
         from agent_kit.commands.commit import commit_work
@@ -57,7 +57,7 @@ def check(project: Project, arguments: Namespace) -> bool:
         )
     else:
         raise KitError(_wrong_worktree(position))
-    print(outcome.message)
+    print(f"{outcome.message}\n{own_names.explain(project, outcome.message)}".rstrip())
     return outcome.passed
 
 
@@ -88,13 +88,10 @@ def _check_and_go_on(position: Position, commit: Commit | None, stops: bool) -> 
 
 
 def _wrong_worktree(position: Position) -> str:
-    root = position.project.root
-    if position.run.is_build_day or position.run.lanes.open:
-        return (
-            f"The workflow runs in {root}, and this worktree is not an open lane of it. "
-            "If it was one, it has been closed: stop, and report what you have."
-        )
-    return f"{position.main_workflow.title} runs in {root}. Work and check there."
+    return (
+        f"The workflow runs in {position.project.root}, and this worktree is not an open lane of "
+        "it. If it was one, it has been closed: stop, and report what you have."
+    )
 
 
 def approve(project: Project, arguments: Namespace) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from agent_kit.clients import Event
+from agent_kit.control import seats
 from agent_kit.errors import KitError
 from agent_kit.project import Project
 from agent_kit.workflow.gates.registry import GATES
@@ -16,7 +18,6 @@ if TYPE_CHECKING:
 BUILD_DAY = "build-day"
 NEXT_STEP = "next"
 CHANGE = "change"
-IDLE = "No workflow is running. The person starts one with /step (a build day) or /next (one step)."
 
 
 class PlanStep(RunKind):
@@ -57,11 +58,31 @@ def current_without_plan(project: Project) -> Position | None:
     return Position(project, run, kind_of(run), GATES)
 
 
+def speaking_to(event: Event, project: Project) -> Position | None:
+    """Open the run without its plan, unless it is another session's."""
+    position = current_without_plan(project)
+    if position and seats.speaks_to(position.run, event, project):
+        return position
+    return None
+
+
 def require(project: Project) -> Position:
     position = current(project)
     if not position:
-        raise KitError(IDLE)
+        raise KitError(idle(project))
     return position
+
+
+def idle(project: Project) -> str:
+    """Say that nothing is running in this worktree, and what is in the others."""
+    others = storage.running_anywhere(project)
+    if not others:
+        return (
+            "No workflow is running. The person starts one with /step (a build day) or /next (one "
+            "step)."
+        )
+    places = [f"{seats.describe(run)} runs in {run.root}." for run in others]
+    return " ".join(["No workflow is running in this worktree.", *places])
 
 
 def begin(project: Project, workflow: str, modes: list[str]) -> Position:

@@ -107,7 +107,7 @@ def _question_for(door: Door, commands: list[ProjectCommand]) -> Question:
 
 def _commands_behind(finding: Finding, project: Project, config: Config) -> list[ProjectCommand]:
     """Return what the kit may run, for the commands that a call gives it."""
-    subcommands = _kit_subcommands(finding)
+    subcommands = kit_subcommands(finding)
     if subcommands & _RUN_GATES:
         commands = test_commands(project, config) + _workflow_commands(project)
         if any(words.startswith("check --c") for words in subcommands):
@@ -124,7 +124,7 @@ def _commands_behind(finding: Finding, project: Project, config: Config) -> list
     return commands
 
 
-def _kit_subcommands(finding: Finding) -> set[str]:
+def kit_subcommands(finding: Finding) -> set[str]:
     """Return each subcommand that a call gives the kit: alone, and with each word after it."""
     if not finding.shell:
         return set()

@@ -6,7 +6,7 @@ import re
 
 from agent_kit.build_day import check_in, schedule
 from agent_kit.clients import Decision, Event
-from agent_kit.control import active, live_results
+from agent_kit.control import active, live_results, seats, set_aside
 from agent_kit.errors import KitError
 from agent_kit.project import Project
 from agent_kit.workflow import plain_words, prompts, report, status
@@ -26,11 +26,18 @@ _A_YES = (
 )
 
 
-def on_session_start(event: Event, project: Project) -> str:
+def on_session_start(event: Event, project: Project, decision: Decision) -> str:
     """Return where the workflow stands, for a conversation that does not know."""
     with storage.lock(project):
         position = active.current(project)
         if not position:
+            return ""
+        if not seats.speaks_to(position.run, event, project):
+            if event.name == "startup" and position.project.root == project.root:
+                decision.to_person.append(
+                    f"{seats.describe(position.run)} is open from another session. To take it up "
+                    "here, type /step"
+                )
             return ""
         card = position.run.approvals.pending
         if card and card["shown"] and event.name != "compact":  # it is no longer on the screen
@@ -54,7 +61,7 @@ def between_calls(event: Event, project: Project, decision: Decision) -> None:
             live_results.follow_lanes(project)
         return
     with storage.lock(project):
-        position = active.current_without_plan(project)
+        position = active.speaking_to(event, project)
         if not position or position.run.times.paused_at:
             return
         if event.kind == "prompt" and not event.proves_person:
@@ -89,21 +96,23 @@ def _explain_approval(event: Event, decision: Decision) -> None:
 def after_command(event: Event, project: Project) -> None:
     """Note a command at once, since a check may follow in the same batch."""
     with storage.lock(project):
-        position = active.current_without_plan(project)
+        position = active.speaking_to(event, project)
         if position and _note_commands(position, event):
             active.save(position)
 
 
 def _note_commands(position: Position, event: Event) -> bool:
-    commands = [call.command for call in event.calls if call.command and not call.failed]
-    if not commands or not any(GATES[name].needs_commands for name in position.phase.gates):
+    calls = [call for call in event.calls if call.command and not call.failed]
+    if not calls or not any(GATES[name].needs_commands for name in position.phase.gates):
         return False
     from agent_kit.workflow import notes
     from agent_kit.workflow.workspace import Workspace
 
     tree = Workspace(position).tree
-    for command in commands:
-        position.run.notes.note_command(notes.fingerprint(command), tree)
+    for call in calls:
+        # Of a command in the background, all that is known is that it started.
+        text = notes.STARTED + call.command if call.background else call.command
+        position.run.notes.note_command(notes.fingerprint(text), tree)
     return True
 
 
@@ -135,11 +144,13 @@ def on_stop(event: Event, project: Project, decision: Decision) -> bool:
         if not position:
             from agent_kit.workflow import pruning
 
-            if closing_report := storage.take_report(project):
-                decision.to_person.append(closing_report)
+            if closing_report := storage.take_report(project, seats.session_of(event, project)):
+                decision.to_person += [closing_report, *set_aside.waiting(project)]
             pruning.prune_snapshots(project)
             return False
         run = position.run
+        if not seats.speaks_to(run, event, project):
+            return False
         if run.approvals.pending:
             try:
                 decision.to_person.append(show_waiting_card(position, run.approvals.pending))
@@ -151,7 +162,7 @@ def on_stop(event: Event, project: Project, decision: Decision) -> bool:
         decision.to_person.append(closing)
     if _is_waiting(position, event):
         return True
-    if report.is_playbook(position) and project.root == run.root:
+    if report.is_playbook(position):
         decision.to_person.append(
             f"{position.main_workflow.title} has not passed its checks, so it is unverified. /step "
             "goes on, and /step abandon ends it."
@@ -162,7 +173,7 @@ def on_stop(event: Event, project: Project, decision: Decision) -> bool:
 def end_turn_at_card(event: Event, project: Project, decision: Decision) -> None:
     """After `check --stop`, hand over to the person at once. That saves a last reply's request."""
     position = active.current(project)
-    if not position:
+    if not position or not seats.speaks_to(position.run, event, project):
         return
     card = position.run.approvals.pending
     lanes = position.run.lanes

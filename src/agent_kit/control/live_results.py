@@ -22,7 +22,7 @@ def take_in(position: Position) -> None:
     if not run.acceptance.latest:
         return
     # A gate that has run since knows better.
-    last_saved = os.path.getmtime(storage.BACKUP.path(project.shared()))
+    last_saved = storage.saved_at(project)
     outcomes = latest_outcomes(project, last_saved)
     steps_in_lanes = []
     if run.lanes.open:

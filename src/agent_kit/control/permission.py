@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from agent_kit.clients import Event
 from agent_kit.config import Config
+from agent_kit.control import seats
 from agent_kit.guard.finding import Finding
 from agent_kit.project import Project
 from agent_kit.workflow.state import storage
+from agent_kit.workflow.state.run import Run
 
-# With one of these, even quoted, a command is left for the person to permit.
-_NEVER_ROUTINE = set("$`\n#")
-# PowerShell splits words as sh does, but for these.
-_DIFFERENT_IN_POWERSHELL = set("\\{}@\r\u2018\u2019\u201a\u201b\u201c\u201d\u201e")
+_MOVE_A_RUN = {"check", "note", "park"}  # the kit's commands
 
 
 def judge(event: Event, project: Project, config: Config, finding: Finding) -> None:
@@ -22,17 +21,37 @@ def judge(event: Event, project: Project, config: Config, finding: Finding) -> N
         from agent_kit.build_day import lane_guard
 
         lane_guard.judge(event, project, run.lanes.open, finding)
+    if not seats.speaks_to(run, event, project):
+        _keep_others_out(event, project, run, finding)
+        return
     if finding.shell and any(_is_push(argv) for argv in finding.shell.commands):
         finding.refuse("ask", "Nothing is pushed without a person.")
-    if _is_routine(event, project, config, run.commands_allowed):
+    if _is_routine(event, project, config, run):
         finding.allow("The workflow allows this.")
+
+
+def _keep_others_out(event: Event, project: Project, run: Run, finding: Finding) -> None:
+    """A command cannot tell which session ran it, so it would judge the wrong task."""
+    if not event.calls[0].may_call_kit() or storage.home_of(project, run).root != project.root:
+        return
+    from agent_kit.control import consent, set_aside
+
+    if not _MOVE_A_RUN & consent.kit_subcommands(finding):
+        return
+    reason = (
+        "The workflow that is open here is another session's, and this session has none to check. "
+        "If the person wants it taken up here, they type /step."
+    )
+    if own := set_aside.own_latest(event, project):
+        reason = set_aside.displaced(own)
+    finding.refuse("deny", reason)
 
 
 def _is_push(argv: list[str]) -> bool:
     return argv[0] == "git" and "push" in argv[1:4] and "stash" not in argv
 
 
-def _is_routine(event: Event, project: Project, config: Config, commands_allowed: bool) -> bool:
+def _is_routine(event: Event, project: Project, config: Config, run: Run) -> bool:
     """Tell whether a call is only notes and checks; or, once allowed, tests and commits too."""
     call = event.calls[0]
     command = call.command.strip()
@@ -40,52 +59,21 @@ def _is_routine(event: Event, project: Project, config: Config, commands_allowed
         return False
     if command.removesuffix(" --stop") == project.command("check"):
         return True
-    if not commands_allowed and not command.startswith(project.command("note ")):
+    if not run.commands_allowed and not command.startswith(project.command("")):
         return False
-    if call.powershell and _DIFFERENT_IN_POWERSHELL.intersection(command):
-        return False
-    if _NEVER_ROUTINE.intersection(command):
-        return False
-    chain = _plain_chain(command)
-    check = project.command_words("check")
-    prefixes = [project.command_words("note")]
-    if commands_allowed:
-        prefixes.append(check)  # which may commit
-        prefixes += [["git", "add"], ["git", "commit"], project.command_words("lane")]
-        prefixes += [["cd", suite["folder"]] for suite in config.suites]
-    others = [argv for argv in chain if argv != check and not _starts_with_any(argv, prefixes)]
-    if not others:
-        return bool(chain)
-    if not commands_allowed:
-        return False
-    return all(_is_routine_test(argv, event, project, config) for argv in others)
+    from agent_kit.control.routine import Routine
+
+    benchmark = _agreed_benchmark(project, run)
+    return Routine(event, project, config, run.commands_allowed, benchmark).covers(command)
 
 
-def _plain_chain(command: str) -> list[list[str]]:
-    """Return the words of each command joined by &&. Nothing if there is any other syntax."""
-    from agent_kit.shell.split import split_commands
+def _agreed_benchmark(project: Project, run: Run) -> str:
+    """Return the run's benchmark, once the agent can no longer put another in its place."""
+    notes = run.notes.of_kind("benchmark")
+    if not notes:
+        return ""
+    from agent_kit.control import active
 
-    commands = split_commands(command) or []
-    for part in commands:
-        is_literal = all(word.is_literal for word in part.words)  # unlike <(another command)
-        if not is_literal or part.redirects or part.separator not in ("&&", ""):
-            return []
-    return [part.argv for part in commands]
-
-
-def _starts_with_any(argv: list[str], prefixes: list[list[str]]) -> bool:
-    return any(argv[: len(prefix)] == prefix for prefix in prefixes)
-
-
-def _is_routine_test(argv: list[str], event: Event, project: Project, config: Config) -> bool:
-    """Tell whether this is a test command, and the person's settings have nothing against it."""
-    from agent_kit.testing import suites
-    from agent_kit.testing.door import Door
-
-    door = Door(project, config, event)
-    found = suites.find(project, config)
-    matching = [suite for suite in found if _plain_chain(suite.command) == [argv]]
-    return bool(matching) and not any(
-        door.rule_for(suite.command, suite.folder) or door.unapproved_databases(suite.folder)
-        for suite in matching
-    )
+    if "benchmark" in active.position_of(project, run).phase.note_kinds:
+        return ""
+    return notes[0][0]

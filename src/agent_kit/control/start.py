@@ -1,10 +1,11 @@
-"""A typed command when nothing is running: start a day, or another workflow."""
+"""A typed command that is a new task: start a day, or another workflow."""
 
 from __future__ import annotations
 
 from agent_kit.build_day import archive, clock, modes, opening
-from agent_kit.clients import Decision
-from agent_kit.control import active, next_command
+from agent_kit.clients import Decision, Event
+from agent_kit.config import Config
+from agent_kit.control import active, next_command, set_aside
 from agent_kit.project import PLUGIN, Project
 from agent_kit.store import NUMBER, StateFile
 from agent_kit.workflow import prompt_file, prompts
@@ -38,23 +39,25 @@ _WITHOUT_A_DAY = {
 }
 
 
-def start(project: Project, name: str, text: str, decision: Decision) -> str:
-    """Start what `/name text` asks for, and return the first prompt."""
+def start(event: Event, project: Project, decision: Decision) -> str:
+    """Start what a typed command asks for, and return the first prompt."""
+    name = event.name
+    text = event.text
     if name in _WITHOUT_A_DAY:
         return _WITHOUT_A_DAY[name]
     if name == "step":
-        return _start_day(project, text, decision)
+        return _start_day(event, project, decision)
     wants_preview = text.lower().split()[:1] == ["ui"]
     position = active.begin(project, name, ["ui"] if wants_preview else [])
     position.run.set_request(text)
     if name == active.NEXT_STEP:
         next_command.choose_step(position, text)
-    active.save(position)
+    set_aside.open_instead(position, event, decision)
     return prompts.current(position)
 
 
-def _start_day(project: Project, text: str, decision: Decision) -> str:
-    typed = opening.read(text)
+def _start_day(event: Event, project: Project, decision: Decision) -> str:
+    typed = opening.read(event.text)
     demo_at = typed.demo_at
     day_modes = typed.modes
     problem = typed.request
@@ -66,8 +69,9 @@ def _start_day(project: Project, text: str, decision: Decision) -> str:
         earlier["text"] = problem
         earlier["modes"] = day_modes
     if not demo_at:
+        decision.to_person += set_aside.waiting(project)
         return _ask_for_demo_time(has_problem=bool(problem))
-    if last_day := storage.load(project, storage.LAST_DAY):
+    if last_day := storage.last_day(project):
         folder = archive.file_away(project, active.position_of(project, last_day))
         decision.to_person.append(f"The earlier day's documents are in {folder}.")
     if not modes.says_new_or_existing(day_modes):
@@ -75,11 +79,16 @@ def _start_day(project: Project, text: str, decision: Decision) -> str:
     position = active.begin_day(project, day_modes, demo_at)
     if problem:
         prompt_file.capture_request(position, problem)
-    active.save(position)
+    set_aside.open_instead(position, event, decision)
     board = project.command("board") if PLUGIN else "agent-starter board"
     decision.to_person.append(
         f"The clock is running: demo at {clock.time_of_day(demo_at)}. For the room: {board}"
     )
+    if not Config(project).protected:
+        decision.to_person.append(
+            "Does today have input files that must not change? None are protected. If so, type "
+            "/step protect PATH"
+        )
     return prompts.current(position)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from agent_kit import durations
+from agent_kit import durations, protecting
 from agent_kit.build_day import clock, modes, opening
 from agent_kit.clients import Decision
 from agent_kit.control import active, change_command, hooks, more_time
@@ -45,7 +45,7 @@ def handle(position: Position, text: str, decision: Decision) -> str:
 
 def _is_only_a_setting(position: Position, text: str, window_before: Span) -> bool:
     """Tell whether a subcommand leaves the agent's task and the gates' findings as they were."""
-    if not re.match(r"(?i)allow|mode", text):
+    if not re.match(r"(?i)allow|mode|protect", text):
         return False
     return vars(position.kind.build_window(position)) == vars(window_before)
 
@@ -109,6 +109,8 @@ def _run_subcommand(position: Position, text: str) -> str:
         run.allow_commands(True)
         work = "the day" if run.is_build_day else f"this /{run.main_workflow}"
         return f"The test command, git add and git commit need no permission until {work} ends."
+    if word == "protect" and (path := protecting.typed_path(position.project, rest)):
+        return protecting.protect(position.project, path)
     if word == "override":
         return _override(position, rest[:300])
     if word == "cut" and re.fullmatch(r"[\d, ]*", rest):
@@ -208,7 +210,7 @@ def abandon(project: Project, decision: Decision) -> str:
     """Leave a change, or else end the workflow, even one whose own file is broken."""
     run = storage.load_running(project)
     if not run:
-        raise KitError(active.IDLE)
+        raise KitError(active.idle(project))
     try:
         position = active.position_of(project, run)
         if run.change.interrupted:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from agent_kit import review_lines
 from agent_kit.clients import Event
 from agent_kit.control import active
 from agent_kit.critique import lifecycle as critique
@@ -16,6 +17,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agent_kit.guard.paths import Scope
 
+# The reviewer may be the person's own agent, which knows nothing of the kit.
+REPORT_FORM = (
+    "Change nothing. Whatever else your instructions ask for, end your report with a line for "
+    "each finding, `BLOCKER: path:line what goes wrong` or `SUGGESTION: path:line what would be "
+    "better`, and then `VERDICT: pass`, or `VERDICT: block` if there is a blocker. The kit reads "
+    "those lines."
+)
+
 
 def brief(event: Event, project: Project, scope: Scope) -> str:
     """Return what a subagent that has just started needs to know. Empty if nothing."""
@@ -27,21 +36,21 @@ def brief(event: Event, project: Project, scope: Scope) -> str:
 def _brief_reviewer(event: Event, project: Project, guarded: Guarded) -> str:
     if project.has_critique() and (assignment := critique.assign_lens(event, project)):
         if assignment.needs_diff:
-            return assignment.brief + reviews.brief_on_latest_change(project, guarded)
-        return assignment.brief
-    if not storage.load_running(project):
+            assignment.brief += reviews.brief_on_latest_change(project, guarded)
+        return f"{assignment.brief}\n{REPORT_FORM}"
+    if not active.speaking_to(event, project):
         return reviews.brief_on_latest_change(project, guarded)
     with storage.lock(project):
         position = active.require(project)
         text = reviews.begin(position, event.agent)
         active.save(position)
-    return text
+    return f"{text}\n{REPORT_FORM}"
 
 
 def _brief_builder(event: Event, project: Project) -> str:
     from agent_kit.build_day import lanes
 
-    if not storage.load_running(project):
+    if not active.speaking_to(event, project):
         return ""
     with storage.lock(project):
         position = active.require(project)
@@ -53,7 +62,7 @@ def _brief_builder(event: Event, project: Project) -> str:
 def record_verdict(event: Event, project: Project) -> None:
     if project.has_critique() and critique.record_report(event, project):
         return
-    if storage.load_running(project):
+    if active.speaking_to(event, project):
         with storage.lock(project):
             position = active.require(project)
             reviews.end(position, event.agent, event.text, event.reading)
@@ -62,8 +71,8 @@ def record_verdict(event: Event, project: Project) -> None:
 
 def keep_findings(event: Event, project: Project, scope: Scope) -> None:
     """Put a reviewer's blockers and suggestions in NOTES.md, where they outlive /clear."""
-    blockers = lessons.findings(event.text, "blocker")
-    suggestions = lessons.findings(event.text, "suggestion")
+    blockers = review_lines.findings(event.text, "blocker")
+    suggestions = review_lines.findings(event.text, "suggestion")
     if not blockers and not suggestions:
         return
     if event.reading == "nothing":

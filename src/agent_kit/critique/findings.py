@@ -5,19 +5,18 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from agent_kit import review_lines
 from agent_kit.project import Project
 from agent_kit.store import StateFile
 
 MAX_LINES = 40
 MAX_CONCERNS = 15
+MAX_OTHER_TEXT = 1500  # characters, of each report
 ROUNDS_KEPT = 5
 # For each set of files, the residual risk after each earlier round.
 ROUNDS: StateFile[dict[str, list[float]]] = StateFile("critique-rounds")
-_FINDING = r"(?im)^[\W\d]{0,8}(blocker|suggestion)\W{0,3}: *\** *(.+)"
-_CONCERN = (
-    r"(?im)^[\W\d]{0,8}concern\W{0,3}: *\** *L ?= ?([1-8])\W+I ?= ?([1-8])\W+answered ?="
-    r" ?(100|\d\d?)%\W*(.+)"
-)
+_SCORES = r"(?i)\W*L ?= ?([1-8])\W+I ?= ?([1-8])\W+answered ?= ?(100|\d\d?) ?%\W*(.+)"
+_LEVELS = ("blocker", "suggestion")
 
 
 class Remark(NamedTuple):
@@ -37,8 +36,8 @@ def merge(reports: dict[str, str]) -> list[str]:
     """Return the findings, blockers first. Those at one place become one, with all their lenses."""
     by_place: dict[str, list[Remark]] = {}
     for lens, report in reports.items():
-        for level, text in re.findall(_FINDING, report):
-            if text.strip(" .*").lower() != "none":
+        for level in _LEVELS:
+            for text in review_lines.findings(report, level):
                 by_place.setdefault(_place(text), []).append(Remark(level.upper(), lens, text))
     lines = []
     for remarks in sorted(sorted(remarks) for remarks in by_place.values()):
@@ -47,8 +46,12 @@ def merge(reports: dict[str, str]) -> list[str]:
         lines.append(f"{first.level} ({', '.join(lenses)}) {first.text}")
         texts = dict.fromkeys(remark.text for remark in remarks)
         lines += [f"    also: {text}" for text in texts if text != first.text]
-    if len(lines) > MAX_LINES:
-        return [*lines[:MAX_LINES], f"...and {len(lines) - MAX_LINES} more; ask for them."]
+    return _first(lines, MAX_LINES)
+
+
+def _first(lines: list[str], most: int) -> list[str]:
+    if len(lines) > most:
+        return [*lines[:most], f"...and {len(lines) - most} more; ask for them."]
     return lines
 
 
@@ -62,28 +65,53 @@ def _place(text: str) -> str:
 def residual_risk(project: Project, reports: dict[str, str], targets: list[str]) -> list[str]:
     """Return what is left of each concern about a document, and the total beside earlier rounds."""
     concerns = []
-    for likelihood, impact, answered, text in re.findall(_CONCERN, "\n".join(reports.values())):
+    texts = [
+        text for report in reports.values() for text in review_lines.findings(report, "concern")
+    ]
+    for match in filter(None, (re.fullmatch(_SCORES, text) for text in texts)):
+        likelihood, impact, answered, text = match.groups()
         risk = int(likelihood) * int(impact) * (100 - int(answered)) / 100
         concerns.append(Concern(risk, f"{likelihood} x {impact}, {answered}% answered: {text}"))
     if not concerns:
         return ["Residual risk: unverified, as the reviewer scored no concern."]
     total = round(sum(concern.risk for concern in concerns), 1)
+    unscored = len(texts) - len(concerns)
     with ROUNDS.locked(project) as rounds:
         earlier = rounds.get(" ".join(targets), [])
-        rounds[" ".join(targets)] = [*earlier, total][-ROUNDS_KEPT:]
+        if not unscored:  # a part of the total would look like progress
+            rounds[" ".join(targets)] = [*earlier, total][-ROUNDS_KEPT:]
     summary = f"Residual risk: {total:g}."
+    if unscored:
+        summary = (
+            f"Residual risk: at least {total:g}, with {unscored} more that could not be scored."
+        )
     if earlier:
         summary += f" Earlier rounds: {', '.join(f'{risk:g}' for risk in earlier)}."
-    worst = sorted(concerns, reverse=True)[:MAX_CONCERNS]
-    return [*(f"{concern.risk:5.1f}  {concern.text}" for concern in worst), summary]
+    lines = [f"{concern.risk:5.1f}  {concern.text}" for concern in sorted(concerns, reverse=True)]
+    return [*_first(lines, MAX_CONCERNS), summary]
 
 
-def unreadable_blocks(reports: dict[str, str]) -> list[str]:
-    """Return each report that blocks with no finding that can be read, so that it is not lost."""
+def left_over(reports: dict[str, str]) -> list[str]:
+    """Return whatever else each reviewer wrote, so that a finding in another form is not lost."""
     lines = []
     for lens, report in reports.items():
-        is_readable = re.search(_FINDING, report) or re.search(_CONCERN, report)
-        if re.search(r"(?i)verdict\W+block", report) and not is_readable:
-            heading = f"{lens}: the reviewer blocks, in a form that the kit cannot merge:"
-            lines.append(f"{heading}\n{report[:1500]}")
+        unread = [line for line in review_lines.read(report) if not _is_shown(line, reports)]
+        text = "\n".join("    " + f"{line.label.upper()} {line.text}".strip() for line in unread)
+        if len(text) > MAX_OTHER_TEXT:
+            text = f"{text[:MAX_OTHER_TEXT]}... (ask for the rest)"
+        has_blocker = any(review_lines.findings(report, label) for label in ("blocker", "concern"))
+        if review_lines.verdict(report) == "block" and not has_blocker:
+            lines.append(
+                f"{lens}: the reviewer blocks, and names no blocker that the kit can read."
+            )
+        if text:
+            lines.append(f"Also from the {lens} reviewer:\n{text}")
     return lines
+
+
+def _is_shown(line: review_lines.Line, reports: dict[str, str]) -> bool:
+    if line.label == "concern":
+        return "document" in reports and bool(re.fullmatch(_SCORES, line.text))
+    if line.label == "verdict":
+        return bool(re.fullmatch(r"(?i)\W*(?:pass|block)\W*", line.text))
+    return line.label in _LEVELS

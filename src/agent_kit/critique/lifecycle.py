@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import re
+from typing import NamedTuple
 
-from agent_kit import builtin
+from agent_kit import builtin, git, review_lines
 from agent_kit.clients import Decision, Event
 from agent_kit.errors import KitError
 from agent_kit.guard.finding import Finding
@@ -21,7 +22,9 @@ if TYPE_CHECKING:
         lenses: list[str]
         targets: list[str]  # the files to review; with none, the latest change
         agents: dict[str, str]  # the lens of each reviewer at work
+        focus: str  # the request as typed, if it has more than lenses and files
         reports: dict[str, str]  # by lens
+        unfinished: dict[str, str]  # likewise, those with no verdict
 
 
 CRITIQUE: StateFile[Critique] = StateFile(
@@ -31,11 +34,20 @@ CRITIQUE: StateFile[Critique] = StateFile(
         "lenses": [str],
         "targets": [str],
         "agents": {str: str},
+        "focus": str,
         "reports": {str: str},
+        "unfinished": {str: str},
     },
 )
 MAX_REPORT = 20_000
+MAX_NAMESAKES = 5  # files that one bare name stands for
 _NOT_FOR_CODE = ("document", "plan", "benchmark")  # lenses that `all` leaves out
+
+
+class Request(NamedTuple):
+    lenses: list[str]
+    targets: list[str]
+    focus: str
 
 
 class Assignment:
@@ -48,7 +60,7 @@ class Assignment:
 
 def begin(event: Event, project: Project, decision: Decision) -> None:
     try:
-        lenses, targets = _parse_request(event, project)
+        lenses, targets, focus = _parse_request(event, project)
     except KitError as error:
         decision.tell_both(f"Nothing was started: {error}")
         return
@@ -60,7 +72,9 @@ def begin(event: Event, project: Project, decision: Decision) -> None:
         critique["lenses"] = lenses
         critique["targets"] = targets
         critique["agents"] = {}
+        critique["focus"] = focus
         critique["reports"] = {}
+        critique["unfinished"] = {}
     decision.to_agent.append(
         f'Start {len(lenses)} `reviewer` agent(s) at once, each with the prompt "Critique, as the '
         "kit's note says.\" Wait for all of them, then end your turn with a line or two: the kit "
@@ -68,8 +82,7 @@ def begin(event: Event, project: Project, decision: Decision) -> None:
     )
 
 
-def _parse_request(event: Event, project: Project) -> tuple[list[str], list[str]]:
-    """Return the lenses and the files that the person named."""
+def _parse_request(event: Event, project: Project) -> Request:
     known = builtin.names_in(project, "lenses", ".md")
     text = re.sub(r"(?i)failure paths?", "failure-paths", event.text.strip())
     words = re.findall(r"[^\s,]+", text)
@@ -77,21 +90,44 @@ def _parse_request(event: Event, project: Project) -> tuple[list[str], list[str]
         words = [text]  # one path, with its spaces bare
     lenses = []
     targets = []
+    others = []
     for word in words:
-        word = word.strip("@\"'")
-        path = os.path.join(event.cwd, word)
-        if not word:
-            continue
+        word = word.strip("@\"'`()").rstrip("?!:;")
         if word.lower() in known:
             lenses.append(word.lower())
         elif word.lower() == "all":
             lenses += [lens for lens in known if lens not in _NOT_FOR_CODE]
-        elif os.path.exists(path):
-            targets.append(project.relative(path))
-        elif word.lower() != "and":
-            choices = f"The lenses are: {', '.join(known)}, and all."
-            raise KitError(f'"{word}" is neither a file nor a lens. {choices}')
-    return list(dict.fromkeys(lenses)), targets
+        elif paths := _paths_named(word, event.cwd, project):
+            targets += paths
+        elif word.lower() not in ("", "and"):
+            others.append(word)
+    _refuse_slips(others, known)
+    if others and "all" in text.lower().split()[1:]:  # as in "check all the totals"
+        lenses = [lens for lens in lenses if lens in text.lower().split()]
+    return Request(list(dict.fromkeys(lenses)), targets, event.text.strip() if others else "")
+
+
+def _paths_named(word: str, cwd: str, project: Project) -> list[str]:
+    """Return the path that a word is, or else the project's files of that name."""
+    for name in filter(None, (word, word.rstrip("."))):
+        if os.path.exists(os.path.join(cwd, name)):
+            return [project.relative(os.path.join(cwd, name))]
+    name = word.rstrip(".")
+    if not re.search(r"\w\.\w+$", name):
+        return []
+    files = git.paths(project.root, "ls-files", "-co", "--exclude-standard") or []
+    return [file for file in files if file.endswith(f"/{name}")][:MAX_NAMESAKES]
+
+
+def _refuse_slips(words: list[str], lenses: list[str]) -> None:
+    """A word on its own that is nearly a lens, or is a path, was meant as one."""
+    if len(words) != 1:
+        return
+    from difflib import get_close_matches
+
+    if get_close_matches(words[0].lower(), lenses, cutoff=0.8) or re.search(r"[/.]\w", words[0]):
+        choices = f"The lenses are: {', '.join(lenses)}, and all."
+        raise KitError(f'"{words[0]}" is neither a file nor a lens. {choices}')
 
 
 def _is_whole(critique: Critique) -> bool:
@@ -109,6 +145,10 @@ def assign_lens(event: Event, project: Project) -> Assignment | None:
             return None
         critique["agents"][event.agent] = lens
     brief = f"Look only through this lens.\n{builtin.lens(project, lens)}\n"
+    if critique["focus"]:
+        brief += (
+            f"The person asks about this, so find it and start there: {critique['focus'][:1000]}\n"
+        )
     if critique["targets"]:
         return Assignment(f"{brief}Review {', '.join(critique['targets'])}.", needs_diff=False)
     return Assignment(brief, needs_diff=True)
@@ -127,8 +167,13 @@ def record_report(event: Event, project: Project) -> bool:
         if not _is_whole(critique) or event.agent not in critique["agents"]:
             return False
         lens = critique["agents"].pop(event.agent)
-        if re.search(r"(?im)^\W{0,4}verdict", event.text) and event.reading != "nothing":
-            critique["reports"][lens] = event.text[:MAX_REPORT]
+        if event.reading == "nothing":
+            return True
+        report = event.text[:MAX_REPORT]
+        if review_lines.findings(event.text, "verdict"):
+            critique["reports"][lens] = report
+        else:
+            critique["unfinished"][lens] = report
     return True
 
 
@@ -169,7 +214,7 @@ def end(event: Event, project: Project, decision: Decision) -> None:
     lines = findings.merge(reports)
     if "document" in reports:
         lines += findings.residual_risk(project, reports, critique["targets"])
-    lines += [f"{lens}: unverified, as no reviewer reported." for lens in unreported]
-    lines += findings.unreadable_blocks(reports)
+    lines += [f"{lens}: unverified, as no reviewer gave a verdict." for lens in unreported]
+    lines += findings.left_over({**critique["unfinished"], **reports})
     title = f"Critique ({', '.join(critique['lenses'])}):"
     decision.to_person.append("\n".join([title, *(lines or ["No findings."])]))

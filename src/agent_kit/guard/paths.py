@@ -25,9 +25,18 @@ if TYPE_CHECKING:
 
 RUNTIME = ".claude/hooks/agent_kit"
 KIT = (ENTRY, RUNTIME, ".claude/agent-starter.lock", LOCKS)
-_SKILLS = (".claude/skills/unlock", ".claude/skills/step", ".claude/skills/change")
+_DECIDERS = (
+    "skills/{}unlock",
+    "skills/{}step",
+    "skills/{}change",
+    "skills/{}kit",
+    "agents/{}reviewer.md",
+)
+_BY_EITHER_NAME = [
+    f".claude/{path.format(prefix)}" for path in _DECIDERS for prefix in ("", "kit-")
+]
 # The agent may propose a change to these, and the person is asked.
-TEAM = (POLICY, *SETTINGS_FILES, ".claude/kit", *_SKILLS, ".claude/agents/reviewer.md")
+TEAM = (POLICY, *SETTINGS_FILES, ".claude/kit", *_BY_EITHER_NAME)
 CACHES = ("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_Store")
 _NEVER_LISTED = {*CACHES, ".git"}
 _SKIPPED_BY_GLOBS = {

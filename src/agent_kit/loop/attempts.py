@@ -11,7 +11,7 @@ from agent_kit.control import active
 from agent_kit.errors import KitError
 from agent_kit.journal import trees
 from agent_kit.loop import passes
-from agent_kit.loop.headless import HeadlessClient
+from agent_kit.loop.headless import NO_HOOKS, HeadlessClient
 from agent_kit.project import Project
 from agent_kit.step import Step
 from agent_kit.wording import listed
@@ -46,7 +46,13 @@ def compare(project: Project, client: HeadlessClient, count: int) -> bool:
     for number in range(1, count + 1):
         if client.has_time():
             branch = f"attempt-{position.run.id[-4:]}-{number}"
-            attempts.append(_attempt(position, client, step, branch))
+            attempt = _attempt(position, client, step, branch)
+            if not attempt:
+                client.report(f"Stopped: {client.fault()}.")
+                break
+            attempts.append(attempt)
+            if not client.ran_hooks:
+                client.report(f"Look at {branch}: {NO_HOOKS}.")
     attempts.sort()
     for rank, attempt in enumerate(attempts, 1):
         client.report(
@@ -64,12 +70,16 @@ def compare(project: Project, client: HeadlessClient, count: int) -> bool:
     return True
 
 
-def _attempt(position: Position, client: HeadlessClient, step: Step, branch: str) -> Attempt:
+def _attempt(position: Position, client: HeadlessClient, step: Step, branch: str) -> Attempt | None:
+    """Return None if the client was at fault, and built nothing."""
     root = checkouts.add_worktree(position.project, branch)
     task = "Build this step, tests first, within its tests and paths. Do not commit."
     client.run("\n".join([task, str(step), *step.details]), root)
     base = position.run.baselines.last_good_commit
     evidence = Evidence(position, SideBuild(Project(root, position.project.home), step, base))
+    if client.fault() and not evidence.changed_files(base):
+        checkouts.remove_worktree(position.project, root)
+        return None
     test_faults = _count_test_faults(evidence)
     outside = changes.files_outside_paths(evidence)
     own_files = ("--", ".", ":!.claude")

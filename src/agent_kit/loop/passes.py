@@ -6,7 +6,7 @@ from agent_kit.config import Config
 from agent_kit.control import active, consent
 from agent_kit.errors import KitError
 from agent_kit.loop.experiment import Experiment
-from agent_kit.loop.headless import HeadlessClient
+from agent_kit.loop.headless import NO_HOOKS, HeadlessClient
 from agent_kit.plan import Plan
 from agent_kit.project import Project
 from agent_kit.store import StateFile
@@ -43,7 +43,11 @@ def repeat(project: Project, client: HeadlessClient, limit: int, benchmark: str)
             idle_passes = 0
         else:
             idle_passes += 1
-        if idle_passes == MAX_IDLE_PASSES:
+        if outcome.passed and not client.ran_hooks:
+            client.report(f"Look at that pass: {NO_HOOKS}.")
+        if not outcome.passed and client.fault():
+            reason = client.fault()
+        elif idle_passes == MAX_IDLE_PASSES:
             reason = f"{MAX_IDLE_PASSES} passes made no progress"
         else:
             reason = _reason_to_stop(project, client, benchmark)
@@ -122,8 +126,10 @@ def _run_client(
     project = position.project
     run = position.run
     was_allowed = run.commands_allowed
+    session = run.session
     with storage.lock(project):
         run.allow_commands(True)
+        run.give_to("")  # the client's session, which has no id yet
         active.save(position)
     try:
         client.run("/next", project.root, env)
@@ -133,6 +139,7 @@ def _run_client(
             after = active.position_of(project, latest or run)
             if after.run.id == run.id and not after.run.ended:
                 after.run.allow_commands(was_allowed)
+                after.run.give_to(session)
                 active.save(after)
     if after.run.id != run.id:
         raise KitError("Stopped: someone started another workflow.")
@@ -141,6 +148,7 @@ def _run_client(
 
 def _build_a_step(project: Project, client: HeadlessClient) -> Outcome:
     position = active.current(project)
+    was_running = bool(position)
     if not position or not _builds_steps_here(position, project):
         position = begin(project, active.NEXT_STEP)
     step = position.next_step() or position.plan.open_step()
@@ -150,6 +158,10 @@ def _build_a_step(project: Project, client: HeadlessClient) -> Outcome:
     # A tick is only the agent's word. What counts is that the gates let the workflow move on.
     day_moved_on = after.is_build_day and after.phase != before.phase
     if after.steps.done == before.steps.done and after.ended != "finished" and not day_moved_on:
+        stopped = active.position_of(project, after)
+        is_untouched = not after.ended and not Workspace(stopped).code_changed_in_run()
+        if client.fault() and is_untouched and not was_running:
+            _abandon(stopped)  # or it would be left open, with nothing to go on with
         return Outcome(False, f"{subject} is not proven yet.")
     # In a day, the kit's tick would wait for the next step's commit.
     left = repository.commit_tick(Workspace(active.position_of(project, after)), step)

@@ -19,12 +19,6 @@ MAX_CHARACTERS = 220
 _DATED_LESSON = r"- .* <!-- kit (\d{4}-\d\d-\d\d) -->\s*"
 
 
-def findings(review: str, label: str) -> list[str]:
-    """Return the text of each line in a reviewer's report that has a label, such as "blocker"."""
-    texts = re.findall(rf"(?im)^[-*\d. ]{{0,8}}\[?{label}\]?[ *]*:[ *]*(.+)", review)
-    return [text.strip() for text in texts if not re.fullmatch(r"(?i)\W*none\W*", text)]
-
-
 def add(project: Project, guarded: Guarded, lessons: list[str]) -> None:
     if lessons:
         notes_file.edit(project, guarded, lambda text: with_lessons(text, lessons))

@@ -19,12 +19,21 @@ if TYPE_CHECKING:
 MAX_HITS_SHOWN = 4
 
 
-def check_call(call: Call, project: Project, settings: RuleSettings, finding: Finding) -> None:
+def check_call(
+    call: Call,
+    project: Project,
+    settings: RuleSettings,
+    finding: Finding,
+    only_secrets: bool = False,
+) -> None:
     """Add the rules that a call would break to the guard's finding."""
     if finding.verdict == "deny":
         return
     try:
-        hits = calls.judge(packs.load_rules(project, settings), call, finding, project)
+        rules = packs.load_rules(project, settings)
+        if only_secrets:
+            rules = [rule for rule in rules if rule.on == "read" or rule.fields.get("secret")]
+        hits = calls.judge(rules, call, finding, project)
     except KitError as error:
         finding.notices.append(str(error))
         reason = f"The team's rules could not be checked, so a person decides. {error}"

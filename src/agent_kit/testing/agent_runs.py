@@ -104,7 +104,7 @@ def _only_runs_tests(call: Call, test_command: str) -> bool:
             return False
         if _is_harmless(command):
             continue
-        if not _is_test_run(text[command.start : command.end], test_command):
+        if not is_test_run(text[command.start : command.end], test_command):
             return False
     return True
 
@@ -137,7 +137,7 @@ def _writes_file(redirect: Redirect) -> bool:
     return (redirect.operator, redirect.target.value) != ("2>&", "1")
 
 
-def _is_test_run(text: str, test_command: str) -> bool:
+def is_test_run(text: str, test_command: str) -> bool:
     patterns = [_KIT_TEST]
     if test_command:
         patterns.append(re.escape(test_command))

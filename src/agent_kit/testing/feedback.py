@@ -15,6 +15,7 @@ from agent_kit.conversation import Conversation
 from agent_kit.guard.paths import Guarded
 from agent_kit.journal.calls import KITS_TITLE, Calls, is_named_in, written_in_this_batch
 from agent_kit.project import Project
+from agent_kit.sessions import Session
 from agent_kit.store import Busy
 from agent_kit.testing import agent_runs, command, suites, untested_edits
 from agent_kit.testing.state import history_file
@@ -175,6 +176,7 @@ class _Feedback:
                 f"{not_checked}: another run in this worktree is still going."
             )
             return None
+        Session(self.project, self.event.session).count("test runs")
         is_new = self._is_new(suite.state_name, outcome.summary)
         owed_ids = history.ids_with(outcome.records, "broken", "not run")
         if is_new or outcome.changes or outcome.run.unchecked or owed_ids:

@@ -6,6 +6,7 @@ import os
 import re
 
 from agent_kit import git
+from agent_kit.files import write_bytes
 from agent_kit.journal import history, records, trees
 from agent_kit.journal.calls import KITS_TITLE
 from agent_kit.journal.trees import Difference
@@ -65,6 +66,38 @@ def with_new_names(project: Project, old: str, new: str) -> str:
 
 def _with_text(project: Project, difference: Difference, text: str) -> str:
     return f"{difference.old.split()[0]} {trees.store_text(project, text)}"
+
+
+def with_changes(project: Project, tree: str, changes: list[Difference]) -> tuple[str, list[str]]:
+    """Return a tree with changes that were made to a later one, and the files where they clash.
+
+    Such a file is taken whole, as the changes left it.
+    """
+    entries = {change.stored_as: change.new for change in changes}
+    by_name = {change.stored_as: change for change in changes}
+    before = {change.stored_as: change.old for change in changes}
+    clashes = []
+    for edit in trees.differences(project, tree, trees.edited(project, tree, before)):
+        change = by_name[edit.stored_as]
+        merged = None
+        if edit.is_edit() and change.is_edit():
+            merged = _merged(project, edit.texts(project)[0], *change.texts(project))
+        if merged is not None:
+            entries[edit.stored_as] = _with_text(project, edit, merged)
+        elif edit.old != change.new:
+            clashes.append(edit.name)
+    return trees.edited(project, tree, entries), clashes
+
+
+def _merged(project: Project, text: str, before: str, after: str) -> str | None:
+    """Return a text with the change from `before` to `after`. None if that does not apply."""
+    import tempfile
+
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [os.path.join(folder, name) for name in ("text", "before", "after")]
+        for path, content in zip(paths, (text, before, after)):
+            write_bytes(path, os.fsencode(content))
+        return git.ask(project.root, "merge-file", "--stdout", *paths)
 
 
 def with_arrivals(project: Project, start: str, start_commit: str, since: float, now: str) -> str:

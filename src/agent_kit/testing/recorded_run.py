@@ -6,6 +6,7 @@ import glob
 import os
 import time
 
+from agent_kit import open_runs
 from agent_kit.errors import KitError
 from agent_kit.journal import history as journal_history
 from agent_kit.testing import history, locked_tests, report, test_files, untested_edits
@@ -99,7 +100,7 @@ class RecordedRun:
         if not run.has_finished():
             return self._unchecked(run)
         # In a workflow a new test's failure may become proof, or an excuse.
-        with_new = self.project.has_workflow()
+        with_new = bool(open_runs.holder_in_force(self.project))
         self._follow_renames(run)
         surprises = history.surprises(self.records, run.results, with_new)
         unknown_ids = self._learn_from_old_code(run, before)

@@ -27,6 +27,7 @@ class Receipt:
         self.findings: list[Finding] = []
         self.passed = 0
         self.failed = 0
+        self.unbuilt = 0  # of those that fail: agreed ones that have never passed
         self.is_whole = True  # False if only the related tests were run
         self.passing_commands = 0  # suites that name no single test
         self.has_run_changed_code = False  # whether the tests were seen to run each such function
@@ -55,8 +56,11 @@ class Receipt:
             parts.append(f"{self.passed:,} {related}{_tests(self.passed, 'passes', 'pass')}")
         if self.passing_commands:
             parts.append("the test command passes")
-        if self.failed:
-            parts.append(f"{self.failed:,} {'fails' if self.failed == 1 else 'fail'}")
+        if failed := self.failed - self.unbuilt:
+            parts.append(f"{failed:,} {'fails' if failed == 1 else 'fail'}")
+        if self.unbuilt:
+            verb = "is" if self.unbuilt == 1 else "are"
+            parts.append(f"{self.unbuilt:,} {verb} red, for work that is not built yet")
         if self.has_run_changed_code:
             parts.append("the changed functions were run")
         if self.went_with_code:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 
+from agent_kit import open_runs
 from agent_kit.errors import KitError
 from agent_kit.testing.control import cause_of
 from agent_kit.testing.project_tests import ProjectTests
@@ -31,6 +32,7 @@ def receipt_for(tests: ProjectTests, edits: Edits, seconds: float | None) -> Rec
         standings = current.from_ledger(change)
         receipt = examination.examine(change, standings)
         receipt.findings += _new_failures(change, standings)
+        receipt.unbuilt = _count_unbuilt(tests, standings)
         return receipt
     except (KitError, OSError) as error:
         receipt = Receipt()
@@ -41,9 +43,22 @@ def receipt_for(tests: ProjectTests, edits: Edits, seconds: float | None) -> Rec
             change.bench.close()
 
 
+def _count_unbuilt(tests: ProjectTests, standings: Standings) -> int:
+    """Count a workflow's locked tests that fail, and have never passed."""
+    if not open_runs.holder_in_force(tests.project):
+        return 0
+    count = 0
+    for suite, standing in standings.items():
+        records = tests.records_of(suite)
+        for test, result in standing.results.items():
+            is_awaited = test in records and not records[test].must_pass
+            count += result.status == "failed" and result.file in tests.locks and is_awaited
+    return count
+
+
 def _new_failures(change: Change, standings: Standings) -> list[Finding]:
     """Name the new tests that fail. In a workflow, whose gates judge, some are red by design."""
-    if change.project.has_workflow():
+    if open_runs.holder_in_force(change.project):
         return []
     is_built = bool(change.outlines.changed_functions)
     findings = []

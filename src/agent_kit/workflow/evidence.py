@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     Results = dict[str, Result]
 
     class StartResults(TypedDict, total=False):
-        run: str  # its id
+        run: str  # its id, and the tree that it started from
         tests: dict[str, tuple[Status, str]]  # each test's status and file
 
 
@@ -84,8 +84,11 @@ class Evidence(Workspace):
             self._unrecorded = results
         if is_unchanged:
             rows = {test: (result.status, result.file) for test, result in results.items()}
-            START_RESULTS.save(self.project.shared(), {"run": self.run.id, "tests": rows})
+            START_RESULTS.save(self.position.project, {"run": self._start_key(), "tests": rows})
         return results
+
+    def _start_key(self) -> str:
+        return f"{self.run.id} {self.run.baselines.start_tree}"  # resuming moves the start
 
     def has_results(self) -> bool:
         """Tell whether a gate has had the tests run."""
@@ -121,8 +124,8 @@ class Evidence(Workspace):
             return Answer()
         if "results" not in vars(self):
             _ = self.results  # which are the start's, if nothing has changed
-        stored = START_RESULTS.load(self.project.shared())
-        is_stored = stored.get("run") == self.run.id and "tests" in stored
+        stored = START_RESULTS.load(self.position.project)
+        is_stored = stored.get("run") == self._start_key() and "tests" in stored
         if not is_stored or self.suites.start_tree != self.run.baselines.start_tree:
             return self.suites.ask(self.suites.start_tree, question)
         answer = Answer()

@@ -11,6 +11,7 @@ from agent_kit.workflow import timeline
 from agent_kit.workflow.definition import NOTE_KINDS
 from agent_kit.workflow.position import Position
 
+STARTED = "started: "  # before a command, for its fingerprint
 SAME_IDEA_SHARE = 0.7  # of their words in common, at which two ideas are one
 _FILLER = {"the", "a", "an", "is", "are", "it", "of", "in", "to", "maybe", "perhaps", "that"}
 

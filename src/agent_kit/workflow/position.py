@@ -9,6 +9,7 @@ from agent_kit.project import Project
 from agent_kit.step import Step, TestIndex
 from agent_kit.workflow import definition
 from agent_kit.workflow.definition import Phase, Workflow
+from agent_kit.workflow.state import storage
 from agent_kit.workflow.state.run import Run
 
 TYPE_CHECKING = False
@@ -82,6 +83,10 @@ class RunKind:
         """Return what the person is advised to decide, when nothing else waits for them."""
         return ""
 
+    def prompt_lines(self, position: Position) -> list[str]:
+        """Return what the agent needs to know besides the phase's prompt."""
+        return []
+
     def card_lines(self, position: Position) -> list[str]:
         """Return what a card shows besides its artifacts and evidence."""
         return []
@@ -96,9 +101,7 @@ class Position:
     def __init__(
         self, project: Project, run: Run, kind: RunKind, gates: Mapping[str, KnownGate]
     ) -> None:
-        if project.root != run.root:
-            project = Project(run.root, project.home)
-        self.project = project
+        self.project = storage.home_of(project, run)
         self.run = run
         self.kind = kind
         self.gates = gates

@@ -39,9 +39,9 @@ _BUILT_EARLIER = (
     'agent, fix any blocker, then run `{kit} check --commit "MESSAGE"`.'
 )
 _WHILE_TEAMMATES_BUILD = (
-    "Only teammates' steps are left, so end your turn. When the person says that one is ready, in "
-    "one batch: `{kit} lane merge STEP`, the `reviewer` agent in the foreground, and `{kit} check`."
-    " If they want you to build it: `{kit} lane drop STEP`."
+    "Nothing else can be built until a teammate's lane is merged, so end your turn. When the "
+    "person says that one is ready, in one batch: `{kit} lane merge STEP`, the `reviewer` agent in "
+    "the foreground, and `{kit} check`. If they want you to build it: `{kit} lane drop STEP`."
 )
 _IF_A_BUILDER_IS_GONE = (
     "If a builder is gone: `{kit} lane drop STEP`. Start nothing else meanwhile."
@@ -155,8 +155,8 @@ def _context(position: Position) -> list[str]:
     """Return what the agent needs to know for the task, the most needed first."""
     run = position.run
     if position.is_waiting_for_lanes():
-        return [f"Lanes open: {', '.join(run.lanes.open)}."]
-    lines = []
+        return [f"Lanes open: {', '.join(run.lanes.open)}.", *_steps_behind_lanes(position)]
+    lines = position.kind.prompt_lines(position)
     if run.request and not position.kind.has_clock:  # a day has its request in PROMPT.md
         lines.append(f"Asked for: {run.request[:300]}")
     for kind, notes in run.notes.by_kind.items():
@@ -174,6 +174,15 @@ def _context(position: Position) -> list[str]:
         lines.append(f"The step is {chosen}.")
     if position.phase.commit and not run.lanes.merged:
         lines.append(f"This phase's commit: {position.phase.commit}")
+    return lines
+
+
+def _steps_behind_lanes(position: Position) -> list[str]:
+    lines = []
+    for step in position.open_steps():
+        clash = position.lane_that_shares_a_path(step)
+        if clash and step.id not in position.run.lanes.open:
+            lines.append(f"Step {step.id} waits for lane {clash[0]}, which has {clash[1]}.")
     return lines
 
 

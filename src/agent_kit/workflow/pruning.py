@@ -24,11 +24,14 @@ def prune_unless_in_use(project: Project) -> None:
 
 
 def prune_snapshots(project: Project) -> None:
-    """Remove them unless a workflow, a critique or a loop is open.
+    """Remove them unless a workflow, a critique or a loop is open in any worktree.
 
     The caller holds the run's lock.
     """
-    if project.has_workflow() or project.has_critique():
+    from agent_kit.workflow.state import aside
+
+    states = project.with_each_state()
+    if project.has_workflow() or any(each.has_critique() or aside.entries(each) for each in states):
         return
     try:
         # A loop's attempts have a run that is never saved.

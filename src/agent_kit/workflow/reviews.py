@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import os
-import re
 
-from agent_kit import builtin, git, source, store
+from agent_kit import builtin, git, review_lines, source, store
 from agent_kit.files import write_bytes
 from agent_kit.guard.paths import Guarded
 from agent_kit.journal import snapshots, trees
-from agent_kit.memory import lessons
 from agent_kit.project import Project
 from agent_kit.secrets.display import HIDDEN, Masker
 from agent_kit.secrets.locations import is_secret_file
@@ -88,10 +86,14 @@ def _what_to_look_for(position: Position) -> list[str]:
     run = position.run
     lines = []
     if step := position.current_step():
-        lines.append(f"This is step {step} of PLAN.md.")
+        lines.append(f"The step in PLAN.md: {step}.")
     if report.is_playbook(position):
         if run.request:
             lines.append(f"Asked for: {run.request[:300]}")
+        for (preview,) in run.notes.of_kind("preview"):
+            lines.append(f"The person chose from the previews in {preview}. Check against that.")
+        for (answer,) in run.notes.of_kind("answer"):
+            lines.append(f"The person's answer at the last card: {answer[:300]}")
         for criterion, test in run.notes.of_kind("criterion"):
             lines.append(f"{test} has to prove: {criterion[:200]}")
     if run.demo.stand_ins:
@@ -139,8 +141,8 @@ def end(position: Position, agent: str, reply: str, reading: Reading) -> None:
     """Record a reviewer's verdict. With no verdict line, or nothing read, it counts for nothing."""
     reviews = position.run.reviews
     tree = reviews.end(agent)
-    verdicts = re.findall(r"(?im)^\W{0,4}verdict\W{1,6}(pass|block)", reply)
-    if not tree or not verdicts:
+    said = review_lines.verdict(reply)
+    if not tree or not said:
         return
     if reading == "nothing":
         reviews.note_unread(tree)
@@ -155,9 +157,9 @@ def end(position: Position, agent: str, reply: str, reading: Reading) -> None:
         if not _changed_since(position.project, earlier["tree"], tree):
             return  # asking again until a reviewer agrees is not a fix
         round_number = earlier["round"] + 1
-    blockers = [text[:300] for text in lessons.findings(reply, "blocker")][:MAX_BLOCKERS]
+    blockers = [text[:300] for text in review_lines.findings(reply, "blocker")][:MAX_BLOCKERS]
     verdict: ReviewVerdict = "pass"
-    if blockers or verdicts[-1].lower() == "block":
+    if blockers or said == "block":
         verdict = "block"
     reviews.set_latest(
         {"tree": tree, "verdict": verdict, "blockers": blockers, "round": round_number},
@@ -174,8 +176,8 @@ def _note_stand_ins(position: Position, reply: str) -> None:
     demo = position.run.demo
     step = position.current_step()
     masker = Masker(position.project)
-    for text in lessons.findings(reply, "now real"):
+    for text in review_lines.findings(reply, "now real"):
         demo.withdraw_stand_in(text.rstrip("."))
-    for text in lessons.findings(reply, "stand-in")[:MAX_STAND_INS]:
+    for text in review_lines.findings(reply, "stand-in")[:MAX_STAND_INS]:
         demo.report_stand_in(step.id if step else "", masker.mask(text)[:200].rstrip("."))
     position.read_plan()

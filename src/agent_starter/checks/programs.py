@@ -23,6 +23,8 @@ def check_git(target: Path) -> Check:
     if version is None:
         remedy = "Install git: merges and test selection use it."
         return Check("git", "failed", "it does not run", remedy)
+    if refusal := git.refusal(target):
+        return Check("git", "failed", *refusal)
     if git.ask(target, "rev-parse", "--git-dir") is None:
         return Check("git", "warning", "this is not a repository", "Run git init, to have history.")
     return Check("git", "ok", version)

@@ -96,7 +96,8 @@ def _hooks_file(kit: Mapping[str, bytes]) -> bytes:
     for event, source_event in _EVENTS.items():
         if source_event not in wired:
             continue
-        handler = wired[source_event][0]["hooks"][0]
+        handler = dict(wired[source_event][0]["hooks"][0])
+        handler.pop("onFailure", None)  # only Claude Code knows it
         group: json_text.Object = {}
         if event.endswith("ToolUse"):
             group["matcher"] = "Bash|apply_patch"

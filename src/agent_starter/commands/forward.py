@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from agent_starter import git, layout
+from agent_starter import git, json_text, layout, plugin_files
 from agent_starter.errors import Problem
 
 STOPPING_SECONDS = 8
@@ -17,6 +17,8 @@ def run(name: str, arguments: tuple[str, ...], summary: str) -> int:
     entry = _find_entry(folder)
     if entry is None and (location := git.locate(folder)):  # a worktree may use the main checkout's
         entry = _find_entry(location.common_dir.parent / location.prefix)
+        entry = entry or _plugin_last_used(location)
+    entry = entry or _installed_plugin()
     if entry is None:
         raise Problem(f"{summary} That needs a kit, and {folder} has none. Run agent-starter init.")
     with subprocess.Popen([sys.executable, "-I", "-S", entry, name, *arguments]) as kit:
@@ -54,4 +56,29 @@ def _find_entry(start: Path) -> Path | None:
     for folder in (start, *start.parents):
         if (folder / layout.ENTRY).is_file():
             return folder / layout.ENTRY
+    return None
+
+
+def _plugin_last_used(location: git.Location) -> Path | None:
+    """Return the kit.py of the plugin that last ran in this repository, which notes its place."""
+    try:
+        record = json_text.parse((location.common_dir / "agent-starter/plugin.json").read_bytes())
+        return _plugin_entry(record["folder"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+
+
+def _installed_plugin() -> Path | None:
+    name = plugin_files.NAME
+    try:
+        listing = (layout.personal_folder() / "plugins/installed_plugins.json").read_bytes()
+        installs = json_text.parse(listing)["plugins"][f"{name}@{name}"]
+        return _plugin_entry(installs[0]["installPath"])
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+
+
+def _plugin_entry(folder: str) -> Path | None:
+    if Path(folder, layout.PLUGIN_MARKER).is_file():
+        return Path(folder, layout.ENTRY)
     return None

@@ -227,6 +227,9 @@ def _add_git_notes(plan: Plan, new: Lock) -> None:
     if "repository" in plan.facts:
         return
     location = git.locate(plan.target)
+    if location is None and (refusal := git.refusal(plan.target)):
+        plan.notes.append(f"The gates and undo need git, but {refusal.cause}. {refusal.remedy}")
+        return
     if location is None:
         advice = "run git init for history"
         if new.local:
@@ -239,6 +242,12 @@ def _add_git_notes(plan: Plan, new: Lock) -> None:
         return
     if advice := pre_commit.advise_on_bundle(plan.target, plan.result(layout.BUNDLE) or b""):
         plan.notes.append(advice)
+
+
+def _protection_advice(facts: Facts) -> list[Line]:
+    if facts["protected"]:
+        return []
+    return [Line(" " * 11, "", "To protect your inputs too: agent-starter init --protect PATH")]
 
 
 def _test_lines(facts: Facts) -> list[Line]:
@@ -276,6 +285,7 @@ def _lines(plan: Plan, dry_run: bool) -> list[Line]:
         lines += [
             report.BLANK,
             Line("Protected: ", "bold", f"{protected} (set in {layout.POLICY})"),
+            *_protection_advice(facts),
             *_test_lines(facts),
             *_command_lines("Checks:    ", facts["checks"]),
             Line("Undo:      ", "bold", report.COPIES_ARE_KEPT),

@@ -5,10 +5,20 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from agent_starter import clients, layout, plugin_files, pre_commit, render, report, versions
+from agent_starter import (
+    clients,
+    detect,
+    layout,
+    plugin_files,
+    pre_commit,
+    render,
+    report,
+    versions,
+)
 from agent_starter.commands import carry_out, resolve_target
+from agent_starter.detect.tree import Tree
 from agent_starter.errors import Problem
-from agent_starter.lock import Lock
+from agent_starter.lock import Answers, Lock
 from agent_starter.plan import git_advice, merged_lock
 from agent_starter.plan.changes import Plan
 from agent_starter.plan.files import Choices, Transition
@@ -63,7 +73,10 @@ def plan_update(plan: Plan, sources: Sources, options: Options) -> None:
         keep=frozenset(_kit_path(plan, path) for path in options.keep),
         take=frozenset(_kit_path(plan, path) for path in options.take),
     )
-    transition = Transition(_kit(template, old, choices), old, new, choices)
+    is_unasked = "calls_model" not in old.answers and not old.is_plugin
+    if is_unasked and not old.is_settled_on(template.origin):
+        new.answers = old.answers | {"calls_model": detect.may_call_model(Tree(plan.target))}
+    transition = Transition(_kit(template, old, new.answers, choices), old, new, choices)
     if old.is_plugin:
         plan_plugin(plan, transition)
     else:
@@ -74,7 +87,7 @@ def plan_update(plan: Plan, sources: Sources, options: Options) -> None:
     _add_notes(plan, old, new)
 
 
-def _kit(template: Template, old: Lock, choices: Choices) -> render.Kit:
+def _kit(template: Template, old: Lock, answers: Answers, choices: Choices) -> render.Kit:
     """Return the kit to move to. If it is the installed one, copier is not even loaded."""
     # The lock does not say which files are executable, so bringing one back takes a render.
     if old.is_settled_on(template.origin) and not choices.take:
@@ -82,7 +95,7 @@ def _kit(template: Template, old: Lock, choices: Choices) -> render.Kit:
         if old.is_plugin:
             kit.files[layout.PLUGIN_MARKER] = plugin_files.MARKER_TEXT
         return kit
-    kit = render.render(template, old.answers)
+    kit = render.render(template, answers)
     if old.is_plugin:
         return plugin_files.arrange(kit)
     return kit

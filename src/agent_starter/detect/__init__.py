@@ -5,7 +5,8 @@ import re
 from pathlib import Path
 
 from agent_starter import clients, json_text, layout
-from agent_starter.detect import checks, suites
+from agent_starter.detect import checks, inputs, suites, toml_text
+from agent_starter.detect.source_files import has_code
 from agent_starter.detect.tree import ROOT, Tree
 from agent_starter.errors import Problem
 from agent_starter.lock import Answers, CheckSetting, SuiteSetting
@@ -25,8 +26,18 @@ _DOCKER_FILES = (
     "docker-compose.yml",
     "docker-compose.yaml",
 )
-# A manifest that already says what is published, or that nothing is.
-_CHOOSES_FILES = re.compile(r"(?m)^(?:only-)?include *=|^publish *= *false|\.claude|Private :: ")
+# A table of a manifest that already says what is published, or that nothing is.
+_CHOOSES_FILES = re.compile(r"(?m)^\s*(?:(?:only-)?include *=|publish *= *false)|\.claude")
+_HATCH_TABLES = ("tool.hatch.build", "tool.hatch.build.targets.sdist")
+_MANIFESTS = (
+    r"pyproject\.toml|requirements[^/\n]*\.txt|setup\.(?:py|cfg)|Pipfile|package\.json|go\.mod"
+    r"|Cargo\.toml|Gemfile|composer\.json|pom\.xml|build\.gradle(?:\.kts)?|[^/\n]*\.csproj"
+)
+_MODEL_LIBRARY = re.compile(
+    r"""(?ix) anthropic | openai | claude[-_]agent | langchain | langgraph | llama[-_]?(?:index|cpp)
+    | litellm | ollama | gen(?:erative)?[-_]?ai | vertexai | mistralai | \bcohere\b | \bgroq\b
+    | bedrock-?runtime | @ai-sdk/ | pydantic[-_]ai | semantic[-_.]?kernel | \btransformers\b"""
+)
 
 
 def answers(target: Path, stacks: bytes) -> Answers:
@@ -54,7 +65,16 @@ def answers(target: Path, stacks: bytes) -> Answers:
         ]
     if found_checks := checks.find(tree, " ".join(suite.command for suite in found)):
         detected["checks"] = found_checks
+    detected["protected"] = inputs.protected_paths(tree, has_code=has_code(target))
+    detected["calls_model"] = may_call_model(tree)
     return detected
+
+
+def may_call_model(tree: Tree) -> bool:
+    """Tell whether the project depends on a model's library, or has yet to be written."""
+    if not has_code(tree.root):
+        return True
+    return bool(_MODEL_LIBRARY.search(tree.read(ROOT, *tree.files_matching(_MANIFESTS))))
 
 
 def checks_for(target: Path, policy: json_text.Object) -> list[CheckSetting]:
@@ -80,10 +100,12 @@ def packaging(target: Path) -> str:
 
     tree = Tree(target)
     pyproject = tree.read(ROOT, "pyproject.toml")
-    if "hatchling" in pyproject and not _CHOOSES_FILES.search(pyproject):
+    hatch = "".join(toml_text.section(pyproject, table) for table in _HATCH_TABLES)
+    is_published = "hatchling" in pyproject and "Private :: " not in pyproject
+    if is_published and not _CHOOSES_FILES.search(hatch):
         return f"add {exclude} under [tool.hatch.build.targets.sdist] in pyproject.toml"
-    cargo = tree.read(ROOT, "Cargo.toml")
-    if "[package]" in cargo and not _CHOOSES_FILES.search(cargo):
+    cargo = toml_text.section(tree.read(ROOT, "Cargo.toml"), "package")
+    if cargo and not _CHOOSES_FILES.search(cargo):
         return f"add {exclude} under [package] in Cargo.toml"
     package = tree.read_json(ROOT, "package.json")
     if "version" in package and "files" not in package and not package.get("private"):

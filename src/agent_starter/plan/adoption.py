@@ -10,6 +10,7 @@ from agent_starter.plan.changes import Plan
 from agent_starter.render import Kit
 
 _NO_STACK = "not chosen yet"  # how the agreement shows an empty answer
+_ON_MODELS = "One module calls a model"
 # For each file that answers are read back from: those answers, as stock copier gives them unasked.
 _DEFAULT_ANSWERS: dict[str, json_text.Object] = {
     layout.POLICY: {
@@ -40,14 +41,16 @@ def recover_answers(plan: Plan) -> Answers:
         answers["suites"] = policy["suites"]
     if is_list_of_checks(policy.get("checks")):
         answers["checks"] = policy["checks"]
-    protected = policy.get("protected")
-    if json_text.is_list_of_strings(protected) and protected != [layout.DEFAULT_PROTECTED]:
-        answers["protected"] = policy["protected"]
+    if policy:
+        protected = policy.get("protected", [layout.DEFAULT_PROTECTED])
+        if json_text.is_list_of_strings(protected):
+            answers["protected"] = protected
 
     agreement = text.decode(text.plain(plan.read(layout.AGREEMENT) or b""))
     if facts := re.search(r"(?m)^- Name: (.*)\n- Stack: (.*)$", agreement):
         answers["project_name"] = facts[1]
         answers["stack"] = facts[2].removeprefix(_NO_STACK)
+        answers["calls_model"] = _ON_MODELS in agreement
     return answers
 
 

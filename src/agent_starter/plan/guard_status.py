@@ -1,6 +1,5 @@
 """Tell whether each client would run the guard after a plan, so that it is never silently off."""
 
-import os
 from pathlib import Path
 
 from agent_starter import clients, conflict_markers, json_text, layout, settings
@@ -37,7 +36,7 @@ def can_update_heal(lock: Lock, path: str) -> bool:
 
 def find_disabling_file(target: Path) -> str | None:
     """Return the settings file that turns all hooks off, if one does."""
-    home = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+    home = layout.personal_folder()
     # In order of precedence: the first file with an opinion decides.
     for file in (layout.LOCAL_SETTINGS, layout.SETTINGS, str(home / "settings.json")):
         try:

@@ -9,6 +9,7 @@ from agent_starter.plan import private_files
 from agent_starter.plan.builtin_copies import find_copies
 from agent_starter.plan.changes import Change, Plan
 
+BLOCK_NAME = "agent-starter"
 KEEPS_KIT_OUT = "keeps the kit out of git"
 
 
@@ -22,19 +23,21 @@ class Block:
 
 
 def plan_ignore_rules(plan: Plan, lock: Lock) -> None:
-    block = _make_block(plan, lock)
-    if block is None:
-        return
+    if block := _make_block(plan, lock):
+        reason = KEEPS_KIT_OUT if lock.local else "keeps settings.local.json out of git"
+        plan_block(plan, block, reason)
+
+
+def plan_block(plan: Plan, block: Block, reason: str) -> None:
     disk = _read(plan, block.path)
     data = text.with_block(disk or b"", block.name, block.lines)
     if disk is None:
-        plan.changes.append(Change(block.path, "created", after=data))
+        if block.path == layout.GITIGNORE:
+            reason = ""  # it is one of many files in the kit's own folder
+        plan.changes.append(Change(block.path, "created", reason, after=data))
         return
     if data == disk:
         return
-    reason = "keeps settings.local.json out of git"
-    if lock.local:
-        reason = KEEPS_KIT_OUT
     if text.with_block(disk, block.name, []) == disk:
         plan.changes.append(Change(block.path, "extended", reason, disk, data))
     else:
@@ -42,9 +45,11 @@ def plan_ignore_rules(plan: Plan, lock: Lock) -> None:
 
 
 def plan_ignore_rules_removal(plan: Plan, lock: Lock) -> None:
-    block = _make_block(plan, lock)
-    if block is None:
-        return
+    if block := _make_block(plan, lock):
+        plan_block_removal(plan, block)
+
+
+def plan_block_removal(plan: Plan, block: Block) -> None:
     disk = _read(plan, block.path)
     if disk is None:
         return
@@ -67,7 +72,7 @@ def _make_block(plan: Plan, lock: Lock) -> Block | None:
         reason = f"{obstacle}; keep {layout.LOCAL_SETTINGS} out of git yourself"
         plan.leave(layout.GITIGNORE, "skipped", reason)
         return None
-    return Block(layout.GITIGNORE, "agent-starter", ["/settings.local.json"])
+    return Block(layout.GITIGNORE, BLOCK_NAME, ["/settings.local.json"])
 
 
 def _make_exclude_block(plan: Plan, lock: Lock) -> Block | None:
@@ -78,7 +83,7 @@ def _make_exclude_block(plan: Plan, lock: Lock) -> Block | None:
     if location.git_dir != location.common_dir:  # all worktrees share one exclude file
         name += f" of worktree {location.git_dir.name}"
 
-    paths = {layout.LOCK, layout.LOCAL_SETTINGS}
+    paths = {layout.LOCK, layout.LOCAL_SETTINGS, *lock.ignore_files}
     paths.update(copy.path for copy in find_copies(plan, lock))
     for path, entry in lock.files.items():
         if path.startswith(layout.RUNTIME):

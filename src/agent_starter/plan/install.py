@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from agent_starter import clients, layout, settings, text
 from agent_starter.lock import Entry, Lock
-from agent_starter.plan import adoption, private_files, user_files
+from agent_starter.plan import adoption, other_tools, private_files, taken_names, user_files
 from agent_starter.plan.builtin_copies import plan_builtin_copies
 from agent_starter.plan.changes import Plan
 from agent_starter.plan.files import Transition, check_choices, plan_file, plan_leftovers, plan_lock
@@ -23,6 +23,8 @@ def plan_install(plan: Plan, transition: Transition, rewire: Container[str] = ()
         return
 
     _place_agreement(plan, transition)
+    left_out = taken_names.add_second_names(plan, transition)
+    other_tools.add_own_settings(plan, transition)
     check_choices(transition)
     for path in {layout.SETTINGS, layout.POLICY}.intersection(transition.kit.files):
         settings.of_template(transition.kit.files, path)
@@ -30,11 +32,17 @@ def plan_install(plan: Plan, transition: Transition, rewire: Container[str] = ()
     lock = transition.new
     lock.files = plan_runtime(plan, transition)
     for path in sorted(transition.kit.files, key=lambda path: ("/" in path, path)):
-        if not layout.is_runtime(path):
+        if layout.is_runtime(path):
+            continue
+        if cause := left_out.get(path) or _why_skipped(plan, path, lock):
+            plan.leave(path, "skipped", cause)
+            lock.files[path] = Entry("-", text.decode(transition.kit.files[path]), "theirs")
+        else:
             lock.files[path] = _plan_path(plan, transition, path, rewire=path in rewire)
     plan_builtin_copies(plan, transition)
     plan_leftovers(plan, transition)
 
+    other_tools.plan_exclusions(plan, transition)
     plan_ignore_rules(plan, lock)
     private_files.write_receipt(plan)
     plan_lock(plan, transition)
@@ -56,10 +64,6 @@ def _refuse_without_lock(plan: Plan, transition: Transition, obstacle: str) -> N
 
 
 def _plan_path(plan: Plan, transition: Transition, path: str, *, rewire: bool) -> Entry:
-    cause = _why_skipped(plan, path, transition.new)
-    if cause:
-        plan.leave(path, "skipped", cause)
-        return Entry("-", text.decode(transition.kit.files[path]), "theirs")
     if path == layout.SETTINGS:
         return plan_settings(plan, transition, rewire=rewire)
     if path in clients.SHARED_HOOK_FILES:

@@ -26,6 +26,7 @@ def require(plan: Plan) -> Lock:
         local=newer.local,
         build=newer.build,
         builtins=older.builtins | newer.builtins,
+        ignore_files=sorted({*older.ignore_files, *newer.ignore_files}),
         sides=sides,
     )
     for path in older.files | newer.files:

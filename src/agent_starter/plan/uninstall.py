@@ -8,7 +8,7 @@ from pathlib import Path
 from agent_starter import clients, git, layout, lock, plugin_files
 from agent_starter.errors import Problem
 from agent_starter.lock import Lock
-from agent_starter.plan import private_files, repository, unrecorded_runtime
+from agent_starter.plan import other_tools, private_files, repository, unrecorded_runtime
 from agent_starter.plan.builtin_copies import find_copies
 from agent_starter.plan.changes import Change, Plan
 from agent_starter.plan.files import plan_removal
@@ -34,6 +34,7 @@ def plan_uninstall(plan: Plan) -> None:
     else:
         plan_unwiring(plan, installed)
         _plan_files(plan, installed)
+        other_tools.plan_exclusions_removal(plan, installed)
         plan_ignore_rules_removal(plan, installed)
     for folder in _state_folders(plan.target):
         _plan_state(plan, folder)

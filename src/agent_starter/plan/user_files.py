@@ -36,8 +36,9 @@ def find_rival(target: Path, path: str) -> str | None:
             return command
     if path.endswith("/SKILL.md"):
         return _find_in_any_case((target / path).parent, "SKILL.md")
-    if agent := re.fullmatch(r"\.claude/agents/([^/]+)\.md", path):
-        return _find_agent(target, agent[1])
+    agent = re.fullmatch(r"\.claude/agents/([^/]+)\.md", path)
+    if agent and (file := find_agent(target / ".claude/agents", agent[1])):
+        return file.relative_to(target).as_posix()
     return None
 
 
@@ -72,11 +73,11 @@ def _find_in_any_case(folder: Path, name: str) -> str | None:
     return None
 
 
-def _find_agent(target: Path, name: str) -> str | None:
+def find_agent(folder: Path, name: str) -> Path | None:
     """Return the file that defines an agent, which is known by its name and not by its path."""
     name_line = re.compile(rb"""(?m)^name:\s*["']?%b["']?\s*$""" % re.escape(name.encode()))
-    for file in (target / ".claude/agents").rglob("*.md"):
+    for file in folder.rglob("*.md"):
         is_readable = os.path.isfile(file) and os.access(file, os.R_OK)
         if is_readable and name_line.search(file.read_bytes()):
-            return file.relative_to(target).as_posix()
+            return file
     return None

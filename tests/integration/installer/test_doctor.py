@@ -149,3 +149,9 @@ def test_init_finds_the_checks_and_doctor_says_whether_they_run_or_suggests_them
     assert policy.pop("checks") == ["ruff check", "pyright"]
     repo.write({".claude/guard.json": json.dumps(policy)})
     assert lint_rows()[0]["remedy"].endswith('"checks": ["ruff check", "pyright"]')
+
+
+def test_a_repository_of_another_users_is_named_as_that(project):
+    project.env["GIT_TEST_ASSUME_DIFFERENT_OWNER"] = "1"
+    assert "belongs to another user" in failures(project, 1)["git"]
+    assert "safe.directory" in project.cli("init") and "git init" not in project.cli("init")

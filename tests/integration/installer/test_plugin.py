@@ -191,3 +191,12 @@ def test_the_command_works_in_powershell(shop):
         text=True,
     )
     assert json.loads(done.stdout)["hookSpecificOutput"]["permissionDecision"] == "deny"
+
+
+def test_the_cli_finds_the_plugin_that_ran_here_or_that_is_installed(shop, plugin, scratch):
+    assert "needs a kit" in shop.cli("status", status=1)
+    shop.fire("UserPromptExpansion", command_name="agent-starter:fix", command_args="the total")
+    assert "Fix" in shop.cli("status")
+    listing = {"plugins": {"agent-starter@agent-starter": [{"installPath": str(plugin)}]}}
+    scratch("home").write({".claude/plugins/installed_plugins.json": json.dumps(listing)})
+    assert "No workflow" in scratch("other").commit().cli("status")

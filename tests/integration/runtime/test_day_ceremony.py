@@ -84,7 +84,7 @@ def test_the_kit_itself_says_that_only_a_teammates_step_is_left(walked):
     day.replace("PLAN.md", "Paths: money.py", "Paths: money.py\n  - Owner: Sam").fails()
     day.stop()
     assert "add `--stop`" in day.type("/step").told
-    assert "Only teammates' steps are left" in day.build(refunds.RANKING)
+    assert "until a teammate's lane is merged" in day.build(refunds.RANKING)
     batch = [call("Bash", command="python3 .claude/hooks/kit.py check --stop")]
     assert "Now under way: Show amounts" in day.fire("PostToolBatch", tool_calls=batch).shown
 

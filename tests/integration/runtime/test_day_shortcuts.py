@@ -110,7 +110,7 @@ def test_asking_again_does_not_clear_a_blocker_and_after_two_rounds_the_person_d
     day.review()
     assert "ties are in no order" in day.fails()
     told = day.append("ranking.py", "# fix\n").review("BLOCKER: still\nVERDICT: block")
-    diff = day.read(told.split(" is ")[-1].removesuffix(". Read it first."))
+    diff = day.read(told.partition(". Read it first.")[0].split(" is ")[-1])
     assert "later round" in told and "+# fix" in diff and "+    return sorted" not in diff
     assert "the person decides" in day.commit().fails() and "/step override" in day.stop().shown
 

@@ -95,7 +95,7 @@ def test_a_teammates_lane_opens_by_itself_and_the_agent_moves_on(with_sam):
     day = with_sam
     assert "Lane 2 is Sam's" in day.told and "Step 3. Show amounts" in day.told
     day.type("/step cut 4")
-    assert "Only teammates' steps are left" in day.build(refunds.MONEY)
+    assert "until a teammate's lane is merged" in day.build(refunds.MONEY)
     assert "Sam has no work in" in day.kit("lane", "merge", "2", status=1)
     root = day.status()["lanes"]["2"]["root"]
     assert not root.startswith(f"{day}/") and root in day.fire("PostToolBatch", tool_calls=[]).shown
@@ -169,3 +169,19 @@ def test_the_days_ship_phase_refuses_a_key_in_an_earlier_commit(walked):
     day.write({"totals.py": refunds.TOTALS, **refunds.PAPERS}).commit().approve()
     day.append("CLAUDE.md", "- Checks: none found\n")
     assert "which the person has to rewrite" in day.fails()
+
+
+def test_a_teammates_lane_does_not_take_a_file_from_an_earlier_step(walked):
+    day = walked("build").replace("PLAN.md", "Paths: money.py", "Paths: ranking.py\n  - Owner: Sam")
+    day.fails()
+    day.stop()
+    day.type("/step")
+    assert "Step 2. Put the largest" in day.build({}) and not day.status()["lanes"]
+    assert "Lane 3 is Sam's" in day.build(refunds.RANKING)
+
+
+def test_a_receipt_tells_a_test_that_waits_for_its_step_from_a_failure(walked):
+    day = walked("build")
+    day.edit({"totals.py": day.read("totals.py") + "LIMIT = 1\n"})
+    shown = day.stop().shown
+    assert "not built yet" in shown and "fail" not in shown

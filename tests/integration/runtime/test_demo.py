@@ -29,6 +29,8 @@ class Page(http.server.BaseHTTPRequestHandler):
             self.answer(302, "", Location="/tickets")
         elif self.path == "/tickets":
             self.answer(200, f"<h1>Tickets</h1><p>{open(sys.argv[1]).read()}</p>")
+        elif self.path == "/fees":
+            self.answer(200, "<p>Late fee: $1.50</p>")
         else:
             self.answer(404, "no such page")
 
@@ -280,3 +282,11 @@ def test_held_back_examples_run_again_only_after_another_step(app):
     run["built"].append("A step that was brought back")
     app.write({".git/agent-starter/flow.json": json.dumps(run)})
     assert "1 of 1 held-back examples pass." in app.kit("check")
+
+
+def test_a_figure_may_come_from_another_page_that_the_walkthrough_names(app, port):
+    app.write({".claude/kit/workflows/tell.md": "## Tell\n- gates: walkthrough-true\nTell.\n"})
+    text = f"Run `{COMMAND}` to see it. " + "It sorts the tickets. " * 5 + "The fee is $1.50.\n"
+    app.write({"DEMO.md": text}).commit().type("/tell")
+    assert "give that page's address" in app.fails()
+    app.append("DEMO.md", f"See http://127.0.0.1:{port}/fees.\n").kit("check")

@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from support.day import Day
+from support.wired import BUNDLE, call
 
 
 @pytest.fixture
@@ -12,12 +13,10 @@ def shop(project):
 
 
 @pytest.mark.parametrize("name", ["fix", "feature", "refactor", "perf", "harden", "ship"])
-def test_each_command_starts_its_workflow_for_every_worktree_and_ends_with_a_report(shop, name):
+def test_each_command_starts_its_workflow_and_ends_with_a_report(shop, name):
     assert len(shop.type(f"/{name} {'the total ' * 500}").told) <= 2000
-    shop.git("worktree", "add", "-q", "../other")
-    assert f'"workflow": "{name}"' in shop.kit("status", "--json", cwd="../other")
+    assert shop.status()["workflow"] == name
     assert "not yet" in shop.fails() and not shop.stop("No closing lines.").verdict
-    assert "still running" in shop.type("/onboard").shown
     assert ": unverified" in shop.type("/step abandon").told
 
 
@@ -63,11 +62,13 @@ def test_a_critique_that_no_reviewer_made_is_unverified_and_holds_nothing_up(sho
     assert not shop.offer_write("shop.py").verdict
 
 
-def test_ci_is_followed_through_the_teams_own_tool(shop, scratch):
-    tools = scratch("bin").write({"gh": '#!/bin/sh\necho "$@"; exit 1\n'})
+@pytest.mark.parametrize("option", ["", " --fail-fast"])
+def test_ci_is_followed_with_the_options_that_this_gh_has(shop, scratch, option):
+    script = f'[ "$3" = --help ] && echo "--watch{option}" || echo "$@"; exit 1'
+    tools = scratch("bin").write({"gh": f"#!/bin/sh\n{script}\n"})
     (tools / "gh").chmod(0o755)
     shop.env["PATH"] = f"{tools}:{shop.env['PATH']}"
-    assert shop.kit("ci", status=1).startswith("pr checks --watch")
+    assert shop.kit("ci", status=1) == f"pr checks --watch{option}\n"
 
 
 def test_the_loop_stops_where_a_person_must_decide_and_needs_a_clean_start(shop):
@@ -148,10 +149,9 @@ def test_old_code_runs_with_the_generated_source_that_it_had(shop, command):
     assert "fails on the old code and passes" in shop.kit("check")
 
 
-def test_a_second_request_is_not_taken_for_the_first_and_a_removed_test_is_reported(shop):
+def test_a_removed_test_is_reported(shop):
     shop.write({"test_shop.py": "def test_a():\n    compile('1', 'a', 'eval')\n"}).commit()
     shop.type("/fix the total")
-    assert 'still running ("the total")' in shop.type("/fix the tax").shown
     (shop / "test_shop.py").unlink()
     said = shop.write({"shop.py": "X = 2\n", **case("assert shop.X == 2")}).kit("check")
     assert "Look at this. test_shop.py::test_a was removed" in said
@@ -212,7 +212,7 @@ def test_the_loop_takes_over_no_playbook_and_leaves_no_permission_behind(shop):
     shop.append("PLAN.md", "- [ ] More\n").type("/fix it")
     assert "Another workflow" in shop.kit("loop", "--client", "true", status=1)
     shop.type("/step abandon")
-    assert "no progress" in shop.kit("loop", "--client", "true", status=1)
+    assert "none of the kit's hooks" in shop.kit("loop", "--client", "true", status=1)
     assert shop.offer("git commit -m more").verdict != "allow"
 
 
@@ -242,3 +242,62 @@ def test_an_interrupted_loop_says_so_and_takes_its_permission_back(shop, scratch
     done = shop.run("env", "--default-signal=INT", "sh", "-c", start)
     assert "interrupted" in done.stdout and not done.stderr
     assert shop.offer("git commit -m more").verdict != "allow"
+
+
+def test_a_client_that_cannot_start_is_named_and_leaves_no_workflow(shop, scratch):
+    client = stub_client(scratch, "echo 'Invalid API key'; exit 1")
+    said = shop.append("PLAN.md", "- [ ] More\n").kit("loop", "--client", client, status=1)
+    assert "Invalid API key" in said and "no progress" not in said
+    assert shop.status()["workflow"] is None
+
+
+def test_a_critique_takes_plain_words_and_shows_a_score_off_the_scale(shop):
+    shop.write({"lib/cart.py": "X = 1\n"}).type("/critique the error handling in cart.py")
+    told = shop.review()
+    assert "the error handling" in told and "Review lib/cart.py" in told
+    shop.stop()
+    shop.type("/critique README.md")
+    shop.review("CONCERN: L=2 I=2 answered=0% name\nCONCERN: L=9 I=10 cost\nVERDICT: pass")
+    shown = shop.stop().shown
+    assert "L=9 I=10 cost" in shown and "at least 4" in shown
+
+
+def test_the_reviewer_hears_which_preview_was_chosen(shop):
+    preview = shop.path.with_name("options.html")
+    preview.write_text("<p>A or B</p>")
+    shop.type("/feature ui a basket")
+    shop.kit("note", "preview", preview)
+    shop.kit("check")
+    shop.stop()
+    shop.type("/step B, with the total on top")
+    shop.approve()
+    told = shop.append("shop.py", "Y = 2\n").review()
+    assert "options.html" in told and "B, with the total on top" in told
+
+
+def test_onboarding_waits_for_no_server(shop):
+    facts = ("Ship", "Conventions", "Owners", "Change goes in")
+    shop.append("CLAUDE.md", "".join(f"- {name}: none found\n" for name in facts))
+    shop.append("CLAUDE.md", "- Run: `./go`\n").type("/onboard")
+    assert "(keeps running)" in shop.fails()
+    said = shop.replace("CLAUDE.md", "`./go`", "`./go` (keeps running)").kit("check")
+    assert "was not seen to succeed" in said
+
+
+def test_in_auto_mode_the_verdict_is_read_from_the_handback(shop):
+    shop.write({".claude/kit/workflows/look.md": "## Look\n- gates: reviewed\nLook.\n"})
+    shop.commit().type("/look")
+    agent = {"agent_type": "reviewer", "agent_id": "a1", "permission_mode": "auto"}
+    shop.append("shop.py", "Y = 2\n").fire("SubagentStart", **agent)
+    handback = call("SubagentHandback", message="BLOCKER: shop.py:2 wrong\nVERDICT: block")
+    assert not shop.fire("PreToolUse", **handback, **agent).verdict
+    shop.fire("SubagentStop", last_assistant_message="I have reported.", **agent)
+    assert "shop.py:2 wrong" in shop.fails()
+
+
+def test_a_guard_that_breaks_lets_no_write_through_where_asking_is_a_yes(shop):
+    shop.prepend_to_module("evaluate.py", "raise RuntimeError")
+    assert shop.offer_write("shop.py").verdict == "ask"
+    assert shop.offer_write("shop.py", permission_mode="bypassPermissions").verdict == "deny"
+    shop.write({BUNDLE: ""})
+    assert shop.offer_write("shop.py", permission_mode="bypassPermissions").verdict == "deny"

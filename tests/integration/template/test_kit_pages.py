@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from agent_kit.own_names import COMMANDS
 from agent_kit.wording import duration
 from agent_kit.workflow.gates.registry import GATES
 from agent_kit.workflow.definition import MODES, load
@@ -48,7 +49,7 @@ def test_every_mode_and_command_is_listed(project):
         for path in KIT.glob("../skills/*/SKILL.md")
         if "disable-model-invocation" in path.read_text()
     ]
-    assert set(re.findall(r"(?m)^\| `/(\w+)", commands)) == set(skills)
+    assert set(re.findall(r"(?m)^\| `/(\w+)", commands)) == set(skills) == set(COMMANDS)
     assert set(re.findall(r"(?m)^\| `(\w+)`", commands)) == set(
         re.findall(r"(?m)^    (\w+)", project.kit("--help"))
     )

@@ -72,9 +72,10 @@ def test_the_name(scratch, files, expected):
     ("files", "advice"),
     [
         ({"pyproject.toml": 'requires = ["hatchling"]'}, "[tool.hatch.build.targets.sdist]"),
-        ({"pyproject.toml": 'requires = ["hatchling"]\ninclude = ["src"]'}, None),
+        ({"pyproject.toml": 'requires = ["hatchling"]\n[tool.hatch.build]\ninclude = []'}, None),
+        ({"pyproject.toml": '"hatchling"\n[tool.pyright]\ninclude = ["src"]'}, "sdist"),
         ({"pyproject.toml": 'requires = ["flit_core"]'}, None),
-        ({"Cargo.toml": "[package]"}, '"/.claude"'),
+        ({"Cargo.toml": "[package]\nname = 'a'"}, '"/.claude"'),
         ({"Cargo.toml": "[package]\npublish = false"}, None),
         ({"package.json": '{"version": "1", "testling": {"files": []}}'}, '"files"'),
         ({"package.json": '{"version": "1", "private": true}'}, None),

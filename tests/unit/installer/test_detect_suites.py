@@ -387,7 +387,8 @@ def test_a_table_with_no_languages_gives_one_command(scratch):
     folder = scratch("shop").write(LAYOUTS["backend and frontend"][0]).path
     table = json.dumps([{"stack": "Ours", "test": "just test", "when": {"Makefile": ""}}])
     answers = detect.answers(folder, table.encode())
-    assert answers == {"project_name": "shop", "stack": "Ours", "test_command": "just test"}
+    assert (answers["stack"], answers["test_command"]) == ("Ours", "just test")
+    assert "suites" not in answers
 
 
 def test_a_test_command_replaces_the_suites():

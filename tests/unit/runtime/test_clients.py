@@ -12,6 +12,7 @@ class Telegraph:
     """Its payload is a shell command, and its reply a word."""
 
     offers_write = True
+    takes_ask_for_yes = False
 
     def read(self, data):
         event = Event("before_tool", ".", "s1")

@@ -50,7 +50,7 @@ def building(day):
 
 def test_each_phase_gets_its_share_of_the_hours(day):
     assert day.type("/step demo 13:00 Totals").told.startswith("Day: Plan, until 09:24.")
-    assert "Done by: Plan 09:24, Build 12:00, Final checks 13:00." in day.approve()
+    assert "Deadlines: Plan 09:24, Build 12:00, Final checks 13:00." in day.approve()
     assert day.running().is_build_day
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from agent_kit.workflow import plain_words
+from agent_kit.workflow import differences, plain_words
 from agent_kit.workflow.answers import reading
 
 
@@ -227,3 +227,8 @@ def test_a_title_that_is_put_together_reads_as_one(title):
     source = f"for (const value of ['42', 7]) it({title}, () => {{ assert.ok(bad(value)) }})"
     titles = [check.name.replace(" a ", " ") for check in reading.read("a.test.js", source)]
     assert titles == ["rejects 42", "rejects 7"]
+
+
+def test_a_changed_answer_stands_beside_its_own_earlier_form():
+    lines = differences.was_and_now(["fee(30) → 1500"], ["fee(19) → 950", "fee(30) → 1000"])
+    assert lines == ["now: fee(19) → 950", "was: fee(30) → 1500", "now: fee(30) → 1000"]

@@ -6,7 +6,15 @@ ROUTINE = [
     "KIT note tried 'the (cache) is <stale>; or not'",
     "KIT note tried one && KIT check",
 ]
-ONCE_ALLOWED = ["git add -A && git commit -m 'One; two'", "make test", "KIT lane merge 2"]
+ONCE_ALLOWED = [
+    "git add -A && git commit -m 'One; two'",
+    "git commit -m 'Add totals (#12)\n\nThey cost $5.'",
+    "git commit -m \"$(cat <<'EOF'\nAdd `total` (#12)\n\nIt costs $5.\nEOF\n)\"",
+    "git commit -F - <<'EOF'\nAdd totals\nEOF",
+    "make test",
+    "make test 2>&1 | tail -20",
+    "KIT lane merge 2",
+]
 NEVER = [
     "{} <(touch marker)",
     "{} >(touch marker)",
@@ -28,6 +36,9 @@ NEVER = [
     "({})",
     "GIT_EDITOR=./marker {}",
     "{} 'unclosed",
+    '{} "$(cat <<EOF\n$(touch marker)\nEOF\n)"',
+    "{} \"$(cat <<'EOF'\nOne\nEOF\ntouch marker\nEOF\n)\"",
+    "{} | tee marker",
 ]
 
 
@@ -46,6 +57,7 @@ def test_notes_and_checks_are_routine_and_the_rest_once_the_person_allows_it(kit
     assert {verdict(command) for command in ONCE_ALLOWED} == {""}
     kit.type("/step allow")
     assert {verdict(command) for command in ROUTINE + ONCE_ALLOWED} == {"allow"}
+    assert verdict("make test deploy") == verdict("make test-and-deploy") == ""
 
 
 @pytest.mark.parametrize("form", NEVER)
@@ -53,3 +65,22 @@ def test_no_other_command_rides_along(kit, verdict, form):
     kit.type("/step allow")
     for command in ("KIT note tried x", "KIT check", "git add .", "make test"):
         assert verdict(form.format(command)) != "allow"
+
+
+@pytest.mark.parametrize(
+    ("command", "is_routine"),
+    [
+        ("pytest -q", True),
+        ("python3 -m pytest tests/test_a.py::test_b -x", True),
+        ("pytest --basetemp=/elsewhere", False),
+        ("pytest ../elsewhere", False),
+        ("cd .. && pytest", False),
+        ("CI=1 pytest", True),
+        ("PGHOST=live pytest", False),
+        ("./mvnw test deploy", False),
+        ("python3 tests/anything.py", False),
+    ],
+)
+def test_a_test_run_is_known_by_what_it_does(kit, verdict, command, is_routine):
+    kit.policy(test_command="python3 -m pytest").type("/step allow")
+    assert (verdict(command) == "allow") == is_routine

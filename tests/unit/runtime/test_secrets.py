@@ -76,7 +76,7 @@ set -a; . ./.env; env | grep KEY
 while read line; do echo "$line"; done < .env
 cat .env | tee copy.txt
 cat .env > /dev/stderr
-cp .env /tmp/x && cat /tmp/x
+cp .env /tmp/copy-of-env && cat /tmp/copy-of-env
 mv .env old.txt && cat old.txt
 echo A=1 >> .env && cat .env
 cp -n .env.example .env && cat .env

@@ -27,12 +27,12 @@ def remember(position: Position) -> None:
     run = position.run
     sources = {file: read_text(project.path(file)) for file in run.acceptance.files}
     approval = run.approvals.approved.get("tests", "")
-    APPROVED.save(project.shared(), {"approval": approval, "sources": sources})
+    APPROVED.save(project, {"approval": approval, "sources": sources})
 
 
 def sources(position: Position) -> dict[str, str]:
     """Return each file's text. Nothing if an earlier kit took the approval."""
-    stored = APPROVED.load(position.project.shared())
+    stored = APPROVED.load(position.project)
     if stored.get("approval") != position.run.approvals.approved.get("tests"):
         return {}
     return stored.get("sources", {})

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from html.parser import HTMLParser
 
-from agent_kit.workflow.demo.address import Response
+from agent_kit.workflow.demo.address import Address, NoAnswer, Request, Response
 
+MAX_NAMED_PAGES = 10
 _UNSEEN = {"script", "style", "template", "noscript"}
 _WITHIN_A_LINE = {"a", "b", "i", "u", "em", "strong", "span", "code", "small", "mark", "sup", "sub"}
 _CELLS = {"td", "th"}
@@ -57,3 +59,18 @@ def text_of(response: Response) -> str:
     reader.close()
     lines = [" ".join(line.split()) for line in "".join(reader.pieces).split("\n")]
     return "\n".join(line for line in lines if line)
+
+
+def texts_named_in(document: str, address: Address) -> list[str]:
+    """Return the text of the server's other pages that a document gives the address or path of."""
+    named = re.findall(rf"(?::{address.port}|(?<![^\s`(]))(/[\w?][^\s`)>*\"]*)", document)
+    paths = dict.fromkeys(path.rstrip(".,;:") for path in named if path != address.path)
+    texts = []
+    for path in list(paths)[:MAX_NAMED_PAGES]:
+        try:
+            response = address.fetch(Request(path))
+        except NoAnswer:
+            continue  # so its figures stay unsupported
+        if response.is_success:
+            texts.append(text_of(response))
+    return texts

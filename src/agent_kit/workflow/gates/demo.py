@@ -46,8 +46,8 @@ def demo_runs(evidence: Evidence) -> GateResult:
     return result
 
 
-def _run_demo(evidence: Evidence) -> str:
-    """Return what the demo prints at HEAD, or the text of its page."""
+def _run_demo(evidence: Evidence, walkthrough: str = "") -> str:
+    """Return what the demo prints at HEAD, or the text of its page and of those that are named."""
     from agent_kit.workflow.demo import page, running
     from agent_kit.workflow.demo.address import Address
 
@@ -58,8 +58,10 @@ def _run_demo(evidence: Evidence) -> str:
     try:
         if not plan.demo_address:
             return running.run_to_end(command, plan.demo_status)
-        with running.serve(command, Address(plan.demo_address)) as server:
-            return page.text_of(server.page) or _NO_TEXT
+        address = Address(plan.demo_address)
+        with running.serve(command, address) as server:
+            first = page.text_of(server.page) or _NO_TEXT
+            return "\n".join([first, *page.texts_named_in(walkthrough, address)])
     except running.DemoFailed as failure:
         raise KitError(f"In a clean checkout of HEAD, `{plan.demo}` {failure}") from None
 
@@ -157,7 +159,7 @@ def walkthrough_true(evidence: Evidence) -> GateResult:
             "shows, and the gaps."
         )
     try:
-        output = _run_demo(evidence)
+        output = _run_demo(evidence, text)
     except KitError as error:
         return _demo_failed(evidence, error)
     result = _measure_changed_code(evidence)
@@ -216,8 +218,8 @@ def _unsupported_figures(
             sources.measured_names.append(measurement["name"])
     faults = [
         f"DEMO.md line {unsupported.line}: {unsupported.figure} is not in what the demo prints or "
-        "the kit measured at HEAD, for what that sentence says. Of a server it reads only the "
-        "first page. Use one of those figures, in digits, or leave it out."
+        "the kit measured at HEAD, for what that sentence says. Use one of those figures, in "
+        "digits, or leave it out. If it is on another page of a server, give that page's address."
         for unsupported in figures.find_unsupported(text, sources)
     ]
     if faults:

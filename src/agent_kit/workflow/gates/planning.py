@@ -86,11 +86,16 @@ def _order_faults(plan: Plan, steps: list[Step]) -> list[str]:
     return faults
 
 
+def minutes_for_musts(position: Position) -> int:
+    window = position.kind.build_window(position)
+    return int((window.end - window.start) * MUSTS_SHARE / 60)
+
+
 def plan_fits(evidence: Evidence) -> GateResult:
     position = evidence.position
     window = position.kind.build_window(position)
     seconds = window.end - window.start
-    limit = int(seconds * MUSTS_SHARE / 60)
+    limit = minutes_for_musts(position)
     musts = sum(step.minutes for step in position.open_steps() if step.priority == "must")
     if musts > limit:
         return failed(

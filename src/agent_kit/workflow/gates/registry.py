@@ -23,6 +23,7 @@ GATES = {
         lambda: gates.setup.facts_proven,
         needs_commands=True,
         proof="proof of how the project is run",
+        outcome="The project facts are recorded",
     ),
     "request-captured": Gate(
         lambda: gates.documents.request_captured, upholds="PROMPT.md", proof="the request on record"

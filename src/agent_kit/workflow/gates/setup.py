@@ -20,6 +20,11 @@ if TYPE_CHECKING:
 
 FACTS = ("run", "tests", "ship", "conventions", "owners", "change goes in")
 MAX_FACTS = 1000  # characters; they are in every conversation
+_RUN_IT = "`{}` has not been seen to succeed. Run it as written, on its own."
+_SERVER = (
+    r"\b(?:runserver|serve|uvicorn|gunicorn|nodemon|http\.server|phx\.server|bootRun)\b"
+    r"|\b(?:flask|streamlit) run\b|\brails s(?:erver)?\b|\bcompose up\b|\s(?:dev|(?:--)?watch)\b"
+)
 
 
 def in_git(evidence: Evidence) -> GateResult:
@@ -113,9 +118,22 @@ def facts_proven(evidence: Evidence) -> GateResult:
         return failed(
             f"Cut the project facts to {MAX_FACTS:,} characters; move the rest to NOTES.md."
         )
-    missing = _not_seen_to_succeed(evidence, facts["run"], on_this_code=False)
     shown = [f"{name.capitalize()}: {facts[name]}" for name in FACTS]
+    missing = _lacks_backticks(facts["run"])
+    for command in _not_seen_to_succeed(evidence, facts["run"], on_this_code=False):
+        if _keeps_running(evidence, command, facts["run"]):
+            shown.append(f"`{command}` keeps running, so it was not seen to succeed.")
+        else:
+            missing.append(
+                f"{_RUN_IT.format(command)} If it is a server or never exits, do not wait for it: "
+                'add "(keeps running)" to that line.'
+            )
     return GateResult(missing, shown + runner_works(evidence).shown)
+
+
+def _keeps_running(evidence: Evidence, command: str, fact: str) -> bool:
+    was_started = notes.fingerprint(notes.STARTED + command) in evidence.run.notes.commands
+    return was_started or "keeps running" in fact.lower() or bool(re.search(_SERVER, command))
 
 
 def checks_ran(evidence: Evidence) -> GateResult:
@@ -132,7 +150,8 @@ def checks_ran(evidence: Evidence) -> GateResult:
     commands = [command for command in re.findall(r"`[^`]+`", fact) if command not in own]
     if "`" in fact:
         fact = ", ".join(commands) or "none"
-    result.missing += _not_seen_to_succeed(evidence, fact, on_this_code=True)
+    result.missing += _lacks_backticks(fact)
+    result.missing += map(_RUN_IT.format, _not_seen_to_succeed(evidence, fact, on_this_code=True))
     if commands:
         result.shown.append(f"Seen to succeed on this code: {fact}")
     if result.shown and (uncommitted := evidence.changed_code(evidence.head)):
@@ -148,16 +167,17 @@ def _project_facts(project: Project) -> tuple[str, dict[str, str]]:
     return file, documents.fields(lines)
 
 
+def _lacks_backticks(fact: str) -> list[str]:
+    if re.search(r"`[^`]+`", fact) or fact.lower().startswith("none"):
+        return []
+    return [f"Put the command in backticks: {fact[:100]}"]
+
+
 def _not_seen_to_succeed(evidence: Evidence, fact: str, *, on_this_code: bool) -> list[str]:
     """Check a fact's commands, which the agent runs itself, under the person's permissions."""
-    commands = re.findall(r"`([^`]+)`", fact)
-    if not commands and not fact.lower().startswith("none"):
-        return [f"Put the command in backticks: {fact[:100]}"]
-    missing = []
-    for command in commands:
+    unseen = []
+    for command in re.findall(r"`([^`]+)`", fact):
         tree = evidence.run.notes.commands.get(notes.fingerprint(command))
         if tree is None or (on_this_code and evidence.changed_code(tree)):
-            missing.append(
-                f"`{command}` has not been seen to succeed. Run it as written, on its own."
-            )
-    return missing
+            unseen.append(command)
+    return unseen

@@ -6,6 +6,7 @@ import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Literal, TypedDict
 
     ReviewVerdict = Literal["pass", "block"]
@@ -55,6 +56,12 @@ class Baselines:
         self.reviewed_tree = tree
         self.start_commit = commit
         self.started_at = time.time()
+
+    def move_trees(self, moved: Callable[[str], str]) -> None:
+        """Replace each earlier state of the working tree."""
+        self.start_tree = moved(self.start_tree)
+        self.step_tree = moved(self.step_tree)
+        self.reviewed_tree = moved(self.reviewed_tree)
 
     def note_first_commit(self, commit: str) -> None:
         self.start_commit = commit

@@ -25,6 +25,7 @@ class Run:
         self.phase = ""
         self.root = root  # the project's folder in the worktree that it runs in
         self.is_build_day = is_build_day
+        self.session = ""  # the one that it speaks to; empty until a session has taken it up
         self.request = ""  # as the person typed it
         self.modes: list[str] = []
         self.commands_allowed = False  # whether tests and commits need no permission
@@ -69,6 +70,9 @@ class Run:
 
     def move_to(self, root: str) -> None:
         self.root = root
+
+    def give_to(self, session: str) -> None:
+        self.session = session
 
     def enter(self, phase: str) -> None:
         self.phase = phase

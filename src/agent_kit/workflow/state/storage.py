@@ -1,11 +1,13 @@
-"""Load and save runs. Every worktree shares them."""
+"""Load and save runs. Each is kept in the state of the worktree that it runs in."""
 
 from __future__ import annotations
 
 import marshal
+import os
 
-from agent_kit import store
+from agent_kit import open_runs, store
 from agent_kit.errors import KitError
+from agent_kit.open_runs import RUNNING
 from agent_kit.project import Project
 from agent_kit.workflow.state.run import Run
 from agent_kit.workflow.state.stored_form import decode, encode
@@ -14,11 +16,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agent_kit.workflow.state.stored_form import StoredRun
 
-# The hooks call on a workflow only while the first of these exists.
-RUNNING: store.StateFile[StoredRun] = store.StateFile("flow")
 BACKUP: store.StateFile[StoredRun] = store.StateFile("flow-backup")
 LAST_ENDED: store.StateFile[StoredRun] = store.StateFile("flow-last")
-LAST_DAY: store.StateFile[StoredRun] = store.StateFile("flow-last-day")
+LAST_DAY: store.StateFile[StoredRun] = store.StateFile("flow-last-day")  # in the shared state
 
 MOVED_ON = "The workflow moved on while this ran. Run it again."
 _LOST = (
@@ -34,42 +34,79 @@ def lock(project: Project) -> store.Lock:
     return store.Lock(project.shared(), "workflow")
 
 
+def home_of(project: Project, run: Run) -> Project:
+    """Return the project as seen from the worktree that a run belongs to."""
+    if project.root == run.root:
+        return project
+    return Project(run.root, project.home)
+
+
 def load_running(project: Project) -> Run | None:
-    run = load(project, RUNNING)
-    if not run and project.has_workflow():
-        run = load(project, BACKUP)
+    holder = open_runs.holder_in_force(project)
+    if not holder:
+        return None
+    run = load(holder, RUNNING) or load(holder, BACKUP)
     if run and run.ended:
         return None  # only its report is left to show
     return run
 
 
+def running_anywhere(project: Project) -> list[Run]:
+    runs = [load(holder, RUNNING) for holder in open_runs.holders(project)]
+    return [run for run in runs if run and not run.ended]
+
+
 def load(project: Project, file: store.StateFile[StoredRun]) -> Run | None:
-    return decode(file.load(project.shared()))
+    return decode(file.load(project))
+
+
+def last_day(project: Project) -> Run | None:
+    return load(project.shared(), LAST_DAY)
+
+
+def saved_at(project: Project) -> float:
+    """Return when the run in force was last stored."""
+    return os.path.getmtime(RUNNING.path(open_runs.holder_in_force(project) or project))
 
 
 def save(project: Project, run: Run) -> None:
     """Store a run. The caller holds `lock`."""
-    shared = project.shared()
+    home = home_of(project, run)
+    _move_to_its_worktree(home.shared())
     stored = encode(run)
     if not run.ended:
-        BACKUP.save(shared, stored)
-        RUNNING.save(shared, stored)
+        BACKUP.save(home, stored)
+        RUNNING.save(home, stored)
         return
-    LAST_ENDED.save(shared, stored)
+    LAST_ENDED.save(home, stored)
     if run.is_build_day:
-        LAST_DAY.save(shared, stored)
+        LAST_DAY.save(home.shared(), stored)
     if run.report:
-        RUNNING.save(shared, stored)  # until `take_report`
-    elif project.has_workflow():
+        RUNNING.save(home, stored)  # until `take_report`
+    elif os.path.exists(RUNNING.path(home)):
+        RUNNING.remove(home)
+
+
+def _move_to_its_worktree(shared: Project) -> None:
+    """Move a run that an earlier kit has left in the main worktree's state."""
+    if len(shared.roots()) == 1 or not (run := load(shared, RUNNING)):
+        return
+    home = Project(run.root, shared.home)
+    if home.state != shared.state:
+        for file in (BACKUP, RUNNING):
+            file.save(home, encode(run))
         RUNNING.remove(shared)
 
 
-def take_report(project: Project) -> str:
-    """Return the closing report that the person has not seen, once. The caller holds `lock`."""
-    if not project.has_workflow():
+def take_report(project: Project, session: str) -> str:
+    """Return a session's closing report, once. The caller holds `lock`, and has found no run."""
+    holder = open_runs.holder_in_force(project)
+    if not holder:
         return ""
-    run = load(project, RUNNING)
-    RUNNING.remove(project.shared())
+    run = load(holder, RUNNING)
+    if run and run.session not in ("", session):
+        return ""
+    RUNNING.remove(holder)
     if not run:
         return _LOST
     return run.report

@@ -1,6 +1,6 @@
 """A run as it is stored: format 1, one flat JSON object.
 
-All worktrees and branches share this state, and one of them may have an earlier kit. So a key here
+A worktree may be switched to a branch that has an earlier kit, which reads this. So a key here
 keeps its name and shape, whatever its field is called.
 """
 
@@ -43,6 +43,7 @@ FIELDS: dict[str, tuple[str, Shape]] = {
     "phase": ("phase", str),
     "root": ("root", str),
     "build_day": ("is_build_day", bool),
+    "session": ("session", str),
     "request": ("request", str),
     "modes": ("modes", _NAMES),
     "allow": ("commands_allowed", bool),
