@@ -16,6 +16,7 @@ if TYPE_CHECKING:
         errors: str | None  # the faults in the policy that were last named
         typed: list[str] | None  # the command that the person last typed, and its prompt's id
         turn: Literal["worked"] | None  # set while this turn has changed something
+        tests_off: bool | None  # whether the agent knows that the person turned them off
         gaps: list[str]  # what was last reported as unproven
         rules: str  # the broken rules that were last reported at a stop
         tests: str  # the last summary of a suite; the key ends in its name and a subagent's id
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
         "turn",
         "rules",
         "tests",
+        "tests_off",
         "formatter",
         "checks",
     ]

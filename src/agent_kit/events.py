@@ -99,6 +99,7 @@ STEPS: dict[EventKind, tuple[Callable[[Hook], None], ...]] = {
         Hook.keep_agents_results,
         Hook.test_edits,
         Hook.accept_agents_test_run,
+        Hook.say_tests_are_off,
         Hook.lint_edits,
         Hook.follow_displaced_task,
         Hook.keep_workflow_going,

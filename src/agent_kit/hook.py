@@ -230,6 +230,16 @@ class Hook:
             policy = self.policy
             self._note_edits(feedback.after_batch(self.journal, policy.config, policy.scope, edits))
 
+    def say_tests_are_off(self) -> None:
+        """The agreement says that hooks run the tests, so the agent hears once that they do not."""
+        if not self.edited:
+            return
+        is_off = self.session.is_off("tests")
+        if self.conversation.update("tests_off", is_off or None) and is_off:
+            self.decision.to_agent.append(
+                "The person has turned the kit's test runs off, so nothing has tested this edit."
+            )
+
     def lint_edits(self) -> None:
         if self.edited and self.policy.config.checks:
             from agent_kit.verify.checks import feedback

@@ -48,6 +48,10 @@ def command_meant(project: Project, typed: str, skill_file: str) -> str:
     return typed
 
 
+def explained(project: Project, text: str) -> str:
+    return f"{text}\n{explain(project, text)}".rstrip()
+
+
 def explain(project: Project, text: str) -> str:
     """Say what the commands and agents in a message are called here. Empty if just the same."""
     sentences = []

@@ -51,6 +51,10 @@ def refusal(folder: Path) -> Refusal | None:
     )
 
 
+def has_linked_worktrees(folder: Path) -> bool:
+    return "\nworktree " in (ask(folder, "worktree", "list", "--porcelain") or "")
+
+
 class Location(NamedTuple):
     prefix: str  # from the top of the checkout: empty, or ending in a slash
     git_dir: Path  # this worktree's

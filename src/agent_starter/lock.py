@@ -172,14 +172,21 @@ def require(target: Path, remedy: str = "Run agent-starter init first.") -> Lock
     """Return the target's lock, or say what to do about its absence."""
     if lock := read(target):
         return lock
-    folders = list(target.parents)
-    if location := git.locate(target):  # a worktree may use the main checkout's
-        folders.append(location.common_dir.parent / location.prefix)
-    for folder in folders:
-        if (folder / layout.LOCK).is_file():
-            remedy = f"Run this in {folder}, which has one."
-            break
+    if folder := find_kit(target):
+        remedy = f"Run this in {folder}, which has one."
     raise Problem(f"No kit is installed in {target}. {remedy}")
+
+
+def find_kit(start: Path) -> Path | None:
+    """Return the folder whose kit serves this one: at or above it, or else in the main checkout."""
+    places = [start]
+    if location := git.locate(start):
+        places.append(location.common_dir.parent / location.prefix)
+    for place in places:
+        for folder in (place, *place.parents):
+            if (folder / layout.LOCK).is_file():
+                return folder
+    return None
 
 
 def parse(data: bytes) -> Lock:

@@ -6,6 +6,7 @@ import json
 import sys
 from argparse import Namespace
 
+from agent_kit import own_names
 from agent_kit.control import active, set_aside
 from agent_kit.project import Project
 from agent_kit.secrets.display import mask_secrets
@@ -22,7 +23,8 @@ def status(project: Project, arguments: Namespace) -> bool:
         print(json.dumps(_as_json(position), indent=2))
         return True
     lines = _as_lines(position) if position else [active.idle(project)]
-    print(mask_secrets(project, "\n".join([*lines, *set_aside.waiting(project)])))
+    text = mask_secrets(project, "\n".join([*lines, *set_aside.waiting(project)]))
+    print(own_names.explained(project, text))
     return True
 
 

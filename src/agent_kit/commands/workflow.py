@@ -41,7 +41,7 @@ def check(project: Project, arguments: Namespace) -> bool:
 
     position = active.current(project)
     if not position:
-        print(active.idle(project))
+        print(own_names.explained(project, active.idle(project)))
         return not storage.running_anywhere(project)  # or it may be in the wrong worktree
     commit = None
     if arguments.commit is not None:
@@ -57,7 +57,7 @@ def check(project: Project, arguments: Namespace) -> bool:
         )
     else:
         raise KitError(_wrong_worktree(position))
-    print(f"{outcome.message}\n{own_names.explain(project, outcome.message)}".rstrip())
+    print(own_names.explained(project, outcome.message))
     return outcome.passed
 
 

@@ -67,10 +67,11 @@ def between_calls(event: Event, project: Project, decision: Decision) -> None:
         if event.kind == "prompt" and not event.proves_person:
             # The person steers from a terminal, which the agent does not see.
             decision.to_agent.append(_briefing(position))
-        elif event.kind == "prompt" and position.run.approvals.pending:
-            _explain_approval(event, decision)
         run = position.run
         before = storage.snapshot(run)
+        if event.kind == "prompt" and event.proves_person and run.approvals.pending:
+            _explain_approval(event, decision)
+            _keep_answer(position, event)
         live_results.take_in(position)
         _note_commands(position, event)
         _keep_time(position, decision)
@@ -81,6 +82,16 @@ def between_calls(event: Event, project: Project, decision: Decision) -> None:
             decision.to_agent.append(check_in.show(position, decision))
         if storage.has_changed(run, before):
             active.save(position)
+
+
+def _keep_answer(position: Position, event: Event) -> None:
+    """Keep words that answer a playbook's card, such as which preview is wanted."""
+    from agent_kit.secrets.display import mask_secrets
+
+    is_words = not event.text.startswith("/") and not event.is_notification()
+    is_only_a_yes = re.match(_A_YES, event.text) and position.run.notes.of_kind("answer")
+    if is_words and not is_only_a_yes and not position.run.is_build_day:
+        position.run.notes.replace("answer", [[mask_secrets(position.project, event.text)[:1000]]])
 
 
 def _explain_approval(event: Event, decision: Decision) -> None:

@@ -24,6 +24,8 @@ _KIT_COMMANDS = ("check", "lane", "lint", "note", "status", "test")
 _GIT_COMMANDS = ("add", "commit", "diff", "log", "show", "status")
 _PLAIN_VARIABLE = r"(?:CI|NO_COLOR|FORCE_COLOR|PYTHONDONTWRITEBYTECODE)=\w*"
 _TASK_RUNNER = r"make|just|task|rake|tox|nox|turbo|nx|sbt|gradlew?|mvnw?"
+# Options that write a file, rewrite a commit, run another program or upload the output.
+_REACHES_FURTHER = r"--(?:output|ext-diff|no-index|am|pastebin|exec|toolexec)|-(?:tool)?exec\b"
 _FILTER = r"(?:tail|head)(?: -n)?(?: -?\d+)?|grep(?: -[EFciv]+| -[ABC] ?\d+)* [^-].*"
 
 
@@ -116,6 +118,8 @@ class Routine:
 
 def _asks_for_more(argv: list[str], added: list[str]) -> bool:
     """A variable can point the tests at another database, and a further word be another task."""
+    if any(re.match(_REACHES_FURTHER, word) for word in added):
+        return True
     if any(re.match(r"\w+=", word) and not re.fullmatch(_PLAIN_VARIABLE, word) for word in added):
         return True
     runs_tasks = any(re.fullmatch(_TASK_RUNNER, os.path.basename(word)) for word in argv)
@@ -157,7 +161,8 @@ def _is_filter(command: SimpleCommand) -> bool:
 
 
 def _is_plain_git(argv: list[str]) -> bool:
-    reaches_further = any(
-        word.startswith(("--output", "--ext-diff", "--no-index")) for word in argv
-    )
-    return len(argv) > 1 and argv[1] in _GIT_COMMANDS and not reaches_further
+    subcommand, *words = [word for word in argv[1:] if word != "--no-pager"] or [""]
+    if any(re.match(_REACHES_FURTHER, word) for word in words):
+        return False
+    is_forced = subcommand == "add" and any(re.match(r"--f|-[a-zA-Z]*f", word) for word in words)
+    return subcommand in _GIT_COMMANDS and not is_forced

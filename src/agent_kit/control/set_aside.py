@@ -5,7 +5,7 @@ from __future__ import annotations
 from agent_kit.clients import Decision, Event
 from agent_kit.control import active, seats
 from agent_kit.errors import KitError
-from agent_kit.journal import trees
+from agent_kit.journal import patches, trees
 from agent_kit.project import Project
 from agent_kit.wording import listed
 from agent_kit.workflow import prompts, timeline
@@ -21,8 +21,8 @@ def open_instead(position: Position, event: Event, decision: Decision) -> None:
     seats.take_up(position.run, event, project)
     earlier = storage.load_running(project)
     if earlier and storage.home_of(project, earlier).root == project.root:
-        tree = Workspace(position).tree_on_disk if project.git_dir else ""
-        aside.add(project, earlier, tree, is_displaced=bool(event.session))
+        work = _work_so_far(position, earlier)
+        aside.add(project, earlier, work, is_displaced=bool(event.session))
         timeline.add(project, earlier, "Set aside")
         decision.to_person.append(
             f"Set aside: {seats.describe(earlier)}. Its files stay as they are, and /step resume "
@@ -30,6 +30,20 @@ def open_instead(position: Position, event: Event, decision: Decision) -> None:
         )
     aside.note_moved_on(project, position.run.session)
     active.save(position)
+
+
+def _work_so_far(position: Position, run: Run) -> str:
+    """Return the tree that a run started from, with its own work and no other."""
+    from agent_kit.workflow import other_tasks
+
+    project = position.project
+    start = run.baselines.start_tree
+    if not start:
+        return ""
+    now = Workspace(position).tree_on_disk
+    with_others = other_tasks.start_with_all_other_work(project, run, now)
+    own, _ = other_tasks.without_work(project, now, with_others, start)
+    return other_tasks.with_work_put_away(project, run, own)
 
 
 def require_room(project: Project, run: Run) -> None:
@@ -46,7 +60,7 @@ def resume(project: Project, chosen: Run, event: Event, decision: Decision) -> s
     position = active.position_of(project, chosen)
     left_at = aside.find(project, chosen.id)
     decision.to_person.append(f"Resumed: {seats.describe(chosen)}.")
-    if left_at["tree"] and (mixed := _leave_out_other_work(position, left_at)):
+    if left_at["work"] and (mixed := _leave_out_other_work(position, left_at)):
         decision.tell_both(
             f"Other work has since changed the same lines of {listed(mixed)}, so this task's "
             "earlier edits there now count as old code, and prove nothing."
@@ -62,21 +76,15 @@ def _leave_out_other_work(position: Position, left_at: aside.Entry) -> list[str]
 
     Return the files in which the two cannot be told apart.
     """
-    from agent_kit.testing import old_trees
+    from agent_kit.workflow import other_tasks
 
     project = position.project
     run = position.run
-    changes = [
-        difference
-        for difference in trees.differences(
-            project, left_at["tree"], Workspace(position).tree_on_disk
-        )
-        if difference.name not in left_at["own_files"]
-    ]
+    now = Workspace(position).tree_on_disk
     mixed: set[str] = set()
 
     def moved(tree: str) -> str:
-        new_tree, clashes = old_trees.with_changes(project, tree, changes)
+        new_tree, clashes = other_tasks.without_work(project, now, left_at["work"], tree)
         mixed.update(clashes)
         return new_tree
 
@@ -88,9 +96,20 @@ def _leave_out_other_work(position: Position, left_at: aside.Entry) -> list[str]
 
 def follow_displaced(event: Event, project: Project, edited: list[str], decision: Decision) -> None:
     """Keep a session's edits for its task, while another session's has taken that task's place."""
+    from agent_kit.workflow import other_tasks
+
+    session = seats.session_of(event, project)
     with storage.lock(project):
-        run = aside.note_own_files(project, seats.session_of(event, project), edited)
-    if run:
+        entry = aside.displaced_from(project, session)
+        if not entry:
+            return
+        work = entry["work"]
+        if work:
+            edits = other_tasks.agents_edits(project, entry["at"], session.__eq__, {*edited}, work)
+            for edit in edits:
+                work, _ = patches.applied(project, work, [edit])
+        aside.note_more_work(project, entry["run"]["id"], work)
+    if not entry["is_told"] and (run := own_latest(event, project)):
         decision.tell_both(displaced(run))
 
 

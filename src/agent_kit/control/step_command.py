@@ -35,9 +35,9 @@ def handle(position: Position, text: str, decision: Decision) -> str:
     decision.to_person.append(confirmation)
     if _is_only_a_setting(position, text, window):
         cards.restate(position, settings_lines)
-        decision.stop_reason = "/step goes on."
+        decision.stop_reason = "Done, with no need to call the model. /step goes on."
         if run.approvals.pending and run.approvals.pending["shown"]:
-            decision.stop_reason = "The card still waits. /step approves it."
+            decision.stop_reason = "Done. The card still waits, and /step approves it."
     elif not run.times.paused_at:
         _withdraw_card(position, decision)
     return f"{confirmation}\n{prompts.current(position)}"

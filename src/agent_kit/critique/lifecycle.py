@@ -102,7 +102,7 @@ def _parse_request(event: Event, project: Project) -> Request:
         elif word.lower() not in ("", "and"):
             others.append(word)
     _refuse_slips(others, known)
-    if others and "all" in text.lower().split()[1:]:  # as in "check all the totals"
+    if len(others) > 1:  # as in "all the totals"
         lenses = [lens for lens in lenses if lens in text.lower().split()]
     return Request(list(dict.fromkeys(lenses)), targets, event.text.strip() if others else "")
 

@@ -37,6 +37,7 @@ if TYPE_CHECKING:
         files: dict[str, Change]
 
     class Entry(_RequiredOfEntry, total=False):
+        session: str
         head: list[Head]  # before and after, if it moved
         moved_by: int  # for git's own changes, the step that moved HEAD
         refs: dict[str, list[str]]  # each branch or tag before and after; empty if absent
@@ -92,6 +93,7 @@ def new_entry(project: Project, state: WatchState, session: str, by: Actor, titl
         "step": turn["steps"],
         "at": time.time(),
         "by": by,
+        "session": session,
         "prompt": turn["prompt"],
         "title": title,
         "files": {},

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import os
 import re
 
 from agent_kit import git
-from agent_kit.files import write_bytes
-from agent_kit.journal import history, records, trees
+from agent_kit.journal import history, patches, trees
 from agent_kit.journal.calls import KITS_TITLE
 from agent_kit.journal.trees import Difference
 from agent_kit.project import Project
@@ -42,7 +40,7 @@ def with_new_tests(project: Project, old: str, new: str, more_files: Collection[
 def _with_new_inline_tests(project: Project, difference: Difference) -> str:
     old_text, new_text = difference.texts(project)
     text = test_files.with_tests_of(difference.name, old_text, new_text)
-    return _with_text(project, difference, text)
+    return patches.entry_with_text(project, difference, text)
 
 
 def with_new_names(project: Project, old: str, new: str) -> str:
@@ -60,56 +58,20 @@ def with_new_names(project: Project, old: str, new: str) -> str:
             entries[difference.stored_as] = difference.new
         elif difference.is_edit():
             text = new_names.add_to(*difference.texts(project))
-            entries[difference.stored_as] = _with_text(project, difference, text)
+            entries[difference.stored_as] = patches.entry_with_text(project, difference, text)
     return trees.edited(project, old, entries)
 
 
-def _with_text(project: Project, difference: Difference, text: str) -> str:
-    return f"{difference.old.split()[0]} {trees.store_text(project, text)}"
-
-
-def with_changes(project: Project, tree: str, changes: list[Difference]) -> tuple[str, list[str]]:
-    """Return a tree with changes that were made to a later one, and the files where they clash.
-
-    Such a file is taken whole, as the changes left it.
-    """
-    entries = {change.stored_as: change.new for change in changes}
-    by_name = {change.stored_as: change for change in changes}
-    before = {change.stored_as: change.old for change in changes}
-    clashes = []
-    for edit in trees.differences(project, tree, trees.edited(project, tree, before)):
-        change = by_name[edit.stored_as]
-        merged = None
-        if edit.is_edit() and change.is_edit():
-            merged = _merged(project, edit.texts(project)[0], *change.texts(project))
-        if merged is not None:
-            entries[edit.stored_as] = _with_text(project, edit, merged)
-        elif edit.old != change.new:
-            clashes.append(edit.name)
-    return trees.edited(project, tree, entries), clashes
-
-
-def _merged(project: Project, text: str, before: str, after: str) -> str | None:
-    """Return a text with the change from `before` to `after`. None if that does not apply."""
-    import tempfile
-
-    with tempfile.TemporaryDirectory() as folder:
-        paths = [os.path.join(folder, name) for name in ("text", "before", "after")]
-        for path, content in zip(paths, (text, before, after)):
-            write_bytes(path, os.fsencode(content))
-        return git.ask(project.root, "merge-file", "--stdout", *paths)
-
-
-def with_arrivals(project: Project, start: str, start_commit: str, since: float, now: str) -> str:
+def with_arrivals(project: Project, start: str, start_commit: str, own: set[str], now: str) -> str:
     """Return the start with the commits that a pull or a merge has brought since.
 
-    What those fix or break is not the work that is being judged.
+    What those fix or break is not the work that is being judged, which is in the `own` commits.
     """
     if not start_commit:
         return start
     current = {item.stored_as: item.new for item in trees.differences(project, start, now)}
     entries = {}
-    for tip in _arrived_tips(project, start_commit, since):
+    for tip in _arrived_tips(project, start_commit, set(own)):
         fork = git.ask_line(project.root, "merge-base", start_commit, tip)
         differs_at_start = set(trees.changed(project, fork, start))
         for arrival in trees.differences(project, fork, tip):
@@ -120,12 +82,11 @@ def with_arrivals(project: Project, start: str, start_commit: str, since: float,
     return trees.edited(project, start, entries)
 
 
-def _arrived_tips(project: Project, start_commit: str, since: float) -> list[str]:
+def _arrived_tips(project: Project, start_commit: str, own: set[str]) -> list[str]:
     """Return the newest commits of HEAD that were not made here since the start, oldest first."""
     listing = git.ask(project.root, "rev-list", "--parents", "HEAD", f"^{start_commit}", "--")
     if not listing:
         return []
-    own = _made_here(project, start_commit, since)
     arrived: dict[str, list[str]] = {}  # and the parents of each
     for row in reversed(listing.splitlines()):
         commit, *parents = row.split()
@@ -138,9 +99,12 @@ def _arrived_tips(project: Project, start_commit: str, since: float) -> list[str
     return [commit for commit in arrived if commit not in ancestors]
 
 
-def _made_here(project: Project, start_commit: str, since: float) -> set[str]:
-    """Return the commits that were made in this repository since a time."""
-    log = ("log", "-g", "--all", "-2000", "--no-show-signature", "--format=%H %ct %gs")
+def made_here(project: Project, start_commit: str, since: float, in_any_worktree: bool) -> set[str]:
+    """Return the commits that were made in this worktree since a time."""
+    if not start_commit:
+        return set()
+    reflogs = "--all" if in_any_worktree else "HEAD"
+    log = ("log", "-g", reflogs, "-2000", "--no-show-signature", "--format=%H %ct %gs")
     moves = git.ask(project.root, *log) or ""
     commits = re.findall(_MADE_HERE, moves)
     if trees.head(project) not in moves:  # there is no reflog, so go by what was last fetched
@@ -173,7 +137,7 @@ class BeforeEdits:
             if difference.name in files
         }
         for name, record in earlier.items():
-            entry = self._entry(record, like=now)
+            entry = patches.entry_of(project, record, like=now)
             if not entry:
                 return
             is_apart = trees.has_file(project, now, trees.IN_SUBMODULES + name)
@@ -194,12 +158,3 @@ class BeforeEdits:
                     earlier[name] = entry["files"][name][0]
                     self.since = entry["at"]
         return earlier
-
-    def _entry(self, record: Record | None, like: str) -> str:
-        if not record or not records.is_file(record):
-            return f"0 {'0' * len(like)}"
-        content = records.read(self.project, record)
-        if content is None:
-            return ""
-        mode = records.git_mode(record[records.MODE])
-        return f"{mode} {trees.store_text(self.project, os.fsdecode(content))}"

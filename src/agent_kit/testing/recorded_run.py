@@ -274,7 +274,8 @@ class RecordedRun:
             is_deleted = not self._exists(record.file)
             # A crash may only have cut the run short, so a pass is kept until its file changes.
             is_stale = record.status != "passed" or record.file in self.untested
-            if test_id == WHOLE or is_deleted or (is_stale and record.file in covered_files):
+            was_looked_for = record.file in covered_files and not run.stopped_early
+            if test_id == WHOLE or is_deleted or (is_stale and was_looked_for):
                 obsolete_ids.append(test_id)
         return obsolete_ids
 

@@ -53,7 +53,10 @@ def add(position: Position, kind: str, words: list[str]) -> None:
     if kind == "tried":
         for (idea,) in earlier:
             if _is_same_idea(idea, words[0]):
-                raise KitError(f'That was tried already: "{idea}". Think of another cause.')
+                raise KitError(
+                    f'That was tried already, or begun: "{idea}". If it failed, think of another '
+                    "cause. If you were interrupted, go on with it: it needs no second note."
+                )
     kept = [note for note in earlier if not _replaces(kind, words, note)]
     run.notes.replace(kind, [*kept, words])
     run.approvals.withdraw_card()

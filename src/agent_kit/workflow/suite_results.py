@@ -12,6 +12,7 @@ from agent_kit.testing.project_tests import ProjectTests
 from agent_kit.testing.question import Answer, Question
 from agent_kit.testing.results import WHOLE, Result
 from agent_kit.wording import listed
+from agent_kit.workflow import other_tasks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -143,17 +144,12 @@ class SuiteResults:
 
     @cached_property
     def start_tree(self) -> str:
-        """The code from the start of the run, with what a pull or a merge has brought since."""
-        run = self.workspace.run
-        baselines = run.baselines
-        if run.is_build_day:  # whose lanes arrive by merges
-            return baselines.start_tree
-        return old_trees.with_arrivals(
-            self.workspace.project,
-            baselines.start_tree,
-            baselines.start_commit,
-            baselines.started_at,
-            self.workspace.tree,
+        """The code from the start of the run, with the work of others that has come since."""
+        workspace = self.workspace
+        if workspace.run.is_build_day:  # whose lanes arrive by merges
+            return workspace.run.baselines.start_tree
+        return other_tasks.start_with_all_other_work(
+            workspace.project, workspace.run, workspace.tree
         )
 
     def with_new_tests(self, tree: str, more_files: Collection[str] = ()) -> str:

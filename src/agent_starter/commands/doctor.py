@@ -15,7 +15,8 @@ _STYLES: dict[Status, str] = {"ok": "green", "warning": "yellow", "failed": "bol
 
 
 def run(folder: str, *, as_json: bool) -> int:
-    view = Plan(resolve_target(folder))  # an empty plan: the target as it is
+    target = resolve_target(folder)
+    view = Plan(lock.find_kit(target) or target)  # an empty plan: the target as it is
     checks = list(_run_checks(view, lock.require(view.target)))
     is_healthy = all(check.status != "failed" for check in checks)
     if as_json:

@@ -297,9 +297,10 @@ def _lines(plan: Plan, dry_run: bool) -> list[Line]:
         command = "claude"
         if plan.target != Path.cwd():
             command = f"cd {shlex.quote(str(plan.target))} && claude"
+        step = "kit-step" if plan.result(f"{layout.SKILLS}kit-step/SKILL.md") else "step"
         lines += [
             report.BLANK,
             Line(f"Next: {command}", "bold"),
-            Line("Trust the folder, then work as usual, or type /step for a build day."),
+            Line(f"Trust the folder, then work as usual, or type /{step} for a build day."),
         ]
     return lines

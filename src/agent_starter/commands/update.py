@@ -8,6 +8,7 @@ from pathlib import Path
 from agent_starter import (
     clients,
     detect,
+    git,
     layout,
     plugin_files,
     pre_commit,
@@ -136,6 +137,11 @@ def _add_notes(plan: Plan, old: Lock, new: Lock) -> None:
         plan.notes.append(advice)
     if bundle and layout.BUNDLE not in old.files:  # the kit before the bundle had no journal
         plan.notes.append(f"For agent-starter undo, {report.COPIES_ARE_KEPT}.")
+    if bundle and layout.BUNDLE not in old.files and git.has_linked_worktrees(plan.target):
+        plan.notes.append(
+            "Other worktrees keep the earlier kit until you merge this into them. Until then, one "
+            "playbook is shared among them and this checkout, so do not run two at once."
+        )
     if not new.source.url and new.source.digest == old.source.digest:
         plan.notes.append(
             "This is the template that came with this agent-starter. For a newer one, run the "

@@ -3,6 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
+from agent_starter.detect import toml_text
 from agent_starter.detect.tree import ROOT, Tree
 
 
@@ -23,7 +24,8 @@ DOCKER = IgnoreFile(".dockerignore", "uncommitted", "{}", "{}")
 VS_CODE = IgnoreFile(".vscodeignore", "all", "{}", "{}/**")
 PRETTIER = IgnoreFile(".prettierignore", "all")
 MARKDOWNLINT = IgnoreFile(".markdownlintignore", "all")
-IGNORE_FILES = (GIT, MERCURIAL, MANIFEST, DOCKER, VS_CODE, PRETTIER, MARKDOWNLINT)
+CODESPELL = IgnoreFile(".codespellrc", "all", "  {},", "  *{}/*,", ("[codespell]", "skip ="))
+IGNORE_FILES = (GIT, MERCURIAL, MANIFEST, DOCKER, VS_CODE, PRETTIER, MARKDOWNLINT, CODESPELL)
 BIOME_SETTINGS = ("biome.json", "biome.jsonc")
 
 # These build backends read no .gitignore but the one at the top.
@@ -43,11 +45,19 @@ def ignore_files(tree: Tree, *, is_local: bool) -> list[IgnoreFile]:
         MERCURIAL: has_backend and is_local,
         MANIFEST: MANIFEST.path in names and _is_manifest_broad(tree),
         DOCKER: bool(re.search(_COPIES_EVERYTHING, tree.read(ROOT, *dockerfiles))),
+        CODESPELL: "codespell" in tree.read(ROOT, CODESPELL.path, *_PYTHON_SETTINGS),
         VS_CODE: VS_CODE.path in names,
         PRETTIER: _has_prettier_style(tree, names),
         MARKDOWNLINT: any(re.match(r"\.markdownlint(?!-cli2)", name) for name in names),
     }
     return [file for file in IGNORE_FILES if is_used[file]]
+
+
+def has_own_codespell_skip(tree: Tree) -> bool:
+    """Tell whether a list of ours would replace the project's, or clash with its file."""
+    tables = toml_text.section(tree.read(ROOT, "pyproject.toml"), "tool.codespell")
+    tables += toml_text.section(tree.read(ROOT, "setup.cfg"), "codespell")
+    return tree.exists(ROOT, CODESPELL.path) or bool(re.search(r"(?m)^skip\b", tables))
 
 
 def _is_manifest_broad(tree: Tree) -> bool:

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from agent_starter import git, json_text, layout, merge, text
 from agent_starter.detect import file_sweepers
 from agent_starter.detect.file_sweepers import IgnoreFile
-from agent_starter.detect.tree import Tree
+from agent_starter.detect.tree import ROOT, Tree
 from agent_starter.lock import Lock
 from agent_starter.plan import private_files
 from agent_starter.plan.changes import Plan
@@ -54,6 +54,8 @@ def plan_exclusions(plan: Plan, transition: Transition) -> None:
         if not paths or (file.path in lock.ignore_files and not has_block):
             continue
         block = Block(file.path, BLOCK_NAME, [*file.heading, *(_line(file, p) for p in paths)])
+        if file == file_sweepers.CODESPELL and not has_block and _leave_codespell(plan, tree):
+            continue
         if not has_block and (cause := _why_left_alone(plan, file.path, lock)):
             plan.leave(file.path, "skipped", f"{cause}; add these: {', '.join(block.lines)}")
             continue
@@ -61,6 +63,17 @@ def plan_exclusions(plan: Plan, transition: Transition) -> None:
         lock.ignore_files = sorted({*lock.ignore_files, file.path})
     if file_sweepers.biome_version(tree) == 1:
         _plan_biome_1(plan, lock)
+
+
+def _leave_codespell(plan: Plan, tree: Tree) -> bool:
+    """Say what to add, if the project has its own list of what codespell skips."""
+    if not file_sweepers.has_own_codespell_skip(tree):
+        return False
+    path = file_sweepers.CODESPELL.path
+    if "*.claude/*" not in tree.read(ROOT, path, "pyproject.toml", "setup.cfg"):
+        reason = 'you have your own settings for codespell; add *.claude/* to their "skip"'
+        plan.leave(path, "skipped", reason)
+    return True
 
 
 def _paths_for(file: IgnoreFile, lock: Lock) -> list[str]:

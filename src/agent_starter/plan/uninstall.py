@@ -34,6 +34,7 @@ def plan_uninstall(plan: Plan) -> None:
     else:
         plan_unwiring(plan, installed)
         _plan_files(plan, installed)
+        _note_kept_agreement(plan, installed)
         other_tools.plan_exclusions_removal(plan, installed)
         plan_ignore_rules_removal(plan, installed)
     for folder in _state_folders(plan.target):
@@ -44,6 +45,13 @@ def plan_uninstall(plan: Plan) -> None:
     if repository.is_made_by_init(plan.target):
         _plan_repository(plan)
     plan.write(layout.LOCK, "removed", None)
+
+
+def _note_kept_agreement(plan: Plan, installed: Lock) -> None:
+    for path in (layout.AGREEMENT, layout.AGREEMENT_AS_RULE, layout.AGENTS):
+        is_ours = path in installed.files and not installed.files[path].is_users
+        if is_ours and layout.POLICY.encode() in (plan.result(path) or b""):
+            plan.notes.append(f"{path} still tells the agent of the kit's hooks. Take that out.")
 
 
 def _plan_repository(plan: Plan) -> None:

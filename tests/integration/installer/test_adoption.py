@@ -42,7 +42,7 @@ def test_init_adopts_what_copier_wrote(repo, scratch, scheme, options):
     assert changed == dict.fromkeys(added, "created")
     assert [repo.read("CLAUDE.md"), repo.read(POLICY)] == before
     assert not (repo / ".claude/rules").exists()
-    assert not options or repo.json(LOCK)["answers"] == ANSWERS
+    assert not options or repo.json(LOCK)["answers"] == {**ANSWERS, "calls_model": True}
     repo.cli("doctor")
 
     repo.replace("CLAUDE.md", "Work like", "Mine. Work like").policy(allowed=["data/tmp/"])

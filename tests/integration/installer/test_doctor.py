@@ -155,3 +155,9 @@ def test_a_repository_of_another_users_is_named_as_that(project):
     project.env["GIT_TEST_ASSUME_DIFFERENT_OWNER"] = "1"
     assert "belongs to another user" in failures(project, 1)["git"]
     assert "safe.directory" in project.cli("init") and "git init" not in project.cli("init")
+
+
+def test_from_a_worktree_it_checks_the_kit_that_serves_it(repo, scratch):
+    repo.cli("init", "--local")
+    repo.git("worktree", "add", "-q", "../side")
+    assert f"Checked the kit in {repo}" in scratch("side/data").cli("doctor")

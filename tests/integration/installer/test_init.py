@@ -134,7 +134,7 @@ def test_a_new_folder_with_spaces_and_accents(scratch):
 
 
 def test_a_folder_with_spaces_and_accents_and_no_git(scratch):
-    scratch("l'été 2027/$shop").write({"app.py": ""})
+    scratch("l'été 2027/$shop").write({"app.py": "", "data/orders.csv": ""})
     assert "not a git repository" in scratch(".").cli("init", "l'été 2027/$shop")
     assert guarded(scratch("l'été 2027/$shop"))
 

@@ -108,3 +108,13 @@ def test_prettier_stays_clean_in_another_style(repo):
     style = {".prettierrc": '{ "useTabs": true, "proseWrap": "always" }\n'}
     repo.write(style).cli("init")
     run_js(repo, ".bin/prettier", "--check", ".")
+
+
+def test_codespell_stays_clean_and_a_list_of_their_own_is_not_replaced(repo):
+    repo.write({"pyproject.toml": '[tool.codespell]\nskip = "old"\n'})
+    assert "add *.claude/*" in repo.cli("init", "--dry-run")
+    repo.write({"pyproject.toml": '[tool.codespell]\nignore-words-list = "teh"\n', "a.md": "teh"})
+    repo.cli("init", "--agent", "codex")
+    for files in (["--check-hidden"], repo.commit().git("ls-files").split()):
+        done = repo.run("codespell", "--skip", ".git", *files)
+        assert done.returncode == 0, done.stdout

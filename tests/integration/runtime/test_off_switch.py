@@ -24,7 +24,8 @@ def status_line(shop, session):
 
 def test_a_bare_off_stops_tests_and_both_the_receipt_and_the_status_line_say_so(shop):
     assert "receipt: off" in shop.type("/kit off").shown
-    assert "test_a" not in shop.edit(BROKEN).told
+    told = shop.edit(BROKEN).told
+    assert "test_a" not in told and "nothing has tested" in told
     stop = shop.stop()
     assert not stop.verdict and "Not checked" in stop.shown and "tests off" in stop.shown
     assert status_line(shop, "s1") == "kit: tests off\n" and status_line(shop, "s2") == ""

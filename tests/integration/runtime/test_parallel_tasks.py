@@ -3,6 +3,7 @@
 import pytest
 
 from support.day import Day
+from support.wired import call
 
 OTHER = {"session_id": "s2"}
 SHOP = "def total():\n    return 0\n\n\n\n\ndef tax():\n    return 0\n"
@@ -90,3 +91,57 @@ def test_a_day_is_not_set_aside_but_leaves_other_worktrees_free(shop):
     other = Day(shop.path.with_name("other"), shop.env).at_minute(0)
     other.type("/fix it", **OTHER)
     assert (shop.status()["workflow"], other.status()["workflow"]) == ("build-day", "fix")
+
+
+def fix_through_hooks(day, name, **session):
+    """The same fix as an agent makes it, so that the journal knows whose it is."""
+    use = call("Bash", command="python3 make_the_fix.py")
+    day.fire("PreToolUse", **use, **session)
+    fixed(day, name).fire("PostToolUse", **use, **session)
+    return day.fire("PostToolBatch", tool_calls=[use], **session)
+
+
+def test_another_sessions_edits_prove_nothing_and_hide_no_fix_in_the_same_file(shop):
+    shop.type("/fix the total")
+    fix_through_hooks(shop, "tax", **OTHER)
+    assert "No test fails on the old code" in shop.fails()
+    fix_through_hooks(shop, "total")
+    proof = shop.kit("check")
+    assert "test_total fails on the old code" in proof and "test_tax" not in proof
+
+
+def test_what_a_displaced_session_goes_on_to_do_counts_for_its_own_task_alone(shop):
+    shop.type("/fix the total")
+    shop.type("/fix the tax", **OTHER)
+    assert "is set aside" in fix_through_hooks(shop, "total").shown
+    assert "No test fails on the old code" in shop.fails()
+    fix_through_hooks(shop, "tax", **OTHER)
+    assert "test_total" not in shop.kit("check")
+    shop.type("/step")
+    proof = shop.kit("check")
+    assert "test_total fails on the old code" in proof and "test_tax" not in proof
+
+
+def test_a_fix_that_is_merged_from_another_worktree_proves_nothing(shop):
+    shop.git("worktree", "add", "-q", "../other")
+    shop.type("/fix the total")
+    fixed(Day(shop.path.with_name("other"), shop.env), "tax").commit()
+    shop.git("merge", "-q", "other")
+    assert "No test fails on the old code" in shop.fails()
+
+
+@pytest.mark.parametrize(
+    ("away", "back"),
+    [
+        ("git stash -u", "git stash pop"),
+        ("git switch -c a && git add -A && git commit -m a && git switch main", "git switch a"),
+    ],
+)
+def test_work_that_was_put_away_stays_its_own_tasks(shop, away, back):
+    shop.type("/fix the total")
+    assert fixed(shop, "total").run("sh", "-c", away).returncode == 0
+    shop.type("/fix the tax")
+    assert shop.run("sh", "-c", back).returncode == 0
+    assert "No test fails on the old code" in shop.fails()
+    shop.type("/step resume")
+    assert "test_total fails on the old code" in shop.kit("check")

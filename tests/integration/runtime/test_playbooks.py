@@ -252,7 +252,8 @@ def test_a_client_that_cannot_start_is_named_and_leaves_no_workflow(shop, scratc
 
 
 def test_a_critique_takes_plain_words_and_shows_a_score_off_the_scale(shop):
-    shop.write({"lib/cart.py": "X = 1\n"}).type("/critique the error handling in cart.py")
+    shop.write({"lib/cart.py": "X = 1\n"}).commit()
+    assert "Start 1 " in shop.type("/critique all the error handling in cart.py").told
     told = shop.review()
     assert "the error handling" in told and "Review lib/cart.py" in told
     shop.stop()
@@ -262,14 +263,18 @@ def test_a_critique_takes_plain_words_and_shows_a_score_off_the_scale(shop):
     assert "L=9 I=10 cost" in shown and "at least 4" in shown
 
 
-def test_the_reviewer_hears_which_preview_was_chosen(shop):
+@pytest.mark.parametrize("is_typed_command", [True, False])
+def test_the_reviewer_hears_which_preview_was_chosen(shop, is_typed_command):
     preview = shop.path.with_name("options.html")
     preview.write_text("<p>A or B</p>")
     shop.type("/feature ui a basket")
     shop.kit("note", "preview", preview)
     shop.kit("check")
     shop.stop()
-    shop.type("/step B, with the total on top")
+    if is_typed_command:
+        shop.type("/step B, with the total on top")
+    else:
+        shop.fire("UserPromptSubmit", prompt="B, with the total on top")
     shop.approve()
     told = shop.append("shop.py", "Y = 2\n").review()
     assert "options.html" in told and "B, with the total on top" in told

@@ -307,6 +307,15 @@ def test_a_go_panic_points_at_the_project(build):
     assert "shop.go:3: panic: runtime error" in told and "later tests did not run" in told
 
 
+def test_a_broken_test_that_a_panic_keeps_from_running_is_not_called_gone(build):
+    project = build(STACKS["go"])
+    project.edit({"shop.go": project.read("shop.go").replace("a + b", "a - b")})
+    crash = "func TestCrash(t *testing.T) { panic(1) }\nfunc Test"
+    tests = project.read("shop_test.go").replace("func Test", crash, 1)
+    told = project.edit({"shop_test.go": tests}).told
+    assert "TestCrash" in told and "No longer there" not in told
+
+
 def test_a_doctest_shows_what_it_expected(project):
     source = 'def one():\n    """One.\n\n    >>> one()\n    1\n    """\n    return 1\n'
     project.policy(test_command="pytest --doctest-modules").write({"shop.py": source}).commit()

@@ -93,7 +93,7 @@ def test_all_that_the_released_kit_stored_is_read_and_written_back():
     added.update(unread="", reading_unknown=False, noted_step="")
     added.update(untimed=0, extension=0, freeze_announced=False, last_call=0)
     added.update(begun_early=[], out_of_time=[], brought_back=[])
-    added.update(notices=[], session="")
+    added.update(notices=[], session="", earlier_sessions=[])
     added.update(stale_builds=[], built_earlier=[], lesser_proofs={}, preferred="", taken_over=[])
     assert stored_form.encode(run) == {**RELEASED, **added}
 

@@ -251,7 +251,7 @@ def why_not_installed(check: Check, suite: Suite) -> str:
         os.path.join(suite.root, name) if "/" in name else name, path=suite.env["PATH"]
     ):
         return ""
-    return f"`{name}` is not installed, and the kit installs nothing"
+    return f'`{name}` is not installed. Install it, or take it out of "checks" in guard.json'
 
 
 def _complete_environment(suite: Suite, root: str) -> None:

@@ -52,13 +52,11 @@ def files_outside_paths(evidence: Evidence) -> list[str]:
 
 def _pulled_files(evidence: Evidence) -> set[str]:
     """Return the files that are just as a pull or a merge during the run has brought them."""
-    from agent_kit.testing import old_trees
+    from agent_kit.workflow import other_tasks
 
-    baselines = evidence.run.baselines
     project = evidence.project
-    start = baselines.start_tree
-    since = baselines.started_at
-    pulled = old_trees.with_arrivals(project, start, baselines.start_commit, since, evidence.tree)
+    start = evidence.run.baselines.start_tree
+    pulled = other_tasks.start_with_arrivals(project, evidence.run, evidence.tree)
     return set(trees.changed(project, start, pulled)).difference(evidence.changed_files(pulled))
 
 

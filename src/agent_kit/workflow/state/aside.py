@@ -21,10 +21,11 @@ if TYPE_CHECKING:
     class Entry(TypedDict):
         run: StoredRun
         at: float
-        tree: str  # the working tree at that time; empty with no repository
+        start: str  # the tree that it started from; empty with no repository
+        work: str  # the same with its work so far
         commit: str
         is_displaced: bool  # by another session's task, so its own session may still be at it
-        own_files: list[str]  # what that session has gone on to edit
+        is_told: bool  # whether that session has been told so
 
     class Aside(TypedDict, total=False):
         entries: list[Entry]
@@ -33,10 +34,11 @@ if TYPE_CHECKING:
 _ENTRY = {
     "run": dict,
     "at": NUMBER,
-    "tree": str,
+    "start": str,
+    "work": str,
     "commit": str,
     "is_displaced": bool,
-    "own_files": [str],
+    "is_told": bool,
 }
 ASIDE: StateFile[Aside] = StateFile(open_runs.ASIDE_NAME, {"entries": [_ENTRY]})
 
@@ -55,14 +57,15 @@ def find(project: Project, run_id: str) -> Entry:
     return next(entry for entry in entries(project) if entry["run"].get("id") == run_id)
 
 
-def add(project: Project, run: Run, tree: str, is_displaced: bool) -> None:
+def add(project: Project, run: Run, work: str, is_displaced: bool) -> None:
     entry: Entry = {
         "run": encode(run),
         "at": time.time(),
-        "tree": tree,
-        "commit": tree and trees.head(project),
+        "start": run.baselines.start_tree,
+        "work": work,
+        "commit": work and trees.head(project),
         "is_displaced": is_displaced,
-        "own_files": [],
+        "is_told": False,
     }
     _save(project, [entry, *entries(project)])
 
@@ -71,16 +74,20 @@ def remove(project: Project, run_id: str) -> None:
     _save(project, [entry for entry in entries(project) if entry["run"].get("id") != run_id])
 
 
-def note_own_files(project: Project, session: str, files: list[str]) -> Run | None:
-    """Count a session's edits to its displaced run. Return the run, if they are the first."""
+def displaced_from(project: Project, session: str) -> Entry | None:
+    """Return the run that a session may still be working on."""
+    for entry in entries(project):
+        if entry["is_displaced"] and entry["run"].get("session") == session:
+            return entry
+    return None
+
+
+def note_more_work(project: Project, run_id: str, work: str) -> None:
     kept = entries(project)
     for entry in kept:
-        if entry["is_displaced"] and entry["run"].get("session") == session:
-            is_first = not entry["own_files"]
-            entry["own_files"] = sorted({*entry["own_files"], *files})
-            _save(project, kept)
-            return decode(entry["run"]) if is_first else None
-    return None
+        if entry["run"].get("id") == run_id:
+            entry.update({"work": work, "at": time.time(), "is_told": True})
+    _save(project, kept)
 
 
 def note_moved_on(project: Project, session: str) -> None:

@@ -26,6 +26,7 @@ class Run:
         self.root = root  # the project's folder in the worktree that it runs in
         self.is_build_day = is_build_day
         self.session = ""  # the one that it speaks to; empty until a session has taken it up
+        self.earlier_sessions: list[str] = []  # whose edits are its work too
         self.request = ""  # as the person typed it
         self.modes: list[str] = []
         self.commands_allowed = False  # whether tests and commits need no permission
@@ -72,6 +73,8 @@ class Run:
         self.root = root
 
     def give_to(self, session: str) -> None:
+        if self.session not in ("", session, *self.earlier_sessions):
+            self.earlier_sessions.append(self.session)
         self.session = session
 
     def enter(self, phase: str) -> None:

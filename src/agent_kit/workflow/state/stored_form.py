@@ -44,6 +44,7 @@ FIELDS: dict[str, tuple[str, Shape]] = {
     "root": ("root", str),
     "build_day": ("is_build_day", bool),
     "session": ("session", str),
+    "earlier_sessions": ("earlier_sessions", _NAMES),
     "request": ("request", str),
     "modes": ("modes", _NAMES),
     "allow": ("commands_allowed", bool),
