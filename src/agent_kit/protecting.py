@@ -45,6 +45,8 @@ def protect(project: Project, path: str) -> str:
 
 
 def _with_path(data: bytes, path: str, protected: list[str]) -> bytes:
+    if b"\0" in data:
+        raise KitError(f"{POLICY} is not saved as UTF-8. Add the path to it by hand.")
     if opening := re.search(rb'"protected"\s*:\s*\[', data):
         position = opening.end()
         addition = json.dumps(path, ensure_ascii=False)
