@@ -161,7 +161,13 @@ try {
             if (-not (Test-Ours $link)) {
                 Say "Left $link alone: it is another program, or cannot be written. Ours is $cli"
             } elseif (-not $first) {
-                Say "$bin is not on your PATH; add it to run agent-starter by name."
+                Say "$bin is not on your PATH. To run agent-starter by name, paste this and open a new terminal:"
+                $quoted = "$bin".Replace("'", "''")
+                if ($windows) {
+                    Say "  [Environment]::SetEnvironmentVariable('Path', '$quoted;' + [Environment]::GetEnvironmentVariable('Path', 'User'), 'User')"
+                } else {
+                    Say "  echo 'export PATH=`"${bin}:`$PATH`"' >> ~/.profile"
+                }
             } elseif (-not (Test-Ours $first)) {
                 Say "Your PATH finds another agent-starter, $first. Ours is $link"
             }

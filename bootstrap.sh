@@ -131,7 +131,14 @@ sys.version_info >= (3, 10) and print(os.path.realpath(sys.executable))' 2>/dev/
     if [ "$(readlink "$link")" != "$cli" ]; then
       say "Left $link alone: it is another program, or cannot be written. Ours is $cli"
     elif ! has agent-starter; then
-      say "$bin is not on your PATH; add it to run agent-starter by name."
+      case ${SHELL:-} in
+        */fish) line="fish_add_path '$bin'" ;;
+        */zsh) line="echo 'export PATH=\"$bin:\$PATH\"' >> ~/.zshrc" ;;
+        */bash) line="echo 'export PATH=\"$bin:\$PATH\"' >> ~/.bashrc" ;;
+        *) line="echo 'export PATH=\"$bin:\$PATH\"' >> ~/.profile" ;;
+      esac
+      say "$bin is not on your PATH. To run agent-starter by name, paste this and open a new terminal:"
+      say "  $line"
     elif [ "$(readlink "$(command -v agent-starter)")" != "$cli" ]; then
       say "Your PATH finds another agent-starter, $(command -v agent-starter). Ours is $link"
     fi

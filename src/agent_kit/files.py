@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import os
 
+_DESKTOP_NAMES = (".ds_store", "thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r")
+_DESKTOP_PREFIXES = ("._", "~$", ".~lock.")
+
 
 def read_bytes(path: str, limit: int = -1) -> bytes | None:
     """Return a file's content, or None if it is not a readable file."""
@@ -44,3 +47,8 @@ def _write_through(draft: str, path: str, data: bytes, mode: int) -> None:
         if os.path.lexists(draft):
             os.remove(draft)
         raise
+
+
+def is_desktop_file(name: str) -> bool:
+    """Tell whether a file manager or an office program makes a file of this name by itself."""
+    return name.startswith(_DESKTOP_PREFIXES) or name.lower() in _DESKTOP_NAMES

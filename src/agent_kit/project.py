@@ -10,6 +10,7 @@ LOCKS = ".claude/test-locks.json"
 SETTINGS = (".claude/settings.json", ".claude/settings.local.json")
 AGREEMENTS = (".claude/rules/agent-starter.md", "CLAUDE.md")  # it is the first that exists
 PRIVATE = ".claude/agent-starter.local"
+_NOT_PYTHON3 = ".claude/hooks/agent_kit/__pycache__/not-python3"  # python.sh writes it
 PLUGIN_MARKER = ".claude/hooks/agent_kit/as-plugin"
 
 # The folder that holds the .claude of the kit that is running. kit.py gives each bundled module
@@ -158,6 +159,9 @@ class Project:
             from shutil import which
 
             python = "py" if which("py") else "python"
+        elif os.path.isfile(file := f"{self.kit}/{_NOT_PYTHON3}"):
+            with open(file, "rb") as opened:
+                python = os.fsdecode(opened.readline()).strip() or python
         return [python, os.path.join(self.kit, ENTRY).replace(os.sep, "/"), *arguments]
 
     def roots(self) -> list[str]:

@@ -6,6 +6,7 @@ import os
 
 from agent_kit import git
 from agent_kit.errors import KitError
+from agent_kit.files import is_desktop_file
 
 MAX_PROSE = 100  # files that the code is searched for at once
 MAX_GENERATED = 200  # files
@@ -14,9 +15,7 @@ _PROSE = (".md", ".markdown", ".rst", ".adoc", ".txt")
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".heic", ".mov", ".mp4")
 _OFFICE_FILES = (".pdf", ".ppt", ".pptx", ".odp", ".doc", ".docx", ".odt", ".xls", ".xlsx", ".ods")
 _FOR_PEOPLE = (*_PICTURES, *_OFFICE_FILES)
-_CLUTTER_NAMES = (".ds_store", "thumbs.db", "desktop.ini")
-_CLUTTER_PREFIXES = ("._", "~$", ".~lock.")
-_CLUTTER_ENDINGS = (".swp", "~")
+_EDITORS_ENDINGS = (".swp", "~")
 _PROSE_NAMES = ("README", "LICENSE", "CHANGELOG", "AUTHORS", "CODEOWNERS", ".gitignore")
 KITS_DOCUMENTS = ("CLAUDE.md", "PROMPT.md", "PLAN.md", "NOTES.md", "DECISIONS.md")
 _DOCUMENT_FOLDERS = {"docs", "doc", ".github", "changelog.d", ".changeset", "news"}
@@ -124,8 +123,7 @@ def is_documentation(name: str) -> bool:
 def is_clutter(relative: str) -> bool:
     """Tell whether a file is one that a desktop or an editor leaves about."""
     name = relative.rpartition("/")[2].lower()
-    is_temporary = name.startswith(_CLUTTER_PREFIXES) or name.endswith(_CLUTTER_ENDINGS)
-    return is_temporary or name in _CLUTTER_NAMES
+    return is_desktop_file(name) or name.endswith(_EDITORS_ENDINGS)
 
 
 def is_code(relative: str) -> bool:

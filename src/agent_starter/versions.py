@@ -3,11 +3,11 @@
 import time
 from pathlib import Path
 
-from agent_starter import git, layout
+from agent_starter import build_stamp, git, layout, text
 from agent_starter.build_stamp import Stamp
 from agent_starter.errors import Problem
 from agent_starter.lock import Lock
-from agent_starter.source import Template
+from agent_starter.source import BUNDLED, PACKAGE, Template
 
 
 def next_lock(old: Lock, template: Template, target: Path) -> Lock:
@@ -31,6 +31,24 @@ def is_older(first: Lock, second: Lock) -> bool:
     if first.build and second.build:
         return first.build.time < second.build.time
     return _is_lower(first.source.tag, second.source.tag)
+
+
+def has_newer_installer(template: Template) -> bool:
+    """Tell whether a template comes with an installer that differs from this one, and is later."""
+    theirs = template.folder / "src/agent_starter"
+    if template.is_bundled or not theirs.is_dir():
+        return False
+    ours = build_stamp.read(BUNDLED)
+    stamp = template.read_stamp()
+    if not ours or not stamp or stamp.time <= ours.time:
+        return False
+    return _modules(theirs) != _modules(PACKAGE)
+
+
+def _modules(package: Path) -> dict[Path, bytes]:
+    files = {file.relative_to(package): file for file in package.rglob("*.py")}
+    own = [name for name in files if name.parts[0] != BUNDLED.name]
+    return {name: text.plain(files[name].read_bytes()) for name in own}
 
 
 def _refuse_downgrade(old: Lock, new: Lock, template: Template) -> None:

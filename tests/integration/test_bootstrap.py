@@ -262,7 +262,9 @@ def test_piped_script_passes_on_arguments_and_status(machine, shell):
     }
     assert result.stderr.splitlines() == [
         f"Installing agent-starter from {machine.source}",
-        f"{machine.link.parent} is not on your PATH; add it to run agent-starter by name.",
+        f"{machine.link.parent} is not on your PATH. To run agent-starter by name, paste this and "
+        "open a new terminal:",
+        f"""  echo 'export PATH="{machine.link.parent}:$PATH"' >> ~/.profile""",
     ]
 
 

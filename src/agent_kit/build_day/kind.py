@@ -86,6 +86,8 @@ class BuildDay(RunKind):
         return ""
 
     def prompt_lines(self, position: Position) -> list[str]:
+        if "tests-red" in position.phase.gates:
+            return position.run.gates.proofs.get("runner-works", [])[:1]
         if "plan-fits" not in position.phase.gates:
             return []
         from agent_kit.workflow.gates import planning

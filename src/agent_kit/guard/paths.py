@@ -6,6 +6,7 @@ import os
 import stat
 
 from agent_kit.clients.registry import SETTINGS_FILES
+from agent_kit.files import is_desktop_file
 from agent_kit.project import ENTRY, LOCKS, POLICY, PRIVATE
 
 TYPE_CHECKING = False
@@ -75,20 +76,25 @@ class Guarded:
         self._protections = list(_FIXED_PROTECTIONS)
         for entry in scope["protected"]:
             self._protections.append(Protection("protected", entry, self._split(entry)))
-        stems = [stem(self._from_root(entry)) for entry in scope["protected"]]
+        stems = [self._as_on_disk(stem(self._from_root(entry))) for entry in scope["protected"]]
         self._input_starts = [start for start in stems if start]
         self._allowed = [self._split(entry) for entry in scope["allowed"]]
         self._locked = {self.fold_case(name) for name in scope["locked"]}
 
     def fold_case(self, text: str) -> str:
-        """Return the text without capitals, if the disk ignores them."""
+        """Return the text without capitals, if the disk ignores them, and with one form of é."""
+        if not text.isascii():  # macOS writes an accent as a second character
+            from unicodedata import normalize
+
+            text = normalize("NFC", text)
         if self._ignores_case:
             return text.casefold()
         return text
 
     def rule(self, relative: str) -> Protection | None:
         """Return why a path is guarded, or None if it is not."""
-        if any(part in CACHES for part in relative.split("/")):
+        names = relative.split("/")
+        if any(name in CACHES for name in names) or is_desktop_file(names[-1]):
             return None
         folded = self.fold_case(relative)
         parts = folded.split("/")
@@ -146,8 +152,17 @@ class Guarded:
         for start in (*KIT, *TEAM, *self.scope["locked"]):
             yield from self._walk(start, [], below, has_exceptions=False)
         for entry in self.scope["protected"]:
-            start = stem(self._from_root(entry))
+            start = self._as_on_disk(stem(self._from_root(entry)))
             yield from self._walk(start, self._split(entry), below, bool(self._allowed))
+
+    def _as_on_disk(self, name: str) -> str:
+        """A folder that was copied from a Mac may have its accents in the other form."""
+        if name.isascii():
+            return name
+        from unicodedata import normalize
+
+        forms = (name, normalize("NFC", name), normalize("NFD", name))
+        return next((form for form in forms if os.path.lexists(f"{self.root}/{form}")), name)
 
     def _walk(
         self, start: str, pattern: list[str], below: str, has_exceptions: bool
@@ -177,7 +192,7 @@ class Guarded:
     def _children(self, folder: str, skipped: set[str]) -> list[str]:
         prefix = f"{folder}/".lstrip("/")
         names = os.listdir(f"{self.root}/{folder}")
-        return [prefix + name for name in names if name not in skipped]
+        return [prefix + name for name in names if not (name in skipped or is_desktop_file(name))]
 
     def _is_allowed(self, parts: list[str]) -> bool:
         return any(_segments_cover(pattern, parts) for pattern in self._allowed)
@@ -190,7 +205,8 @@ class Guarded:
         prefix = os.path.join(folder, "")
         if not self.fold_case(os.path.join(path, "")).startswith(self.fold_case(prefix)):
             return None
-        return f"{folder_name}/{path[len(prefix) :]}".replace(os.sep, "/").strip("/")
+        below = path.split(os.sep)[prefix.count(os.sep) :]  # folding may change a name's length
+        return "/".join([folder_name, *below]).replace(os.sep, "/").strip("/")
 
     def _split(self, entry: str) -> list[str]:
         return _segments(self.fold_case(self._from_root(entry)))
@@ -198,9 +214,8 @@ class Guarded:
     def _from_root(self, entry: str) -> str:
         """Make an entry relative. It may be an absolute path, with either slash."""
         entry = entry.replace("\\", "/")
-        length = len(self.root) + 1
-        if self.fold_case(entry[:length]) == self._root_prefix:
-            return entry[length:]
+        if self.fold_case(entry).startswith(self._root_prefix):
+            return entry.split("/", self._root_prefix.count("/"))[-1]
         return entry
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from agent_kit import git, source
+from agent_kit.files import is_desktop_file
 from agent_kit.guard.paths import CACHES
 from agent_kit.project import PRIVATE, Project
 
@@ -33,9 +34,11 @@ def has_whole_tree(project: Project) -> bool:
 
 
 def is_never_covered(project: Project, name: str) -> bool:
-    """Tell whether a path is git's or the kit's own state, or a cache."""
+    """Tell whether a path is git's or the kit's own state, a cache, or the desktop's."""
     base_name = name.rpartition("/")[2]
     if base_name == ".git" or base_name in CACHES or name in _NOT_THE_PROJECTS:
+        return True
+    if is_desktop_file(base_name):  # undoing Excel's lock file would let two people save
         return True
     return project.path(name) in (project.state, project.shared_state)
 

@@ -126,7 +126,7 @@ class PrintReader(Reader):
         arguments = Arguments(argv)
         if program in searches.PROGRAMS:
             return self.printed_by_search(searches.Grep(program, argv))
-        if program in ("cut", "sed", "gsed", "awk", "gawk", "head", "tail", "jq", "yq"):
+        if program in ("cut", "sed", "awk", "head", "tail", "jq", "yq"):
             return self._printed_by_filter(program, argv)
         if program == "git":
             return self._printed_by_git(argv)

@@ -31,8 +31,7 @@ _SEARCH_OPTIONS = {
 _QUIET_OPTIONS = {"grep": "-q -l -L -c", "rg": "-q -l -c --files", "sed": "-i", "awk": ""}
 _SAME_OPTIONS_AS = {
     **dict.fromkeys(("egrep", "fgrep", "ggrep"), "grep"),
-    **dict.fromkeys(("gawk", "jq", "yq"), "awk"),
-    "gsed": "sed",
+    **dict.fromkeys(("jq", "yq"), "awk"),
     "ag": "rg",
 }
 _OPENED_FILE = r"""(?:open|readFile|readFileSync|File\.read|Path(?=[^)]*\)\.read))\(["']([^"']+)"""

@@ -19,6 +19,14 @@ MAX_SCRIPT = 10_000  # how much of a sed, awk, Perl or Node script is searched
 # Stands for text that is known only once the command runs, as in data/run-$(date +%s).csv.
 UNKNOWN = "\ue000"
 
+# Homebrew installs these with a g in front, beside the Mac's own.
+_GNU_TOOLS = (
+    *("awk", "cat", "chgrp", "chmod", "chown", "cp", "csplit", "cut", "dd", "echo", "env", "find"),
+    *("grep", "head", "install", "link", "ln", "ls", "make", "mkdir", "mv", "nice", "nohup"),
+    *("patch", "printf", "rm", "rmdir", "sed", "shred", "shuf", "sort", "split", "stdbuf", "tail"),
+    *("tar", "tee", "timeout", "touch", "tr", "truncate", "uniq", "unlink", "xargs"),
+)
+
 
 class TooBig(Exception):
     """The command is past MAX_LENGTH or MAX_DEPTH."""
@@ -35,6 +43,8 @@ def program_name(word: str) -> str:
         return name[:-4].lower()
     if os.name == "nt":
         return name.lower()
+    if name[:1] == "g" and name[1:] in _GNU_TOOLS:
+        return name[1:]
     return name
 
 

@@ -54,6 +54,21 @@ def read_copy(arguments: Arguments, state: State) -> None:
             _record_copy(source, destination, arguments, state)
 
 
+def read_ditto(arguments: Arguments, state: State) -> None:
+    """Read the Mac's ditto, which copies what a folder holds, and not the folder."""
+    if len(arguments.operands) < 2:
+        return
+    *sources, target = arguments.operands
+    if arguments.has("-c -x"):  # it packs or unpacks an archive
+        state.record_write(target, destroys=arguments.has("-c"))
+        return
+    for source in sources:
+        destination = target
+        if state.is_folder(target) and not state.is_folder(source):
+            destination = os.path.join(target, os.path.basename(source))
+        _record_copy(source, destination, arguments, state)
+
+
 def _target_option(arguments: Arguments) -> str:
     if arguments.name == "rsync":  # its -t keeps times
         return ""

@@ -37,8 +37,7 @@ _AGE_UNITS = {"-mmin": 60, "-mtime": 86400}
 
 
 def read(arguments: Arguments, state: State) -> Output:
-    words = [word for word in arguments.argv[1:] if word not in ("-L", "-H", "-P")]
-    search = _Search(words, state)
+    search = _Search(arguments.argv[1:], state)
     if search.writes:
         state.reads_only = False
     if search.has_unknown_test:
@@ -63,6 +62,7 @@ class _Search:
         self._has_action = False  # without one, find prints what passes
         self._is_pruned = False
         self._printed: list[str] = []
+        self._has_extended_regex = False
         self.starts = self._parse_starts()
         self._expression = self._parse_alternatives()
 
@@ -97,6 +97,9 @@ class _Search:
 
     def _parse_starts(self) -> list[str]:
         starts = []
+        while self._words and _is_leading_option(self._words[0]):
+            letters = self._take_word()
+            self._has_extended_regex = self._has_extended_regex or "E" in letters
         while self._words and not _starts_expression(self._words[0]):
             starts.append(self._take_word())
         return starts or ["."]
@@ -123,6 +126,11 @@ class _Search:
             return lambda path, status: not negated(path, status)
         if word in _EXECS:
             return self._parse_exec(runs_beside_file=word.endswith("dir"))
+        if word == "-regextype":
+            self._has_extended_regex = self._take_word().endswith(("extended", "egrep", "awk"))
+            return lambda path, status: True
+        if word in ("-regex", "-iregex"):
+            return self._parse_regex(ignores_case=word == "-iregex")
 
         value = ""
         if word in _WITH_VALUE or word.startswith(_WRITES_LIST):
@@ -138,6 +146,20 @@ class _Search:
         if word in self._depth_limits and (depth := parse_number(value, max_digits=8)) is not None:
             self._depth_limits[word] = depth
         return lambda path, status: self._apply(word, value, path, status)
+
+    def _parse_regex(self, ignores_case: bool) -> Predicate:
+        from agent_kit.shell import find_regex
+
+        text = self._take_word()
+        pattern = find_regex.compiled(text, self._has_extended_regex, ignores_case)
+        if not pattern or UNKNOWN in text:
+            self.has_unknown_test = True
+
+        def matches(path: str, status: os.stat_result) -> bool:
+            self._state.spend(0)  # only the deadline
+            return bool(pattern and pattern.fullmatch(path))
+
+        return matches
 
     def _parse_exec(self, runs_beside_file: bool) -> Predicate:
         command: list[str] = []
@@ -176,6 +198,11 @@ class _Search:
         else:
             return _passes_test(term, value, path, status, self._state)
         return True
+
+
+def _is_leading_option(word: str) -> bool:
+    """Tell whether it is one of those that come before the folders, in GNU's find or BSD's."""
+    return len(word) > 1 and word[0] == "-" and not word[1:].strip("EHLPXdfsx")
 
 
 def _starts_expression(word: str) -> bool:

@@ -143,6 +143,7 @@ PROGRAMS = {
         valued="-e -f --exclude --include --filter --exclude-from --files-from",
         handler="files.read_copy",
     ),
+    "ditto": Row(valued="--arch --bom", handler="files.read_ditto"),
     "dd": Row(handler="files.read_dd"),
     "split": Row(
         SECOND,
@@ -150,7 +151,7 @@ PROGRAMS = {
     ),
     "csplit": Row(outputs="-f --prefix"),
     "rename": Row(ALL, script="-e", unless="-n", replaces=True),
-    "sed gsed": Row(
+    "sed": Row(
         ALL,
         when="-i -I --in-place",
         script=_SED_SCRIPT_OPTIONS,
@@ -171,7 +172,7 @@ PROGRAMS = {
         replaces=True,
         handler="inline.read_perl",
     ),
-    "awk gawk mawk": Row(
+    "awk mawk": Row(
         ALL, when="-i", script="-f", valued="-F -v -f -i", complete=True, handler="inline.read_awk"
     ),
     "yq": Row(ALL, when="-i --inplace", script="--from-file"),

@@ -170,7 +170,8 @@ def _expand_segment(prefixes: list[str], segment: str, slash: str, state: State)
     """Extend each prefix by the names that fit a segment. With a slash, only folders fit."""
     if not _is_glob(segment):
         return [prefix + segment.translate(_UNMASK) + slash for prefix in prefixes]
-    is_recursive = segment == "**" and "globstar" in state.shell_options
+    # In zsh, which is the agent's shell on a Mac, **/ needs no option.
+    is_recursive = segment == "**" and (bool(slash) or "globstar" in state.shell_options)
     includes_hidden = segment.startswith(".") or "dotglob" in state.shell_options
     fold_case = str.lower if "nocaseglob" in state.shell_options else str
     pattern = fold_case(segment.translate(_MASKED_TO_BRACKETS))

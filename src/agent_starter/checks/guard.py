@@ -12,13 +12,22 @@ from agent_starter.plan.changes import Plan
 
 def check_guard(view: Plan, files: tuple[str, ...]) -> Check:
     """Check the guard as Claude Code runs it, from the first of these files that wires it."""
+    return _check_refusals(view, "guard", clients.DEFAULT_GUARD, _wiring(view, files), "command")
+
+
+def why_write_is_not_refused(view: Plan) -> str:
+    """Offer Claude Code's guard just one write, to a file that every policy guards."""
     guard = clients.DEFAULT_GUARD
-    groups: list[json_text.Object] = []
+    groups = _wiring(view, (layout.SETTINGS, layout.LOCAL_SETTINGS))
+    call = guard.sample_write(view.target, layout.ENTRY)
+    return _why_not_refused(view, guard, groups, call, "command")
+
+
+def _wiring(view: Plan, files: tuple[str, ...]) -> list[json_text.Object]:
     for path in files:
-        groups = settings.our_groups(view.result_json(path), guard.guard_event)
-        if groups:
-            break
-    return _check_refusals(view, "guard", guard, groups, "command")
+        if groups := settings.our_groups(view.result_json(path), clients.DEFAULT_GUARD.guard_event):
+            return groups
+    return []
 
 
 def check_client_guard(view: Plan, hooks: Hooks) -> Check:

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from agent_starter import git, hook_shell, json_text, layout
+from agent_starter import git, hook_shell, json_text, layout, prerequisites
 from agent_starter.checks import Check
 from agent_starter.hook_shell import Result
 
@@ -21,8 +21,7 @@ _UPDATE = "For a runtime that says more, run: agent-starter update"
 def check_git(target: Path) -> Check:
     version = git.ask(target, "--version")
     if version is None:
-        remedy = "Install git: merges and test selection use it."
-        return Check("git", "failed", "it does not run", remedy)
+        return Check("git", "failed", "it does not run", prerequisites.get_git())
     if refusal := git.refusal(target):
         return Check("git", "failed", *refusal)
     if git.ask(target, "rev-parse", "--git-dir") is None:

@@ -15,11 +15,13 @@ from agent_starter import (
     layout,
     lock,
     pre_commit,
+    prerequisites,
     render,
     report,
     settings,
 )
 from agent_starter.apply import apply, exclusive
+from agent_starter.checks import proof
 from agent_starter.commands import carry_out, resolve_target
 from agent_starter.errors import Misuse, Problem
 from agent_starter.lock import Answers, CheckSetting, Lock
@@ -55,6 +57,9 @@ def run(folder: str, options: Options, *, dry_run: bool, as_json: bool) -> int:
         with exclusive(target):
             _add_repository(plan, installed, dry_run=dry_run)
         _add_git_notes(plan, installed)
+        if not dry_run and (cause := proof.why_unguarded(target)):
+            plan.facts["guard"] = "off"
+            plan.problems.append(f"The guard is off: {cause}")
     git_advice.add_ignored_note(plan)
     return report.show_plan(plan, dry_run, as_json, _lines)
 
@@ -227,6 +232,9 @@ def _add_git_notes(plan: Plan, new: Lock) -> None:
     if "repository" in plan.facts:
         return
     location = git.locate(plan.target)
+    if location is None and git.ask(Path(plan.target.anchor), "--version") is None:
+        plan.notes.append(f"The guard works, but the gates need git. {prerequisites.get_git()}")
+        return
     if location is None and (refusal := git.refusal(plan.target)):
         plan.notes.append(f"The gates and undo need git, but {refusal.cause}. {refusal.remedy}")
         return
@@ -300,6 +308,7 @@ def _lines(plan: Plan, dry_run: bool) -> list[Line]:
         step = "kit-step" if plan.result(f"{layout.SKILLS}kit-step/SKILL.md") else "step"
         lines += [
             report.BLANK,
+            *map(Line, prerequisites.get_client_if_missing()),
             Line(f"Next: {command}", "bold"),
             Line(f"Trust the folder, then work as usual, or type /{step} for a build day."),
         ]

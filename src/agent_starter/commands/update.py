@@ -86,6 +86,11 @@ def plan_update(plan: Plan, sources: Sources, options: Options) -> None:
     plan.facts["to"] = str(new.source)
     plan.facts["pending"] = _is_pending(plan, old, new)
     _add_notes(plan, old, new)
+    if versions.has_newer_installer(template):
+        plan.notes.append(
+            f"{template.origin.url} also has a newer agent-starter than this one. To get it, run "
+            "the bootstrap script again, with AGENT_STARTER_SOURCE set to that address."
+        )
 
 
 def _kit(template: Template, old: Lock, answers: Answers, choices: Choices) -> render.Kit:

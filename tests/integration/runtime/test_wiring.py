@@ -1,6 +1,7 @@
 """The wired command finds the kit and a Python, and no failure is silent or locks out."""
 
 import json
+import re
 import shutil
 import sys
 
@@ -157,3 +158,26 @@ def test_a_fault_in_the_rules_does_not_lose_a_refusal(project):
 def test_a_command_of_a_broken_runtime_says_how_to_mend_it(project):
     project.prepend_to_module("journal/watch.py", "(")
     assert "back from git" in project.kit("restore", status=1)
+
+
+@pytest.mark.parametrize(
+    "place", ["later/python3", "home/.local/share/agent-starter/venv/bin/python"]
+)
+def test_a_python_behind_a_shim_or_from_the_bootstrap_is_used_and_named(project, scratch, place):
+    tools = with_tools(project, scratch, python3="echo 'version not installed' >&2; exit 1")
+    python = tools / f"../{place}"
+    python.parent.mkdir(parents=True)
+    python.symlink_to(sys.executable)
+    project.env["PATH"] += f":{tools}/../later"
+    assert project.offer_write("data/x").verdict == "deny"
+    (tools / "git").symlink_to(shutil.which("git"))
+    told = project.fire("UserPromptExpansion", command_name="fix", command_args="it").told
+    command = re.search(r"`(\S+ \S+kit.py) check`", told)[1]
+    assert "Fix" in project.run("/bin/sh", "-c", f"{command} status").stdout
+
+
+def test_the_stub_that_opens_a_dialog_on_a_mac_is_never_started(project, scratch):
+    stubs = {"python3": f"echo . >> {project}/../dialogs", "xcode-select": "exit 2"}
+    with_tools(project, scratch, **stubs)
+    assert "the guard is off" in project.offer_write("data/x").shown
+    assert not (project / "../dialogs").exists()

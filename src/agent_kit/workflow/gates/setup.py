@@ -97,13 +97,28 @@ def runner_works(evidence: Evidence) -> GateResult:
     if start.doubts:
         return failed(doubt.about_start(evidence, start.doubts))
     if not results:
-        return passed("There are no tests yet.")
+        return _without_tests(evidence)
     if all(test.startswith(WHOLE) and results[test].status == "failed" for test in results):
         return passed("No test runs yet: the test command fails before it reaches any.")
     shown = [f"The test runner works: {len(results)} tests."]
     if failing := [test for test, result in results.items() if result.status == "failed"]:
         shown.append(f"Failing before we start: {listed(failing, 5)}.")
     return passed(*shown)
+
+
+def _without_tests(evidence: Evidence) -> GateResult:
+    """A day should not learn only at its first test that there is nothing to run it with."""
+    if evidence.suites.tests.suites or not evidence.run.is_build_day:
+        return passed("There are no tests yet.")
+    from agent_kit.testing import installed_runners
+
+    runners = installed_runners.find(evidence.project)
+    if not runners:
+        return failed(
+            "No test runner is installed here, and a day needs one. Ask the person to install "
+            "Python with pytest, Node, or the tools of their language. Then check again."
+        )
+    return passed(f"There are no tests yet. This machine can run them with: {', '.join(runners)}.")
 
 
 def facts_proven(evidence: Evidence) -> GateResult:
