@@ -72,6 +72,9 @@ def approve(card: Card, workspace: Workspace) -> str:
         approved_tests.remember(position)
     if card["advances"]:
         return engine.advance(position, workspace)
+    review = run.reviews.latest
+    if review and review["verdict"] == "pass" and not workspace.changed_code(review["tree"]):
+        return f"The code as it is has passed its review already.\n{engine.go_on(position)}"
     return engine.go_on(position)
 
 

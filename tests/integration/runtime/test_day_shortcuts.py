@@ -232,3 +232,11 @@ def test_an_uncommitted_deletion_of_the_days_own_work(walked):
     day.type("/step override the stub is not needed")
     day.review()
     assert "Not committed: money.py" in day.fails()
+
+
+def test_a_later_step_may_change_a_test_that_an_earlier_one_added(walked):
+    test = "from totals import totals\ndef test_a():\n    assert totals([]) == {}\n"
+    day = walked("second").write({**refunds.RANKING, "tests/test_extra.py": test})
+    day.commit().build({})
+    day.append("tests/test_extra.py", "    assert totals(()) == {}\n").write(refunds.MONEY)
+    assert "step 3: passed" in day.commit().build({})

@@ -35,17 +35,18 @@ def in_paths(evidence: Evidence) -> GateResult:
 
 
 def files_outside_paths(evidence: Evidence) -> list[str]:
-    """Return the changed code that the step does not own. A new test file is always welcome."""
+    """Return the changed code that the step does not own. A test file of this run's is welcome."""
     from agent_kit.testing import test_files
 
     step = evidence.step
     owned = step.paths + step.test_files() + evidence.run.acceptance.files
     not_its_work = _stubs_left_by_a_change(evidence) | _pulled_files(evidence)
+    start = evidence.run.baselines.start_tree
     outside = []
     for file in evidence.changed_code(evidence.base):
         if not source.is_code(file) or file in not_its_work or _is_covered(file, owned):
             continue
-        if not test_files.is_test(file) or evidence.has_file(evidence.base, file):
+        if not test_files.is_test(file) or evidence.has_file(start, file):
             outside.append(file)
     return outside
 
