@@ -27,6 +27,7 @@ NPM = [
     "tape@5",
     "@playwright/test@1",
     "@openai/codex@0.177",
+    "@github/copilot@1.0.102",
 ]
 
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
         typed: list[str] | None  # the command that the person last typed, and its prompt's id
         turn: Literal["worked"] | None  # set while this turn has changed something
         tests_off: bool | None  # whether the agent knows that the person turned them off
+        delivery: str  # of the last event of a kind; the key ends in that kind
         gaps: list[str]  # what was last reported as unproven
         rules: str  # the broken rules that were last reported at a stop
         tests: str  # the last summary of a suite; the key ends in its name and a subagent's id
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
         "errors",
         "typed",
         "turn",
+        "delivery",
         "rules",
         "tests",
         "tests_off",

@@ -17,11 +17,13 @@ if TYPE_CHECKING:
 
 def handle(data: bytes, client_name: str = "") -> str:
     """Answer one hook event. A failure is told in a line, and never stops work by itself."""
-    client = registry.CLIENTS.get(client_name, registry.DEFAULT)()
+    client = registry.sender_of(data, client_name)()
     decision = Decision()
     try:
         for event in client.read(data):
-            _run_steps(Hook(event, decision), client)
+            hook = Hook(event, decision)
+            if not hook.is_second_delivery():
+                _run_steps(hook, client)
     except Exception as error:
         step_name = "hook"
         if client.offers_write:
@@ -110,6 +112,7 @@ STEPS: dict[EventKind, tuple[Callable[[Hook], None], ...]] = {
     "subagent_start": (Hook.format_before_judging, Hook.brief_subagent),
     "subagent_stop": (Hook.record_review,),
     "stop": (
+        Hook.close_unreported_edits,
         Hook.checkpoint_between_turns,
         Hook.note_background_edits,
         Hook.close_critique,
@@ -118,6 +121,7 @@ STEPS: dict[EventKind, tuple[Callable[[Hook], None], ...]] = {
         Hook.count_return,
     ),
     "settings_change": (Hook.keep_hooks_on,),
+    "unknown_client": (Hook.say_client_is_unknown,),
 }
 LAST_STEPS = (Hook.show_sign_of_life, Hook.explain_names, Hook.mask_messages)
 # The steps that `/kit off` leaves out. The guard, the tests and the receipt look for themselves.

@@ -47,6 +47,24 @@ class Hook:
     def has_workflow(self) -> bool:
         return bool(open_runs.holder_in_force(self.project))
 
+    def is_second_delivery(self) -> bool:
+        """Some clients run the handlers of both settings files. A call's hooks can run twice."""
+        event = self.event
+        if not event.delivery or event.calls:
+            return False
+        return not self.conversation.update("delivery", event.delivery, event.kind + event.agent)
+
+    def say_client_is_unknown(self) -> None:
+        if self.conversation.update("errors", "unknown client"):
+            self.decision.to_person.append(
+                "This client runs the kit's hooks, but the kit cannot read what it sends, so "
+                "nothing is guarded here. The clients that it knows are in its manual."
+            )
+
+    def close_unreported_edits(self) -> None:
+        if not self.event.reports_edits:
+            self.journal.end_edits()
+
     def show_sign_of_life(self) -> None:
         """Let a loop see that its client runs hooks, and the installer where the plugin is."""
         if PLUGIN and not self.event.is_sample:
@@ -132,6 +150,7 @@ class Hook:
 
     def checkpoint_after_batch(self) -> None:
         self.journal.end_batch()
+        self.close_unreported_edits()
 
     def checkpoint_between_turns(self) -> None:
         self.journal.between_turns(self.policy.scope)

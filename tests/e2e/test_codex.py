@@ -59,7 +59,7 @@ def test_a_fix_is_walked_to_its_end(shop):
         patch("*** Update File: test_shop.py", "@@", "     assert total([1, 2]) == 3", *case),
         shell(f"{KIT} check"),
     ]
-    log = run(shop, ["$fix big orders"], turns, args=["--add-dir", str(shop / ".git")])
+    log = run(shop, ["Please $fix big orders"], turns, args=["--add-dir", str(shop / ".git")])
     assert log.saw("The person typed /fix") and log.saw("No test fails on the old code")
     assert log.saw("test_shop.py::test_three fails on the old code")
 

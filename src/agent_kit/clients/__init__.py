@@ -24,6 +24,7 @@ if TYPE_CHECKING:
         "subagent_start",
         "subagent_stop",
         "settings_change",
+        "unknown_client",
     ]
 
 
@@ -116,6 +117,8 @@ class Event:
         self.text = ""  # a prompt, a typed command's arguments, or the agent's last message
         self.skill_file = ""  # what a typed command expands, unless it can only be the kit's
         self.prompt_id = ""  # of what the person last typed
+        self.delivery = ""  # the same for each handler that is given this event, if it is known
+        self.reports_edits = True  # whether an event follows each edit
         self.context_size: Callable[[], ContextSize] = ContextSize  # reads the transcript
         self.reading: Reading = "unknown"  # when a reviewer stops
         self.is_sample = False  # the kit is testing its own wiring

@@ -68,12 +68,20 @@ class ClaudeCode:
         self.offers_write = False
         self.takes_ask_for_yes = False
 
+    @staticmethod
+    def recognises(payload: Payload) -> bool:
+        return False  # it is the default
+
+    def translated(self, payload: Payload) -> Payload:
+        """Return a payload in Claude Code's shape, for a client whose names differ."""
+        return payload
+
     def read(self, data: bytes) -> list[Event]:
         if b'"PreToolUse"' in data:  # all that is known if it does not parse
             self.event_name = "PreToolUse"
             self.offers_write = True
             self.takes_ask_for_yes = b'"bypassPermissions"' in data
-        payload = json.loads(data)
+        payload = self.translated(json.loads(data))
         self.event_name = payload["hook_event_name"]
         kind = KINDS.get(self.event_name)
         if payload.get("tool_name") == HANDBACK:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import ClassVar, Protocol
+from typing import Any, ClassVar, Protocol
 
 from agent_kit.clients import Decision, Event, HookSettings, SafetySettings
 from agent_kit.project import Project
@@ -21,6 +21,10 @@ class Client(Protocol):
     offers_write: bool
     # Whether the session would run a call that a hook asks about. Likewise always set.
     takes_ask_for_yes: bool
+
+    @staticmethod
+    def recognises(payload: dict[str, Any]) -> bool:
+        """Tell whether a payload that came through Claude Code's settings is this client's."""
 
     def read(self, data: bytes) -> list[Event]:
         """Return the events in a payload: none, one, or several where the client has fewer."""

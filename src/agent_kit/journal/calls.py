@@ -53,6 +53,7 @@ class Calls:
         self.event = event
         self.project = project
         self.decision = decision
+        self._ended_edits: list[str] = []  # the files of edits that are not among the event's calls
 
     def begin(self, call: Call, scope: Scope, finding: Finding | None = None) -> None:
         """Take the checkpoint before a call, and ask if it would destroy a file with no copy."""
@@ -133,6 +134,20 @@ class Calls:
                 sweep.only = [name for key in unfinished for name in calls[key]["edits"]]
             self._run_and_forget(sweep, list(unfinished))
 
+    def end_edits(self) -> None:
+        """Take the checkpoint after this agent's edits, if its client told only of their start."""
+        owner = [self.event.session, self.event.agent]
+        with WATCH.locked(self.project) as state:
+            calls = state.get("running", {})
+            ids = [key for key in calls if "edits" in calls[key] and calls[key]["owner"] == owner]
+            if not ids or "scope" not in state:
+                return
+            names = [name for key in ids for name in calls[key]["edits"]]
+            sweep = self._sweep(state, state["scope"])
+            sweep.only = names
+            self._run_and_forget(sweep, ids)
+        self._ended_edits += names
+
     def between_turns(self, scope: Scope) -> None:
         """Forget calls that never reported back, and look for what a background job did."""
         event = self.event
@@ -172,7 +187,7 @@ class Calls:
 
     def take_edited_code(self) -> list[str]:
         """Return the code that the agent has changed since this was last asked."""
-        names = [*self.written_by_tools(), *self._take_unchecked()]
+        names = [*self.written_by_tools(), *self._ended_edits, *self._take_unchecked()]
         if not names or not self.project.may_run_code():
             return []
         from agent_kit.journal import prose
