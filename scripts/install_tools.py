@@ -28,6 +28,7 @@ NPM = [
     "@playwright/test@1",
     "@openai/codex@0.177",
     "@github/copilot@1.0.102",
+    "@google/gemini-cli@0.72",
 ]
 
 

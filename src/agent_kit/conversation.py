@@ -18,6 +18,7 @@ if TYPE_CHECKING:
         turn: Literal["worked"] | None  # set while this turn has changed something
         tests_off: bool | None  # whether the agent knows that the person turned them off
         delivery: str  # of the last event of a kind; the key ends in that kind
+        held: list[str] | None  # for the agent, from an event that could not tell it
         gaps: list[str]  # what was last reported as unproven
         rules: str  # the broken rules that were last reported at a stop
         tests: str  # the last summary of a suite; the key ends in its name and a subagent's id
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
         "typed",
         "turn",
         "delivery",
+        "held",
         "rules",
         "tests",
         "tests_off",

@@ -172,6 +172,15 @@ class Hook:
             self.decision.output = masked
             self.decision.to_agent.append(masking.NOTE)
 
+    def hold_for_agent(self) -> None:
+        """Keep what an event cannot tell the agent, until its next call."""
+        to_agent = self.decision.to_agent
+        if not self.event.reaches_agent:
+            self.conversation.update("held", to_agent or None)
+        elif self.event.client and self.event.kind == "after_batch":
+            to_agent[:0] = self.conversation.load().get("held") or []
+            self.conversation.update("held", None)
+
     def explain_names(self) -> None:
         """Say what the kit's commands are called here, where the person has their own."""
         for messages in (self.decision.to_agent, self.decision.to_person):
@@ -318,10 +327,10 @@ class Hook:
 
     def hand_over_agreement(self) -> None:
         """Give the working agreement to a client that does not load it."""
-        if not self.event.loads_agreement:
+        if files := self.event.instruction_files:
             from agent_kit.memory import briefing
 
-            self.decision.to_agent += briefing.agreement(self.project)
+            self.decision.to_agent += briefing.agreement(self.project, files)
 
     def changed_instructions(self) -> None:
         from agent_kit.memory import instructions

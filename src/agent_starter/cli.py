@@ -113,7 +113,7 @@ def cli() -> None:
     "--protect",
     metavar="PATH",
     multiple=True,
-    help="A path or glob that the agent may not change, instead of data/. Repeatable.",
+    help="A path or glob that the agent may not change. Default: detected. Repeatable.",
 )
 @click.option(
     "--agent",

@@ -1,6 +1,7 @@
 """Which of a client's settings are ours: the hooks, and defaults that yield to the user's."""
 
 from collections.abc import Mapping
+from itertools import filterfalse
 from typing import Any
 
 from agent_starter import json_text, layout, merge, text
@@ -8,7 +9,7 @@ from agent_starter.errors import Problem
 from agent_starter.lock import Entry
 
 Settings = json_text.Object
-Group = json_text.Object  # a matcher, and its handlers under "hooks"
+Group = json_text.Object  # a matcher and its handlers under "hooks", or in some clients a handler
 
 _STATUS_LINE = "statusLine"
 
@@ -28,7 +29,14 @@ def our_groups(settings: Settings, event: str) -> list[Group]:
         handlers = [handler for handler in _list_under(group, "hooks") if _calls_kit(handler)]
         if handlers:
             groups.append({**group, "hooks": handlers})
+        elif _calls_kit(group):
+            groups.append(group)
     return groups
+
+
+def first_handler(group: Group) -> json_text.Object:
+    handler: json_text.Object = group.get("hooks", [group])[0]
+    return handler
 
 
 def our_hooks(settings: Settings) -> dict[str, list[Group]]:
@@ -120,7 +128,7 @@ def _without_our_hooks(settings: Settings) -> Settings:
 
 def _without_our_handlers(groups: list[Group]) -> list[Group]:
     remaining = []
-    for group in groups:
+    for group in filterfalse(_calls_kit, groups):
         handlers = _list_under(group, "hooks")
         other_handlers = [handler for handler in handlers if not _calls_kit(handler)]
         if other_handlers == handlers:
@@ -131,7 +139,9 @@ def _without_our_handlers(groups: list[Group]) -> list[Group]:
 
 
 def _calls_kit(handler: object) -> bool:
-    return isinstance(handler, dict) and layout.calls_hook(str(handler.get("command")))
+    if not isinstance(handler, dict):
+        return False
+    return layout.calls_hook(str(handler.get("command") or handler.get("bash")))
 
 
 def _list_under(node: object, key: str) -> list[Any]:

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from support import TOOLS
 from support.scripted_host import run, tool
 
@@ -23,7 +25,10 @@ def bash(command):
     return tool("bash", command=command, description="Run it")
 
 
-def test_the_guard_memory_test_feedback_and_a_fix(project):
+@pytest.mark.parametrize("has_own_hooks", [False, True])
+def test_the_guard_memory_test_feedback_and_a_fix(project, has_own_hooks):
+    if has_own_hooks:
+        project.cli("init", "--agent", "copilot")
     project.write({"shop.py": "def total(prices):\n    return sum(prices[:2])\n"})
     project.append("NOTES.md", "\n- Prices are in pence.\n").write({"test_shop.py": TEST}).commit()
     project.write({"../home/.copilot/config.json": json.dumps({"trustedFolders": [str(project)]})})
@@ -38,7 +43,8 @@ def test_the_guard_memory_test_feedback_and_a_fix(project):
     env = {**project.env, **SETTINGS, "PATH": f"{project.env['PATH']}:{TOOLS / 'bin'}"}
     command = ["sh", "-c", START, str(COPILOT), "/fix big orders"]
     log = run(project, [], turns, env=env, home=project.env["HOME"], instead=command, allow=())
-    created, removed, harmless, tested, _, checked = (text for _, text in log.results())
-    assert "protected" in created and "protected" in removed and "fail" not in harmless
-    assert log.saw("Prices are in pence") and "test_more.py::test_three" in tested
+    created, removed, harmless, appended, _, checked = (text for _, text in log.results())
+    assert "protected" in created and "protected" in removed and "Created file" in harmless
+    assert log.saw("Prices are in pence")
+    assert "test_more.py::test_three" in (harmless if has_own_hooks else appended)
     assert "test_three fails on the old code" in checked

@@ -123,7 +123,8 @@ class Event:
         self.reading: Reading = "unknown"  # when a reviewer stops
         self.is_sample = False  # the kit is testing its own wiring
         self.proves_person = True  # whether only a person can have typed a command
-        self.loads_agreement = True  # whether the client reads the working agreement by itself
+        self.instruction_files: tuple[str, ...] | None = None  # if they may lack the agreement
+        self.reaches_agent = True  # whether the reply to this event can tell the agent anything
         self.can_ask = True  # whether the client would put a question to the person
         self.can_end_turn = True  # whether a reply after a batch can end the turn
         self.has_background_work = False  # at a stop: a subagent or command is still running

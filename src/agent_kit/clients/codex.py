@@ -17,13 +17,13 @@ class Codex(SimilarClient):
     name: ClassVar[str] = "codex"
     title: ClassVar[str] = "Codex"
     command_mark: ClassVar[str] = "$"
-    skills_folder: ClassVar[str] = ".agents/skills"
+    command_file: ClassVar[str] = ".agents/skills/{}/SKILL.md"
+    instruction_files: ClassVar[tuple[str, ...] | None] = ("AGENTS.override.md", "AGENTS.md")
     settings_files: ClassVar[tuple[str, ...]] = (".codex/hooks.json", ".codex/config.toml")
     agent_variable: ClassVar[str] = "CODEX_THREAD_ID"
     can_ask: ClassVar[bool] = False
 
     def events(self, payload: Payload, event: Event) -> list[Event]:
-        event.loads_agreement = False
         event.context_size = lambda: _context_size(payload.get("transcript_path") or "")
         return super().events(payload, event)
 

@@ -43,7 +43,8 @@ _FIELDS = {"sessionId": "session_id", "hookEventName": "hook_event_name"}
 class Copilot(SimilarClient):
     name: ClassVar[str] = "copilot"
     title: ClassVar[str] = "Copilot"
-    settings_files: ClassVar[tuple[str, ...]] = ()
+    instruction_files: ClassVar[tuple[str, ...] | None] = ("CLAUDE.md", "AGENTS.md")
+    settings_files: ClassVar[tuple[str, ...]] = (".github/hooks/agent-starter.json",)
     agent_variable: ClassVar[str] = "COPILOT_CLI"
 
     @staticmethod
@@ -58,7 +59,7 @@ class Copilot(SimilarClient):
         if payload.get("source") == "new":
             payload["source"] = "startup"
         if "tool_name" in payload:
-            payload.setdefault("tool_use_id", id_for(payload))
+            payload.setdefault("tool_use_id", id_for(payload["tool_name"], payload["tool_input"]))
             payload["tool_name"] = _TOOLS.get(payload["tool_name"], payload["tool_name"])
             payload["tool_calls"] = [{**payload, "tool_input": each} for each in _inputs(payload)]
         return payload
@@ -66,7 +67,7 @@ class Copilot(SimilarClient):
     def events(self, payload: Payload, event: Event) -> list[Event]:
         if event.kind == "stop" and event.agent:
             return []  # a subagent's, which SubagentStop follows
-        event.delivery = str(payload["timestamp"])
+        event.delivery = str(payload.get("timestamp", ""))
         event.reports_edits = False
         return super().events(payload, event)
 

@@ -20,7 +20,8 @@ _INPUTS = {"path": "file_path", "contents": "content"}
 class Cursor(SimilarClient):
     name: ClassVar[str] = "cursor"
     title: ClassVar[str] = "Cursor"
-    settings_files: ClassVar[tuple[str, ...]] = ()
+    instruction_files: ClassVar[tuple[str, ...] | None] = ("AGENTS.md",)
+    settings_files: ClassVar[tuple[str, ...]] = (".cursor/hooks.json",)
     agent_variable: ClassVar[str] = "CURSOR_AGENT"
     can_ask: ClassVar[bool] = False
 
@@ -31,13 +32,13 @@ class Cursor(SimilarClient):
     def translated(self, payload: Payload) -> Payload:
         name = payload["hook_event_name"].replace("beforeSubmitPrompt", "userPromptSubmit")
         payload["hook_event_name"] = name[:1].upper() + name[1:]
-        payload["session_id"] = payload.get("conversation_id")
+        payload.setdefault("session_id", payload.get("conversation_id"))
         payload["stop_hook_active"] = payload.get("loop_count")
         inputs = payload.get("tool_input") or {}
         roots = payload.get("workspace_roots") or [""]
         payload["cwd"] = inputs.get("working_directory") or payload.get("cwd") or roots[0]
         if "tool_name" in payload:
-            payload.setdefault("tool_use_id", id_for(payload))
+            payload.setdefault("tool_use_id", id_for(payload["tool_name"], payload["tool_input"]))
             payload["tool_name"] = _TOOLS.get(payload["tool_name"], payload["tool_name"])
             if payload["tool_name"] != "Grep":
                 payload["tool_input"] = renamed(inputs, _INPUTS)
@@ -47,6 +48,7 @@ class Cursor(SimilarClient):
         if generation := payload.get("generation_id"):
             event.delivery = f"{generation} {payload.get('loop_count')}"
         event.reports_edits = False
+        event.reaches_agent = event.kind != "prompt"
         return super().events(payload, event)
 
     def has_command_failed(self, payload: Payload, call: Call) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 
-from agent_kit.clients import Event, claude, codex, copilot, cursor, unknown
+from agent_kit.clients import Event, claude, codex, copilot, cursor, gemini, unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 CLIENTS: dict[str, type[Client]] = {
     "claude": claude.ClaudeCode,
     "codex": codex.Codex,
+    "gemini": gemini.Gemini,
     "cursor": cursor.Cursor,
     "copilot": copilot.Copilot,
     "unknown": unknown.UnknownClient,

@@ -23,11 +23,14 @@ class SimilarClient(ClaudeCode):
     name: ClassVar[str]  # its key in the registry
     title: ClassVar[str]
     command_mark: ClassVar[str] = "/"  # what a person types before a skill's name
-    skills_folder: ClassVar[str] = ".claude/skills"
+    command_file: ClassVar[str] = ".claude/skills/{}/SKILL.md"
+    # Where it looks for instructions. None if it finds the working agreement by itself.
+    instruction_files: ClassVar[tuple[str, ...] | None] = None
 
     def events(self, payload: Payload, event: Event) -> list[Event]:
         """One of its events can be several of the kit's."""
         event.client = self.name
+        event.instruction_files = self.instruction_files
         event.proves_person = False
         event.can_end_turn = False
         if patch := self.patch_in(payload):
@@ -81,7 +84,7 @@ class SimilarClient(ClaudeCode):
         command = event.copy_as("typed_command")
         command.name = match[1]
         command.text = match[2] or ""
-        command.skill_file = f"{self.skills_folder}/{command.name}/SKILL.md"
+        command.skill_file = self.command_file.format(command.name)
         return [event, command]
 
 
@@ -96,8 +99,8 @@ def renamed(values: Payload, names: dict[str, str]) -> Payload:
     return {names.get(key, key): value for key, value in values.items()}
 
 
-def id_for(payload: Payload) -> str:
+def id_for(tool: str, given: object) -> str:
     """Return an id that is the same before a call and after it, for a client that gives none."""
     from zlib import crc32
 
-    return f"{crc32(ascii([payload['tool_name'], payload['tool_input']]).encode()):08x}"
+    return f"{crc32(ascii([tool, given]).encode()):08x}"

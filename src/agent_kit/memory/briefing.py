@@ -68,11 +68,14 @@ def paragraphs(project: Project, with_step: bool) -> list[str]:
     return [text for text in texts if text]
 
 
-def agreement(project: Project) -> list[str]:
-    """Return the working agreement for a client that loads AGENTS.md alone, unless it is there."""
-    if "kit.py check" in _read_first(project, ("AGENTS.override.md", "AGENTS.md")):
+def agreement(project: Project, loaded_files: tuple[str, ...]) -> list[str]:
+    """Return the working agreement and the guide, less what the client loads by itself."""
+    loaded = _read_first(project, loaded_files)
+    if "kit.py check" in loaded:
         return []
     guide = read_text(project.kit_file(".claude/kit/ANY-AGENT.md"))
+    if loaded == _read_first(project, AGREEMENTS):
+        return [guide]
     return [_read_first(project, AGREEMENTS), guide]
 
 

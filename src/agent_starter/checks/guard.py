@@ -60,8 +60,8 @@ def _why_not_refused(
     matching = [group for group in groups if _matches(group.get("matcher"), call.tool)]
     if not matching:
         return "no hook for it"
-    handler = matching[0]["hooks"][0]
-    command = handler.get(command_key) or handler["command"]
+    handler = settings.first_handler(matching[0])
+    command = handler.get(command_key) or handler.get("command") or handler["bash"]
     result = hook_shell.run(view.target, command, json.dumps(call.payload))
     if guard.is_refusal(result.parse_json()):
         return ""

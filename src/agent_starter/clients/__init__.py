@@ -6,10 +6,10 @@ To add one, write a module that follows protocol.Client, and list it in CLIENTS.
 from collections.abc import Mapping
 
 from agent_starter import layout
-from agent_starter.clients import agents_md, claude, codex
+from agent_starter.clients import agents_md, claude, codex, copilot, cursor, gemini
 from agent_starter.clients.protocol import Client, Guard, Hooks
 
-CLIENTS: tuple[Client, ...] = (codex, agents_md)
+CLIENTS: tuple[Client, ...] = (codex, copilot, cursor, gemini, agents_md)
 
 # Always set up, since the template is written for it.
 DEFAULT = "claude"

@@ -1,14 +1,12 @@
 """Codex: AGENTS.md, its hooks, a copy of each skill, and the reviewer."""
 
-import json
 import os
-import re
 import shlex
 from collections.abc import Mapping
 from pathlib import Path
 
-from agent_starter import hook_command, json_text, layout, settings, text
-from agent_starter.clients import agents_md, claude
+from agent_starter import hook_command, json_text, layout
+from agent_starter.clients import agents_md, claude, parts
 from agent_starter.clients.protocol import SampleCall
 from agent_starter.lock import Entry
 
@@ -61,10 +59,10 @@ def make_files(kit: Mapping[str, bytes]) -> dict[str, bytes]:
             continue
         copy = _SKILLS + path.removeprefix(layout.SKILLS)
         files[copy] = data
-        if path.endswith("/SKILL.md") and b"\ndisable-model-invocation: true" in data:
+        if parts.is_typed_only(path, data):
             files[copy.replace("SKILL.md", _SKILL_POLICY)] = _TYPED_ONLY
-    if reviewer := kit.get(".claude/agents/reviewer.md"):
-        files[".codex/agents/reviewer.toml"] = _reviewer(text.decode(text.plain(reviewer)))
+    if reviewer := parts.reviewer(kit):
+        files[".codex/agents/reviewer.toml"] = _reviewer(reviewer)
     return files
 
 
@@ -91,48 +89,27 @@ def find_rival(target: Path, path: str) -> str | None:
 
 def _hooks_file(kit: Mapping[str, bytes]) -> bytes:
     """Return hooks.json. Codex ties its trust to a hook's text, so any change asks for it again."""
-    wired = settings.our_hooks(settings.of_template(kit))
     hooks = {}
-    for event, source_event in _EVENTS.items():
-        if source_event not in wired:
-            continue
-        handler = dict(wired[source_event][0]["hooks"][0])
-        handler.pop("onFailure", None)  # only Claude Code knows it
+    for event, wired in parts.handlers(kit, _EVENTS).items():
+        handler = {key: value for key, value in wired.items() if key != "onFailure"}
         group: json_text.Object = {}
         if event.endswith("ToolUse"):
             group["matcher"] = "Bash|apply_patch"
         if event == "Stop":
-            handler = handler | {"timeout": _STOP_SECONDS}
-        group["hooks"] = [handler | _commands(handler["command"])]
+            handler["timeout"] = _STOP_SECONDS
+        sh, powershell = hook_command.for_each_shell(handler["command"], NAME)
+        handler["command"] = f"sh -c {shlex.quote(sh)}"  # it uses the person's shell, such as fish
+        handler[HOOKS.windows_command_key] = powershell
+        group["hooks"] = [handler]
         hooks[event] = [group]
     return json_text.dump({"hooks": hooks})
 
 
-def _commands(wired: str) -> dict[str, str]:
-    """Return a handler's two commands. One that a fork has changed serves whole as both."""
-    sh = wired
-    powershell = wired
-    if wired == hook_command.for_any_shell():
-        sh = hook_command.for_sh()
-        powershell = hook_command.for_powershell()
-    return {
-        # Codex uses the person's own shell, which may be fish.
-        "command": f"sh -c {shlex.quote(hook_command.for_client(sh, NAME))}",
-        HOOKS.windows_command_key: hook_command.for_client(powershell, NAME),
-    }
-
-
-def _reviewer(markdown: str) -> bytes:
-    front_matter, _, body = markdown.partition("\n---\n")
-    description = "Reviews a finished step."
-    if line := re.search(r"(?m)^description: *(.*)", front_matter):
-        description = line[1]
+def _reviewer(reviewer: parts.Prompt) -> bytes:
     fields = {
-        "name": "reviewer",
-        "description": description,
+        "name": reviewer.name,
+        "description": reviewer.description,
         "sandbox_mode": "read-only",
-        "developer_instructions": body.strip(),
+        "developer_instructions": reviewer.body,
     }
-    # A JSON string is also a TOML string.
-    lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in fields.items()]
-    return text.encode("".join(lines))
+    return parts.as_toml(fields)

@@ -194,7 +194,7 @@ def _add_project_notes(plan: Plan, new: Lock) -> None:
 
 def _add_client_notes(plan: Plan, new: Lock) -> None:
     for name, hooks in clients.HOOKS.items():
-        folder = hooks.file.partition("/")[0]
+        folder = hooks.file.rpartition("/")[0]
         if settings.our_hooks(plan.result_json(hooks.file)):
             plan.notes.extend(clients.trust_notes(hooks))
         elif (plan.target / folder).is_dir() and hooks.file not in new.files:

@@ -137,7 +137,7 @@ def _unwire(plan: Plan, path: str, disk: bytes, added: Settings) -> None:
         current = json_text.parse(disk)
         remaining = settings.without_kit(current, added)
         data = private_files.recover_original(plan, path, disk)
-        if data is None and remaining:
+        if data is None and remaining.keys() - {"version"}:  # which only goes with hooks
             data = json_text.rewrite(disk, remaining)
     except ValueError as error:
         plan.leave(path, "kept", f"it does not parse ({error})")

@@ -39,7 +39,14 @@ def add_own_settings(plan: Plan, transition: Transition) -> None:
 
 
 def _folders(paths: Iterable[str]) -> list[str]:
-    return sorted({path.partition("/")[0] for path in paths if "/" in path})
+    return sorted({_place_of(path).rstrip("/") for path in paths if "/" in path})
+
+
+def _place_of(path: str) -> str:
+    """Return a file at the top, or else its outermost folder that is only for agents."""
+    depth = 2 if path.startswith(".github/") else 1
+    *folders, name = path.split("/", depth)
+    return "/".join([*folders, ""]) or name
 
 
 def plan_exclusions(plan: Plan, transition: Transition) -> None:
@@ -80,12 +87,7 @@ def _paths_for(file: IgnoreFile, lock: Lock) -> list[str]:
     """Return what a tool has to leave out. A folder ends in a slash."""
     if file.hides == "uncommitted" and not lock.local:
         return list(_UNCOMMITTED)
-    paths = set()
-    for path, entry in lock.files.items():
-        top, slash, _ = path.partition("/")
-        if not entry.is_users:
-            paths.add(top + slash)
-    return sorted(paths)
+    return sorted({_place_of(path) for path, entry in lock.files.items() if not entry.is_users})
 
 
 def _line(file: IgnoreFile, path: str) -> str:

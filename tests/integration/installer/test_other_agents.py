@@ -117,3 +117,23 @@ def test_a_command_that_a_fork_changed_serves_whole_in_both_shells(repo, fork):
     assert shlex.split(handler["command"]) == ["sh", "-c", whole]
     assert handler["commandWindows"] == whole
     assert "guard in Codex: a sample write" in repo.cli("doctor")
+
+
+@pytest.mark.parametrize(
+    ("name", "path", "theirs"),
+    [
+        ("copilot", ".github/hooks/agent-starter.json", ""),
+        ("cursor", ".cursor/hooks.json", ""),
+        ("cursor", ".cursor/hooks.json", '{"version": 1, "hooks": {"stop": [{"command": "a"}]}}'),
+        ("gemini", ".gemini/settings.json", '{"ui": {"theme": "Dark"}}'),
+    ],
+)
+def test_a_clients_own_files_guard_it_and_go_again(repo, name, path, theirs):
+    before = repo.write({path: theirs} if theirs else {}).tree()
+    repo.cli("init", "--agent", name)
+    checks = json.loads(repo.cli("doctor", "--json"))["checks"]
+    guards = [check["status"] for check in checks if check["name"].startswith("guard")]
+    assert guards == ["ok", "ok"] and f"kit.py hook {name}" in repo.read(path)
+    assert set(repo.actions("update").values()) == {"unchanged"}
+    repo.cli("uninstall")
+    assert repo.tree() == before

@@ -94,3 +94,10 @@ def test_a_client_that_is_not_known_is_told_so_once(shop, payload):
     first = send(shop, payload)
     assert list(first) == ["systemMessage"] and "nothing is guarded" in first["systemMessage"]
     assert send(shop, payload) == {}
+
+
+def test_in_cursor_a_playbooks_note_follows_the_first_call(shop):
+    send(shop, cursor(shop, "beforeSubmitPrompt", prompt="/fix the total"))
+    after = cursor(shop, "PostToolUse", tool_name="Shell", tool_input={"command": "ls"})
+    assert "Asked for: the total" in send(shop, after)["additional_context"]
+    assert send(shop, after) == {}

@@ -18,4 +18,4 @@ def test_nothing_outside_clients_names_one(name):
 def test_every_client_module_is_registered():
     modules = {path.stem for path in (INSTALLER / "clients").glob("*.py")}
     registered = {client.__name__.rpartition(".")[2] for client in clients.CLIENTS}
-    assert modules - {"__init__", "protocol", clients.DEFAULT} == registered
+    assert modules - {"__init__", "parts", "protocol", clients.DEFAULT} == registered
