@@ -11,6 +11,9 @@ else
   uv=.venv/bin/uv
   [ -x "$uv" ] || { python3 -m venv .venv && .venv/bin/pip install --quiet uv; }
 fi
+# The tests start thousands of Python processes, and those that the kit starts write no bytecode.
+export UV_COMPILE_BYTECODE=1
+unset PYTHONDONTWRITEBYTECODE
 "$uv" pip install --quiet --python .venv --requirement requirements-dev.txt --editable .
 .venv/bin/python scripts/install_tools.py
 # Only the system's packages have a browser, and only CI may change those. Without a browser, the
@@ -36,14 +39,13 @@ fi
 .venv/bin/mypy --platform win32 --cache-dir .mypy_cache/win32
 
 # Users' hooks may run on the oldest Python the runtime supports. To save time, it gets the unit
-# tests and one file for each part that only a hook or a real tool reaches.
+# tests and a few files for what only a hook or a real tool reaches.
 [ -d .tools/py39 ] || "$uv" venv --quiet --python .tools/bin/python3.9 .tools/py39
 "$uv" pip install --quiet --python .tools/py39 'pytest==8.4.*' 'pytest-xdist==3.8.*'
-[ $# -gt 0 ] || .tools/py39/bin/python -m pytest --quiet --numprocesses auto \
+[ $# -gt 0 ] || .tools/py39/bin/python -m pytest --quiet --numprocesses auto --dist worksteal \
   tests/unit/runtime \
   tests/integration/runtime/test_bundle.py tests/integration/runtime/test_wiring.py \
-  tests/integration/runtime/test_guard.py tests/integration/runtime/test_undo.py \
-  tests/integration/runtime/test_lanes.py tests/integration/runtime/test_proof.py \
-  tests/integration/runtime/test_scratch_copies.py tests/integration/runtime/test_rules.py
+  tests/integration/runtime/test_guard.py tests/integration/runtime/test_receipt.py \
+  tests/integration/runtime/test_scratch_copies.py
 
-.venv/bin/python -m pytest --quiet --numprocesses auto "$@"
+.venv/bin/python -m pytest --quiet --numprocesses auto --dist worksteal "$@"

@@ -18,14 +18,14 @@ CONDA = [
     "rust=1",
 ]
 NPM = [
-    "prettier@3",
-    "@biomejs/biome@2",
+    "prettier@3.10",
+    "@biomejs/biome@2.6",
     "biome1@npm:@biomejs/biome@1.9",
-    "jest@30",
-    "vitest@4",
-    "mocha@11",
-    "tape@5",
-    "@playwright/test@1",
+    "jest@30.5",
+    "vitest@4.1",
+    "mocha@11.8",
+    "tape@5.12",
+    "@playwright/test@1.66",
     "@openai/codex@0.177",
     "@github/copilot@1.0.102",
     "@google/gemini-cli@0.72",
@@ -44,7 +44,9 @@ def main() -> None:
         return
     asyncio.run(install_conda())
     path = f"{TOOLS / 'bin'}{os.pathsep}{os.environ['PATH']}"
-    npm = ["npm", "install", "--silent", "--no-audit", "--prefix", str(TOOLS / "js"), *NPM]
+    # npm crashes on the circle of Vitest's optional peers, and no tool here needs a peer installed.
+    options = ["--loglevel=error", "--no-audit", "--legacy-peer-deps"]
+    npm = ["npm", "install", *options, "--prefix", str(TOOLS / "js"), *NPM]
     subprocess.run(npm, check=True, env={**os.environ, "PATH": path})
     stamp.write_text(wanted)
 

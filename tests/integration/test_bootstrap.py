@@ -153,6 +153,7 @@ class Machine:
             "HOME": str(self.home),
             "PATH": str(self.path),
             "LANG": "C.UTF-8",
+            "SHELL": "/bin/sh",  # or bash would fill in this machine's
             "no_proxy": "127.0.0.1",
             "AGENT_STARTER_SOURCE": str(self.source),
             "AGENT_STARTER_UV_INSTALLER": f"{self.url}/uv.sh",

@@ -23,6 +23,7 @@ def environment(home):
         "GIT_AUTHOR_EMAIL": "dev@example.invalid",
         "GIT_COMMITTER_NAME": "Dev",
         "GIT_COMMITTER_EMAIL": "dev@example.invalid",
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",  # our own plugins would slow each run by half
         "npm_config_offline": "true",
         "npm_config_update_notifier": "false",
     }

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from agent_starter import render
+from agent_starter.checks import proof
 from agent_starter.cli import cli
 from support.folder import Folder
 
@@ -25,6 +26,7 @@ def small_fork(fork, monkeypatch):
         return rendered[template.origin.digest]
 
     monkeypatch.setattr(render, "render", once)
+    monkeypatch.setattr(proof, "why_unguarded", lambda _: "")  # that runtime guards nothing
     monkeypatch.setenv("HOME", fork.env["HOME"])
     return fork
 

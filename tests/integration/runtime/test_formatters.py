@@ -57,11 +57,11 @@ def test_a_file_in_another_style_is_not_rewritten(equipped):
     assert equipped.read("tidy.py") == TIDY + "y = 1\n"
 
 
-def test_a_syntax_error_or_a_missing_formatter_changes_nothing(equipped):
+def test_a_syntax_error_or_a_missing_formatter_changes_nothing(project):
     files = {"a.py": "x = (\n", "a.js": UGLY}
-    reply = equipped.write({**RUFF, "biome.json": "{}"}).edit(files)
+    reply = project.policy(test_command="true").write({**RUFF, "biome.json": "{}"}).edit(files)
     assert "Formatted" not in reply.told and not reply.shown
-    assert {file: equipped.read(file) for file in files} == files
+    assert {file: project.read(file) for file in files} == files
 
 
 def test_a_script_stays_executable(equipped):
