@@ -16,10 +16,15 @@
   # Written by scripts/release.py.
   stamped=''
 
-  data=${XDG_DATA_HOME:-$HOME/.local/share}/agent-starter
+  # Git Bash installs where bootstrap.ps1 does.
+  share=${XDG_DATA_HOME:-$HOME/.local/share} scripts=bin exe=''
+  case $(uname) in
+    MINGW* | MSYS*) share=$(cygpath -u "${XDG_DATA_HOME:-$LOCALAPPDATA}") scripts=Scripts exe=.exe ;;
+  esac
+  data=$share/agent-starter
   bin=${XDG_BIN_HOME:-$HOME/.local/bin}
-  python=$data/venv/bin/python
-  cli=$data/venv/bin/agent-starter
+  python=$data/venv/$scripts/python$exe
+  cli=$data/venv/$scripts/agent-starter$exe
 
   # Every message passes through here, because git repeats the credentials in a URL.
   say() {
@@ -54,7 +59,9 @@
       git@*:*) repo=${from#*:}; from=git+ssh://${from%%:*}/${repo#/} ;;
       *)
         [ -e "$from" ] || fail 2 "'$from' is not a folder, wheel or git URL. $remedy"
-        case $from in /*) ;; *) from=$PWD/$from ;; esac
+        case $from in /* | ?:*) ;; *) from=$PWD/$from ;; esac
+        # Git Bash would not rewrite a path with a quote in it.
+        [ -z "$exe" ] || from=$(cygpath -m "$from")
         return ;;
     esac
     from=$(printf '%s\n' "$from" | sed 's/ /%20/g')
@@ -62,7 +69,7 @@
 
   # Try, rather than trust a name: it may be too old, a stub, or Debian's without ensurepip.
   make_venv() {
-    for name in python3 python python3.15 python3.14 python3.13 python3.12 python3.11 python3.10; do
+    for name in python3 python py python3.15 python3.14 python3.13 python3.12 python3.11 python3.10; do
       found=$(command -v "$name") || continue
       # Until the developer tools are installed, Apple's python3 opens a dialog.
       if [ "$found" = /usr/bin/python3 ] && has xcode-select && ! works xcode-select -p; then
@@ -71,6 +78,7 @@
       # The real path, so that our venv outlives a project's venv that happens to be active.
       found=$("$found" -I -c 'import ensurepip, os, sys
 sys.version_info >= (3, 10) and print(os.path.realpath(sys.executable))' 2>/dev/null) || continue
+      found=${found%[[:cntrl:]]} # the CR that ends a line on Windows
       if [ -n "$found" ] && works "$found" -I -m venv --clear venv; then return; fi
     done
     return 1
@@ -114,7 +122,7 @@ sys.version_info >= (3, 10) and print(os.path.realpath(sys.executable))' 2>/dev/
         rm -rf venv
         step 'uv could not get Python 3.10+.' "$uv" venv --no-project --python '>=3.10' venv
       fi
-      step "$problem" "$uv" pip install --quiet --python "$python" \
+      step "$problem" "$uv" pip install --quiet --python venv \
         --reinstall-package agent-starter "$from"
     else
       step "$problem" "$python" -I -m pip install --quiet --no-input --no-user \
@@ -123,28 +131,38 @@ sys.version_info >= (3, 10) and print(os.path.realpath(sys.executable))' 2>/dev/
     [ -x "$cli" ] || fail 1 "$from does not provide agent-starter."
   )
 
-  link_cli() {
-    link=$bin/agent-starter
-    if [ ! -e "$link" ] && [ ! -L "$link" ]; then
-      { works mkdir -p "$bin" && works ln -s "$cli" "$link"; } || true
+  # Links need a privilege on Windows, so there we copy the launcher, which names our Python.
+  is_ours() {
+    if [ -n "$exe" ]; then
+      works grep 'agent-starter.venv.Scripts.python' "${1%.exe}.exe"
+    else
+      [ "$(readlink "$1")" = "$cli" ]
     fi
-    if [ "$(readlink "$link")" != "$cli" ]; then
+  }
+
+  link_cli() {
+    link=$bin/agent-starter$exe
+    if is_ours "$link" || { [ ! -e "$link" ] && [ ! -L "$link" ]; }; then
+      if [ -n "$exe" ]; then set -- cp; else set -- ln -s; fi
+      { works mkdir -p "$bin" && works "$@" "$cli" "$link"; } || true
+    fi
+    if ! is_ours "$link"; then
       say "Left $link alone: it is another program, or cannot be written. Ours is $cli"
     elif ! has agent-starter; then
       case ${SHELL:-} in
         */fish) line="fish_add_path '$bin'" ;;
         */zsh) line="echo 'export PATH=\"$bin:\$PATH\"' >> ~/.zshrc" ;;
-        */bash) line="echo 'export PATH=\"$bin:\$PATH\"' >> ~/.bashrc" ;;
+        */bash | */bash.exe) line="echo 'export PATH=\"$bin:\$PATH\"' >> ~/.bashrc" ;;
         *) line="echo 'export PATH=\"$bin:\$PATH\"' >> ~/.profile" ;;
       esac
       say "$bin is not on your PATH. To run agent-starter by name, paste this and open a new terminal:"
       say "  $line"
-    elif [ "$(readlink "$(command -v agent-starter)")" != "$cli" ]; then
+    elif ! is_ours "$(command -v agent-starter)"; then
       say "Your PATH finds another agent-starter, $(command -v agent-starter). Ours is $link"
     fi
   }
 
-  case $(uname) in MINGW* | MSYS* | CYGWIN*) fail 2 'on Windows, run bootstrap.ps1.' ;; esac
+  case $(uname) in CYGWIN*) fail 2 'in Cygwin, run bootstrap.ps1.' ;; esac
   unset PYTHONHOME PYTHONPATH
   choose_source
   install_cli

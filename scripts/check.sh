@@ -1,6 +1,6 @@
 #!/bin/sh
 # Lint, types and tests. Installs what they need into .venv and .tools.
-# Arguments go to pytest.
+# Arguments go to pytest. With --windows first, the tests that suit Windows run under Wine instead.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -15,6 +15,13 @@ fi
 export UV_COMPILE_BYTECODE=1
 unset PYTHONDONTWRITEBYTECODE
 "$uv" pip install --quiet --python .venv --requirement requirements-dev.txt --editable .
+if [ "${1:-}" = --windows ]; then
+  shift
+  [ $# -gt 0 ] || set -- tests/windows tests/unit/runtime
+  sh scripts/wine/setup.sh
+  exec sh scripts/wine/python.sh -m pytest --quiet --numprocesses auto --dist worksteal "$@"
+fi
+
 .venv/bin/python scripts/install_tools.py
 # Only the system's packages have a browser, and only CI may change those. Without a browser, the
 # board's test is skipped.
@@ -32,7 +39,7 @@ fi
 
 .venv/bin/ruff check --quiet
 .venv/bin/ruff format --check --quiet
-.tools/bin/shellcheck --shell=sh bootstrap.sh scripts/*.sh .ci/run \
+.tools/bin/shellcheck --shell=sh bootstrap.sh scripts/*.sh scripts/wine/*.sh .ci/run \
   template/.claude/hooks/agent_kit/*.sh src/agent_starter/hook_command/*.sh
 .tools/bin/actionlint -shellcheck .tools/bin/shellcheck
 .venv/bin/mypy

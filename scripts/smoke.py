@@ -24,6 +24,7 @@ def expect(holds: object, what: str) -> None:
 def main(shell: list[str], home: Path) -> None:
     project = home / "l'été [1] $x"
     (project / "data").mkdir(parents=True)
+    (project / "data/orders.csv").write_text("id\n1\n")
     (project / "test_sum.py").write_text(TEST.format(2))
     scripts = sysconfig.get_path("scripts")
     env = {**os.environ, "HOME": str(home), "USERPROFILE": str(home)}
@@ -46,7 +47,7 @@ def main(shell: list[str], home: Path) -> None:
 
     cli = shutil.which("agent-starter", path=scripts) or "agent-starter"
     run("git", "init", "--quiet")
-    run(cli, "init", "--test-command", "python -m unittest")
+    run(cli, "init")
     run(cli, "doctor")
     refusal = fire("PreToolUse", **write("data/é.csv"))
     expect('"deny"' in refusal and "\\u00e9" in refusal, "a write to an input is refused")

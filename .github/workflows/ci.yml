@@ -66,4 +66,5 @@ jobs:
       # The other tests build their projects with sh scripts and POSIX paths.
       - run: >-
           python -X utf8 -m pytest --quiet
+          tests/windows tests/unit/runtime
           tests/unit/test_imports.py tests/unit/installer/test_json_merge.py

@@ -3,7 +3,16 @@
 from __future__ import annotations
 
 import os
+import time
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import TypeVar
+
+    Result = TypeVar("Result")
+
+_IN_USE_SECONDS = 5
 _DESKTOP_NAMES = (".ds_store", "thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r")
 _DESKTOP_PREFIXES = ("._", "~$", ".~lock.")
 
@@ -25,6 +34,35 @@ def read_text(path: str, limit: int = 2_000_000) -> str:
     return data.decode(errors="replace").removeprefix("\ufeff").replace("\r\n", "\n")
 
 
+def read_own_file(path: str) -> bytes | None:
+    """Return one of the kit's own files, which another hook may be replacing just now."""
+
+    def read() -> bytes:
+        with open(path, "rb") as file:
+            return file.read()
+
+    try:
+        return when_free(read)
+    except OSError:
+        return None
+
+
+def replace(source: str, destination: str) -> None:
+    when_free(lambda: os.replace(source, destination))
+
+
+def when_free(action: Callable[[], Result]) -> Result:
+    """Do something to a file. Windows refuses while another hook or a virus scanner has it open."""
+    deadline = time.monotonic() + _IN_USE_SECONDS
+    while True:
+        try:
+            return action()
+        except PermissionError:
+            if os.name != "nt" or time.monotonic() > deadline:
+                raise
+        time.sleep(0.005)
+
+
 def write_bytes(path: str, data: bytes, mode: int = 0o600) -> None:
     """Write one of the kit's own files. Hooks may write it side by side, so each has a draft."""
     _write_through(f"{path}.{os.getpid()}.tmp", path, data, mode)
@@ -42,7 +80,7 @@ def _write_through(draft: str, path: str, data: bytes, mode: int) -> None:
     try:
         with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(data)
-        os.replace(draft, path)
+        replace(draft, path)
     except OSError:
         if os.path.lexists(draft):
             os.remove(draft)

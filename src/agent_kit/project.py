@@ -124,7 +124,7 @@ class Project:
         """Return a path from the root, with forward slashes. It starts with .. if it is outside."""
         folder, name = os.path.split(os.path.abspath(path))
         real = os.path.join(os.path.realpath(folder), name)
-        return os.path.relpath(real, self.root).replace(os.sep, "/")
+        return relative_path(real, self.root)
 
     def names_of(self, paths: tuple[str, ...]) -> list[str]:
         """Return the names in the project of these paths, and of where they lead."""
@@ -203,6 +203,15 @@ def _read_pointer(file: str) -> str:
     except OSError:
         return ""
     return os.path.realpath(os.path.join(os.path.dirname(file), target))
+
+
+def relative_path(path: str, folder: str) -> str:
+    """Return a path from a folder, with forward slashes. It starts with .. if it is outside."""
+    try:
+        relative = os.path.relpath(path, folder)
+    except ValueError:  # no way leads to another drive, or to a device such as nul
+        relative = f"../{path}"
+    return relative.replace(os.sep, "/")
 
 
 def is_within(path: str, folder: str) -> bool:

@@ -57,3 +57,11 @@ def is_safe(path: str) -> bool:
     if any(character in path for character in "\\:\0"):
         return False
     return all(part not in ("", ".", "..", ".git") for part in path.lower().split("/"))
+
+
+def path_from(folder: str | Path, path: str | Path) -> str:
+    """Return a path from a folder, with forward slashes. On another drive it stays absolute."""
+    try:
+        return Path(os.path.relpath(path, folder)).as_posix()
+    except ValueError:
+        return Path(path).as_posix()

@@ -44,7 +44,7 @@ class Template:
         """Return the origin as a lock holds it: with no path of this machine."""
         if not os.path.isabs(self.origin.url):
             return self.origin
-        return replace(self.origin, url=Path(os.path.relpath(self.origin.url, target)).as_posix())
+        return replace(self.origin, url=layout.path_from(target, self.origin.url))
 
 
 class Request(NamedTuple):

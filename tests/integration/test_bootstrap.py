@@ -443,6 +443,28 @@ def test_with_no_usable_python_uv_is_fetched_once(machine, shell):
 
 
 @pytest.mark.skipif(not shutil.which("wget"), reason="wget is not installed")
+def test_git_bash_installs_where_powershell_does(machine):
+    """Only simulated: uname, cygpath and uv are stand-ins that behave as they do on Windows."""
+    program(machine.path / "uname", "echo MINGW64_NT-10.0")
+    program(machine.path / "cygpath", 'printf %s "$2"')
+    program(machine.root / "python.exe", "")
+    program(machine.root / "launcher", r'echo "ran $*" # agent-starter\venv\Scripts\python.exe')
+    made = f"mkdir -p venv/Scripts && cp '{machine.root}/python.exe' venv/Scripts"
+    installed = f"cp '{machine.root}/launcher' venv/Scripts/agent-starter.exe"
+    program(machine.path / "uv", f"case $1 in venv) {made} ;; pip) {installed} ;; esac")
+    for name in ("cp", "grep"):
+        (machine.path / name).symlink_to(shutil.which(name))
+    machine.env["LOCALAPPDATA"] = str(machine.home / "AppData")
+    copy = machine.link.with_suffix(".exe")
+
+    assert machine.piped("bash", "shop").stdout == "ran init shop\n"
+    assert (machine.home / "AppData/agent-starter/venv/Scripts/python.exe").exists()
+    assert not copy.is_symlink() and "Scripts" in copy.read_text()
+    copy.write_text("another program")
+    assert f"Left {copy} alone" in machine.piped("bash").stderr
+    assert copy.read_text() == "another program"
+
+
 def test_wget_stands_in_for_curl(machine):
     machine.without("uv", "python3", "curl")
     (machine.path / "wget").symlink_to(shutil.which("wget"))

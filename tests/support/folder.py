@@ -58,6 +58,7 @@ class Folder:
             env=self.env,
             input=feed,
             capture_output=True,
+            encoding="utf-8",
             errors="replace",
             timeout=200,
         )

@@ -3,9 +3,12 @@
 import json
 import os
 import re
+import shlex
 import subprocess
 from typing import NamedTuple
 
+from agent_kit.testing import shells
+from support import PYTHON
 from support.folder import Folder
 
 BUNDLE = ".claude/hooks/agent_kit/bundle.txt"
@@ -57,15 +60,19 @@ class Project(Folder):
         return self.write({".claude/guard.json": json.dumps(merged)})
 
     def kit(self, *args, status=0, cwd="."):
-        done = self.run("python3", self / ".claude/hooks/kit.py", *args, cwd=cwd)
+        done = self.run(PYTHON, self / ".claude/hooks/kit.py", *args, cwd=cwd)
         assert done.returncode == status and "Traceback" not in done.stderr, (
             done.stdout + done.stderr
         )
         return done.stdout + done.stderr
 
+    def kit_py(self):
+        """The command line that calls the kit, as the kit gives it to the agent."""
+        return shlex.join([PYTHON, (self / ".claude/hooks/kit.py").as_posix()])
+
     def warm_cache(self):
         """Compile the whole bundle, as the first few hooks would."""
-        done = self.run("python3", "-I", "-S", "-c", WARM_CACHE)
+        done = self.run(PYTHON, "-I", "-S", "-c", WARM_CACHE)
         assert done.returncode == 0, done.stderr
         return self
 
@@ -83,18 +90,18 @@ class Project(Folder):
         common = {"session_id": "s1", "transcript_path": f"{self}.jsonl", "cwd": str(self)}
         return json.dumps({**common, "hook_event_name": event, **fields})
 
-    def fire(self, event, started_in=None, shell="/bin/sh", raw=None, **fields):
+    def fire(self, event, started_in=None, shell=None, raw=None, **fields):
         reply = SILENT
         for command in self.commands(
             event, fields.get("tool_name") or fields.get("command_name", "")
         ):
             done = subprocess.run(
-                [shell, "-c", command],
+                [shell, "-c", command] if shell else shells.for_hook(command),
                 input=self.payload(event, **fields) if raw is None else raw,
                 cwd=fields.get("cwd", self.path),
                 env={**self.env, "CLAUDE_PROJECT_DIR": str(started_in or self)},
                 capture_output=True,
-                text=True,
+                encoding="utf-8",
                 timeout=200,
             )
             assert (done.returncode, done.stderr) == (0, "")

@@ -7,7 +7,7 @@ import os
 from agent_kit.clients import Event
 from agent_kit.guard.finding import Finding
 from agent_kit.guard.paths import CACHES, covers
-from agent_kit.project import Project, is_within
+from agent_kit.project import Project, is_within, relative_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def judge(event: Event, project: Project, lanes: dict[str, Lane], finding: Findi
 
 
 def _judge_write(path: str, lane_id: str, lane: Lane, finding: Finding) -> None:
-    relative = os.path.relpath(path, lane["root"]).replace(os.sep, "/")
+    relative = relative_path(path, lane["root"])
     holds_owned_path = any(owned.startswith(f"{relative}/") for owned in lane["paths"])
     is_needed_folder = holds_owned_path and not os.path.exists(path)
     if is_within(path, lane["root"]) and (owns(lane, relative) or is_needed_folder):

@@ -9,7 +9,7 @@ from agent_kit.build_day import lane_fetch, lane_guard, lanes
 from agent_kit.errors import KitError
 from agent_kit.guard.paths import CACHES
 from agent_kit.journal import authorship, trees
-from agent_kit.project import Project
+from agent_kit.project import Project, relative_path
 from agent_kit.wording import listed
 from agent_kit.workflow import branches, checkouts, judge, prompts, repository, timeline
 from agent_kit.workflow.check import Outcome
@@ -150,7 +150,7 @@ def _files_changed_in_lane(evidence: Evidence) -> list[str]:
     fork = git.run(worktree.root, "merge-base", "HEAD", main_head).strip()
     options = ("-z", "--name-only", "--no-renames")
     names = trees.run_git(worktree, "diff", *options, fork, evidence.tree).split("\0")[:-1]
-    files = [os.path.relpath(name, worktree.prefix).replace(os.sep, "/") for name in names]
+    files = [relative_path(name, worktree.prefix) for name in names]
     files = [file for file in files if not file.startswith(trees.KEPT_APART)]
     files = [file for file in files if not source.is_clutter(file)]
     return [file for file in files if not any(part in CACHES for part in file.split("/"))]

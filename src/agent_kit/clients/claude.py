@@ -18,6 +18,7 @@ from agent_kit.clients import (
 )
 from agent_kit.files import read_text
 from agent_kit.project import PLUGIN, SETTINGS, Project, personal_folder
+from agent_kit.shell.paths import absolute
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -241,16 +242,16 @@ def _call(tool_use: Payload, cwd: str, strict: bool) -> Call:
         call.leaves_sandbox = bool(inputs.get("dangerouslyDisableSandbox"))
         call.background = tool == "Monitor" or _is_in_background(tool_use, inputs)
     elif tool in EDIT_TOOLS:
-        call.paths = (os.path.join(cwd, os.path.expanduser(subject)),)
+        call.paths = (absolute(cwd, os.path.expanduser(subject)),)
         call.content = inputs.get("content")
         call.edits = [_edit(edit) for edit in inputs.get("edits") or [inputs]]
     elif tool == "Read":
-        call.reads = (os.path.join(cwd, os.path.expanduser(subject)),)
+        call.reads = (absolute(cwd, os.path.expanduser(subject)),)
     return call
 
 
 def _search(inputs: Payload, cwd: str) -> Search:
-    path = os.path.join(cwd, os.path.expanduser(inputs.get("path") or "."))
+    path = absolute(cwd, os.path.expanduser(inputs.get("path") or "."))
     search = Search(inputs.get("pattern") or "", path)
     search.globs = (inputs.get("glob") or "").split()
     search.file_type = inputs.get("type") or ""

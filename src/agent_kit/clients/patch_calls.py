@@ -7,13 +7,14 @@ import re
 
 from agent_kit.clients import Call, Edit
 from agent_kit.shell.apply_patch import changed_text, parse_sections
+from agent_kit.shell.paths import absolute
 
 
 def read(call_id: str, patch: str, cwd: str) -> list[Call]:
     """Return a call for each file in a patch."""
     calls = []
     for verb, path, lines in parse_sections(patch):
-        call = Call(call_id, paths=(os.path.normpath(os.path.join(cwd, path)),))
+        call = Call(call_id, paths=(os.path.normpath(absolute(cwd, path)),))
         if verb == "Add":
             call.content = changed_text(lines, "+")
         elif verb == "Update":

@@ -31,8 +31,9 @@ Command = Callable[[Project, argparse.Namespace], bool]
 def run(argv: list[str]) -> int:
     """Run a command line, and return the exit status."""
     arguments = make_parser().parse_args(argv)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # clients read UTF-8, on Windows too
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         succeeded = arguments.function(Project(os.getcwd()), arguments)
     except Exception as error:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from agent_kit import store
-from agent_kit.files import read_bytes, write_bytes
+from agent_kit.files import read_bytes, replace, write_bytes
 from agent_kit.project import Project
 
 MEGABYTE = 2**20
@@ -42,7 +42,7 @@ def keep(project: Project, file: str) -> str:
             while chunk := source.read(MEGABYTE):
                 hasher.update(chunk)
                 copy.write(chunk)
-        os.replace(draft, path(project, hasher.hexdigest()))
+        replace(draft, path(project, hasher.hexdigest()))
     except OSError:
         if os.path.isfile(draft):
             os.remove(draft)

@@ -10,6 +10,7 @@ from contextlib import suppress
 
 from agent_kit import store
 from agent_kit.errors import KitError
+from agent_kit.files import replace
 from agent_kit.guard.paths import Guarded
 from agent_kit.journal import copies, records
 from agent_kit.journal.coverage import parents
@@ -110,7 +111,7 @@ class Restorer:
         os.makedirs(os.path.dirname(path), exist_ok=True)
         self._displace(name, until_replaced=True)
         if os.path.lexists(path):
-            os.replace(draft, path)
+            replace(draft, path)
         else:
             shutil.move(draft, path)
 

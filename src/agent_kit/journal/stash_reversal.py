@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import os
-
 from agent_kit import git
 from agent_kit.journal import records
 from agent_kit.journal.checkpoint import Checkpoint
+from agent_kit.project import relative_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -92,7 +91,7 @@ class StashReversal:
     def _is_redundant(self, commit: str) -> bool:
         """Tell whether all that a stash holds is in the working tree, or comes back with undo."""
         for path, blob in self._contents(commit).items():
-            name = os.path.relpath(path, self.project.prefix).replace(os.sep, "/")
+            name = relative_path(path, self.project.prefix)
             if name in self.restored_files or blob in self.kept_blobs:
                 continue
             if not records.has_blob(self.project.path(name), blob):

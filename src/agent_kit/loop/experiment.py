@@ -9,7 +9,7 @@ from agent_kit import git, source
 from agent_kit.control import active
 from agent_kit.errors import KitError
 from agent_kit.journal import coverage, trees
-from agent_kit.project import PRIVATE, Project
+from agent_kit.project import PRIVATE, Project, relative_path
 from agent_kit.testing import scratch
 from agent_kit.wording import listed
 from agent_kit.workflow import branches, checkouts
@@ -108,7 +108,7 @@ def _settings_files(project: Project) -> list[str]:
     skipped = (".claude/worktrees", PRIVATE)
     names = []
     for folder, subfolders, files in os.walk(project.path(".claude")):
-        parent = os.path.relpath(folder, project.root).replace(os.sep, "/")
+        parent = relative_path(folder, project.root)
         subfolders[:] = [name for name in subfolders if f"{parent}/{name}" not in skipped]
         names += [f"{parent}/{name}" for name in files]
     return names

@@ -8,6 +8,7 @@ import time
 from agent_kit import git
 from agent_kit.errors import KitError
 from agent_kit.files import read_text
+from agent_kit.project import relative_path
 from agent_kit.rules import texts
 from agent_kit.rules.rule import Hit, Rule, rules_on
 
@@ -156,7 +157,7 @@ class Change:
 
     def _from_project(self, name: str) -> str:
         if self.prefix:
-            return os.path.relpath(name, self.prefix).replace(os.sep, "/")
+            return relative_path(name, self.prefix)
         return name
 
 

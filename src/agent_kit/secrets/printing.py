@@ -51,7 +51,7 @@ class PrintReader(Reader):
         """List the files of which a shell command would print a secret."""
         printed = self.in_subshell(lambda: self.read_source(command))()
         for screen in _SCREENS:
-            printed += self.written_texts.get(screen, unknown_output)()
+            printed += self.written_texts.get(self.normalize(screen), unknown_output)()
         return self.files_revealed_in(printed)
 
     def files_copied_for_git(self) -> list[str]:

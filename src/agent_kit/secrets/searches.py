@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 
 from agent_kit import git
 from agent_kit.clients import Search
+from agent_kit.project import relative_path
 from agent_kit.secrets.filters import NotUnderstood, compile_pattern
 from agent_kit.shell import first_or, parse_number
 from agent_kit.shell.options import Arguments
@@ -56,7 +57,7 @@ class Grep:
 
     def reaches(self, path: str, top: str) -> bool:
         """Tell whether a search of the folder `top` opens a file below it."""
-        parts = os.path.relpath(path, top).split(os.sep)
+        parts = relative_path(path, top).split("/")
         if self.program == "git-grep":
             return bool(git.paths(top, "ls-files", "--", path))
         if self.is_ripgrep:

@@ -7,10 +7,13 @@ import os
 
 def absolute(cwd: str, name: str) -> str:
     """Join a name to a folder. On Windows, Git Bash writes C:/repo as /c/repo."""
-    if os.sep != "/" and name.startswith("/"):
-        drive = name[1:2]
-        if drive.isalpha() and name[2:3] in ("", "/", os.sep):
+    if os.sep != "/":
+        start = name[:6].replace(os.sep, "/")
+        drive = start[1:2]
+        if start[:1] == "/" and drive.isalpha() and start[2:3] in ("", "/"):
             name = f"{drive.upper()}:/{name[3:]}"
+        elif start[:4] in ("//?/", "//./") and start.endswith(":"):  # the form for long paths
+            name = name[4:]
     return os.path.join(cwd, name)
 
 

@@ -275,7 +275,7 @@ class State:
     def add_pipe_file(self, output: Output) -> str:
         """Return the name of a new file that holds the output, as <(command) does."""
         name = f"/dev/fd/{63 + len(self.written_texts)}"
-        self.written_texts[name] = output
+        self.written_texts[self.normalize(name)] = output
         return name
 
     def record_write(
@@ -294,7 +294,8 @@ class State:
         removes   it leaves nothing in the file's place
         destroys  the present content is lost, which it is not in an append, an edit or a move
         """
-        if name in _STREAMS or (name.startswith("/dev/fd/") and name in self.written_texts):
+        is_pipe = name.startswith("/dev/fd/") and self.normalize(name) in self.written_texts
+        if name in _STREAMS or is_pipe:
             return
         self.reads_only = False
         self.spend(5)

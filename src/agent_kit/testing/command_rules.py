@@ -12,6 +12,7 @@ from agent_kit.clients import CommandRule
 from agent_kit.rules import scripts
 from agent_kit.shell import TooBig, program_name, reader
 from agent_kit.shell.state import Invocation
+from agent_kit.testing import portable, process
 
 # What only starts the program that follows it, at the start of a rule.
 _LAUNCHER = (
@@ -30,9 +31,11 @@ _HOUSEKEEPING = "rm rmdir mkdir cp mv ln touch chmod cat echo find grep sed awk 
 
 def strictest_match(rules: list[CommandRule], command: str, cwd: str) -> CommandRule | None:
     """Return a rule that covers some part of the command. A denial outranks a question."""
-    texts = {command.strip()}
-    for argv in _programs_run_by(command, cwd):
-        texts.update(_spellings(argv))
+    commands = {command, portable.adapt(command, cwd, process.environment(cwd)["PATH"])}
+    texts = {text.strip() for text in commands}
+    for text in commands:
+        for argv in _programs_run_by(text, cwd):
+            texts.update(_spellings(argv))
     matches = [rule for rule in rules if _covers(rule, texts)]
     for rule in matches:
         if rule.verdict == "deny":

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 
 from agent_kit.project import Project
+from agent_kit.testing import process
 
 _BY_PROGRAM = {
     "node": "node --test",
@@ -26,7 +27,8 @@ def find(project: Project) -> list[str]:
 
 
 def _in_python(project: Project) -> list[str]:
-    if shutil.which("uv") or os.path.exists(project.path(".venv/bin/pytest")):
+    own_programs = os.pathsep.join(process.program_folders(project.root))
+    if shutil.which("uv") or shutil.which("pytest", path=own_programs):
         return ["pytest"]
     python = project.command_words()[0]
     if os.path.isabs(python):

@@ -10,7 +10,7 @@ import sys
 import tempfile
 import threading
 
-from agent_kit.testing import process_tree, shells
+from agent_kit.testing import portable, process_tree, shells
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,6 +36,7 @@ def environment(root: str) -> dict[str, str]:
     """Return the variables to run with: the project's own programs come first on the path."""
     path = program_folders(root)
     return {
+        "PYTHONIOENCODING": "utf-8",  # as its output is read. Windows would use cp1252
         **os.environ,
         "PATH": os.pathsep.join([*path, os.environ.get("PATH", os.defpath)]),
         "PYTHONDONTWRITEBYTECODE": "1",  # leaves no caches for git status to list
@@ -66,8 +67,13 @@ def start(
 ) -> subprocess.Popen[bytes]:
     """Start a command in a process group of its own, which `kill` ends."""
     if isinstance(command, str):
-        command = shells.for_project(command)
-    return subprocess.Popen(
+        command = shells.for_project(portable.adapt(command, cwd, env.get("PATH", os.defpath)))
+    flags = 0
+    if sys.platform == "win32":
+        from agent_kit.testing.windows_job import SUSPENDED, adopt
+
+        flags = SUSPENDED
+    child = subprocess.Popen(
         command,
         shell=isinstance(command, str),
         cwd=cwd,
@@ -76,7 +82,11 @@ def start(
         stdout=output,
         stderr=output,
         start_new_session=True,  # Windows ignores it
+        creationflags=flags,
     )
+    if sys.platform == "win32":
+        adopt(child.pid)
+    return child
 
 
 def decode(output: bytes) -> str:
@@ -113,18 +123,14 @@ def _expire(child: subprocess.Popen[bytes], expired: threading.Event) -> None:
 
 def kill(child: subprocess.Popen[bytes]) -> None:
     """End a child's process group and, if the child is still running, all that it has started."""
-    if sys.platform != "win32" and child.returncode is None:
+    if sys.platform == "win32":
+        from agent_kit.testing.windows_job import end
+
+        end(child.pid)
+        child.kill()  # in case it could not be put in a job
+    else:
         # Playwright starts its web server in a group of its own, and it would keep its port.
-        for pid in [child.pid, *process_tree.descendants(child.pid)]:
+        others = process_tree.descendants(child.pid) if child.returncode is None else []
+        for pid in [child.pid, *others]:
             with contextlib.suppress(OSError):
                 os.killpg(pid, signal.SIGKILL)  # which fails unless it leads a group
-    with contextlib.suppress(OSError):
-        if sys.platform != "win32":
-            os.killpg(child.pid, signal.SIGKILL)
-        elif child.poll() is None:  # taskkill finds the tree only while its root is running
-            try:
-                subprocess.run(
-                    ["taskkill", "/F", "/T", "/PID", str(child.pid)], capture_output=True
-                )
-            finally:
-                child.kill()

@@ -188,6 +188,8 @@ class Suite:
             for name, value in self.env.items()
             if not re.fullmatch(_SNAPSHOT_VARIABLES, name)
         }
+        if "PYTHONIOENCODING" not in os.environ:
+            env.pop("PYTHONIOENCODING", None)  # a test of a program's output would notice it
         if "pnpm" in self.invocation.script:  # one red package must not keep the rest from running
             env["npm_config_bail"] = "false"
             env["pnpm_config_bail"] = "false"

@@ -151,8 +151,8 @@ def _protected_pattern(target: Path, typed: str) -> str:
     path = target / typed.replace("\\", "/")
     if os.path.isabs(typed):
         path = Path(os.path.realpath(typed))
-    pattern = Path(os.path.relpath(path, target)).as_posix()
-    if pattern == "." or pattern.split("/")[0] == "..":
+    pattern = layout.path_from(target, path)
+    if pattern == "." or pattern.split("/")[0] == ".." or os.path.isabs(pattern):
         raise Misuse(f"--protect takes a path or glob inside {target}, not {typed!r}.")
     if typed.endswith("/") or os.path.isdir(path):
         return f"{pattern}/"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar, Literal, TypedDict
 
-from agent_starter import json_text
+from agent_starter import json_text, layout
 from agent_starter.lock import CheckSetting, SuiteSetting
 
 Action = Literal[
@@ -137,7 +137,7 @@ class Plan:
 
     def relative(self, path: str | Path) -> str:
         """Return a path as plans and reports name it: from the target, with forward slashes."""
-        return Path(os.path.relpath(path, self.target)).as_posix()
+        return layout.path_from(self.target, path)
 
     def leave(self, path: str, action: Action, reason: str = "") -> None:
         """Report a file that stays as it is."""

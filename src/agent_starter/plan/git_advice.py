@@ -67,10 +67,12 @@ def add_staging_note(plan: Plan) -> None:
     paths = _select_addable(plan, {*plan.healed, *written, *unmerged})
     if not paths:
         return
-    names = [os.path.relpath(plan.target / _name_in_git(plan, path)) for path in sorted(paths)]
+    names = [
+        layout.path_from(".", plan.target / _name_in_git(plan, path)) for path in sorted(paths)
+    ]
     if _is_whole_runtime_folder(plan, paths | set(installed.runtime)):
-        folder = os.path.relpath(plan.target / _name_in_git(plan, layout.RUNTIME))
-        outside = [name for name in names if not name.startswith(folder + os.sep)]
+        folder = layout.path_from(".", plan.target / _name_in_git(plan, layout.RUNTIME))
+        outside = [name for name in names if not name.startswith(f"{folder}/")]
         if len(names) - len(outside) > _MAX_NAMED:
             names = [*outside, folder]
     command = shlex.join(["git", "add", *names])

@@ -125,7 +125,7 @@ def _discards(folder: Path) -> str:
     """Return the journal's lines on commands that discarded someone's work."""
     if not (folder / _HISTORY).is_file():
         return ""
-    lines = (folder / _HISTORY).read_text(errors="replace").splitlines()
+    lines = (folder / _HISTORY).read_text(encoding="utf-8", errors="replace").splitlines()
     return "".join(line for line in lines if '"is_discard": true' in line)
 
 

@@ -1,7 +1,7 @@
 """The runtime's Windows branches, run here with the POSIX-only names hidden from it.
 
 This shows that none of those names is reached. It cannot show what Windows does: paths are
-still POSIX, msvcrt is a stand-in, and sh takes the place of cmd.exe.
+still POSIX, msvcrt and jobs are stand-ins, and sh takes the place of cmd.exe.
 """
 
 import pytest
@@ -27,6 +27,7 @@ STAND_INS = {
         OpenKey=lambda hive, _: open(hive), HKEY_CURRENT_USER="", HKEY_LOCAL_MACHINE=""
     ),
     "msvcrt": types.SimpleNamespace(LK_NBLCK=os.F_TLOCK, locking=os.lockf),
+    "agent_kit.testing.windows_job": types.SimpleNamespace(SUSPENDED=0, adopt=int, end=int),
 }
 
 def load(name, scope=None, *rest, real=builtins.__import__, **named):

@@ -22,7 +22,7 @@ def settings(shop, **rules):
 
 
 def kit_py(shop, arguments):
-    return f"python3 {shop}/.claude/hooks/kit.py {arguments}"
+    return f"{shop.kit_py()} {arguments}"
 
 
 def approved(shop):

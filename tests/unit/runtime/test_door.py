@@ -1,6 +1,7 @@
 """What the door lets the kit run, and what it says when it does not. Nothing is run."""
 
 import json
+import os
 import plistlib
 
 import pytest
@@ -10,6 +11,7 @@ from agent_kit.clients import Event, claude_settings
 from agent_kit.config import Config
 from agent_kit.project import Project
 from agent_kit.testing.door import Closed, Door
+from support import posix_only
 
 SANDBOX_ON = json.dumps({"sandbox": {"enabled": True}})
 SANDBOX_OFF = json.dumps({"sandbox": {"enabled": False}})
@@ -51,6 +53,11 @@ def door(kit, automatic, **event_fields):
     return Door(project, Config(project), event)
 
 
+def names(refusal, text):
+    """Tell whether a refusal has this text, whichever way the slashes in its paths lean."""
+    return text.replace(os.sep, "/") in str(refusal).replace(os.sep, "/")
+
+
 def closed(admit, command="pytest", folder="."):
     with pytest.raises(Closed) as raised:
         admit(command, folder)
@@ -80,7 +87,7 @@ def test_the_plugin_runs_nothing_by_itself_in_a_fresh_clone(kit, monkeypatch):
 def test_a_denial_at_any_level_stops_every_run_and_is_named(kit, level, automatic):
     kit.write({level: rules(deny=["Bash(pytest:*)"], ask=["Bash"], allow=["Bash(pytest:*)"])})
     refusal = closed(door(kit, automatic).admit)
-    assert f"deny rule Bash(pytest:*) in {(kit / level).resolve()} " in str(refusal)
+    assert names(refusal, f"deny rule Bash(pytest:*) in {(kit / level).resolve()} ")
     assert not refusal.agent_can_run
     assert refusal.tell_person
 
@@ -91,8 +98,8 @@ def test_the_users_folder_and_the_sessions_may_be_elsewhere(kit, monkeypatch):
     door(kit, automatic=True).admit("pytest && jest")
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(kit / "../config"))
     monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(kit / "api"))
-    assert "config/settings.json" in str(closed(door(kit, automatic=True).admit, "pytest"))
-    assert "api/.claude" in str(closed(door(kit, automatic=True).admit, "jest"))
+    assert names(closed(door(kit, automatic=True).admit, "pytest"), "config/settings.json")
+    assert names(closed(door(kit, automatic=True).admit, "jest"), "api/.claude")
 
 
 def test_a_device_profile_counts(kit):
@@ -163,7 +170,7 @@ def test_a_rule_covers_what_a_command_stands_for(kit, rule, command):
         ("Bash(vitest *)", "npm test"),
         ("Read(pytest*)", "pytest"),
         ("WebFetch", "pytest"),
-        ("PowerShell", "pytest"),
+        pytest.param("PowerShell", "pytest", marks=posix_only),
     ],
 )
 def test_a_rule_on_something_else_stops_nothing(kit, rule, command):
@@ -216,7 +223,7 @@ def test_scope_off_does_not_send_the_agent_to_a_denied_command(kit):
 def test_with_the_sandbox_on_nothing_runs_from_a_hook(kit):
     kit.write({".claude/settings.local.json": SANDBOX_ON})
     refusal = closed(door(kit, automatic=True, can_ask=False).admit)
-    assert f"sandbox is on in {kit}/.claude/settings.local.json" in str(refusal)
+    assert names(refusal, f"sandbox is on in {kit}/.claude/settings.local.json")
     assert str(refusal).endswith("kit.py test")
     assert refusal.agent_can_run
     assert "sandbox" in str(closed(door(kit, automatic=True).admit_tool, "ruff format"))
@@ -237,7 +244,7 @@ def test_the_highest_level_that_names_the_sandbox_decides(kit, lower, higher):
 def test_a_database_in_the_suites_folder_holds_back_its_tests_and_no_formatter(kit):
     kit.write({"api/.env": "DATABASE_URL=postgres://app:hunter2@db.shop.invalid/shop\n"})
     refusal = closed(door(kit, automatic=True).admit, "pytest", "api")
-    assert f"db.shop.invalid (DATABASE_URL in {kit}/api/.env)" in str(refusal)
+    assert names(refusal, f"db.shop.invalid (DATABASE_URL in {kit}/api/.env)")
     assert "hunter2" not in str(refusal)
     assert refusal.agent_can_run
     door(kit, automatic=True).admit("npm test", "web")

@@ -58,7 +58,7 @@ def test_a_phase_is_prompted_with_its_request_and_its_commit(errand):
         "Asked for: buy milk",
         "This phase's commit: Add the note",
     ]
-    assert f"{errand}/.claude/hooks/kit.py check" in prompt and "Post it" not in prompt
+    assert f"{errand.kit_py()} check" in prompt and "Post it" not in prompt
 
 
 def test_a_failed_gate_says_what_is_missing(errand):

@@ -47,7 +47,7 @@ def verdict(kit):
     kit.write({".claude/guard.json": '{"test_command": "make test"}'}).type("/fix it")
 
     def verdict(command):
-        return kit.offer(command.replace("KIT", f"python3 {kit}/.claude/hooks/kit.py")).verdict
+        return kit.offer(command.replace("KIT", kit.kit_py())).verdict
 
     return verdict
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 
 import pytest
 
@@ -269,7 +270,7 @@ def test_phpunit(root, run):
 def test_a_narrowed_command(root, run, command, test, file, narrowed):
     root.write({"Cargo.toml": "[package]", "src/lib.rs": "mod p;"})
     run(command, "", only=({test: Result("failed", file)}, []))
-    assert run.calls[0][0] == narrowed
+    assert shlex.split(run.calls[0][0]) == shlex.split(narrowed)
 
 
 def test_a_run_is_told_to_write_no_snapshot(run, monkeypatch):

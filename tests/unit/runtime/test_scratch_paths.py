@@ -7,6 +7,7 @@ import pytest
 from agent_kit.project import Project
 from agent_kit.testing.scratch import kinds, node
 from agent_kit.testing.scratch.places import Places
+from support import posix_only
 
 
 @pytest.fixture
@@ -29,6 +30,7 @@ def test_a_file_that_names_the_project(shop, text, expected):
     assert content.decode() == expected.replace("ROOT", str(shop))
 
 
+@posix_only
 def test_a_route_is_not_taken_for_a_path_in_a_project_at_the_top_of_the_disk(shop):
     places = Places(Project(str(shop), str(shop)), "/copy")
     places.note("/usr", "/copy")

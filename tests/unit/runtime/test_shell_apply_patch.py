@@ -21,7 +21,7 @@ def heredoc(body):
 def written(command, folder, read=reader.read):
     seen = read(command, str(folder))
     assert not seen.reads_only
-    return {os.path.relpath(path, folder) for path in seen.writes}
+    return {os.path.relpath(path, folder).replace(os.sep, "/") for path in seen.writes}
 
 
 @pytest.mark.parametrize(

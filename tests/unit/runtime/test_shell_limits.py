@@ -51,4 +51,4 @@ def test_endless_work_is_left_to_the_watch(command, root, monkeypatch):
     monkeypatch.setattr(state, "MAX_STEPS", 20_000)
     monkeypatch.setattr(state, "MAX_SECONDS", float("inf"))
     seen = reader.read("rm a\n" + command, root)
-    assert not seen.reads_only and root + "/a" in seen.writes
+    assert not seen.reads_only and os.path.join(root, "a") in seen.writes

@@ -7,6 +7,7 @@ import posixpath
 import re
 
 from agent_kit.files import read_text
+from agent_kit.project import relative_path
 from agent_kit.testing.results import Result
 from agent_kit.testing.runners.protocol import Runner, Wanted, quote_all
 
@@ -72,7 +73,7 @@ class Go(Runner):
             path = os.path.join(self.root, file)
             if not os.path.isfile(path):
                 continue
-            folder = os.path.relpath(os.path.dirname(path), self.cwd).replace(os.sep, "/")
+            folder = relative_path(os.path.dirname(path), self.cwd)
             if folder != "." and re.search(r"/(?:[._]|testdata\b|vendor\b)", f"/{folder}"):
                 return []
             if "//go:build" in read_text(path) or self._is_in_another_module(folder):

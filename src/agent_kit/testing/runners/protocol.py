@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 
+from agent_kit.project import relative_path
 from agent_kit.testing import shells
 from agent_kit.testing.results import enclosing_ids, without_number
 
@@ -171,13 +172,10 @@ class Runner:
     def relative(self, path: str) -> str:
         """Return a path as test ids have it: from the root, with forward slashes."""
         path = os.path.join(self.cwd, path)
-        try:
-            relative = os.path.relpath(path, self.root)
-            if relative.startswith(".."):  # the root may be behind a link, which runners resolve
-                relative = os.path.relpath(os.path.realpath(path), os.path.realpath(self.root))
-        except ValueError:  # it is on another drive
-            relative = os.path.normpath(path)
-        return relative.replace(os.sep, "/")
+        relative = relative_path(path, self.root)
+        if relative.startswith(".."):  # the root may be behind a link, which runners resolve
+            return relative_path(os.path.realpath(path), os.path.realpath(self.root))
+        return relative
 
 
 def without_options(words: list[str], flags: tuple[str, ...]) -> list[str]:

@@ -62,7 +62,8 @@ class Unittest(PythonRunner):
 
     def environment(self, inherited: dict[str, str]) -> dict[str, str]:
         # Held back, what is printed could end up in the middle of a test's line.
-        return {**inherited, "PYTHONUNBUFFERED": "1"}
+        # The tests' names are read from it too, and Windows would print them in cp1252.
+        return {**inherited, "PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"}
 
     def read_results(self, output: str) -> dict[str, Result]:
         tests = _read_listing(output)

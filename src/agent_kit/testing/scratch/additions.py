@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from agent_kit.guard.paths import Guarded
-from agent_kit.project import Project, is_within
+from agent_kit.project import Project, is_within, relative_path
 from agent_kit.testing.scratch import inventory, kinds, repository, transfer
 from agent_kit.testing.scratch.filling import Filling
 
@@ -33,7 +33,7 @@ def turn_checkout_inward(filling: Filling, guarded: Guarded, with_settings: bool
         if stamp.target:
             links[path] = "tracked"
         elif with_settings and transfer.is_settings(path):
-            name = os.path.relpath(path, places.root).replace(os.sep, "/")
+            name = relative_path(path, places.root)
             if guarded.kind(name) != "protected":
                 transfer.redirect_file(path, places)
     filling.turn_links_inward(links)

@@ -12,7 +12,7 @@ from agent_kit.errors import KitError
 from agent_kit.files import read_bytes, write_bytes
 from agent_kit.guard.paths import Guarded
 from agent_kit.journal import trees
-from agent_kit.project import Project, find_checkout, folder_and_parents, is_within
+from agent_kit.project import Project, find_checkout, folder_and_parents, is_within, relative_path
 from agent_kit.testing.scratch import inventory, repository, room, transfer
 from agent_kit.testing.scratch.filling import Filling
 from agent_kit.testing.scratch.inventory import FOLDER, Stamp
@@ -86,7 +86,7 @@ class Mover:
         commits = {}
         for name in repository.submodules(self._places.top):
             folder = os.path.normpath(os.path.join(self._places.top, name))
-            name = os.path.relpath(folder, self._places.root).replace(os.sep, "/")
+            name = relative_path(folder, self._places.root)
             if name.startswith("../") or not repository.checkout_at(folder):
                 continue
             entry = self._entry(tree, name)
@@ -168,7 +168,7 @@ class Mover:
 
     def _restore_from_base(self, path: str) -> bool:
         """Restore a file whose real one has changed since. Return False if the base lacks it."""
-        name = os.path.relpath(path, self._places.root).replace(os.sep, "/")
+        name = relative_path(path, self._places.root)
         if not self._base or name.startswith("../"):
             return False
         for stored_as in (name, trees.IN_SUBMODULES + name, trees.GENERATED + name):

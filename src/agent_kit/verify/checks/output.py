@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from agent_kit.project import folder_and_parents, is_within
+from agent_kit.project import folder_and_parents, is_within, relative_path
 
 MAX_MESSAGE = 300
 _COLOURS = re.compile(r"\x1b\[[\d;]*[A-Za-z]|\x1b\]8;.*?(?:\x07|\x1b\\)")
@@ -57,7 +57,7 @@ def problems_in(output: str, root: str, folder: str) -> list[Problem]:
             path = os.path.join(base, printed)
             if os.path.isfile(path):
                 path = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
-                return os.path.relpath(path, root).replace(os.sep, "/")
+                return relative_path(path, root)
         return ""
 
     problems = []

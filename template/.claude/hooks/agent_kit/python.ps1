@@ -9,7 +9,10 @@ if ($seen -cne $env:PATH -or -not [IO.File]::Exists($python)) {
     # The path is sent as ASCII, because PowerShell decodes output in the console's code page.
     $probe = 'import sys, urllib.parse as p; assert sys.version_info >= (3, 9); print(p.quote(sys.executable))'
     $python = $null
-    foreach ($found in Get-Command python3, python, py -CommandType Application -ErrorAction Ignore) {
+    $share = @($env:XDG_DATA_HOME, $env:LOCALAPPDATA, "$HOME/.local/share" | Where-Object { $_ })[0]
+    $ofBootstrap = 'Scripts/python.exe', 'bin/python' | ForEach-Object { "$share/agent-starter/venv/$_" }
+    $onPath = @(Get-Command python3, python, py -CommandType Application -ErrorAction Ignore)
+    foreach ($found in $onPath + $ofBootstrap) {
         try { $said = $null | & $found -I -S -X utf8 -c $probe 2>$null } catch { continue }
         $said = [Uri]::UnescapeDataString("$said")
         if ($LASTEXITCODE -eq 0 -and [IO.File]::Exists($said)) { $python = $said; break }

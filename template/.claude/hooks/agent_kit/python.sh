@@ -25,7 +25,8 @@ if [ "$seen" != "$PATH" ] || [ ! -x "$python" ] || [ -d "$python" ]; then #
         case $folder in /*) try "$folder/$name" && return ;; esac #
       done #
     done #
-    try "${XDG_DATA_HOME:-$HOME/.local/share}/agent-starter/venv/bin/python" # the bootstrap's
+    try "${XDG_DATA_HOME:-$HOME/.local/share}/agent-starter/venv/bin/python" || # the bootstrap's
+      try "${XDG_DATA_HOME:-$LOCALAPPDATA}/agent-starter/venv/Scripts/python.exe" #
   } #
   search || python= #
   if [ -z "$python" ]; then #
