@@ -19,6 +19,7 @@ if TYPE_CHECKING:
         tests_off: bool | None  # whether the agent knows that the person turned them off
         delivery: str  # of the last event of a kind; the key ends in that kind
         held: list[str] | None  # for the agent, from an event that could not tell it
+        relayed: str  # the last turn in which the agent was asked to pass on a message
         gaps: list[str]  # what was last reported as unproven
         rules: str  # the broken rules that were last reported at a stop
         tests: str  # the last summary of a suite; the key ends in its name and a subagent's id
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
         "turn",
         "delivery",
         "held",
+        "relayed",
         "rules",
         "tests",
         "tests_off",

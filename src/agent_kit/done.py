@@ -75,6 +75,8 @@ def report(event: Event, project: Project, session: Session, decision: Decision)
         if closed := {file: stamp for gap in gaps for file, stamp in gap.closes.items()}:
             untested_edits.mark_tested(project, closed)
         lines.append(found.text(with_summary=not gaps))
+        if not found.failed:
+            decision.all_is_well = found.summary()
         unreported.forget(project, edits["files"] if edits else ())
         remembered.forget_sent(project)
     if text := "\n".join(filter(None, lines)):

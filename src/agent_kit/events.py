@@ -123,7 +123,13 @@ STEPS: dict[EventKind, tuple[Callable[[Hook], None], ...]] = {
     "settings_change": (Hook.keep_hooks_on,),
     "unknown_client": (Hook.say_client_is_unknown,),
 }
-LAST_STEPS = (Hook.show_sign_of_life, Hook.hold_for_agent, Hook.explain_names, Hook.mask_messages)
+LAST_STEPS = (
+    Hook.show_sign_of_life,
+    Hook.hold_for_agent,
+    Hook.explain_names,
+    Hook.mask_messages,
+    Hook.relay_to_person,
+)
 # The steps that `/kit off` leaves out. The guard, the tests and the receipt look for themselves.
 SWITCHES: dict[Callable[[Hook], None], Part] = {
     Hook.lint_edits: "tests",

@@ -197,6 +197,12 @@ class Hook:
 
             display.mask_decision(self.project, self.decision, has_test_output)
 
+    def relay_to_person(self) -> None:
+        if self.event.unseen_turn:
+            from agent_kit import relay
+
+            relay.ask_agent(self.event, self.conversation, self.decision)
+
     def keep_hooks_on(self) -> None:
         from agent_kit.guard import settings
 

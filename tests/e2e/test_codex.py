@@ -80,3 +80,19 @@ def test_the_reviewer_gets_its_prompt_and_the_diff(shop):
     log = run(shop, ["go"], turns, side={"SIDE": ["VERDICT: pass"]})
     reviews = [json.dumps(r) for r in log if "a change that you did not write" in json.dumps(r)]
     assert reviews and ".diff" in reviews[0]
+
+
+def test_exec_passes_on_bad_news_once_and_spends_nothing_on_good_news(shop):
+    def edit(old, new):
+        return patch("*** Update File: shop.py", "@@", f"-total = {old}", f"+total = {new}")
+
+    log = run(shop, ["go"], [edit("sum", "sum  # of prices")])
+    assert len(log) == 2
+    log = run(shop, ["go"], [edit("sum  # of prices", "max")])
+    request = json.dumps(log[-1]["input"][-1])
+    assert len(log) == 4 and "word for word" in request and "unverified" in request
+
+
+def test_a_long_conversation_is_told_so_once(shop):
+    log = run(shop, ["go"], [shell("ls"), shell("ls"), shell("ls")], tokens=210_000)
+    assert json.dumps(log[-1]).count("This conversation is at 210k tokens") == 1

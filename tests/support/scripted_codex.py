@@ -56,11 +56,11 @@ class Log(list):
         return json.dumps(text)[1:-1] in json.dumps(self)
 
 
-def run(project, prompts, turns, *, cwd=".", trust_hooks=True, side=None, args=()):
+def run(project, prompts, turns, *, cwd=".", trust_hooks=True, side=None, args=(), tokens=110):
     # Codex will not set up its sandbox for a home in the system's temporary folder.
     with tempfile.TemporaryDirectory(prefix="codex-home-", dir=ROOT / ".tools") as home:
         job = {"root": str(project), "cwd": str(project / cwd), "prompts": prompts, "args": args}
-        job.update(turns=turns, side=side or {}, trust_hooks=trust_hooks)
+        job.update(turns=turns, side=side or {}, trust_hooks=trust_hooks, tokens=tokens)
         path = f"{project.env['PATH']}{os.pathsep}{ROOT / '.tools/bin'}"
         child = subprocess.run(
             ["unshare", "-n" if os.geteuid() == 0 else "-rn", sys.executable, "-m", __name__],
@@ -77,7 +77,7 @@ def run(project, prompts, turns, *, cwd=".", trust_hooks=True, side=None, args=(
     return log
 
 
-def serve(turns, side, requests):
+def serve(turns, side, requests, tokens):
     """Start the scripted Responses API on loopback and return its port."""
     ids = itertools.count(1)
 
@@ -96,7 +96,7 @@ def serve(turns, side, requests):
             self.send_response(200)
             self.send_header("Content-Type", "text/event-stream")
             self.end_headers()
-            usage = {"input_tokens": 100, "output_tokens": 10, "total_tokens": 110}
+            usage = {"input_tokens": tokens - 10, "output_tokens": 10, "total_tokens": tokens}
             for event in (
                 {"type": "response.created", "response": {"id": "r"}},
                 {"type": "response.output_item.done", "item": next_item(requests[-1])},
@@ -128,7 +128,7 @@ def _inside(job):
     requests, output = [], ""
     config = Path.home() / ".codex/config.toml"
     config.parent.mkdir()
-    port = serve(job["turns"], job["side"], requests)
+    port = serve(job["turns"], job["side"], requests, job["tokens"])
     config.write_text(CONFIG.format(port=port, root=json.dumps(job["root"])))
     if job["trust_hooks"]:
         config.write_text(config.read_text() + hook_trust(job["root"]))

@@ -23,7 +23,7 @@ journal
 locking
 rules critique plugin
 config memory
-testing context_budget policy protecting
+testing context_budget relay policy protecting
 verify
 workflow done
 build_day

@@ -129,6 +129,7 @@ class Event:
         self.can_end_turn = True  # whether a reply after a batch can end the turn
         self.has_background_work = False  # at a stop: a subagent or command is still running
         self.was_sent_back = False  # at a stop: the agent has been sent back once already
+        self.unseen_turn = ""  # at a stop whose messages the client will not show: the turn's id
 
     def is_notification(self) -> bool:
         """Tell whether a prompt is the client's news of a background task, and not a new turn."""
@@ -147,6 +148,7 @@ class Decision:
         self.stop_reason = ""  # if there is one, the turn ends and the model is not called again
         self.to_agent: list[str] = []
         self.to_person: list[str] = []
+        self.all_is_well = ""  # the one of those that says only that
         self.output: object = None  # what the agent gets in place of a call's own output
 
     def set_verdict(self, verdict: Verdict, reason: str) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from agent_kit.clients import Call, ContextSize, Decision, Event, SafetySettings
 from agent_kit.clients.similar import SimilarClient
+from agent_kit.files import read_text
 from agent_kit.project import Project
 
 TYPE_CHECKING = False
@@ -25,6 +26,8 @@ class Codex(SimilarClient):
 
     def events(self, payload: Payload, event: Event) -> list[Event]:
         event.context_size = lambda: _context_size(payload.get("transcript_path") or "")
+        if event.kind == "stop" and _is_exec(payload.get("transcript_path") or ""):
+            event.unseen_turn = payload.get("turn_id") or event.session
         return super().events(payload, event)
 
     def has_command_failed(self, payload: Payload, call: Call) -> bool:
@@ -41,6 +44,11 @@ class Codex(SimilarClient):
         from agent_kit.clients import codex_rules
 
         return codex_rules.read(project)
+
+
+def _is_exec(transcript_path: str) -> bool:
+    """Tell whether this is `codex exec`, from the start of the transcript's first row."""
+    return '"originator":"codex_exec"' in read_text(transcript_path, 8192)
 
 
 def _exit_code(transcript_path: str, call_id: str) -> int | None:
