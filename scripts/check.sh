@@ -1,6 +1,11 @@
 #!/bin/sh
 # Lint, types and tests. Installs what they need into .venv and .tools.
-# Arguments go to pytest. With --windows first, the tests that suit Windows run under Wine instead.
+#
+#   check.sh             all but the tests marked slow, to stay within 20 minutes on two cores
+#   check.sh --all       those too
+#   check.sh --windows   the tests that suit Windows, under Wine
+#
+# Other arguments go to pytest.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -49,10 +54,14 @@ fi
 # tests and a few files for what only a hook or a real tool reaches.
 [ -d .tools/py39 ] || "$uv" venv --quiet --python .tools/bin/python3.9 .tools/py39
 "$uv" pip install --quiet --python .tools/py39 'pytest==8.4.*' 'pytest-xdist==3.8.*'
-[ $# -gt 0 ] || .tools/py39/bin/python -m pytest --quiet --numprocesses auto --dist worksteal \
+[ "${1:---all}" != --all ] || .tools/py39/bin/python -m pytest --quiet --numprocesses auto --dist worksteal \
   tests/unit/runtime \
   tests/integration/runtime/test_bundle.py tests/integration/runtime/test_wiring.py \
   tests/integration/runtime/test_guard.py tests/integration/runtime/test_receipt.py \
   tests/integration/runtime/test_scratch_copies.py
 
+case ${1:-} in
+  '') set -- -m 'not slow' ;;
+  --all) shift ;;
+esac
 .venv/bin/python -m pytest --quiet --numprocesses auto --dist worksteal "$@"

@@ -19,7 +19,7 @@ jobs:
           fetch-depth: 0 # tests update a kit that the released commit installed
       - name: Allow the network namespace that the scenarios run in
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      - run: sh .ci/run
+      - run: sh scripts/check.sh --all
 
   macos:
     runs-on: macos-latest

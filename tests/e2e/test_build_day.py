@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from support import TOOLS, refunds
 from support.day import Day
 from support.released import released_checkout, run_released
@@ -94,6 +96,7 @@ def test_from_an_empty_folder_and_a_csv_to_a_refund_report(scratch):
     assert json.dumps(log.events).count("You decide:") >= 6
 
 
+@pytest.mark.slow
 def test_a_day_in_batches_spends_no_request_on_a_setting_a_merge_or_the_freeze(scratch):
     folder = scratch("shop").write({"data/orders.csv": refunds.ORDERS})
     folder.cli("init")
@@ -136,6 +139,7 @@ def test_a_day_in_batches_spends_no_request_on_a_setting_a_merge_or_the_freeze(s
     assert day.git("status", "--porcelain", "-uno") == ""
 
 
+@pytest.mark.slow
 def test_a_day_begun_on_the_released_kit_is_finished_after_an_update(scratch, tmp_path):
     folder = scratch("shop").write({"data/orders.csv": refunds.ORDERS})
     run_released(released_checkout(tmp_path / "released"), folder, "init")
@@ -182,6 +186,7 @@ Demo: `node cli.js data/prices.json`
 """
 
 
+@pytest.mark.slow
 def test_a_short_day_in_an_existing_node_repository(scratch):
     cli = 'console.log(%s(require("./sum.js").sum(require("./" + process.argv[2]))));\n'
     folder = scratch("till").write(

@@ -34,11 +34,13 @@ def test_guard_watch_feedback_and_memory(shop):
     assert shop.read("shop.py") == "total = max\n"
 
 
+@pytest.mark.slow
 def test_started_in_a_subfolder(shop):
     run(shop, ["go"], [patch("*** Delete File: orders.csv")], cwd="data")
     assert (shop / "data/orders.csv").exists()
 
 
+@pytest.mark.slow
 def test_hooks_that_are_not_trusted_do_not_run(shop):
     """Which is why init and doctor say so."""
     run(shop, ["go"], [DELETE], trust_hooks=False)
@@ -69,6 +71,7 @@ def test_in_the_sandbox_check_says_what_it_needs(shop):
     assert "ask to run this outside" in log.results()[0]
 
 
+@pytest.mark.slow
 def test_the_reviewer_gets_its_prompt_and_the_diff(shop):
     shop.write({"shop.py": "total = max\n"})
     spawn = function("spawn_agent", agent_type="reviewer", message="SIDE")
@@ -93,6 +96,7 @@ def test_exec_passes_on_bad_news_once_and_spends_nothing_on_good_news(shop):
     assert len(log) == 4 and "word for word" in request and "unverified" in request
 
 
+@pytest.mark.slow
 def test_a_long_conversation_is_told_so_once(shop):
     log = run(shop, ["go"], [shell("ls"), shell("ls"), shell("ls")], tokens=210_000)
     assert json.dumps(log[-1]).count("This conversation is at 210k tokens") == 1

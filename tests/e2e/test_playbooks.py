@@ -71,6 +71,7 @@ def test_fix(s):
     assert re.search(r"Fix: finished\.\\+nAsked for: big orders", json.dumps(log.events))
 
 
+@pytest.mark.slow
 def test_feature_with_a_preview(s):
     preview = s.day.path.with_name("options.html")
     s.typed(
@@ -116,6 +117,7 @@ def test_refactor(s):
     assert "The same 1 tests give the same results" in done
 
 
+@pytest.mark.slow
 def test_perf(s):
     bench = {"bench.py": "import shop\n\nfor n in range(3):\n    shop.is_free(n)\n"}
     s.typed(
@@ -145,6 +147,7 @@ def test_perf(s):
     assert re.search(r"It is faster:\n  [\d.]+x\. `python3 bench.py`", done)
 
 
+@pytest.mark.slow
 def test_harden(s):
     s.typed(
         "/harden",
@@ -279,6 +282,7 @@ def test_the_loop_stops_after_two_passes_that_prove_nothing(s):
     assert log.returncode == 1 and "2 passes made no progress" in said and "Pass 3" not in said
 
 
+@pytest.mark.slow
 def test_the_loop_keeps_only_gains(s):
     s.day.write({"bench.py": "import shop\n\nfor n in range(3):\n    shop.is_free(n)\n"}).commit()
     # A pass has its own worktree, and is told to use the kit there.
@@ -309,6 +313,7 @@ def test_the_loop_keeps_only_gains(s):
     assert "0.15" in s.day.git("show", s.day.git("branch", "--list", "parked-*") + ":shop.py")
 
 
+@pytest.mark.slow
 def test_attempts_are_ranked_by_tests_then_scope_then_size(s):
     plan(s, "one")
     test = {"test_one.py": "import one\n" + case("x", "one.X == 1")}

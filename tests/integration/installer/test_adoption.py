@@ -7,6 +7,8 @@ import pytest
 from agent_starter import bundle
 from support.wired import BUNDLE
 
+pytestmark = pytest.mark.slow
+
 POLICY = ".claude/guard.json"
 LOCK = ".claude/agent-starter.lock"
 ANSWERS = {

@@ -9,6 +9,8 @@ import pytest
 from agent_starter import build_stamp
 from agent_starter.build_stamp import Stamp
 
+pytestmark = pytest.mark.slow
+
 LOCK = ".claude/agent-starter.lock"
 PAGE = "template/.claude/kit/CARD.md"
 NOON = 1_700_000_000

@@ -8,6 +8,8 @@ from agent_starter import bundle
 from support.released import run_released
 from support.wired import BUNDLE
 
+pytestmark = pytest.mark.slow
+
 NAME = "lenses/plan.md"
 COPY = f".claude/kit/{NAME}"
 LOCK = ".claude/agent-starter.lock"

@@ -9,6 +9,8 @@ from agent_starter.checks import proof
 from agent_starter.cli import cli
 from support.folder import Folder
 
+pytestmark = pytest.mark.slow
+
 REVIEWER = ".claude/agents/reviewer.md"
 THEIRS = {".claude/settings.json": '{"hooks": {}}', "AGENTS.md": "x"}
 

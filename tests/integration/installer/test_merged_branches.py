@@ -10,6 +10,8 @@ from agent_starter import bundle
 from support.released import run_released
 from support.wired import BUNDLE
 
+pytestmark = pytest.mark.slow
+
 LOCK = ".claude/agent-starter.lock"
 ENTRY = ".claude/hooks/kit.py"
 POLICY = ".claude/guard.json"
