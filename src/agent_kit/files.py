@@ -17,34 +17,28 @@ _DESKTOP_NAMES = (".ds_store", "thumbs.db", "ehthumbs.db", "desktop.ini", "icon\
 _DESKTOP_PREFIXES = ("._", "~$", ".~lock.")
 
 
-def read_bytes(path: str, limit: int = -1) -> bytes | None:
-    """Return a file's content, or None if it is not a readable file."""
+def read_bytes(path: str, limit: int = -1, wait: bool = False) -> bytes | None:
+    """Return a file's content, or None if it is not a readable file.
+
+    `wait` is for the kit's own files, which another hook may be replacing just now.
+    """
     if not os.path.isfile(path):  # opening a pipe would hang
         return None
     try:
-        with open(path, "rb") as file:
-            return file.read(limit)
+        return when_free(lambda: _read(path, limit)) if wait else _read(path, limit)
     except OSError:
         return None
+
+
+def _read(path: str, limit: int) -> bytes:
+    with open(path, "rb") as file:
+        return file.read(limit)
 
 
 def read_text(path: str, limit: int = 2_000_000) -> str:
     """Return a user's file as text, without a BOM or CRs. Empty if it cannot be read."""
     data = read_bytes(path, limit) or b""
     return data.decode(errors="replace").removeprefix("\ufeff").replace("\r\n", "\n")
-
-
-def read_own_file(path: str) -> bytes | None:
-    """Return one of the kit's own files, which another hook may be replacing just now."""
-
-    def read() -> bytes:
-        with open(path, "rb") as file:
-            return file.read()
-
-    try:
-        return when_free(read)
-    except OSError:
-        return None
 
 
 def replace(source: str, destination: str) -> None:

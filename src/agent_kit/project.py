@@ -205,6 +205,18 @@ def _read_pointer(file: str) -> str:
     return os.path.realpath(os.path.join(os.path.dirname(file), target))
 
 
+def absolute(cwd: str, name: str) -> str:
+    """Join a name to a folder. On Windows, Git Bash writes C:/repo as /c/repo."""
+    if os.sep != "/":
+        start = name[:6].replace(os.sep, "/")
+        drive = start[1:2]
+        if start[:1] == "/" and drive.isalpha() and start[2:3] in ("", "/"):
+            name = f"{drive.upper()}:/{name[3:]}"
+        elif start[:4] in ("//?/", "//./") and start.endswith(":"):  # the form for long paths
+            name = name[4:]
+    return os.path.join(cwd, name)
+
+
 def relative_path(path: str, folder: str) -> str:
     """Return a path from a folder, with forward slashes. It starts with .. if it is outside."""
     try:

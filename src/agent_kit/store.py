@@ -8,7 +8,7 @@ import sys
 import time
 
 from agent_kit.errors import KitError
-from agent_kit.files import read_own_file, when_free, write_bytes
+from agent_kit.files import read_bytes, when_free, write_bytes
 from agent_kit.project import Project, private_folder
 
 TYPE_CHECKING = False
@@ -52,7 +52,7 @@ class StateFile(_Holds["State"]):
     def load(self, project: Project) -> State:
         """Read the state. A missing or damaged file is empty, and a damaged key is absent."""
         try:
-            stored = json.loads(read_own_file(self.path(project)) or "{}")
+            stored = json.loads(read_bytes(self.path(project), wait=True) or "{}")
         except ValueError:
             stored = {}
         state: Any = {}

@@ -41,7 +41,7 @@ class Template:
         return build_stamp.read(self.folder)
 
     def origin_for(self, target: Path) -> Origin:
-        """Return the origin as a lock holds it: with no path of this machine."""
+        """Return the origin as a lock holds it: a folder is relative, unless on another drive."""
         if not os.path.isabs(self.origin.url):
             return self.origin
         return replace(self.origin, url=layout.path_from(target, self.origin.url))

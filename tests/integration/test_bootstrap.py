@@ -442,7 +442,6 @@ def test_with_no_usable_python_uv_is_fetched_once(machine, shell):
     assert sorted(path.name for path in machine.data.iterdir()) == ["uv", "venv"]
 
 
-@pytest.mark.skipif(not shutil.which("wget"), reason="wget is not installed")
 def test_git_bash_installs_where_powershell_does(machine):
     """Only simulated: uname, cygpath and uv are stand-ins that behave as they do on Windows."""
     program(machine.path / "uname", "echo MINGW64_NT-10.0")
@@ -465,6 +464,7 @@ def test_git_bash_installs_where_powershell_does(machine):
     assert copy.read_text() == "another program"
 
 
+@pytest.mark.skipif(not shutil.which("wget"), reason="wget is not installed")
 def test_wget_stands_in_for_curl(machine):
     machine.without("uv", "python3", "curl")
     (machine.path / "wget").symlink_to(shutil.which("wget"))

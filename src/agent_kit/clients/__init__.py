@@ -148,7 +148,7 @@ class Decision:
         self.stop_reason = ""  # if there is one, the turn ends and the model is not called again
         self.to_agent: list[str] = []
         self.to_person: list[str] = []
-        self.all_is_well = ""  # the one of those that says only that
+        self.all_is_well = ""  # the message to the person that has no news, if there is one
         self.output: object = None  # what the agent gets in place of a call's own output
 
     def set_verdict(self, verdict: Verdict, reason: str) -> None:

@@ -17,8 +17,7 @@ from agent_kit.clients import (
     WiredHook,
 )
 from agent_kit.files import read_text
-from agent_kit.project import PLUGIN, SETTINGS, Project, personal_folder
-from agent_kit.shell.paths import absolute
+from agent_kit.project import PLUGIN, SETTINGS, Project, absolute, personal_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ import os
 import re
 
 from agent_kit.clients import Call, Edit
+from agent_kit.project import absolute
 from agent_kit.shell.apply_patch import changed_text, parse_sections
-from agent_kit.shell.paths import absolute
 
 
 def read(call_id: str, patch: str, cwd: str) -> list[Call]:

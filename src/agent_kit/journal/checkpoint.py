@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import marshal
 
-from agent_kit.files import read_own_file, write_bytes
+from agent_kit.files import read_bytes, write_bytes
 from agent_kit.journal import copies, records, repository
 from agent_kit.journal.committed import Committed
 from agent_kit.journal.coverage import parents
@@ -75,7 +75,7 @@ class Checkpoint:
 
 def load(project: Project) -> Checkpoint | None:
     """Return the last checkpoint, or None if it is missing or damaged. Change only a copy."""
-    data = read_own_file(_path(project)) or b""
+    data = read_bytes(_path(project), wait=True) or b""
     checkpoint = _last_loaded.get(data)
     if not checkpoint or checkpoint.project is not project:
         checkpoint = _decode(project, data)

@@ -7,7 +7,7 @@ import os
 import time
 
 from agent_kit import store
-from agent_kit.files import read_own_file, write_bytes
+from agent_kit.files import read_bytes, write_bytes
 from agent_kit.journal import copies
 from agent_kit.journal.state import RECORD, WATCH
 from agent_kit.project import Project
@@ -128,7 +128,7 @@ def replace(project: Project, entries: list[Entry]) -> None:
 def read(project: Project) -> list[Entry]:
     """Return the entries. A line that a kill cut short is left out."""
     entries = []
-    for line in (read_own_file(_path(project)) or b"").splitlines():
+    for line in (read_bytes(_path(project), wait=True) or b"").splitlines():
         try:
             entry = json.loads(line)
         except ValueError:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
+from agent_kit.project import absolute
 from agent_kit.shell import UNKNOWN, first_or
 from agent_kit.shell.options import Arguments
-from agent_kit.shell.paths import absolute
 
 _GIT_OPTIONS = "-C -c --git-dir --work-tree --namespace"
 _MESSAGE_OPTIONS = "-m --message -F --file -C -c --author --date --fixup --squash --trailer"

@@ -10,10 +10,9 @@ import os
 import time
 
 from agent_kit.files import read_text
-from agent_kit.project import folder_and_parents
+from agent_kit.project import absolute, folder_and_parents
 from agent_kit.shell import UNKNOWN, TooBig, first_or, program_name
 from agent_kit.shell.options import Arguments
-from agent_kit.shell.paths import absolute
 from agent_kit.shell.reader import read_with
 from agent_kit.shell.state import Invocation
 

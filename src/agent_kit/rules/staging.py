@@ -6,13 +6,12 @@ import os
 import time
 
 from agent_kit import git
-from agent_kit.project import Project, is_within
+from agent_kit.project import Project, absolute, is_within
 from agent_kit.rules.change import INDEX, Change
 from agent_kit.rules.rule import Hit, Rule, rules_on
 from agent_kit.secrets import locations
 from agent_kit.shell import UNKNOWN
 from agent_kit.shell.options import Arguments
-from agent_kit.shell.paths import absolute
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

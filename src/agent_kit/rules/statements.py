@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
+from agent_kit.project import absolute
 from agent_kit.shell import UNKNOWN, Unreadable
 from agent_kit.shell.options import Arguments
-from agent_kit.shell.paths import absolute
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import re
 
+from agent_kit.project import absolute
 from agent_kit.shell import UNKNOWN, has_unknown, program_name
 from agent_kit.shell.options import Arguments
-from agent_kit.shell.paths import absolute
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

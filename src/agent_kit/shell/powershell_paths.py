@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import re
 
+from agent_kit.project import absolute
 from agent_kit.shell import UNKNOWN
-from agent_kit.shell.paths import absolute
 
 
 def with_forward_slashes(name: str) -> str:

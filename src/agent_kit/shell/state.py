@@ -7,8 +7,9 @@ import posixpath
 import time
 
 from agent_kit.files import read_text
+from agent_kit.project import absolute
 from agent_kit.shell import UNKNOWN, Unreadable, first_or, parse_number
-from agent_kit.shell.paths import absolute, spellings
+from agent_kit.shell.paths import spellings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

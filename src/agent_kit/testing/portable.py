@@ -32,7 +32,8 @@ def _respellings(step: SimpleCommand, cwd: str, search_path: str) -> list[tuple[
     program, *arguments = words
     name = _program(program.raw, cwd, search_path)
     respellings = [(program, name)]
-    if program.raw == "py" != name and arguments and arguments[0].raw == "-3":
+    has_lost_launcher = program.raw == "py" and name != "py"  # only py knows the option -3
+    if has_lost_launcher and arguments and arguments[0].raw == "-3":
         respellings.append((arguments.pop(0), ""))
     if shells.sh():
         return respellings

@@ -161,7 +161,10 @@ def test_with_no_lock_it_stays_until_take_backs_it_up(on_released):
         assert "guard is off" not in report and "unedited" not in report
     assert is_guarded(shop) and shop.actions("uninstall", "--dry-run")[ENTRY] == "kept"
 
-    assert len(shop.cli("update", "--take", ENTRY).splitlines()) < 25
+    report = shop.cli("update", "--take", ENTRY).splitlines()
+    # python.ps1 has changed since the release, which earns it one line for its backup.
+    assert sum("python.ps1" in line for line in report) == 1
+    assert len([line for line in report if "python.ps1" not in line]) < 20
     assert is_guarded(shop) and not list(shop.path.glob(f"{RUNTIME}/**/*.py"))
     # With no lock, a pack that differs from today's built-in may be the user's.
     packs = [file.name for file in shop.path.glob(".claude/kit/packs/*")]

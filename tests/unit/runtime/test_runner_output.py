@@ -2,11 +2,10 @@
 
 import json
 import re
-import shlex
 
 import pytest
 
-from agent_kit.testing import process
+from agent_kit.testing import process, shells
 from agent_kit.testing.results import WHOLE, Result
 from agent_kit.testing.suite import Suite
 
@@ -270,7 +269,9 @@ def test_phpunit(root, run):
 def test_a_narrowed_command(root, run, command, test, file, narrowed):
     root.write({"Cargo.toml": "[package]", "src/lib.rs": "mod p;"})
     run(command, "", only=({test: Result("failed", file)}, []))
-    assert shlex.split(run.calls[0][0]) == shlex.split(narrowed)
+    if not shells.sh():
+        narrowed = narrowed.replace("'", '"')  # as cmd.exe quotes
+    assert run.calls[0][0] == narrowed
 
 
 def test_a_run_is_told_to_write_no_snapshot(run, monkeypatch):

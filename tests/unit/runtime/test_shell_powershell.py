@@ -7,6 +7,7 @@ import types
 
 import pytest
 
+from agent_kit import project
 from agent_kit.shell import (
     builtin_commands,
     cmdlets,
@@ -46,7 +47,7 @@ def test_paths_by_windows_rules(command, path, monkeypatch):
     arithmetic = types.SimpleNamespace(**{**vars(ntpath), "realpath": ntpath.normpath})
     windows = types.SimpleNamespace(**{**vars(os), "name": "nt", "sep": "\\", "path": arithmetic})
     modules = (builtin_commands, cmdlets, files, paths, powershell_paths, powershell_values, state)
-    for module in modules:
+    for module in (project, *modules):
         monkeypatch.setattr(module, "os", windows)
     seen = powershell.read("./first.ps1; " + command, r"C:\shop")
     assert list(seen.writes) == ([path] if path else [])

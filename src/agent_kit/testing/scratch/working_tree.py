@@ -7,7 +7,7 @@ import os
 from agent_kit import source
 from agent_kit.guard.paths import CACHES, Guarded
 from agent_kit.journal import trees
-from agent_kit.project import PRIVATE, Checkout
+from agent_kit.project import PRIVATE, Checkout, relative_path
 from agent_kit.testing.scratch import kinds, repository, transfer
 from agent_kit.testing.scratch.filling import Filling, Origin
 
@@ -123,5 +123,5 @@ class WorkingTree:
     def _name(self, path: str) -> str:
         name = path.removeprefix(self._project.root + os.sep)
         if name == path:
-            name = os.path.relpath(path, self._project.root)
+            return relative_path(path, self._project.root)
         return name.replace(os.sep, "/")
